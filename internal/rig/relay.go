@@ -1,0 +1,116 @@
+package rig
+
+import (
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+var binary struct {
+	sync.Mutex
+	path string
+}
+
+// Binary builds screenrelay, once for each process, and returns its path.
+func Binary(tb TB) string {
+	tb.Helper()
+	binary.Lock()
+	defer binary.Unlock()
+	if binary.path == "" {
+		// go build leaves an up-to-date file alone, so test packages can share it.
+		path := filepath.Join(Root(tb), "bin", "screenrelay")
+		build := exec.Command("go", "build", "-buildvcs=false", "-o", path, "./cmd/screenrelay")
+		build.Dir, build.Env = Root(tb), append(os.Environ(), "CGO_ENABLED=0")
+		defer LockDir(tb, filepath.Dir(path))()
+		Output(tb, build)
+		binary.path = path
+	}
+	return binary.path
+}
+
+// Relay is a running `screenrelay serve`.
+type Relay struct {
+	*Process
+	URL      string // such as http://127.0.0.1:41234
+	StateDir string
+
+	tb   TB
+	args []string
+}
+
+var servingURL = regexp.MustCompile(`msg=serving .*url="?(http://[^\s"/]+)[\s"/]`)
+
+// StartRelay runs `screenrelay serve` with the flags, such as "--screen",
+// "desk="+x.Source(), on a new state directory and a free port.
+func StartRelay(tb TB, args ...string) *Relay {
+	tb.Helper()
+	r := &Relay{StateDir: Dir(tb), tb: tb, args: args}
+	r.serve("127.0.0.1:0")
+	return r
+}
+
+func (r *Relay) serve(addr string) {
+	r.tb.Helper()
+	r.Process = Start(r.tb, r.Command(append([]string{"serve", "--listen", addr}, r.args...)...))
+	Eventually(r.tb, "the relay to serve", func() bool {
+		select {
+		case <-r.Exited():
+			r.tb.Fatalf("screenrelay serve exited with code %d", r.ExitCode())
+		default:
+		}
+		return servingURL.MatchString(r.Output())
+	})
+	r.URL = servingURL.FindStringSubmatch(r.Output())[1]
+}
+
+// Restart kills the relay, if it still runs, and starts it again with the same state and port.
+func (r *Relay) Restart() {
+	r.tb.Helper()
+	r.Kill()
+	r.serve(strings.TrimPrefix(r.URL, "http://"))
+}
+
+// Command prepares a screenrelay command that uses the relay's state directory.
+func (r *Relay) Command(args ...string) *exec.Cmd {
+	r.tb.Helper()
+	return exec.Command(Binary(r.tb), append([]string{args[0], "--state-dir", r.StateDir}, args[1:]...)...)
+}
+
+// Token makes a token for the role, with any further flags of `screenrelay token`.
+func (r *Relay) Token(role string, args ...string) string {
+	r.tb.Helper()
+	return strings.TrimSpace(Output(r.tb, r.Command(append([]string{"token", "--role", role}, args...)...)))
+}
+
+// RFBURL returns the WebSocket address at which a stock viewer reaches the screen.
+func (r *Relay) RFBURL(screen, token string) string {
+	return "ws" + strings.TrimPrefix(r.URL, "http") + "/api/v1/screens/" + screen + "/rfb?token=" + token
+}
+
+// ViewerSocket returns the path of the screen's viewer.sock.
+func (r *Relay) ViewerSocket(screen string) string {
+	return filepath.Join(r.StateDir, "screens", screen, "viewer.sock")
+}
+
+// Get fetches a path, such as /metrics, and fails on any status but 200.
+func (r *Relay) Get(path, token string) []byte {
+	r.tb.Helper()
+	request, err := http.NewRequest(http.MethodGet, r.URL+path, nil)
+	Check(r.tb, err)
+	request.Header.Set("Authorization", "Bearer "+token)
+	request.Close = true
+	response, err := http.DefaultClient.Do(request)
+	Check(r.tb, err)
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	Check(r.tb, err)
+	if response.StatusCode != http.StatusOK {
+		r.tb.Fatalf("GET %s: %s: %s", path, response.Status, body)
+	}
+	return body
+}
