@@ -1,0 +1,37 @@
+GOLANGCI_LINT_VERSION := 2.15.0
+TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/screenrelay/bin
+GOLANGCI_LINT := $(TOOLS)/golangci-lint
+
+.PHONY: build test lint lint-go lint-js cross bench deps golangci-lint
+
+build:
+	CGO_ENABLED=0 go build -o bin/screenrelay ./cmd/screenrelay
+
+# Installs what is missing, then runs every check.
+test: deps lint cross
+	go test -race ./...
+
+lint: lint-go lint-js
+
+lint-go: golangci-lint
+	$(GOLANGCI_LINT) run
+
+lint-js: node_modules/.package-lock.json
+	npx eslint --max-warnings 0 .
+	npx tsc
+
+cross:
+	CGO_ENABLED=0 GOARCH=arm64 go build -o /dev/null ./cmd/screenrelay
+
+bench: deps
+	go run ./bench
+
+deps: node_modules/.package-lock.json
+	.ci/install-packages
+
+node_modules/.package-lock.json: package.json package-lock.json
+	npm ci --no-audit --no-fund
+
+golangci-lint:
+	@$(GOLANGCI_LINT) version --short 2>/dev/null | grep -qxF $(GOLANGCI_LINT_VERSION) || \
+		GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION)

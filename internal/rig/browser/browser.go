@@ -1,0 +1,121 @@
+// Package browser scripts a real Chromium for tests and benchmarks. It stands
+// apart from package rig because chromedp is slow to compile.
+package browser
+
+import (
+	"context"
+	"encoding/base64"
+	"fmt"
+	"image"
+	"strings"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/screenrelay/screenrelay/internal/rig"
+)
+
+// Tab is a page in a Chromium that ends with the test.
+type Tab struct {
+	// Context addresses the tab in chromedp's own functions.
+	Context context.Context
+
+	tb rig.TB
+}
+
+// Headless starts a Chromium without a display, with any further flags, and returns its first tab.
+func Headless(tb rig.TB, flags ...string) *Tab {
+	tb.Helper()
+	own := append(rig.ChromiumFlags(tb), "--headless", "--window-size=1440,900",
+		"--disable-background-timer-throttling", "--disable-renderer-backgrounding")
+	return launch(tb, append(own, flags...))
+}
+
+// Headed starts a Chromium that fills the display, and returns its first tab.
+func Headed(tb rig.TB, display *rig.Display, flags ...string) *Tab {
+	tb.Helper()
+	return launch(tb, append(display.ChromiumFlags(), flags...), chromedp.NoInheritEnv, chromedp.Env(display.Environ()...))
+}
+
+func launch(tb rig.TB, flags []string, options ...chromedp.ExecAllocatorOption) *Tab {
+	tb.Helper()
+	options = append(options, chromedp.ExecPath("chromium"))
+	for _, flag := range flags {
+		name, value, hasValue := strings.Cut(strings.TrimPrefix(flag, "--"), "=")
+		switch {
+		case name == "user-data-dir": // chromedp clears up after Chromium only in a directory of its own
+		case hasValue:
+			options = append(options, chromedp.Flag(name, value))
+		default:
+			options = append(options, chromedp.Flag(name, true))
+		}
+	}
+	allocator, cancel := chromedp.NewExecAllocator(context.Background(), options...)
+	tb.Cleanup(cancel)
+	return open(allocator, tb)
+}
+
+func open(parent context.Context, tb rig.TB, options ...chromedp.ContextOption) *Tab {
+	tb.Helper()
+	ctx, cancel := chromedp.NewContext(parent, options...)
+	tb.Cleanup(cancel)
+	rig.Check(tb, chromedp.Do(ctx)) // the first call ties the tab's life to its context
+	return &Tab{Context: ctx, tb: tb}
+}
+
+// NewWindow opens another window in the same Chromium, which lasts until tb ends. Both stay visible.
+func (t *Tab) NewWindow(tb rig.TB) *Tab {
+	tb.Helper()
+	return open(t.Context, tb, chromedp.WithNewWindow(true))
+}
+
+// Run performs an action and returns its result.
+func Run[T any](t *Tab, action chromedp.Action[T]) T {
+	t.tb.Helper()
+	ctx, cancel := context.WithTimeout(t.Context, rig.Patience)
+	defer cancel()
+	result, err := chromedp.Run(ctx, action)
+	rig.Check(t.tb, err)
+	return result
+}
+
+// Eval returns the value of a JavaScript expression, waiting for it if it is a promise.
+func Eval[T any](t *Tab, expression string) T {
+	t.tb.Helper()
+	return Run(t, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
+}
+
+// Do performs the steps in order.
+func (t *Tab) Do(steps ...chromedp.Action[chromedp.Void]) {
+	t.tb.Helper()
+	Run(t, chromedp.Steps(steps...))
+}
+
+// Navigate loads a page.
+func (t *Tab) Navigate(url string) {
+	t.tb.Helper()
+	t.Do(chromedp.Navigate(url))
+}
+
+// WaitFor polls until a JavaScript expression is truthy.
+func (t *Tab) WaitFor(expression string) {
+	t.tb.Helper()
+	rig.Eventually(t.tb, expression, func() bool { return Eval[bool](t, "!!("+expression+")") })
+}
+
+// Screenshot returns the page as a person sees it.
+func (t *Tab) Screenshot() *image.RGBA {
+	t.tb.Helper()
+	return rig.DecodePNG(t.tb, Run(t, chromedp.CaptureScreenshot()))
+}
+
+// Canvas returns the pixels of the canvas that a CSS selector finds, or nil while it is missing or empty.
+func (t *Tab) Canvas(selector string) *image.RGBA {
+	t.tb.Helper()
+	encoded := Eval[string](t, fmt.Sprintf(`document.querySelector(%q)?.toDataURL().split(",")[1] ?? ""`, selector))
+	if encoded == "" {
+		return nil
+	}
+	file, err := base64.StdEncoding.DecodeString(encoded)
+	rig.Check(t.tb, err)
+	return rig.DecodePNG(t.tb, file)
+}
