@@ -2,6 +2,7 @@ package rig
 
 import (
 	"bufio"
+	"bytes"
 	"image"
 	"io"
 	"os"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
+	"github.com/jezek/xgb/xtest"
 )
 
 func init() {
@@ -59,6 +61,7 @@ func (d *Display) connect() {
 		conn.Close()
 	})
 	d.conn, d.root = conn, xproto.Setup(conn).DefaultScreen(conn).Root
+	Check(d.tb, xtest.Init(conn))
 	d.gc = xproto.Gcontext(d.newID())
 	Check(d.tb, xproto.CreateGCChecked(conn, d.gc, xproto.Drawable(d.root),
 		xproto.GcSubwindowMode|xproto.GcGraphicsExposures, []uint32{xproto.SubwindowModeIncludeInferiors, 0}).Check())
@@ -128,6 +131,20 @@ func (d *Display) Screenshot() *image.RGBA {
 	Check(d.tb, err)
 	swapRedAndBlue(reply.Data)
 	return &image.RGBA{Pix: reply.Data, Stride: 4 * bounds.Dx(), Rect: bounds}
+}
+
+// WaitStill waits until the screen has not changed for a while, and returns it.
+func (d *Display) WaitStill() *image.RGBA {
+	d.tb.Helper()
+	const while = 700 * time.Millisecond
+	last, since := d.Screenshot(), time.Now()
+	Eventually(d.tb, "a still screen", func() bool {
+		if next := d.Screenshot(); !bytes.Equal(next.Pix, last.Pix) {
+			last, since = next, time.Now()
+		}
+		return time.Since(since) > while
+	})
+	return last
 }
 
 // Pointer returns where the pointer is, and the buttons and modifiers held as an X11 key mask.
