@@ -1,0 +1,73 @@
+// The relay's HTTP API, wherever a proxy has mounted it.
+
+/** The relay's root, found from this file's own address. */
+export const root = new URL("../../", import.meta.url);
+
+// Two relays may share an origin under different prefixes.
+const tokenKey = `screenrelay token ${root.pathname}`;
+
+/** A refusal by the relay, as opposed to a failure to reach it. */
+export class Refusal extends Error {
+  /**
+   * @param {number} status
+   * @param {string} message
+   */
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** @param {string} fragment */
+export function tokenIn(fragment) {
+  return new URLSearchParams(fragment).get("token");
+}
+
+/** @param {string} token */
+export function keepToken(token) {
+  sessionStorage.setItem(tokenKey, token);
+}
+
+/** Moves a link's token out of the address bar, where others could read it, into this tab's storage. */
+export function adoptToken() {
+  addEventListener("hashchange", () => tokenIn(location.hash.slice(1)) && location.reload());
+  const token = tokenIn(location.hash.slice(1));
+  if (token) {
+    keepToken(token);
+    history.replaceState(null, "", location.pathname + location.search);
+  }
+}
+
+/**
+ * A link to one of the relay's pages that also works in a new tab.
+ * @param {string} path
+ */
+export function linkTo(path) {
+  const token = sessionStorage.getItem(tokenKey) ?? "";
+  return new URL(`${path}#${new URLSearchParams({ token })}`, root).href;
+}
+
+/** @param {string} screen */
+export function screenPath(screen) {
+  return `api/v1/screens/${encodeURIComponent(screen)}`;
+}
+
+/**
+ * Sends a GET, or a POST when there is a body.
+ * @param {string} path
+ * @param {{timeout: number, body?: object}} options
+ */
+export async function request(path, { timeout, body }) {
+  const token = sessionStorage.getItem(tokenKey);
+  if (!token) throw new Refusal(401, "");
+  const response = await fetch(new URL(path, root), {
+    method: body ? "POST" : "GET",
+    headers: { Authorization: `Bearer ${token}`, ...(body && { "Content-Type": "application/json" }) },
+    body: JSON.stringify(body),
+    cache: "no-store",
+    signal: AbortSignal.timeout(timeout),
+  });
+  if (response.ok) return response;
+  // A proxy's error page is not JSON, so it surfaces as a failure to reach the relay.
+  throw new Refusal(response.status, (await response.json()).message);
+}

@@ -1,0 +1,131 @@
+import { maxTextBytes } from "../link/protocol.js";
+import { keysymOf } from "./keysyms.js";
+
+export const Button = Object.freeze({ left: 0, middle: 1, right: 2, wheelUp: 3, wheelDown: 4, wheelLeft: 5, wheelRight: 6 });
+
+/** @typedef {{x: number, y: number}} Point */
+
+/**
+ * @typedef {object} ControlsListener
+ * @property {(why: "watching" | "dimmed" | "long") => void} refused
+ * @property {(modifiers: number) => void} latched
+ */
+
+/** The one way from the person to the screen. It refuses input that must not be sent. */
+export class Controls {
+  /** Whether this viewer holds the lease. */
+  mine = false;
+  /** The modifiers that are down on the screen. */
+  held = 0;
+  #latched = 0;
+  #link;
+  #listener;
+
+  /**
+   * @param {import("../link/link.js").Link} link
+   * @param {ControlsListener} listener
+   */
+  constructor(link, listener) {
+    this.#link = link;
+    this.#listener = listener;
+  }
+
+  /**
+   * @param {import("./layout.js").Stroke} stroke
+   * @returns {boolean} whether it was sent
+   */
+  strike(stroke) {
+    if ("text" in stroke && !(this.#latched && [...stroke.text].length === 1)) return this.sendText("text", stroke.text);
+    const { key, modifiers } = "key" in stroke ? stroke : { key: stroke.text, modifiers: 0 };
+    if (!this.#permitted()) return false;
+    this.#send({ do: "key", keysym: keysymOf(key), modifiers: modifiers | this.#latched });
+    this.#unlatch(modifiers);
+    return true;
+  }
+
+  /**
+   * @param {"text" | "clipboard"} as
+   * @param {string} text
+   * @returns {boolean} whether it was sent
+   */
+  sendText(as, text) {
+    if (!this.#permitted()) return false;
+    const fits = text.length <= maxTextBytes && new TextEncoder().encode(text).length <= maxTextBytes;
+    if (fits) this.#send({ do: as, text });
+    else this.#listener.refused("long");
+    return fits;
+  }
+
+  /**
+   * @param {"press" | "click"} action
+   * @param {number} button
+   * @param {Point} at
+   * @param {number} modifiers
+   */
+  press(action, button, at, modifiers = 0) {
+    if (!this.#permitted()) return;
+    this.#send({ do: action, button, ...at, modifiers: modifiers | this.#latched });
+    if (action === "click") this.#unlatch(modifiers);
+  }
+
+  /**
+   * @param {number} button
+   * @param {Point} at
+   * @param {number} modifiers
+   */
+  release(button, at, modifiers = 0) {
+    if (!this.mine) return;
+    if (this.#link.verdict.cause) this.letGo();
+    else this.#send({ do: "release", button, ...at, modifiers: modifiers | this.#latched });
+    this.#unlatch(modifiers);
+  }
+
+  /**
+   * @param {Point} at
+   * @param {number} modifiers
+   */
+  move(at, modifiers = 0) {
+    if (this.mine && !this.#link.verdict.cause) this.#send({ do: "move", ...at, modifiers: modifiers & this.held });
+  }
+
+  /** @param {number} modifiers */
+  hold(modifiers) {
+    const allowed = this.#link.verdict.cause ? modifiers & this.held : modifiers;
+    if (this.mine && allowed !== this.held) this.#send({ do: "modifiers", modifiers: allowed });
+  }
+
+  /**
+   * Toggles a modifier for the next key or click, for keyboards that have none.
+   * @param {number} modifier
+   */
+  latch(modifier) {
+    this.#latched ^= modifier;
+    this.#listener.latched(this.#latched);
+  }
+
+  /** Releases every key and button. */
+  letGo() {
+    this.held = 0;
+    if (this.mine) this.#link.send({ do: "letgo" });
+  }
+
+  /** @param {number} stillHeld */
+  #unlatch(stillHeld) {
+    if (!this.#latched) return;
+    this.latch(this.#latched);
+    this.hold(stillHeld);
+  }
+
+  #permitted() {
+    if (!this.mine) this.#listener.refused("watching");
+    else if (this.#link.verdict.cause) this.#listener.refused("dimmed");
+    else return true;
+    return false;
+  }
+
+  /** @param {import("../link/protocol.js").Input} input */
+  #send(input) {
+    if ("modifiers" in input) this.held = input.modifiers;
+    this.#link.send(input);
+  }
+}

@@ -1,0 +1,89 @@
+import { now } from "../common/clock.js";
+import { Dialer } from "./dialer.js";
+import { silenceLimit } from "./freshness.js";
+import { Session } from "./session.js";
+
+const tickInterval = 100;
+// A first picture may hold up a slow link for a while, and dialling again would only start it over.
+const firstPicturePatience = 10000;
+
+/**
+ * @typedef {Omit<import("./session.js").SessionListener, "freshness"> & {
+ *   verdict(verdict: import("./freshness.js").Verdict): void,
+ *   refused(refusal: import("../common/api.js").Refusal): void,
+ * }} LinkListener
+ */
+
+/** Keeps a session with one screen, replacing it whenever it dies or falls silent. */
+export class Link {
+  /** @type {Session | undefined} */
+  #session;
+  #surface;
+  #listener;
+  #trueAt = -Infinity;
+  #ticker;
+
+  /**
+   * @param {string} screen
+   * @param {string} viewer
+   * @param {import("../picture/surface.js").Surface} surface
+   * @param {LinkListener} listener
+   */
+  constructor(screen, viewer, surface, listener) {
+    this.#surface = surface;
+    this.#listener = listener;
+    const dialer = new Dialer(screen, viewer, {
+      wanted: () => this.#lost(),
+      opened: (socket) => this.#adopt(socket),
+      refused: (refusal) => this.#refused(refusal),
+    });
+    const tick = () => {
+      dialer.poll();
+      this.#judge();
+    };
+    this.#ticker = setInterval(tick, tickInterval);
+    dialer.poll();
+    document.addEventListener("visibilitychange", () => {
+      this.send({ do: document.hidden ? "hide" : "show" });
+      tick();
+    });
+  }
+
+  /** @returns {import("./freshness.js").Verdict} */
+  get verdict() {
+    const session = this.#session;
+    return { cause: session && !session.closed ? session.freshness.cause(now()) : "link", age: now() - this.#trueAt };
+  }
+
+  /** @param {Parameters<Session["send"]>[0]} event */
+  send(event) {
+    this.#session?.send(event);
+  }
+
+  #lost() {
+    if (!this.#session || this.#session.closed) return true;
+    const { heardAt, established } = this.#session.freshness;
+    return now() - heardAt > (established ? silenceLimit : firstPicturePatience);
+  }
+
+  /** @param {WebSocket} socket */
+  #adopt(socket) {
+    this.#session?.close();
+    this.#session = new Session(socket, this.#surface, { ...this.#listener, freshness: () => this.#judge() });
+    if (document.hidden) this.send({ do: "hide" });
+  }
+
+  /** @param {import("../common/api.js").Refusal} refusal */
+  #refused(refusal) {
+    // A screen that was here may be listed again once a restarted relay has found it.
+    const final = refusal.status === 401 || refusal.status === 403 || (refusal.status === 404 && !this.#session);
+    if (!final) return this.#listener.notice({ id: 0, problem: refusal.message });
+    clearInterval(this.#ticker);
+    this.#listener.refused(refusal);
+  }
+
+  #judge() {
+    this.#trueAt = Math.max(this.#trueAt, this.#session?.freshness.trueAt ?? -Infinity);
+    this.#listener.verdict(this.verdict);
+  }
+}

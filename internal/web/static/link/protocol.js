@@ -1,0 +1,152 @@
+// The messages of docs/protocol.md. Each begins with its type.
+
+export const Type = Object.freeze({
+  picture: 0x01,
+  painted: 0x02,
+  heartbeat: 0x10,
+  state: 0x11,
+  notice: 0x12,
+  pointer: 0x13,
+  pulse: 0x20,
+  events: 0x21,
+});
+
+/**
+ * @typedef {object} Heartbeat
+ * @property {number} beat the relay's clock, in milliseconds since the session began
+ * @property {"live" | "stale" | "offline"} upstream
+ * @property {number} confirmedAge how long ago the screen last answered the relay
+ * @property {number} picture the last picture sent
+ * @property {number} unsentAge the age of the oldest change not yet sent; Infinity before the first whole picture
+ * @property {number} echo this viewer's clock at the beat, at the least; 0 before the first pulse
+ * @property {number} applied the last event handled
+ *
+ * @typedef {object} Lease
+ * @property {"agent" | "human"} holder
+ * @property {number} epoch
+ * @property {boolean} mine
+ * @property {string} name
+ * @property {string} reason
+ * @property {boolean} private
+ * @property {string} damage why the lease file cannot be read, if so
+ *
+ * @typedef {object} State
+ * @property {number} version
+ * @property {string} title
+ * @property {string} problem why the screen is offline, if so
+ * @property {boolean} mayControl
+ * @property {Lease} lease
+ * @property {number} viewers this one included
+ * @property {string[]} others the names of the first few
+ *
+ * @typedef {{id: number, problem?: string, clipboard?: string}} Notice
+ * @typedef {{version: number, known: boolean, x: number, y: number}} Pointer
+ *
+ * @typedef {{do: "modifiers", modifiers: number}
+ *   | {do: "key", keysym: number, modifiers: number}
+ *   | {do: "text" | "clipboard", text: string}
+ *   | {do: "move", x: number, y: number, modifiers: number}
+ *   | {do: "press" | "release" | "click", button: number, x: number, y: number, modifiers: number}
+ * } Input
+ * @typedef {{do: "takeover", reason: string, private: boolean}
+ *   | {do: "handback", force: boolean}
+ *   | {do: "letgo" | "hide" | "show"}
+ * } Command
+ */
+
+export const maxTextBytes = 256 << 10;
+
+/** Reads big-endian fields in turn, and throws past the end. */
+export class Reader {
+  #view;
+  #at = 0;
+
+  /** @param {ArrayBuffer} buffer */
+  constructor(buffer) {
+    this.#view = new DataView(buffer);
+  }
+
+  get remaining() {
+    return this.#view.byteLength - this.#at;
+  }
+
+  /** @param {number} length */
+  #take(length) {
+    this.#at += length;
+    return this.#at - length;
+  }
+
+  u8() {
+    return this.#view.getUint8(this.#take(1));
+  }
+
+  u16() {
+    return this.#view.getUint16(this.#take(2));
+  }
+
+  u32() {
+    return this.#view.getUint32(this.#take(4));
+  }
+
+  u64() {
+    return Number(this.#view.getBigUint64(this.#take(8)));
+  }
+
+  /** @param {number} length */
+  bytes(length) {
+    return new Uint8Array(this.#view.buffer, this.#take(length), length);
+  }
+
+  json() {
+    return JSON.parse(new TextDecoder().decode(this.bytes(this.remaining)));
+  }
+}
+
+const upstreams = /** @type {const} */ (["live", "stale", "offline"]);
+
+/**
+ * @param {Reader} reader
+ * @returns {Heartbeat}
+ */
+export function readHeartbeat(reader) {
+  const age = () => {
+    const milliseconds = reader.u32();
+    return milliseconds === 0xffffffff ? Infinity : milliseconds;
+  };
+  return {
+    beat: reader.u64(),
+    upstream: upstreams[reader.u8()],
+    confirmedAge: age(),
+    picture: reader.u32(),
+    unsentAge: age(),
+    echo: reader.u64(),
+    applied: reader.u32(),
+  };
+}
+
+/**
+ * @param {Reader} reader
+ * @returns {Pointer}
+ */
+export function readPointer(reader) {
+  return { version: reader.u32(), known: reader.u8() === 1, x: reader.u16(), y: reader.u16() };
+}
+
+/** @param {number} seq */
+export function paintedMessage(seq) {
+  const message = Uint8Array.of(Type.painted, 0, 0, 0, 0);
+  new DataView(message.buffer).setUint32(1, seq);
+  return message;
+}
+
+/** @param {number} clock */
+export function pulseMessage(clock) {
+  const message = new Uint8Array(9).fill(Type.pulse, 0, 1);
+  new DataView(message.buffer).setBigUint64(1, BigInt(Math.floor(clock)));
+  return message;
+}
+
+/** @param {object[]} events */
+export function eventsMessage(events) {
+  return new TextEncoder().encode(String.fromCharCode(Type.events) + JSON.stringify(events));
+}

@@ -1,0 +1,112 @@
+// The operations of a picture message. Each reads its fields and returns the
+// step that paints it, once whatever it needs has been decoded.
+import { Inflater } from "./inflater.js";
+import { opaque } from "./surface.js";
+
+/**
+ * @typedef {import("../link/protocol.js").Reader} Reader
+ * @typedef {(surface: import("./surface.js").Surface) => void} Step
+ * @typedef {(reader: Reader, inflater: Inflater) => Step | Promise<Step>} Operation
+ */
+
+/** @type {Record<number, Operation | undefined>} */
+const operations = { 1: size, 2: copy, 3: fill, 4: palette, 5: rgb, 6: jpeg, 7: cursor };
+
+/**
+ * @param {Reader} reader at the first operation
+ * @returns {Promise<Step[]>}
+ */
+export async function decode(reader) {
+  const inflater = new Inflater();
+  const steps = [];
+  while (reader.remaining > 0) {
+    const code = reader.u8();
+    const operation = operations[code];
+    if (!operation) throw new Error(`picture: unknown operation ${code}`);
+    steps.push(operation(reader, inflater));
+  }
+  return (await Promise.all([Promise.all(steps), inflater.run()]))[0];
+}
+
+/** @param {Reader} reader */
+function readRect(reader) {
+  return { x: reader.u16(), y: reader.u16(), width: reader.u16(), height: reader.u16() };
+}
+
+/** @param {Reader} reader */
+function readColour(reader) {
+  return opaque(reader.u8(), reader.u8(), reader.u8());
+}
+
+/** @type {Operation} */
+function size(reader) {
+  const [width, height] = [reader.u16(), reader.u16()];
+  return (surface) => surface.resize(width, height);
+}
+
+/** @type {Operation} */
+function copy(reader) {
+  const [rect, x, y] = [readRect(reader), reader.u16(), reader.u16()];
+  return (surface) => surface.copy(rect, x, y);
+}
+
+/** @type {Operation} */
+function fill(reader) {
+  const [rect, colour] = [readRect(reader), readColour(reader)];
+  return (surface) => surface.paintRows(rect, (pixels, at) => pixels.fill(colour, at, at + rect.width));
+}
+
+/** @type {Operation} */
+function palette(reader, inflater) {
+  const rect = readRect(reader);
+  const colours = new Int32Array(reader.u8() + 1);
+  for (let i = 0; i < colours.length; i++) colours[i] = readColour(reader);
+  const [rowLength, expand] = colours.length === 2 ? [(rect.width + 7) >> 3, expandBits] : [rect.width, expandBytes];
+  const plain = inflater.add(reader.bytes(reader.u32()), rowLength * rect.height);
+  return (surface) => {
+    const indices = plain();
+    surface.paintRows(rect, (pixels, at, row) => expand(pixels, at, rect.width, indices, row * rowLength, colours));
+  };
+}
+
+/** @typedef {(pixels: Int32Array, at: number, width: number, indices: Uint8Array, from: number, colours: Int32Array) => void} Expand */
+
+/** @type {Expand} */
+function expandBits(pixels, at, width, indices, from, colours) {
+  for (let x = 0; x < width; x++) pixels[at + x] = colours[(indices[from + (x >> 3)] >> (7 - (x & 7))) & 1];
+}
+
+/** @type {Expand} */
+function expandBytes(pixels, at, width, indices, from, colours) {
+  for (let x = 0; x < width; x++) pixels[at + x] = colours[indices[from + x]];
+}
+
+/** @type {Operation} */
+function rgb(reader, inflater) {
+  const rect = readRect(reader);
+  const plain = inflater.add(reader.bytes(reader.u32()), rect.width * rect.height * 3);
+  return (surface) => {
+    const bytes = plain();
+    surface.paintRows(rect, (pixels, at, row) => {
+      for (let x = 0, from = row * rect.width * 3; x < rect.width; x++, from += 3) {
+        pixels[at + x] = opaque(bytes[from], bytes[from + 1], bytes[from + 2]);
+      }
+    });
+  };
+}
+
+/** @type {Operation} */
+async function jpeg(reader) {
+  const rect = readRect(reader);
+  const file = new Blob([reader.bytes(reader.u32())], { type: "image/jpeg" });
+  const bitmap = await createImageBitmap(file, { colorSpaceConversion: "none" });
+  return (surface) => surface.paintBitmap(rect, bitmap);
+}
+
+/** @type {Operation} */
+function cursor(reader) {
+  const { x, y, width, height } = readRect(reader);
+  const bytes = new Uint8ClampedArray(reader.bytes(width * height * 4));
+  const image = bytes.length > 0 ? new ImageData(bytes, width, height) : null;
+  return (surface) => surface.listener.cursor({ x, y, image });
+}

@@ -1,0 +1,119 @@
+/**
+ * @typedef {{x: number, y: number, width: number, height: number}} Rect
+ * @typedef {{x: number, y: number, image: ImageData | null}} CursorShape x and y are the hotspot
+ */
+
+/**
+ * A pixel as ImageData holds it, on the little-endian machines that browsers run on.
+ * @param {number} red
+ * @param {number} green
+ * @param {number} blue
+ */
+export function opaque(red, green, blue) {
+  return 0xff000000 | (blue << 16) | (green << 8) | red;
+}
+
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {CanvasRenderingContext2DSettings} [settings]
+ */
+export function contextOf(canvas, settings) {
+  const context = canvas.getContext("2d", settings);
+  if (!context) throw new Error("this browser gives no 2D canvas");
+  return context;
+}
+
+/**
+ * The screen's pixels. They live in an array, where copies are exact and
+ * cheap, and reach the canvas in one call for each picture.
+ */
+export class Surface {
+  #context;
+  #scratch = contextOf(document.createElement("canvas"), { willReadFrequently: true });
+  #image = new ImageData(1, 1);
+  #pixels = new Int32Array(this.#image.data.buffer);
+  /** @type {{left: number, top: number, right: number, bottom: number} | null} */
+  #dirty = null;
+
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {{resized(): void, cursor(shape: CursorShape): void}} listener
+   */
+  constructor(canvas, listener) {
+    this.listener = listener;
+    this.#context = contextOf(canvas, { alpha: false });
+    // A phone may take a background tab's canvas away.
+    canvas.addEventListener("contextrestored", () => this.#context.putImageData(this.#image, 0, 0));
+  }
+
+  /**
+   * The same size keeps the last image in view while a new session repaints it.
+   * @param {number} width
+   * @param {number} height
+   */
+  resize(width, height) {
+    if (width * height === 0 || (width === this.#image.width && height === this.#image.height)) return;
+    this.#image = new ImageData(width, height);
+    this.#pixels = new Int32Array(this.#image.data.buffer);
+    Object.assign(this.#context.canvas, { width, height });
+    this.listener.resized();
+  }
+
+  /**
+   * @param {Rect} rect
+   * @param {(pixels: Int32Array, at: number, row: number) => void} paintRow writes rect.width pixels from at
+   */
+  paintRows(rect, paintRow) {
+    const stride = this.#image.width;
+    for (let row = 0; row < rect.height; row++) paintRow(this.#pixels, (rect.y + row) * stride + rect.x, row);
+    this.#touch(rect);
+  }
+
+  /**
+   * @param {Rect} rect
+   * @param {number} fromX
+   * @param {number} fromY
+   */
+  copy(rect, fromX, fromY) {
+    const stride = this.#image.width;
+    for (let i = 0; i < rect.height; i++) {
+      // Moving down starts at the bottom, so that no row is overwritten before it is read.
+      const row = fromY < rect.y ? rect.height - 1 - i : i;
+      const from = (fromY + row) * stride + fromX;
+      this.#pixels.copyWithin((rect.y + row) * stride + rect.x, from, from + rect.width);
+    }
+    this.#touch(rect);
+  }
+
+  /**
+   * @param {Rect} rect
+   * @param {ImageBitmap} bitmap closed afterwards
+   */
+  paintBitmap(rect, bitmap) {
+    const { width, height } = rect;
+    const { canvas } = this.#scratch;
+    if (canvas.width < width) canvas.width = width;
+    if (canvas.height < height) canvas.height = height;
+    this.#scratch.drawImage(bitmap, 0, 0);
+    bitmap.close();
+    const source = new Int32Array(this.#scratch.getImageData(0, 0, width, height).data.buffer);
+    this.paintRows(rect, (pixels, at, row) => pixels.set(source.subarray(row * width, (row + 1) * width), at));
+  }
+
+  /** Shows what has been painted. */
+  present() {
+    if (!this.#dirty) return;
+    const { left, top, right, bottom } = this.#dirty;
+    this.#context.putImageData(this.#image, 0, 0, left, top, right - left, bottom - top);
+    this.#dirty = null;
+  }
+
+  /** @param {Rect} rect */
+  #touch({ x, y, width, height }) {
+    const dirty = (this.#dirty ??= { left: x, top: y, right: x, bottom: y });
+    dirty.left = Math.min(dirty.left, x);
+    dirty.top = Math.min(dirty.top, y);
+    dirty.right = Math.max(dirty.right, x + width);
+    dirty.bottom = Math.max(dirty.bottom, y + height);
+  }
+}

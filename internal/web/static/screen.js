@@ -1,0 +1,97 @@
+// A screen's page: joins the link, the picture, input and what is shown.
+import { adoptToken } from "./common/api.js";
+import { element, find } from "./common/dom.js";
+import { showGate } from "./common/gate.js";
+import { Clipboard } from "./input/clipboard.js";
+import { Controls } from "./input/controls.js";
+import { Field } from "./input/field.js";
+import { Keyboard } from "./input/keyboard.js";
+import { attachMouse } from "./input/mouse.js";
+import { Touch } from "./input/touch.js";
+import { viewerIdentity } from "./link/identity.js";
+import { Link } from "./link/link.js";
+import { Surface } from "./picture/surface.js";
+import { Cursor } from "./ui/cursor.js";
+import { Handover } from "./ui/handover.js";
+import { Status } from "./ui/status.js";
+import { dismiss, toast } from "./ui/toast.js";
+import * as tools from "./ui/tools.js";
+import { Viewport } from "./ui/viewport.js";
+
+const refusals = {
+  watching: "You are watching. Take over to use the screen.",
+  dimmed: "Not sent: the picture is not live.",
+  long: "Not sent: the text is over the limit of 256 KiB.",
+};
+
+adoptToken();
+const screen = decodeURIComponent(location.pathname.split("/").at(-2) ?? "");
+const status = new Status(screen);
+const [stage, picture, canvas] = [element("#stage"), element("#picture"), find("#canvas", HTMLCanvasElement)];
+const viewport = new Viewport(stage, picture, canvas, (fitted) => tools.showPressed(element("#zoom"), !fitted));
+const cursor = new Cursor(picture, element("#pointer"), find("#pointer canvas", HTMLCanvasElement));
+const surface = new Surface(canvas, {
+  resized() {
+    picture.hidden = false;
+    viewport.layOut();
+  },
+  cursor: (shape) => cursor.reshape(shape),
+});
+
+const link = new Link(screen, await viewerIdentity(screen), surface, {
+  state: onState,
+  notice: onNotice,
+  pointer: (pointer) => cursor.move(pointer),
+  verdict: (verdict) => status.showVerdict(verdict),
+  refused: showGate,
+});
+const handover = new Handover(link);
+const controls = new Controls(link, { refused: onRefused, latched: tools.showLatched });
+const field = new Field(find("#field", HTMLTextAreaElement), controls, (draft) => (element("#draft").textContent = draft));
+const clipboard = new Clipboard(field.element, controls);
+const keyboard = new Keyboard(controls, field, clipboard, () => element(controls.mine ? "#handback" : "#close").focus());
+
+attachMouse(picture, viewport, controls, focusScreen);
+new Touch(stage, viewport, controls, focusScreen);
+tools.attachViewTools(viewport);
+tools.attachKeyTools(controls, keyboard, field);
+tools.attachClipboardTools(controls, clipboard);
+element("#clipboard").addEventListener("close", focusScreen);
+
+function focusScreen() {
+  if (!controls.mine) return;
+  field.reset();
+  field.element.focus({ preventScroll: true });
+}
+
+/** @param {import("./link/protocol.js").State} state */
+function onState(state) {
+  const { mine } = state.lease;
+  const handingBack = document.activeElement === element("#handback");
+  status.showState(state);
+  handover.follow(state.lease);
+  if (mine === controls.mine) return;
+  controls.letGo();
+  controls.mine = mine;
+  // A displaced holder's focus stays in the field, lest the next Space or Enter press a button.
+  field.element.tabIndex = mine ? 0 : -1;
+  clipboard.copied = "";
+  dismiss(refusals.watching);
+  if (handingBack) element("#takeover").focus();
+  focusScreen();
+}
+
+/** @param {import("./link/protocol.js").Notice} notice */
+function onNotice({ problem, clipboard: copied }) {
+  if (copied && controls.mine) tools.offerCopy(clipboard, copied);
+  if (!problem) return;
+  handover.refused();
+  toast(problem);
+}
+
+/** @param {keyof typeof refusals} why */
+function onRefused(why) {
+  if (why !== "watching") toast(refusals[why]);
+  else if (element("#acquire").hidden) toast("This link lets you watch only.", { tone: "info" });
+  else toast(refusals.watching, { tone: "info", action: { label: "Take over", run: () => handover.takeOver() } });
+}

@@ -1,0 +1,93 @@
+// Shows who holds the screen, who is here, and whether the picture is live.
+import { now } from "../common/clock.js";
+import { element, setText } from "../common/dom.js";
+import { causes, lastSeen, whoHolds } from "../common/words.js";
+
+// Until then, a missing picture is an ordinary start and no fault.
+const connectingFor = 4000;
+
+/** @type {Record<import("../common/words.js").Cause, string>} */
+const outlooks = {
+  link: "Reconnecting…",
+  stale: "The relay is reachable, and is waiting for the screen.",
+  offline: "The relay is reachable, and keeps trying the screen.",
+  behind: "Catching up…",
+};
+
+export class Status {
+  #screen;
+  #app = element("#app");
+  #opened = now();
+  #problem = "";
+
+  /** @param {string} screen */
+  constructor(screen) {
+    this.#screen = screen;
+    element("#name").textContent = screen;
+    document.title = `${screen} · screenrelay`;
+  }
+
+  /** @param {import("../link/protocol.js").State} state */
+  showState({ title, problem, lease, mayControl, viewers, others }) {
+    const { kind, label } = whoHolds(lease);
+    this.#problem = problem;
+    this.#app.dataset.holder = kind;
+    document.title = `${lease.mine ? "● " : ""}${this.#screen} · screenrelay`;
+    setText(element("#title"), title);
+    element("#chip").dataset.kind = kind;
+    setText(element("#chip span"), label);
+    element("#acquire").hidden = !mayControl || lease.mine;
+    element("#handback").hidden = !lease.mine;
+    element("#force").hidden = !mayControl || kind !== "other";
+    element("#watch-only").hidden = mayControl;
+    element("#curtain").hidden = !lease.private || kind !== "other";
+    setText(element("#curtain p"), `${lease.name || "Someone"} has hidden the screen until they hand back.`);
+    showReason(lease);
+    showPeople(viewers, others);
+  }
+
+  /** @param {import("../link/freshness.js").Verdict} verdict */
+  showVerdict({ cause, age }) {
+    const starting = age === Infinity && (cause === "behind" || (cause === "link" && now() - this.#opened < connectingFor));
+    const freshness = starting ? "connecting" : (cause ?? "live");
+    if (this.#app.dataset.freshness !== freshness) {
+      this.#app.dataset.freshness = freshness;
+      const lost = cause && !starting ? `${causes[cause]}. The picture is not live.` : "";
+      setText(element("#announcer"), cause ? lost : "The picture is live.");
+    }
+    if (!cause) return;
+    setText(element("#veil h2"), starting ? "Connecting…" : causes[cause]);
+    setText(element("#age"), starting ? "" : lastSeen(age));
+    setText(element("#outlook"), starting ? "" : this.#outlook(cause));
+  }
+
+  /** @param {import("../common/words.js").Cause} cause */
+  #outlook(cause) {
+    const detail = cause === "offline" && this.#problem ? ` (${this.#problem})` : "";
+    return outlooks[cause] + detail + (this.#app.dataset.holder === "you" ? " You keep control." : "");
+  }
+}
+
+/** @param {import("../link/protocol.js").Lease} lease */
+function showReason({ holder, reason, damage, private: hidden, mine }) {
+  let [heading, text] = [holder === "agent" ? "The bot asks for help" : "Reason", reason];
+  if (damage) [heading, text] = ["The bot is locked out", `${damage}. Take over, or hand back by force, to repair it.`];
+  element("#reason").hidden = !text && !(hidden && mine);
+  element("#private").hidden = !(hidden && mine);
+  setText(element("#reason strong"), text ? heading : "");
+  setText(element("#reason-text"), text);
+}
+
+/**
+ * @param {number} viewers
+ * @param {string[]} others
+ */
+function showPeople(viewers, others) {
+  const unlisted = viewers - 1 - others.length;
+  const names = ["You", ...others.map((name) => name || "Someone"), ...(unlisted > 0 ? [`and ${unlisted} more`] : [])];
+  setText(element("#people-count"), String(viewers));
+  element("#people-button").ariaLabel = `Who is here: ${viewers}`;
+  element("#people ul").replaceChildren(
+    ...names.map((name) => Object.assign(document.createElement("li"), { textContent: name })),
+  );
+}

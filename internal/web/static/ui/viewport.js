@@ -1,0 +1,113 @@
+const largestScale = 4;
+
+/** @typedef {import("../input/controls.js").Point} Point */
+
+/** Sizes and places the picture in its scrolling stage, on whole device pixels. */
+export class Viewport {
+  /** @type {"fit" | "actual" | number} a number is a pinched scale */
+  #mode = "fit";
+  #scale = 1;
+  #stage;
+  #picture;
+  #canvas;
+  #changed;
+
+  /**
+   * @param {HTMLElement} stage
+   * @param {HTMLElement} picture
+   * @param {HTMLCanvasElement} canvas
+   * @param {(fitted: boolean) => void} changed
+   */
+  constructor(stage, picture, canvas, changed) {
+    this.#stage = stage;
+    this.#picture = picture;
+    this.#canvas = canvas;
+    this.#changed = changed;
+    new ResizeObserver(() => this.layOut()).observe(stage);
+    this.#followDensity();
+  }
+
+  toggle() {
+    this.#mode = this.#mode === "fit" ? "actual" : "fit";
+    this.layOut();
+  }
+
+  layOut() {
+    const { width, height } = this.#canvas;
+    const density = devicePixelRatio;
+    const snap = (/** @type {number} */ length) => Math.floor(length * density + 1e-6) / density;
+    // At 1:1, each pixel of the screen covers a whole number of the display's.
+    const scales = { fit: this.#fitScale(), actual: Math.max(1, Math.round(density)) / density };
+    this.#scale = typeof this.#mode === "number" ? this.#mode : scales[this.#mode];
+    const [shownWidth, shownHeight] = [snap(width * this.#scale), snap(height * this.#scale)];
+    const magnification = this.#scale * density;
+    const room = this.#stage.getBoundingClientRect();
+    Object.assign(this.#picture.style, {
+      width: `${shownWidth}px`,
+      height: `${shownHeight}px`,
+      marginLeft: `${snap(Math.max(0, room.width - shownWidth) / 2)}px`,
+      marginTop: `${snap(Math.max(0, room.height - shownHeight) / 2)}px`,
+      imageRendering: magnification >= 3 || Math.abs(magnification - Math.max(1, Math.round(magnification))) < 1e-3 ? "pixelated" : "auto",
+    });
+    this.#picture.style.setProperty("--scale", String(this.#scale));
+    this.#stage.classList.toggle("fitted", this.#mode === "fit");
+    this.#changed(this.#mode === "fit");
+  }
+
+  /**
+   * @param {number} factor
+   * @param {Point} around the point of the page that stays put
+   */
+  zoom(factor, around) {
+    const before = this.#picture.getBoundingClientRect();
+    const scale = Math.min(this.#scale * factor, largestScale);
+    this.#mode = scale > this.#fitScale() ? scale : "fit";
+    this.layOut();
+    const after = this.#picture.getBoundingClientRect();
+    const grown = after.width / before.width;
+    this.pan(after.x + (around.x - before.x) * grown - around.x, after.y + (around.y - before.y) * grown - around.y);
+  }
+
+  /**
+   * @param {number} x
+   * @param {number} y
+   * @returns {Point} what was left over at the edge
+   */
+  pan(x, y) {
+    const { scrollLeft, scrollTop } = this.#stage;
+    this.#stage.scrollBy(x, y);
+    return { x: this.#stage.scrollLeft === scrollLeft ? x : 0, y: this.#stage.scrollTop === scrollTop ? y : 0 };
+  }
+
+  /** @param {Point} point of the page */
+  covers({ x, y }) {
+    const { left, top, right, bottom } = this.#picture.getBoundingClientRect();
+    return x >= left && x < right && y >= top && y < bottom;
+  }
+
+  /**
+   * The screen's pixel nearest to a point of the page.
+   * @param {number} x
+   * @param {number} y
+   */
+  toScreen(x, y) {
+    const box = this.#picture.getBoundingClientRect();
+    const pixel = (/** @type {number} */ part, /** @type {number} */ size) =>
+      Math.min(size - 1, Math.max(0, Math.floor(part * size)));
+    return { x: pixel((x - box.x) / box.width, this.#canvas.width), y: pixel((y - box.y) / box.height, this.#canvas.height) };
+  }
+
+  #fitScale() {
+    const room = this.#stage.getBoundingClientRect();
+    return Math.min(room.width / this.#canvas.width, room.height / this.#canvas.height);
+  }
+
+  // The window may move to a display of another density.
+  #followDensity() {
+    const change = () => {
+      this.layOut();
+      this.#followDensity();
+    };
+    matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener("change", change, { once: true });
+  }
+}
