@@ -1,0 +1,118 @@
+package rfb
+
+import (
+	"bufio"
+	"image"
+	"io"
+	"sync/atomic"
+)
+
+const clientReadBuffer = 8 << 10
+
+// ClientConfig says how to connect.
+type ClientConfig struct {
+	// Password is used if the server asks for one. Only its first eight bytes count.
+	Password string
+	// Encodings lists the encodings and extensions to offer, best first. With
+	// none, the server sends Raw pixels and nothing else.
+	Encodings []Encoding
+}
+
+// Client is the viewer's end of a connection. Receive is for one goroutine;
+// every other method is safe for concurrent use.
+type Client struct {
+	init      ServerInit
+	out       *outbox
+	clipboard clientClipboard
+	screenID  atomic.Pointer[uint32] // of the first monitor; nil until the server offers resizing
+
+	// Owned by Receive.
+	in     reader
+	screen image.Rectangle
+	tight  [tightStreams]zlibStream
+	zrle   zlibStream
+}
+
+// NewClient shakes hands over conn as a shared viewer, then asks for
+// [NativeFormat] and cfg.Encodings. It requests no update.
+func NewClient(conn io.ReadWriter, cfg ClientConfig) (*Client, error) {
+	c := &Client{in: reader{buf: bufio.NewReaderSize(conn, clientReadBuffer)}, out: &outbox{conn: conn}}
+	h := handshake{reader: &c.in, out: conn}
+	h.asClient(cfg.Password)
+	c.init = h.serverInit()
+	c.screen = image.Rectangle{Max: c.init.Size}
+	h.write(appendSetEncodings(appendSetPixelFormat(nil, NativeFormat()), cfg.Encodings))
+	if err := h.result(); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// Size is the screen's size as of the handshake. Later sizes go to [Canvas.Resize].
+func (c *Client) Size() image.Point { return c.init.Size }
+
+// Name is the desktop's name as of the handshake. Later names come in an [Update].
+func (c *Client) Name() string { return c.init.Name }
+
+// Receive reads until something happens, drawing on canvas as pixels arrive.
+// The canvas must start out at [Client.Size].
+//
+// Receive answers fence requests and the extended clipboard's exchanges itself,
+// and no write ever blocks it: its answers are written in the background, ahead
+// of whatever is sent after it returns. The sending methods do block, so a
+// goroutine that both sends and receives relies on the server reading meanwhile.
+//
+// An error is final. It is io.EOF if the server hung up between messages.
+func (c *Client) Receive(canvas Canvas) (Event, error) {
+	for {
+		event := c.readMessage(canvas)
+		if c.in.err != nil {
+			return nil, c.in.result()
+		}
+		if event != nil {
+			return event, nil
+		}
+	}
+}
+
+// readMessage reads one message of §7.6. It returns nil if there is nothing to report.
+func (c *Client) readMessage(canvas Canvas) Event {
+	kind := c.in.messageType()
+	if c.in.err != nil {
+		return nil
+	}
+	switch kind {
+	case serverUpdate:
+		return c.readUpdate(canvas)
+	case serverColourMap: // §7.6.2: may precede our SetPixelFormat, and means nothing after it
+		c.in.skip(3)
+		c.in.skip(6 * int(c.in.u16()))
+	case serverBell:
+		return Bell{}
+	case serverCutText:
+		return c.readCutText()
+	case serverEndContinuousUpdates:
+		return ContinuousUpdatesEnded{}
+	case serverFence:
+		return c.readFence()
+	default:
+		c.in.fail(unsupported("server message type %d", kind))
+	}
+	return nil
+}
+
+func (c *Client) readFence() Event {
+	fence := c.in.fence(nil)
+	if fence.Flags&FenceRequest != 0 {
+		var buf [fenceHeaderSize + maxFencePayload]byte
+		c.answer(AppendFence(buf[:0], fence.Flags&(FenceBlockBefore|FenceBlockAfter), fence.Payload))
+	}
+	return fence
+}
+
+// answer replies to the message just read, provided that it was read whole.
+func (c *Client) answer(message []byte) {
+	if c.in.err == nil {
+		c.in.fail(c.out.post(message))
+	}
+}
