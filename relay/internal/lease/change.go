@@ -1,0 +1,121 @@
+package lease
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+)
+
+// Why a change is refused, other than by the disk.
+var (
+	ErrNotHolder = errors.New("this viewer does not hold control")
+	ErrDisplaced = errors.New("someone else has taken over from this viewer")
+)
+
+const (
+	lockPatience = 3 * time.Second
+	lockRetry    = 2 * time.Millisecond
+)
+
+// Takeover is a human's request for control.
+type Takeover struct {
+	ViewerID  string
+	Name      string
+	Reason    string
+	Private   bool
+	Automatic bool // made by a reconnect, not by a person, so it yields to whoever displaced this viewer
+}
+
+// TakeOver gives control to a viewer. For the holder it changes nothing, unless it makes the takeover private.
+// With an error, it returns the lease that stands.
+func (s *Store) TakeOver(ctx context.Context, t Takeover) (Lease, error) {
+	return s.change(ctx, false, func(now Lease) (*Lease, error) {
+		switch {
+		case now.HeldBy(t.ViewerID) && t.Private && !now.Private:
+			now.Private = true
+			return &now, nil
+		case now.HeldBy(t.ViewerID):
+			return nil, nil
+		case t.Automatic && slices.Contains(now.Displaced, Hash(t.ViewerID)):
+			return nil, ErrDisplaced
+		}
+		return &Lease{
+			Human: true, ViewerID: t.ViewerID, Name: t.Name, Reason: t.Reason, Private: t.Private,
+			Since: time.Now(), Displaced: displacedBy(t.ViewerID, now),
+		}, nil
+	})
+}
+
+// HandBack ends the human control that from describes, and no later one. If the bot holds, it changes nothing.
+// cleared says that the screen was cleared first. With an error, it returns the lease that stands.
+func (s *Store) HandBack(ctx context.Context, from Lease, cleared bool) (Lease, error) {
+	return s.change(ctx, cleared, func(now Lease) (*Lease, error) {
+		switch {
+		case !now.Human:
+			return nil, nil
+		case now.ViewerID != from.ViewerID || !now.Since.Equal(from.Since):
+			return nil, fmt.Errorf("%w: someone took over meanwhile", ErrNotHolder)
+		}
+		return &Lease{Since: time.Now()}, nil
+	})
+}
+
+// change stores what decide makes of the lease; nil leaves it as it is.
+func (s *Store) change(ctx context.Context, cleared bool, decide func(now Lease) (*Lease, error)) (Lease, error) {
+	release, err := s.lock(ctx)
+	if err != nil {
+		return s.Read(), fmt.Errorf("cannot store the lease: %w", err)
+	}
+	defer release()
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.reloadLocked()
+	next, err := decide(s.current)
+	if next == nil {
+		return s.current, err
+	}
+	if err := s.writeLocked(*next, cleared); err != nil {
+		return s.current, fmt.Errorf("cannot store the lease: %w", err)
+	}
+	return s.current, nil
+}
+
+func (s *Store) lock(ctx context.Context) (release func(), err error) {
+	if err := os.MkdirAll(s.dir, 0o700); err != nil {
+		return nil, err
+	}
+	lock := s.newLock()
+	ctx, cancel := context.WithTimeoutCause(ctx, lockPatience, fmt.Errorf("another process has held %s for %v", lock.Path(), lockPatience))
+	defer cancel()
+	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
+		if ctx.Err() != nil {
+			err = context.Cause(ctx)
+		}
+		return nil, err
+	}
+	return func() { unlock(lock) }, nil
+}
+
+// writeLocked stages both files before it replaces either, so that a full disk changes nothing.
+func (s *Store) writeLocked(next Lease, cleared bool) error {
+	next.Epoch = s.current.Epoch + 1
+	data, err := encode(next)
+	if err != nil {
+		return err
+	}
+	file := snapshotOf(data)
+	seen := mark{Epoch: next.Epoch, Fingerprint: file.fingerprint, Uncleared: next.Human || s.seen.Uncleared && !cleared}
+	if err := errors.Join(stage(s.dir, leaseFile, data), stageMark(s.dir, seen)); err != nil {
+		return err
+	}
+	if err := publish(s.dir, leaseFile, markFile); err != nil {
+		return err
+	}
+	s.current, s.seen, s.unsaved = file.lease(), seen, false
+	s.current.Epoch = next.Epoch
+	return nil
+}

@@ -1,0 +1,96 @@
+// Package lease keeps the file that says who controls a screen: the bot, or one human.
+//
+// The file and its lock are those of Hermes Agent's Bot Screen, so other processes may change it at any time.
+package lease
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"time"
+)
+
+// Lease is who holds a screen. The zero value is a screen that no human has ever held.
+type Lease struct {
+	Human     bool
+	ViewerID  string // a secret; empty for the bot and for a damaged file
+	Name      string
+	Reason    string
+	Private   bool
+	Since     time.Time
+	Epoch     uint64
+	Displaced []string // hashes of the viewers who lost control to another since the bot last held it
+	Damage    string   // why the file cannot be used; the bot is then locked out
+}
+
+// HeldBy reports whether the viewer is the human in control.
+func (l Lease) HeldBy(viewerID string) bool {
+	return l.Human && viewerID != "" && l.ViewerID == viewerID
+}
+
+// Hash returns the form of a viewer's ID that may be shown to others.
+func Hash(viewerID string) string {
+	if viewerID == "" {
+		return ""
+	}
+	sum := sha256.Sum256([]byte(viewerID))
+	return hex.EncodeToString(sum[:6])
+}
+
+const (
+	holderAgent = "agent"
+	holderHuman = "human"
+
+	// maxEpoch is far below the point at which JavaScript, where viewers compare epochs, stops counting exactly.
+	maxEpoch = 1 << 50
+)
+
+// record is lease.json. Hermes knows the first five fields and drops the others when it writes.
+type record struct {
+	Holder    string   `json:"holder"`
+	ViewerID  *string  `json:"viewer_id"`
+	Since     float64  `json:"since"`
+	Reason    string   `json:"reason"`
+	Epoch     uint64   `json:"epoch"`
+	Name      string   `json:"holder_name,omitempty"`
+	Private   bool     `json:"private,omitempty"`
+	Displaced []string `json:"displaced,omitempty"`
+}
+
+func encode(l Lease) ([]byte, error) {
+	r := record{
+		Holder: holderAgent, Since: float64(l.Since.UnixMilli()) / 1e3, Reason: l.Reason, Epoch: l.Epoch,
+		Name: l.Name, Private: l.Private, Displaced: l.Displaced,
+	}
+	if l.Human {
+		r.Holder, r.ViewerID = holderHuman, &l.ViewerID
+	}
+	data, err := json.Marshal(r)
+	return append(data, '\n'), err
+}
+
+func decode(data []byte) (Lease, error) {
+	var r record
+	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &r); err != nil {
+		return Lease{}, fmt.Errorf("%s is not a lease: %w", leaseFile, err)
+	}
+	if r.Holder != holderAgent && r.Holder != holderHuman {
+		return Lease{}, fmt.Errorf("%s names neither %q nor %q as the holder", leaseFile, holderAgent, holderHuman)
+	}
+	l := Lease{Reason: r.Reason, Epoch: r.Epoch}
+	if l.Epoch > maxEpoch {
+		l.Epoch = 0 // the store counts on from the last epoch it saw
+	}
+	if r.Since > 0 {
+		l.Since = time.UnixMicro(int64(r.Since * 1e6)).Round(time.Millisecond)
+	}
+	if r.Holder == holderHuman {
+		l.Human, l.Name, l.Private, l.Displaced = true, r.Name, r.Private, r.Displaced
+		if r.ViewerID != nil {
+			l.ViewerID = *r.ViewerID
+		}
+	}
+	return l, nil
+}
