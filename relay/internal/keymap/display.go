@@ -1,0 +1,158 @@
+package keymap
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"image"
+	"io"
+	"net"
+	"time"
+
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/xproto"
+)
+
+func init() {
+	// xgb prints to stderr about errors that it also returns, and about an authority file that we do not use.
+	xgb.Logger.SetOutput(io.Discard)
+}
+
+// Display is a connection to a screen's X server, for one goroutine at a time.
+// A call whose context ends closes the connection, since X has no other way to abandon a request.
+type Display struct {
+	stream io.Closer
+	x      *xgb.Conn
+	setup  *xproto.SetupInfo
+	root   xproto.Window
+	atoms  struct{ clipboard, bindings, protocols, ping xproto.Atom }
+
+	lastUsed map[xproto.Keycode]time.Time // of the spare keycodes
+	caughtUp time.Time                    // the focused application has read every key sent before this
+	pings    uint32
+	pongs    chan uint32
+	gone     chan struct{} // closed once the connection has ended
+}
+
+// Open speaks X11 over stream, which it takes over. The cookie is an MIT-MAGIC-COOKIE-1, or empty.
+func Open(ctx context.Context, stream io.ReadWriteCloser, cookie []byte) (*Display, error) {
+	d := &Display{
+		stream: stream, lastUsed: map[xproto.Keycode]time.Time{},
+		pongs: make(chan uint32, 8), gone: make(chan struct{}),
+	}
+	defer d.closeAtEndOf(ctx)()
+	var err error
+	if d.x, err = xgb.NewConnNet(&cookieConn{stream: stream, greeting: greeting(cookie)}); err != nil {
+		_ = stream.Close()
+		return nil, fmt.Errorf("opening the X display: %w", err)
+	}
+	go d.readEvents()
+	if err := d.prepare(); err != nil {
+		d.Close()
+		return nil, fmt.Errorf("opening the X display: %w", err)
+	}
+	return d, nil
+}
+
+// Close ends the connection. Bindings stay until some Display clears them.
+func (d *Display) Close() {
+	_ = d.stream.Close()
+	<-d.gone
+}
+
+// Lost reports whether the connection has ended.
+func (d *Display) Lost() bool {
+	select {
+	case <-d.gone:
+		return true
+	default:
+		return false
+	}
+}
+
+// Pointer returns where the pointer is.
+func (d *Display) Pointer(ctx context.Context) (image.Point, error) {
+	defer d.closeAtEndOf(ctx)()
+	reply, err := xproto.QueryPointer(d.x, d.root).Reply()
+	if err != nil {
+		return image.Point{}, fmt.Errorf("finding the pointer: %w", err)
+	}
+	return image.Pt(int(reply.RootX), int(reply.RootY)), nil
+}
+
+func (d *Display) closeAtEndOf(ctx context.Context) (stop func() bool) {
+	return context.AfterFunc(ctx, func() { _ = d.stream.Close() })
+}
+
+func (d *Display) prepare() error {
+	d.setup = xproto.Setup(d.x)
+	d.root = d.setup.DefaultScreen(d.x).Root
+	for name, atom := range map[string]*xproto.Atom{
+		"CLIPBOARD": &d.atoms.clipboard, "_SCREENRELAY_BINDINGS": &d.atoms.bindings,
+		"WM_PROTOCOLS": &d.atoms.protocols, "_NET_WM_PING": &d.atoms.ping,
+	} {
+		reply, err := xproto.InternAtom(d.x, false, uint16(len(name)), name).Reply()
+		if err != nil {
+			return err
+		}
+		*atom = reply.Atom
+	}
+	// Answers to pings go to the root window under this mask.
+	return xproto.ChangeWindowAttributesChecked(d.x, d.root, xproto.CwEventMask, []uint32{xproto.EventMaskSubstructureNotify}).Check()
+}
+
+func (d *Display) readEvents() {
+	defer close(d.gone)
+	for {
+		event, err := d.x.WaitForEvent()
+		if event == nil && err == nil {
+			return
+		}
+		if message, ok := event.(xproto.ClientMessageEvent); ok && message.Data.Data32[3] == pingTag {
+			select {
+			case d.pongs <- message.Data.Data32[1]:
+			default:
+			}
+		}
+	}
+}
+
+// sync returns once the server has carried out every request so far.
+func (d *Display) sync() error {
+	_, err := xproto.GetInputFocus(d.x).Reply()
+	return err
+}
+
+// greeting is X11's connection setup request, little-endian as xgb speaks.
+func greeting(cookie []byte) []byte {
+	name := ""
+	if len(cookie) > 0 {
+		name = "MIT-MAGIC-COOKIE-1"
+	}
+	b := make([]byte, 12+xgb.Pad(len(name))+xgb.Pad(len(cookie)))
+	b[0], b[2], b[6] = 'l', 11, byte(len(name))
+	binary.LittleEndian.PutUint16(b[8:], uint16(len(cookie)))
+	copy(b[12:], name)
+	copy(b[12+xgb.Pad(len(name)):], cookie)
+	return b
+}
+
+// cookieConn replaces xgb's greeting, which can only carry the cookie of this process's own $XAUTHORITY.
+type cookieConn struct {
+	net.Conn // nil: xgb only reads, writes and closes
+	stream   io.ReadWriteCloser
+	greeting []byte
+}
+
+func (c *cookieConn) Read(p []byte) (int, error) { return c.stream.Read(p) }
+
+func (c *cookieConn) Close() error { return c.stream.Close() }
+
+func (c *cookieConn) Write(p []byte) (int, error) {
+	if c.greeting == nil {
+		return c.stream.Write(p)
+	}
+	_, err := c.stream.Write(c.greeting)
+	c.greeting = nil
+	return len(p), err
+}

@@ -1,0 +1,102 @@
+// Package keymap makes what a person types, on any layout, arrive exactly on a screen that runs the US keymap.
+//
+// A Keyboard turns one viewer's keys and text into strokes for RFB. A Display binds the characters that the
+// keymap lacks to spare keycodes beforehand, and clears what a human leaves behind.
+package keymap
+
+import "errors"
+
+// ErrCannotType marks characters that cannot be typed reliably. No error of this package names them.
+var ErrCannotType = errors.New("cannot type this")
+
+// X keysyms, from keysymdef.h.
+const (
+	backSpace   = 0xFF08
+	tab         = 0xFF09
+	enter       = 0xFF0D
+	modeSwitch  = 0xFF7E
+	level3Shift = 0xFE03
+	leftTab     = 0xFE20
+	shiftL      = 0xFFE1
+	shiftR      = 0xFFE2
+	controlL    = 0xFFE3
+	controlR    = 0xFFE4
+	shiftLock   = 0xFFE6
+	metaL       = 0xFFE7
+	altL        = 0xFFE9
+	altR        = 0xFFEA
+	superL      = 0xFFEB
+	superR      = 0xFFEC
+	hyperR      = 0xFFEE
+
+	// CapsLock is the keysym that toggles the screen's lock.
+	CapsLock = 0xFFE5
+
+	unicodeBase = 0x01000000
+	unicodeEnd  = unicodeBase + 0x110000
+)
+
+// Stroke is one RFB key event.
+type Stroke struct {
+	Keysym uint32
+	Down   bool
+}
+
+// Types reports whether s presses a key other than a modifier.
+func (s Stroke) Types() bool { return s.Down && (s.Keysym < shiftL || s.Keysym > hyperR) }
+
+// Tap returns the strokes that press and release a key.
+func Tap(keysym uint32) []Stroke { return []Stroke{{keysym, true}, {keysym, false}} }
+
+// Foreign reports whether keysym is a character or dead key that must be bound before it is sent.
+func Foreign(keysym uint32) bool {
+	isDead := keysym >= 0xFE50 && keysym <= 0xFE93
+	return isDead || isCharacter(keysym) && keysym > '~'
+}
+
+func isCharacter(keysym uint32) bool {
+	return keysym >= ' ' && keysym < 0xFD00 || keysym >= unicodeBase && keysym < unicodeEnd
+}
+
+func isLetter(keysym uint32) bool { return keysym|0x20 >= 'a' && keysym|0x20 <= 'z' }
+
+func isShift(keysym uint32) bool { return keysym == shiftL || keysym == shiftR }
+
+func isLevel3(keysym uint32) bool { return keysym == level3Shift || keysym == modeSwitch }
+
+// isCommand reports whether holding keysym turns other keys into shortcuts.
+func isCommand(keysym uint32) bool {
+	return keysym == controlL || keysym == controlR || keysym >= metaL && keysym <= hyperR
+}
+
+// withCase gives an ASCII letter the case asked for, and leaves other keysyms alone.
+func withCase(keysym uint32, upper bool) uint32 {
+	switch {
+	case !isLetter(keysym):
+		return keysym
+	case upper:
+		return keysym &^ 0x20
+	}
+	return keysym | 0x20
+}
+
+// fromRune returns the keysym that types r. Latin-1 must keep its short form, or xterm emits an invalid byte.
+func fromRune(r rune) uint32 {
+	switch {
+	case r == '\n' || r == '\r':
+		return enter
+	case r == '\t':
+		return tab
+	case r <= 0xFF:
+		return uint32(r)
+	}
+	return unicodeBase + uint32(r)
+}
+
+// toRune returns the code point of a Unicode keysym.
+func toRune(keysym uint32) (r rune, ok bool) {
+	if keysym < unicodeBase || keysym >= unicodeEnd {
+		return 0, false
+	}
+	return rune(keysym - unicodeBase), true
+}
