@@ -1,22 +1,96 @@
-// Package jpeg encodes a rectangle of pixels as a baseline JFIF file.
+// Package jpeg encodes a rectangle of pixels as a baseline JFIF file, with libjpeg's quality scale and Huffman
+// tables fitted to each picture.
+//
+// Pixels become coefficients two blocks at a time (transform.go, with an AVX2 twin), coefficients become tokens
+// (tokens.go), and once all tokens are counted they are coded and written (file.go).
 package jpeg
 
 import (
-	"bytes"
-	"image"
-	"image/color"
-	"image/jpeg"
+	"slices"
+	"sync"
 )
 
-// Encode encodes h rows of w pixels (0x00RRGGBB) that start stride apart in pix, at a quality from 1 to 100.
-func Encode(pix []uint32, stride, w, h, quality int, _ bool) []byte {
-	img := image.NewRGBA(image.Rect(0, 0, w, h))
-	for y := range h {
-		for x, p := range pix[y*stride:][:w] {
-			img.SetRGBA(x, y, color.RGBA{byte(p >> 16), byte(p >> 8), byte(p), 255})
+// encoder is the scratch space of one call.
+type encoder struct {
+	upper, lower planes // 4:4:4 uses only upper
+	edge         [8 * pairWidth]uint32
+	tokenizer
+	scan []byte
+}
+
+var encoders = sync.Pool{New: func() any { return new(encoder) }}
+
+// picture is h rows of w pixels that start stride apart.
+type picture struct {
+	pix          []uint32
+	stride, w, h int
+}
+
+// Encode encodes h rows of w pixels (0x00RRGGBB) that start stride apart in pix; both sides are from 1 to 65,535.
+// Quality is clamped to 1..100. Chroma is 4:2:0 if subsample is set, else 4:4:4. It is safe for concurrent use.
+func Encode(pix []uint32, stride, w, h, quality int, subsample bool) []byte {
+	e := encoders.Get().(*encoder)
+	e.reset()
+	p, q := picture{pix, stride, w, h}, quantisersFor(quality)
+	if subsample {
+		e.tokenize420(p, q)
+	} else {
+		e.tokenize444(p, q)
+	}
+	file := e.file(w, h, q, subsample)
+	encoders.Put(e)
+	return file
+}
+
+func (e *encoder) tokenize444(p picture, q *quantisers) {
+	for y := 0; y < p.h; y += 8 {
+		e.tokens = slices.Grow(e.tokens, 3*(p.w/8+1)*maxBlockTokens)
+		for x := 0; x < p.w; x += pairWidth {
+			e.load(&e.upper, p, x, y)
+			transform(&e.upper[luma], &q.luma)
+			transform(&e.upper[blue], &q.chroma)
+			transform(&e.upper[red], &q.chroma)
+			for side := 0; side < 2 && x+8*side < p.w; side++ {
+				e.addBlock(&e.upper[luma], side, luma)
+				e.addBlock(&e.upper[blue], side, blue)
+				e.addBlock(&e.upper[red], side, red)
+			}
 		}
 	}
-	var out bytes.Buffer
-	_ = jpeg.Encode(&out, img, &jpeg.Options{Quality: quality}) // fails only past 65,535 pixels a side
-	return out.Bytes()
+}
+
+func (e *encoder) tokenize420(p picture, q *quantisers) {
+	for y := 0; y < p.h; y += 16 {
+		e.tokens = slices.Grow(e.tokens, 6*(p.w/16+1)*maxBlockTokens)
+		for x := 0; x < p.w; x += pairWidth {
+			e.load(&e.upper, p, x, y)
+			e.load(&e.lower, p, x, y+8)
+			chroma := &e.upper[blue]
+			halveChroma(&e.upper, &e.lower)
+			transform(&e.upper[luma], &q.luma)
+			transform(&e.lower[luma], &q.luma)
+			transform(chroma, &q.chroma)
+			e.addBlock(&e.upper[luma], 0, luma)
+			e.addBlock(&e.upper[luma], 1, luma)
+			e.addBlock(&e.lower[luma], 0, luma)
+			e.addBlock(&e.lower[luma], 1, luma)
+			e.addBlock(chroma, 0, blue)
+			e.addBlock(chroma, 1, red)
+		}
+	}
+}
+
+// load converts the 16x8 pixels at x, y. Past the picture's edge, its last column and row repeat.
+func (e *encoder) load(dst *planes, p picture, x, y int) {
+	if x+pairWidth <= p.w && y+8 <= p.h {
+		convert(dst, p.pix[y*p.stride+x:][:7*p.stride+pairWidth], p.stride)
+		return
+	}
+	for i := range 8 {
+		row := e.edge[i*pairWidth:][:pairWidth]
+		for n := copy(row, p.pix[min(y+i, p.h-1)*p.stride:][x:p.w]); n < pairWidth; n++ {
+			row[n] = row[n-1]
+		}
+	}
+	convert(dst, e.edge[:], pairWidth)
 }

@@ -1,0 +1,86 @@
+package jpeg
+
+import (
+	"math/bits"
+	"unsafe"
+)
+
+// token is a Huffman symbol in bits 0-7, the table that codes it in bits 8-9, and from bit 16 the raw bits that
+// follow its code. The symbol's low four bits say how many of those there are.
+type token uint32
+
+const (
+	acTable     = 1 << 8
+	chromaTable = 1 << 9
+	tableSymbol = 1<<10 - 1
+
+	endOfBlock   = 0x00
+	sixteenZeros = 0xf0
+
+	maxBlockTokens = 64
+	valueMask      = 1<<12 - 1 // coefficients and their differences lie within ±2047
+)
+
+// valueTokens holds the size and raw bits of each value (T.81, F.1.2.1).
+var valueTokens = func() (tokens [valueMask + 1]token) {
+	for v := 1; v <= valueMask/2; v++ {
+		size := bits.Len(uint(v))
+		tokens[v] = token(v<<16 | size)
+		tokens[-v&valueMask] = token((1<<size-1-v)<<16 | size)
+	}
+	return tokens
+}()
+
+// zigzagOffsets finds the left block's coefficients, in the file's order, in a pair's rows laid end to end.
+// zigzagBits[row][zeros] turns one byte of pair.zeros into a bit, in that order, for each AC coefficient left.
+var zigzagOffsets, zigzagBits = func() (offsets [64]uint8, present [8][256]uint64) {
+	for i, f := range zigzag {
+		offsets[i] = uint8(f.u*pairWidth + f.v)
+		for zeros := range 256 {
+			present[f.u][zeros] |= uint64(^zeros>>f.v&1) << i &^ 1
+		}
+	}
+	return offsets, present
+}()
+
+// tokenizer collects a picture's tokens.
+type tokenizer struct {
+	tokens []token
+	lastDC [3]int16
+}
+
+func (t *tokenizer) reset() { *t = tokenizer{tokens: t.tokens[:0]} }
+
+// addBlock adds one side of a transformed pair, visiting only the coefficients that are not zero.
+// The caller has made room for maxBlockTokens.
+func (t *tokenizer) addBlock(p *pair, side, component int) {
+	side &= 1
+	z := &p.zeros
+	present := zigzagBits[0][z[0][side][0]] | zigzagBits[1][z[0][side][1]] |
+		zigzagBits[2][z[1][side][0]] | zigzagBits[3][z[1][side][1]] |
+		zigzagBits[4][z[2][side][0]] | zigzagBits[5][z[2][side][1]] |
+		zigzagBits[6][z[3][side][0]] | zigzagBits[7][z[3][side][1]]
+	block := (*[8*pairWidth - 8]int16)(unsafe.Pointer(&p.rows[0][8*side]))
+	out := (*[maxBlockTokens]token)(t.tokens[len(t.tokens):cap(t.tokens)])
+	table := token(component+1) & 2 << 8 // chromaTable for blue and red
+
+	out[0] = table | valueTokens[(block[0]-t.lastDC[component])&valueMask]
+	t.lastDC[component] = block[0]
+	table |= acTable
+	n, next := 1, 1
+	for ; present != 0; present &= present - 1 {
+		at := bits.TrailingZeros64(present)
+		zeros := at - next
+		for ; zeros >= 16; zeros -= 16 {
+			out[n&63] = table | sixteenZeros
+			n++
+		}
+		out[n&63] = table | token(zeros<<4) | valueTokens[block[zigzagOffsets[at&63]]&valueMask]
+		n, next = n+1, at+1
+	}
+	if next < 64 {
+		out[n&63] = table | endOfBlock
+		n++
+	}
+	t.tokens = t.tokens[:len(t.tokens)+n]
+}
