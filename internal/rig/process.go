@@ -110,7 +110,7 @@ func Output(tb TB, cmd *exec.Cmd) string {
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		tb.Fatalf("%v: %v\n%s", cmd, err, &stderr)
+		tb.Fatalf("%v: %v\n%s%s", cmd, err, out, &stderr)
 	}
 	return string(out)
 }

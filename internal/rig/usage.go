@@ -32,6 +32,16 @@ func (p *Process) Memory(tb TB) int64 {
 	return total
 }
 
+// PeakMemory returns the most bytes that the process itself has had resident.
+func (p *Process) PeakMemory(tb TB) int64 {
+	tb.Helper()
+	proc, err := procfs.NewProc(p.PID())
+	Check(tb, err)
+	status, err := proc.NewStatus()
+	Check(tb, err)
+	return int64(status.VmHWM)
+}
+
 // group lists the members of the process group, but for any that end meanwhile.
 func (p *Process) group(tb TB) map[*procfs.Proc]procfs.ProcStat {
 	tb.Helper()

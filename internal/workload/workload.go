@@ -59,3 +59,11 @@ func (s Script) Play() {
 		time.Sleep(time.Until(next))
 	}
 }
+
+// Duration returns how long Play takes when every action is on time.
+func (s Script) Duration() (total time.Duration) {
+	for _, action := range s {
+		total += action.Period
+	}
+	return total
+}
