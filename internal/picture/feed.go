@@ -1,0 +1,80 @@
+package picture
+
+import (
+	"context"
+	"image"
+	"time"
+
+	"github.com/screenrelay/screenrelay/rfb"
+)
+
+// Options describe a viewer to its feed.
+type Options struct {
+	Profile
+	FixedSize bool // it cannot follow a resize, so it gets the picture cropped or padded
+	DimStale  bool // it cannot tell that a picture is old, so it gets that picture dimmed
+	OnRequest bool // it asks for each update, so each brings the whole change, whatever the link
+}
+
+// An Update is the next thing for a viewer: exactly one field is set.
+type Update struct {
+	Size   image.Point // the old pixels mean nothing after it
+	Cursor *rfb.Cursor
+	Title  *string
+	Patch  *Patch
+}
+
+// Link is what a feed has learnt about the path to its viewer.
+type Link struct {
+	RoundTrip time.Duration
+	Rate      float64       // bytes a second
+	Waiting   time.Duration // how long the oldest message in flight has gone unacknowledged
+	Unsent    time.Duration // how long the oldest change that updates had no room for has waited
+	Whole     bool          // every tile has been sent at least once
+}
+
+// Transport is a way to reach a viewer.
+type Transport uint8
+
+// The transports.
+const (
+	RFBSocket Transport = iota
+	RFBWebSocket
+	BuiltinWebSocket
+	BuiltinWebRTC
+	Transports // how many there are
+)
+
+// String names the transport for metrics.
+func (t Transport) String() string {
+	return [Transports]string{"rfb_socket", "rfb_websocket", "websocket", "webrtc"}[t]
+}
+
+// A Feed is one viewer's side of a screen. It is safe for concurrent use, but one goroutine at a time
+// must call Next, write the result and call Sent, so that the viewer gets updates in order.
+type Feed interface {
+	// Greet waits until the screen is confirmed current or unreachable, and returns the size and title
+	// that the viewer is from then on taken to know.
+	Greet(ctx context.Context) (image.Point, string)
+	// Configure must be called before the first Next, and whenever the viewer changes its mind.
+	Configure(Options)
+	// Ready receives when Next may have something. Ten changes cost one wake-up.
+	Ready() <-chan struct{}
+	// Wake makes Ready receive.
+	Wake()
+	// Next returns an update if there is one and the link has room. It never waits for either.
+	Next() (Update, bool)
+	// Sent starts the clock on a message about to be written, and returns its number, counting from 1.
+	// The message holds the last update, if any; an empty one measures the round trip.
+	Sent(bytes int) uint32
+	// Acknowledge records that the viewer has applied a message. Repeats and unknown numbers are ignored.
+	Acknowledge(number uint32)
+	// Forget makes the feed send an area again.
+	Forget(area image.Rectangle)
+	// Pause stops or resumes updates, for a viewer that is out of sight.
+	Pause(paused bool)
+	// Wrote counts bytes of any kind for the metrics.
+	Wrote(over Transport, bytes int)
+	// Link returns the current estimates.
+	Link() Link
+}

@@ -1,0 +1,188 @@
+package feed
+
+import (
+	"context"
+	"image"
+	"sync"
+	"time"
+
+	"github.com/screenrelay/screenrelay/internal/picture"
+	"github.com/screenrelay/screenrelay/relay/internal/frame"
+	"github.com/screenrelay/screenrelay/relay/internal/pace"
+	"github.com/screenrelay/screenrelay/relay/internal/patch"
+	"github.com/screenrelay/screenrelay/rfb"
+)
+
+const (
+	// forgetAfter is how long a viewer that takes no updates may pin an old frame.
+	forgetAfter = 10 * time.Second
+	// focusCell is the grain of a viewer's focus: coarse, so that its plans can still be shared.
+	focusCell = 2 * frame.Side
+)
+
+// A Feed is what one viewer holds plus a window, never a queue of pictures. It is a picture.Feed.
+type Feed struct {
+	stage *Stage
+	id    string
+	ready chan struct{}
+
+	mu      sync.Mutex // never held across I/O
+	options picture.Options
+	pacer   pace.Pacer
+	timer   *time.Timer
+	focus   image.Rectangle
+	paused  time.Time // since when; zero if it is not
+	left    bool
+	blocked bool // the last Next found no room
+
+	// What the viewer has been sent.
+	holding *patch.Holding
+	cursor  *rfb.Cursor
+	title   string
+	number  uint64    // of the last frame
+	readAt  time.Time // of the update that Sent has yet to record
+}
+
+// Greet implements picture.Feed.
+func (f *Feed) Greet(ctx context.Context) (image.Point, string) {
+	f.stage.hooks.Current(ctx)
+	sc := f.stage.scene.Load()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.holding, f.title, f.number = f.stage.blank(sc.frame.Size), sc.title, sc.number
+	return sc.frame.Size, sc.title
+}
+
+// Configure implements picture.Feed.
+func (f *Feed) Configure(options picture.Options) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.options, f.cursor = options, nil
+	f.Wake()
+}
+
+// Ready implements picture.Feed.
+func (f *Feed) Ready() <-chan struct{} { return f.ready }
+
+// Wake implements picture.Feed.
+func (f *Feed) Wake() {
+	select {
+	case f.ready <- struct{}{}:
+	default:
+	}
+}
+
+func (f *Feed) wakeInLocked(wait time.Duration) {
+	if f.timer == nil {
+		f.timer = time.AfterFunc(wait, f.Wake)
+	} else {
+		f.timer.Reset(wait)
+	}
+}
+
+// Sent implements picture.Feed.
+func (f *Feed) Sent(bytes int) uint32 {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	flight := pace.Flight{Bytes: bytes, SentAt: time.Now(), ReadAt: f.readAt}
+	f.readAt = time.Time{}
+	return f.pacer.Sent(flight)
+}
+
+// Acknowledge implements picture.Feed.
+func (f *Feed) Acknowledge(number uint32) {
+	now := time.Now()
+	f.mu.Lock()
+	blocked := f.blocked
+	flight, known := f.pacer.Acknowledge(number, now)
+	f.mu.Unlock()
+	if !known {
+		return
+	}
+	if blocked {
+		f.Wake()
+	}
+	f.stage.hooks.RoundTrip(now.Sub(flight.SentAt))
+	if !flight.ReadAt.IsZero() {
+		f.stage.hooks.Delivered(now.Sub(flight.ReadAt))
+	}
+}
+
+// Forget implements picture.Feed.
+func (f *Feed) Forget(area image.Rectangle) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if size := f.holding.Size(); (image.Rectangle{Max: size}).In(area) {
+		f.holding = f.stage.blank(size)
+	} else {
+		f.holding = f.holding.Without(area)
+	}
+	f.Wake()
+}
+
+// Focus says where the viewer's person is working, so that changes there go first on a slow link.
+func (f *Feed) Focus(at image.Point) {
+	corner := at.Div(focusCell).Mul(focusCell)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.focus = image.Rectangle{corner, corner.Add(image.Pt(focusCell, focusCell))}.Inset(-frame.Side)
+}
+
+// Pause implements picture.Feed.
+func (f *Feed) Pause(paused bool) {
+	f.stage.mu.Lock()
+	defer f.stage.mu.Unlock()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	switch {
+	case f.left || paused != f.paused.IsZero():
+	case paused:
+		f.paused = time.Now()
+		f.stage.countLocked(-1)
+	default:
+		f.paused = time.Time{}
+		f.stage.countLocked(1)
+		f.Wake()
+	}
+}
+
+// Wrote implements picture.Feed.
+func (f *Feed) Wrote(over picture.Transport, bytes int) {
+	f.stage.Counters.BytesOver[over].Add(uint64(bytes))
+}
+
+// Link implements picture.Feed.
+func (f *Feed) Link() picture.Link {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	now := time.Now()
+	return picture.Link{
+		RoundTrip: f.pacer.RoundTrip(), Rate: f.pacer.Rate(),
+		Waiting: f.pacer.Waiting(now), Unsent: f.holding.Overdue(now), Whole: f.holding.Whole(),
+	}
+}
+
+// Leave takes the feed off its stage.
+func (f *Feed) Leave() {
+	f.Pause(true)
+	f.mu.Lock()
+	f.left = true
+	if f.timer != nil {
+		f.timer.Stop()
+	}
+	f.mu.Unlock()
+	f.stage.mu.Lock()
+	defer f.stage.mu.Unlock()
+	delete(f.stage.feeds, f)
+}
+
+func (f *Feed) trim(now time.Time) {
+	if !f.mu.TryLock() {
+		return // it is planning, so it is not stalled
+	}
+	defer f.mu.Unlock()
+	idle := f.pacer.Waiting(now) > forgetAfter || !f.paused.IsZero() && now.Sub(f.paused) > forgetAfter
+	if idle && f.number != f.stage.scene.Load().number {
+		f.holding = f.stage.blank(f.holding.Size())
+	}
+}

@@ -1,0 +1,102 @@
+package feed
+
+import (
+	"time"
+
+	"github.com/screenrelay/screenrelay/internal/picture"
+	"github.com/screenrelay/screenrelay/relay/internal/frame"
+	"github.com/screenrelay/screenrelay/relay/internal/patch"
+)
+
+// Next implements picture.Feed.
+func (f *Feed) Next() (picture.Update, bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if !f.paused.IsZero() {
+		return picture.Update{}, false
+	}
+	now := time.Now()
+	room, wait := f.pacer.Room(now)
+	if f.blocked = !room; f.blocked {
+		if wait > 0 {
+			f.wakeInLocked(wait)
+		}
+		return picture.Update{}, false
+	}
+	sc := f.stage.scene.Load()
+	target, planner, hidden := f.viewLocked(sc)
+	if target.Size != f.holding.Size() {
+		f.holding = f.stage.blank(target.Size)
+		return picture.Update{Size: target.Size}, true
+	}
+	if !hidden && sc.cursor != nil && sc.cursor != f.cursor {
+		f.cursor = sc.cursor
+		return picture.Update{Cursor: sc.cursor}, true
+	}
+	if !hidden && sc.title != f.title {
+		f.title = sc.title
+		return picture.Update{Title: &sc.title}, true
+	}
+	request := patch.Request{To: target, Profile: f.options.Profile, Focus: f.focus}
+	if !f.options.OnRequest {
+		request.Budget = f.pacer.Budget()
+	}
+	for f.dueLocked(target, now) {
+		request.From = f.holding
+		plan := planner.Plan(request)
+		f.holding = plan.Result
+		if len(plan.Patch.Ops) > 0 {
+			f.countLocked(plan, sc, now)
+			return picture.Update{Patch: &plan.Patch}, true
+		}
+	}
+	return picture.Update{}, false
+}
+
+// viewLocked picks the frame that this viewer may see, and the planner whose caches may hold it.
+func (f *Feed) viewLocked(sc *scene) (target *frame.Frame, planner *patch.Planner, hidden bool) {
+	target, planner = sc.frame, f.stage.planner
+	hidden = sc.curtain != nil && (f.id == "" || f.id != sc.insider)
+	if hidden {
+		target = sc.curtain
+	} else if sc.curtain != nil {
+		planner = sc.insiderPlanner
+	}
+	if !hidden && sc.dimmed != nil && f.options.DimStale {
+		target = sc.dimmed()
+	}
+	if f.options.FixedSize && target.Size != f.holding.Size() {
+		target = target.Fitted(f.holding.Size())
+	}
+	return target, planner, hidden
+}
+
+// dueLocked reports whether there is a change or a refinement to send, and sets the alarm for a later refinement.
+func (f *Feed) dueLocked(target *frame.Frame, now time.Time) bool {
+	if !f.holding.Shows(target) {
+		return true
+	}
+	at := f.holding.RefinableAt()
+	if at.After(now) {
+		f.wakeInLocked(at.Sub(now))
+	}
+	return !at.IsZero() && !at.After(now)
+}
+
+func (f *Feed) countLocked(plan *patch.Plan, sc *scene, now time.Time) {
+	counters := &f.stage.Counters
+	counters.Updates.Add(1)
+	for kind, cost := range plan.CostsBy {
+		if cost > 0 {
+			counters.BytesBy[kind].Add(uint64(cost))
+		}
+	}
+	if plan.Patch.Refinement {
+		counters.RefinementBytes.Add(uint64(plan.Cost))
+	}
+	if sc.number > f.number {
+		counters.SkippedFrames.Add(sc.number - f.number - 1)
+		f.number, f.readAt = sc.number, sc.frame.ReadAt
+		f.stage.hooks.Waited(now.Sub(sc.frame.ReadAt))
+	}
+}

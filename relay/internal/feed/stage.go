@@ -1,0 +1,165 @@
+// Package feed shows one screen to many viewers, each at its own pace.
+package feed
+
+import (
+	"context"
+	"image"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/screenrelay/screenrelay/internal/picture"
+	"github.com/screenrelay/screenrelay/relay/internal/frame"
+	"github.com/screenrelay/screenrelay/relay/internal/notice"
+	"github.com/screenrelay/screenrelay/relay/internal/patch"
+	"github.com/screenrelay/screenrelay/rfb"
+)
+
+// placeholderSize is what viewers are told of a screen that has never been reached.
+var placeholderSize = image.Pt(1024, 640)
+
+// Hooks are how a stage reaches its screen. None may call back into the stage.
+type Hooks struct {
+	Watched func(bool)            // whether any viewer wants pixels
+	Current func(context.Context) // waits until the frame is confirmed or the screen is known to be unreachable
+
+	Encoded, Waited, Delivered, RoundTrip func(time.Duration)
+}
+
+// Counters total what a stage has sent.
+type Counters struct {
+	patch.Counters
+	Updates, SkippedFrames, RefinementBytes atomic.Uint64
+	BytesBy                                 [picture.Kinds]atomic.Uint64
+	BytesOver                               [picture.Transports]atomic.Uint64
+}
+
+// A scene is all that feeds read of their screen. Each change makes a new one, so they take no lock.
+type scene struct {
+	frame  *frame.Frame
+	number uint64 // how many frames there have been
+	cursor *rfb.Cursor
+	title  string
+	dimmed func() *frame.Frame // set while the frame is not live
+
+	curtain        *frame.Frame // set during a private takeover
+	insider        string       // who sees behind it
+	insiderPlanner *patch.Planner
+}
+
+// A Stage holds a screen's newest frame and the feeds that follow it.
+type Stage struct {
+	Counters Counters
+
+	hooks   Hooks
+	planner *patch.Planner
+	scene   atomic.Pointer[scene]
+	nothing atomic.Pointer[patch.Holding]
+
+	mu       sync.Mutex // serialises changes of scene, and guards the rest
+	feeds    map[*Feed]struct{}
+	watching int
+}
+
+// NewStage returns a stage that shows a screen as not yet reached.
+func NewStage(hooks Hooks) *Stage {
+	s := &Stage{hooks: hooks, feeds: map[*Feed]struct{}{}}
+	s.planner = s.newPlanner()
+	s.scene.Store(&scene{frame: frame.Black(placeholderSize), dimmed: sync.OnceValue(func() *frame.Frame {
+		return notice.Curtain(placeholderSize, "Waiting for the screen")
+	})})
+	return s
+}
+
+func (s *Stage) newPlanner() *patch.Planner {
+	return &patch.Planner{Counters: &s.Counters.Counters, Encoded: s.hooks.Encoded}
+}
+
+func (s *Stage) change(edit func(*scene)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	next := *s.scene.Load()
+	edit(&next)
+	if next.insiderPlanner != nil && (next.curtain == nil || next.curtain.Size != next.frame.Size) {
+		next.curtain = notice.Curtain(next.frame.Size, "Hidden during a private takeover")
+	}
+	s.scene.Store(&next)
+	for f := range s.feeds {
+		f.Wake()
+	}
+}
+
+// Frame is the newest frame, whatever viewers are shown.
+func (s *Stage) Frame() *frame.Frame { return s.scene.Load().frame }
+
+// ShowFrame makes f the newest frame.
+func (s *Stage) ShowFrame(f *frame.Frame) {
+	s.change(func(sc *scene) { sc.frame, sc.number = f, sc.number+1 })
+}
+
+// ShowCursor sets the pointer's shape.
+func (s *Stage) ShowCursor(c *rfb.Cursor) { s.change(func(sc *scene) { sc.cursor = c }) }
+
+// ShowTitle sets the desktop's name.
+func (s *Stage) ShowTitle(title string) { s.change(func(sc *scene) { sc.title = title }) }
+
+// Dim marks the frame as old, with a line that says so; an empty line marks it live.
+func (s *Stage) Dim(text string) {
+	s.change(func(sc *scene) {
+		sc.dimmed = nil
+		if last := sc.frame; text != "" {
+			sc.dimmed = sync.OnceValue(func() *frame.Frame { return notice.Dimmed(last, text) })
+		}
+	})
+}
+
+// Curtain hides the screen from all but one viewer, whose pixels then enter no shared cache; or lifts that.
+func (s *Stage) Curtain(insider string, drawn bool) {
+	s.change(func(sc *scene) {
+		if !drawn {
+			sc.curtain, sc.insider, sc.insiderPlanner = nil, "", nil
+		} else if sc.insiderPlanner == nil || sc.insider != insider {
+			sc.insider, sc.insiderPlanner = insider, s.newPlanner()
+		}
+	})
+}
+
+// Join adds a feed for the viewer with this identity.
+func (s *Stage) Join(id string) *Feed {
+	f := &Feed{stage: s, id: id, ready: make(chan struct{}, 1), holding: s.blank(s.Frame().Size)}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.feeds[f] = struct{}{}
+	s.countLocked(1)
+	return f
+}
+
+func (s *Stage) countLocked(watchers int) {
+	before := s.watching > 0
+	s.watching += watchers
+	if now := s.watching > 0; now != before {
+		s.hooks.Watched(now)
+	}
+}
+
+// Trim lets go of the old frames that stalled and paused viewers pin.
+func (s *Stage) Trim(now time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for f := range s.feeds {
+		f.trim(now)
+	}
+}
+
+// CacheBytes is the memory held by encoded pieces and by plans.
+func (s *Stage) CacheBytes() (pieces, plans int) { return s.planner.CacheBytes() }
+
+// blank is the holding that all new viewers share.
+func (s *Stage) blank(size image.Point) *patch.Holding {
+	h := s.nothing.Load()
+	if h == nil || h.Size() != size {
+		h = patch.Nothing(size)
+		s.nothing.Store(h)
+	}
+	return h
+}

@@ -1,0 +1,124 @@
+package frame
+
+import (
+	"image"
+	"slices"
+	"time"
+)
+
+// A Builder applies an upstream's drawing to the last frame and keeps what really changed. It is an rfb.Canvas.
+type Builder struct {
+	base    *Frame
+	draft   Frame // shares base's tiles, except those listed in written
+	written []int
+	started time.Time
+	scratch []uint32
+}
+
+// NewBuilder continues from base.
+func NewBuilder(base *Frame) *Builder {
+	b := &Builder{}
+	b.restart(base)
+	return b
+}
+
+func (b *Builder) restart(base *Frame) {
+	b.base = base
+	b.draft = Frame{Grid: base.Grid, Tiles: slices.Clone(base.Tiles)}
+	b.written = b.written[:0]
+}
+
+// Resize keeps the pixels that both sizes share, as the X server does.
+func (b *Builder) Resize(size image.Point) {
+	if size == b.draft.Size {
+		return
+	}
+	old := b.draft
+	b.restart(Black(size))
+	b.Blit(old.Bounds().Intersect(b.draft.Bounds()), &old, image.Point{})
+}
+
+// Paint sets r to pix, whose top bytes may hold anything.
+func (b *Builder) Paint(r image.Rectangle, pix []uint32) { b.paint(r, pix, r.Dx()) }
+
+// Fill sets r to one colour.
+func (b *Builder) Fill(r image.Rectangle, colour uint32) {
+	row := b.borrow(r.Dx())
+	for i := range row {
+		row[i] = colour
+	}
+	b.paint(r, row, 0)
+}
+
+// Copy moves pixels within the picture.
+func (b *Builder) Copy(r image.Rectangle, from image.Point) { b.Blit(r, &b.draft, from) }
+
+// Blit sets r to the pixels of src at from. It goes band by band, away from the overlap.
+func (b *Builder) Blit(r image.Rectangle, src *Frame, from image.Point) {
+	for done := 0; done < r.Dy(); done += Side {
+		band := r
+		if from.Y >= r.Min.Y {
+			band.Min.Y += done
+			band.Max.Y = min(band.Min.Y+Side, r.Max.Y)
+		} else {
+			band.Max.Y -= done
+			band.Min.Y = max(band.Max.Y-Side, r.Min.Y)
+		}
+		pix := b.borrow(band.Dx() * band.Dy())
+		src.Read(pix, band.Add(from.Sub(r.Min)))
+		b.Paint(band, pix)
+	}
+}
+
+func (b *Builder) borrow(pixels int) []uint32 {
+	b.scratch = slices.Grow(b.scratch[:0], pixels)
+	return b.scratch[:pixels]
+}
+
+func (b *Builder) paint(r image.Rectangle, pix []uint32, stride int) {
+	if b.started.IsZero() {
+		b.started = time.Now()
+	}
+	for i, part := range b.draft.Cells(r) {
+		src := pix[(part.Min.Y-r.Min.Y)*stride+part.Min.X-r.Min.X:]
+		at := part.Min.Y%Side*Side + part.Min.X%Side
+		tile := b.draft.Tiles[i]
+		if tile == b.base.Tiles[i] {
+			if blockEqual(tile.Pix[at:], src, stride, part.Dx(), part.Dy()) {
+				continue
+			}
+			tile = b.own(i, part == b.draft.Cell(i))
+		}
+		blockCopy(tile.Pix[at:], src, stride, part.Dx(), part.Dy())
+	}
+}
+
+// own gives the draft a private version of tile i.
+func (b *Builder) own(i int, overwritten bool) *Tile {
+	var pix *Pixels
+	if overwritten {
+		pix = new(Pixels)
+	} else {
+		pix = b.base.Tiles[i].Pix.Clone()
+	}
+	b.draft.Tiles[i] = NewTile(pix, b.started)
+	b.written = append(b.written, i)
+	return b.draft.Tiles[i]
+}
+
+// Commit returns the picture so far: the same *Frame as last time if no pixel differs.
+func (b *Builder) Commit() *Frame {
+	changed := false
+	for _, i := range b.written {
+		if Equal(b.draft.Tiles[i].Pix[:], b.base.Tiles[i].Pix[:]) {
+			b.draft.Tiles[i] = b.base.Tiles[i] // painted over and back within one update
+		} else {
+			changed = true
+		}
+	}
+	if changed {
+		b.base = &Frame{Grid: b.draft.Grid, Tiles: slices.Clone(b.draft.Tiles), Serial: serials.Add(1), ReadAt: b.started}
+	}
+	b.written, b.started = b.written[:0], time.Time{}
+	return b.base
+}

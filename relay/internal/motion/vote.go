@@ -1,0 +1,112 @@
+package motion
+
+import (
+	"cmp"
+	"image"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/screenrelay/screenrelay/relay/internal/frame"
+)
+
+// An anchor is a short run of pixels in the new frame. Anchors come in stacks of rowStep rows, so a scan of
+// every rowStep-th row of the old frame meets one of each stack, whichever way the content moved.
+const (
+	anchorWidth = 32
+	rowStep     = 16
+	maxStacks   = 128
+	tableBits   = 13
+	maxOffsets  = 3
+	minVotes    = 3
+)
+
+type anchor struct {
+	hash     uint64
+	x, y     int16 // its last pixel
+	repeated bool  // such as a border, which says nothing about where it came from
+}
+
+type anchorTable [1 << tableBits]anchor
+
+var anchorTables = sync.Pool{New: func() any { return new(anchorTable) }}
+
+// roll extends a hash by one pixel. After anchorWidth more, a pixel has been shifted out.
+func roll(hash uint64, pixel uint32) uint64 {
+	return hash<<(64/anchorWidth) + uint64(pixel+1)*0x9E3779B97F4A7C15
+}
+
+func (t *anchorTable) slot(hash uint64) *anchor { return &t[hash>>(64-tableBits)] }
+
+// likelyOffsets returns the most plausible distances from a pixel's new place to its old one, best first.
+func likelyOffsets(old, cur *frame.Frame, changed []image.Rectangle, area image.Rectangle) []image.Point {
+	table := anchorTables.Get().(*anchorTable)
+	defer anchorTables.Put(table)
+	clear(table[:])
+	table.plant(cur, changed)
+
+	votes := map[image.Point]int{}
+	for y := area.Min.Y + rowStep/2; y < area.Max.Y; y += rowStep {
+		table.scan(old, area.Min.X&^(anchorWidth-1), min(area.Max.X+anchorWidth, old.Size.X), y, votes)
+	}
+	delete(votes, image.Point{})
+	maps.DeleteFunc(votes, func(_ image.Point, n int) bool { return n < minVotes })
+	offsets := slices.SortedFunc(maps.Keys(votes), func(a, b image.Point) int {
+		return cmp.Or(votes[b]-votes[a], a.Y-b.Y, a.X-b.X)
+	})
+	// Words that recur on a page gather a few votes for offsets that are not worth checking.
+	for i, offset := range offsets {
+		if i == maxOffsets || votes[offset]*6 < votes[offsets[0]] {
+			return offsets[:i]
+		}
+	}
+	return offsets
+}
+
+// plant spreads stacks of anchors evenly over the changed tiles.
+func (t *anchorTable) plant(cur *frame.Frame, changed []image.Rectangle) {
+	var stacks []image.Point
+	for _, r := range changed {
+		for y := r.Min.Y; y+rowStep/2 <= r.Max.Y; y += rowStep {
+			if x := r.Min.X &^ (anchorWidth - 1); x+anchorWidth <= cur.Size.X {
+				stacks = append(stacks, image.Pt(x, y))
+			}
+		}
+	}
+	// A stride that is prime to the count visits every stack, in a scattered order.
+	planted := 0
+	for n := 0; n < len(stacks) && planted < maxStacks; n++ {
+		if t.plantStack(cur, stacks[n*1_000_003%len(stacks)]) {
+			planted++
+		}
+	}
+}
+
+func (t *anchorTable) plantStack(cur *frame.Frame, at image.Point) (planted bool) {
+	for y := at.Y; y < min(at.Y+rowStep, cur.Size.Y); y++ {
+		run := cur.Run(at.X, at.X+anchorWidth, y)
+		if frame.Flat(run) {
+			continue
+		}
+		var hash uint64
+		for _, p := range run {
+			hash = roll(hash, p)
+		}
+		slot := t.slot(hash)
+		*slot = anchor{hash: hash, x: int16(at.X + anchorWidth - 1), y: int16(y), repeated: slot.hash == hash}
+		planted = planted || !slot.repeated
+	}
+	return planted
+}
+
+func (t *anchorTable) scan(old *frame.Frame, x0, x1, y int, votes map[image.Point]int) {
+	var hash uint64
+	for x := x0; x < x1; x = x | (frame.Side - 1) + 1 {
+		for i, p := range old.Run(x, x1, y) {
+			hash = roll(hash, p)
+			if a := t.slot(hash); a.hash == hash && !a.repeated {
+				votes[image.Pt(x+i-int(a.x), y-int(a.y))]++
+			}
+		}
+	}
+}

@@ -1,0 +1,63 @@
+// Package notice draws what viewers see in place of the live screen.
+package notice
+
+import (
+	"image"
+	"sync"
+
+	"golang.org/x/image/font"
+	"golang.org/x/image/font/gofont/gomedium"
+	"golang.org/x/image/font/opentype"
+	"golang.org/x/image/math/fixed"
+
+	"github.com/screenrelay/screenrelay/relay/internal/frame"
+)
+
+const (
+	backdrop     = 0x202020
+	bannerHeight = 72
+	textSize     = 22
+)
+
+// Dimmed returns f at a quarter of its brightness, with a line of text across it.
+func Dimmed(f *frame.Frame, text string) *frame.Frame {
+	b := frame.NewBuilder(frame.Black(f.Size))
+	var scratch frame.Pixels
+	for _, cell := range f.Cells(f.Bounds()) {
+		pix := scratch[:cell.Dx()*cell.Dy()]
+		f.Read(pix, cell)
+		for i, p := range pix {
+			pix[i] = p >> 2 & 0x3F3F3F
+		}
+		b.Paint(cell, pix)
+	}
+	drawBanner(b, f.Size, text)
+	return b.Commit()
+}
+
+// Curtain returns a frame that shows nothing but a line of text.
+func Curtain(size image.Point, text string) *frame.Frame {
+	b := frame.NewBuilder(frame.Black(size))
+	drawBanner(b, size, text)
+	return b.Commit()
+}
+
+var typeface = sync.OnceValue(func() *opentype.Font {
+	parsed, _ := opentype.Parse(gomedium.TTF) // compiled in, and drawn by the tests
+	return parsed
+})
+
+func drawBanner(b *frame.Builder, size image.Point, text string) {
+	top := max(0, (size.Y-bannerHeight)/2)
+	banner := image.NewAlpha(image.Rect(0, top, size.X, min(top+bannerHeight, size.Y)))
+	face, _ := opentype.NewFace(typeface(), &opentype.FaceOptions{Size: textSize, DPI: 72}) // never fails
+	pen := font.Drawer{Dst: banner, Src: image.Opaque, Face: face}
+	pen.Dot = fixed.P(max(0, (size.X-pen.MeasureString(text).Ceil())/2), top+(bannerHeight+textSize*2/3)/2)
+	pen.DrawString(text)
+
+	pix := make([]uint32, len(banner.Pix))
+	for i, ink := range banner.Pix {
+		pix[i] = backdrop + uint32(ink)*(0xFF-backdrop&0xFF)/0xFF*0x010101
+	}
+	b.Paint(banner.Rect, pix)
+}

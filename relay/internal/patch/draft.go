@@ -1,0 +1,116 @@
+package patch
+
+import (
+	"image"
+	"slices"
+	"time"
+
+	"github.com/screenrelay/screenrelay/internal/picture"
+	"github.com/screenrelay/screenrelay/relay/internal/frame"
+	"github.com/screenrelay/screenrelay/relay/internal/motion"
+)
+
+// A draft is a patch being put together, with an account of what the viewer will hold after it.
+// Every operation writes the target's pixels, which keeps that account simple.
+type draft struct {
+	held, target *frame.Frame
+	missing      []image.Rectangle // for each tile, where it still differs from the target
+	rough        []roughness
+	ops          []picture.Op
+	cost         int
+}
+
+func newDraft(from *Holding, target *frame.Frame) *draft {
+	d := &draft{held: &from.picture, target: target, missing: make([]image.Rectangle, len(target.Tiles)), rough: from.roughCopy()}
+	for i, tile := range d.held.Tiles {
+		switch tile {
+		case target.Tiles[i]:
+		case nil:
+			d.missing[i] = target.Cell(i)
+		default:
+			d.missing[i] = tile.Pix.Difference(target.Tiles[i].Pix, target.Cell(i))
+		}
+	}
+	return d
+}
+
+// move adds copies, which must come before any other operation.
+func (d *draft) move(moves []motion.Move) {
+	if len(moves) == 0 {
+		return
+	}
+	before := slices.Clone(d.rough)
+	for _, m := range moves {
+		d.add(picture.Op{Kind: picture.Copy, Rect: m.To, From: m.From}, 0)
+		for i, part := range d.held.Cells(m.Source()) {
+			d.roughen(before[i].area.Intersect(part).Add(m.To.Min.Sub(m.From)), before[i].quality)
+		}
+	}
+	var scratch frame.Pixels
+	for i, missing := range d.missing {
+		if d.held.Tiles[i] != nil && d.touches(missing) {
+			scratch.Paste(d.held.Tiles[i].Pix, missing)
+			d.replay(&scratch, i)
+			d.missing[i] = scratch.Difference(d.target.Tiles[i].Pix, missing)
+		}
+	}
+}
+
+// add appends an operation, with the JPEG quality at which it was made or 0 if it is exact.
+func (d *draft) add(op picture.Op, quality uint8) {
+	d.ops = append(d.ops, op)
+	d.cost += op.Cost()
+	for i, part := range d.target.Cells(op.Rect) {
+		if d.missing[i].In(part) {
+			d.missing[i] = image.Rectangle{}
+		}
+		d.rough[i].remove(part)
+	}
+	if op.Kind == picture.JPEG {
+		d.roughen(op.Rect, quality)
+	}
+}
+
+func (d *draft) roughen(area image.Rectangle, quality uint8) {
+	for i, part := range d.target.Cells(area) {
+		d.rough[i].add(part, quality)
+	}
+}
+
+func (d *draft) touches(area image.Rectangle) bool {
+	return !area.Empty() && slices.ContainsFunc(d.ops, func(op picture.Op) bool { return op.Rect.Overlaps(area) })
+}
+
+// replay does to a copy of tile i what the operations do to it.
+func (d *draft) replay(pix *frame.Pixels, i int) {
+	cell := d.target.Cell(i)
+	for _, op := range d.ops {
+		pix.Paste(d.target.Tiles[i].Pix, op.Rect.Intersect(cell))
+	}
+}
+
+// holding is what the viewer has once it has applied the operations.
+func (d *draft) holding(from *Holding, now time.Time) *Holding {
+	tiles, matches := slices.Clone(d.target.Tiles), d.target.Serial
+	var due []time.Time
+	for i, missing := range d.missing {
+		if missing.Empty() {
+			continue
+		}
+		if due == nil {
+			due, matches = make([]time.Time, len(tiles)), 0
+		}
+		due[i] = from.dueSince(i, now)
+		held := d.held.Tiles[i]
+		tiles[i] = held
+		if held == nil {
+			d.rough[i] = roughness{}
+		} else if d.touches(d.target.Cell(i)) {
+			tiles[i] = frame.NewTile(held.Pix.Clone(), held.Born)
+			d.replay(tiles[i].Pix, i)
+		}
+	}
+	h := newHolding(d.target.Grid, tiles, d.rough, matches)
+	h.due = due
+	return h
+}

@@ -1,0 +1,92 @@
+package patch
+
+import (
+	"image"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/screenrelay/screenrelay/internal/picture"
+	"github.com/screenrelay/screenrelay/relay/internal/frame"
+	"github.com/screenrelay/screenrelay/relay/internal/jpeg"
+	"github.com/screenrelay/screenrelay/relay/internal/lossless"
+	"github.com/screenrelay/screenrelay/rfb"
+)
+
+const (
+	// fullChromaQuality is where Xvnc, too, stops subsampling.
+	fullChromaQuality = 79
+	// pixelsPerWorker is the least work that pays for waking another core.
+	pixelsPerWorker = 128 << 10
+)
+
+var scratchPixels = sync.Pool{New: func() any { return new([]uint32) }}
+
+// encodeAll encodes pieces on as many cores as they can keep busy.
+func (p *Planner) encodeAll(f *frame.Frame, pieces []piece, profile picture.Profile) []picture.Op {
+	ops := make([]picture.Op, len(pieces))
+	pixels := 0
+	for _, piece := range pieces {
+		pixels += area(piece.rect)
+	}
+	var next atomic.Int64
+	work := func() {
+		for i := int(next.Add(1)) - 1; i < len(pieces); i = int(next.Add(1)) - 1 {
+			ops[i] = p.encode(f, pieces[i], profile)
+		}
+	}
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(pieces), pixels/pixelsPerWorker) - 1 {
+		workers.Go(work)
+	}
+	work()
+	workers.Wait()
+	return ops
+}
+
+// encode returns the piece as an operation, from the cache if the same pixels were encoded before, anywhere on the screen.
+func (p *Planner) encode(f *frame.Frame, piece piece, profile picture.Profile) picture.Op {
+	scratch := scratchPixels.Get().(*[]uint32)
+	defer scratchPixels.Put(scratch)
+	*scratch = slices.Grow((*scratch)[:0], area(piece.rect))
+	pix := (*scratch)[:area(piece.rect)]
+	f.Read(pix, piece.rect)
+
+	if profile.Raw {
+		return picture.Op{Kind: picture.Raw, Rect: piece.rect, Data: profile.Format.AppendPixels(nil, pix)}
+	}
+	key := pieceKey{content: xxh3.Hash128(frame.Bytes(pix)), width: piece.rect.Dx(), format: profile.Format}
+	if piece.photo {
+		key.quality = profile.Quality
+	}
+	op, cached := p.pieces.get(key)
+	if cached {
+		p.Counters.PieceHits.Add(1)
+	} else {
+		op = compress(pix, piece.rect.Size(), key.quality, key.format)
+		p.pieces.put(key, op)
+		p.Counters.PieceMisses.Add(1)
+	}
+	op.Rect = piece.rect
+	return op
+}
+
+func compress(pix []uint32, size image.Point, quality uint8, format rfb.PixelFormat) picture.Op {
+	if quality > 0 {
+		return picture.Op{Kind: picture.JPEG, Data: jpeg.Encode(pix, size.X, size.X, size.Y, int(quality), quality < fullChromaQuality)}
+	}
+	piece := lossless.Encode(pix, size.X, size.X, size.Y)
+	switch {
+	case len(piece.Palette) == 1:
+		return picture.Op{Kind: picture.Fill, Palette: piece.Palette}
+	case len(piece.Palette) > 1:
+		return picture.Op{Kind: picture.Indexed, Palette: piece.Palette, Data: piece.Data}
+	case format != rfb.PixelFormat{}:
+		return picture.Op{Kind: picture.Direct, Data: lossless.Deflate(format.AppendTightPixels(nil, pix))}
+	default:
+		return picture.Op{Kind: picture.Direct, Data: piece.Data}
+	}
+}

@@ -1,0 +1,131 @@
+// Package patch works out, once for all viewers in the same state, what takes them to the newest frame.
+package patch
+
+import (
+	"image"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/screenrelay/screenrelay/internal/picture"
+	"github.com/screenrelay/screenrelay/relay/internal/frame"
+)
+
+// planCacheBytes bounds the plans kept for one frame, with the holdings that they lead to.
+const planCacheBytes = 8 << 20
+
+// A Request asks for a viewer's next patch: what it lacks of To or, if it shows all of that, refinement.
+type Request struct {
+	From    *Holding
+	To      *frame.Frame // of the same size
+	Profile picture.Profile
+	Budget  int             // in bytes, 0 for no limit; viewers share plans only if they round it alike
+	Focus   image.Rectangle // under a budget, changes here go first
+}
+
+// A Plan is a patch, which may be empty, and the holding that it leaves.
+type Plan struct {
+	Patch   picture.Patch
+	Result  *Holding
+	Cost    int
+	CostsBy [picture.Kinds]int
+
+	made  sync.Once
+	whole atomic.Bool // it is made, and no budget cut anything from it
+}
+
+// Counters say how often work was shared.
+type Counters struct {
+	PlanHits, PlanMisses, PieceHits, PieceMisses atomic.Uint64
+}
+
+// A Planner makes and shares the plans of one screen. It is safe for concurrent use.
+type Planner struct {
+	Counters *Counters
+	Encoded  func(time.Duration) // told how long each new plan took
+
+	pieces pieceCache
+
+	mu        sync.Mutex
+	plans     map[planKey]*Plan
+	planBytes int
+	newest    uint64 // viewers always head for the newest frame, so plans for older ones are dropped
+}
+
+type planKey struct {
+	from    frame.Hash
+	to      uint64
+	size    image.Point
+	refines bool
+	profile picture.Profile
+	budget  int
+	focus   image.Rectangle
+}
+
+func (r *Request) key() planKey {
+	key := planKey{from: r.From.id, to: r.To.Serial, size: r.To.Size, refines: r.From.Shows(r.To), profile: r.Profile}
+	if r.Budget > 0 {
+		key.budget, key.focus = r.Budget, r.Focus
+	}
+	return key
+}
+
+func (k planKey) unlimited() planKey {
+	k.budget, k.focus = 0, image.Rectangle{}
+	return k
+}
+
+// Plan answers a request. For every viewer but the first to make it, that allocates nothing.
+func (p *Planner) Plan(r Request) *Plan {
+	key := r.key()
+	plan := p.find(key)
+	shared := true
+	plan.made.Do(func() {
+		shared = false
+		started := time.Now()
+		whole := p.compose(plan, r, started)
+		p.file(key, plan, whole)
+		p.Encoded(time.Since(started))
+	})
+	if shared {
+		p.Counters.PlanHits.Add(1)
+	} else {
+		p.Counters.PlanMisses.Add(1)
+	}
+	return plan
+}
+
+func (p *Planner) find(key planKey) *Plan {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if key.to > p.newest || p.planBytes > planCacheBytes {
+		p.plans, p.planBytes, p.newest = map[planKey]*Plan{}, 0, max(p.newest, key.to)
+	}
+	if plan := p.plans[key.unlimited()]; plan != nil && plan.whole.Load() && plan.Cost <= key.budget {
+		return plan
+	}
+	plan := p.plans[key]
+	if plan == nil {
+		plan = new(Plan)
+		p.plans[key] = plan
+	}
+	return plan
+}
+
+// file accounts for a new plan and, if its budget made no difference, offers it to viewers with other budgets.
+func (p *Planner) file(key planKey, plan *Plan, whole bool) {
+	plan.whole.Store(whole)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.planBytes += 2*plan.Cost + 8*len(plan.Result.picture.Tiles) + 40*len(plan.Result.rough)
+	if whole && p.plans[key.unlimited()] == nil {
+		p.plans[key.unlimited()] = plan
+	}
+}
+
+// CacheBytes is the memory held by encoded pieces and by plans.
+func (p *Planner) CacheBytes() (pieces, plans int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.pieces.bytes(), p.planBytes
+}

@@ -1,0 +1,170 @@
+// Package upstream follows one connection to a VNC server: it turns updates into frames and proves that they are current.
+package upstream
+
+import (
+	"image"
+	"io"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/screenrelay/screenrelay/relay/internal/frame"
+	"github.com/screenrelay/screenrelay/rfb"
+)
+
+// A Sink hears what happens on a connection. Its methods must not wait.
+type Sink interface {
+	// Frame brings a frame that differs from the one before.
+	Frame(*frame.Frame)
+	// Event brings all that is not pixels: an update's cursor, name and LEDs, and the clipboard.
+	Event(rfb.Event)
+	// Answered says that a probe came back.
+	Answered(took time.Duration)
+}
+
+// A Conn is one connection, from handshake to failure.
+type Conn struct {
+	Client *rfb.Client
+
+	wire *timedWire
+	sink Sink
+	wake chan struct{}
+	done chan struct{}
+
+	mu         sync.Mutex // never held across I/O
+	size       image.Point
+	hasFences  bool
+	canStream  bool
+	watched    bool
+	requested  bool // an update has been asked for and has not come
+	repaint    bool // the whole screen must be asked for
+	sent, next *probe
+}
+
+// encodings lists what to offer. A local server is asked to compress nothing, and none is allowed to lose anything.
+func encodings(remote bool) []rfb.Encoding {
+	pixels := []rfb.Encoding{rfb.EncodingCopyRect, rfb.EncodingRaw}
+	if remote {
+		pixels = []rfb.Encoding{rfb.EncodingCopyRect, rfb.EncodingTight, rfb.EncodingZRLE, rfb.EncodingRaw, rfb.EncodingCompression0 + 2}
+	}
+	return append(pixels,
+		rfb.EncodingLastRect, rfb.EncodingExtendedDesktopSize, rfb.EncodingDesktopSize, rfb.EncodingDesktopName,
+		rfb.EncodingCursorWithAlpha, rfb.EncodingVMwareCursor, rfb.EncodingCursor, rfb.EncodingVMwareCursorPosition, rfb.EncodingCursorPosition,
+		rfb.EncodingFence, rfb.EncodingContinuousUpdates, rfb.EncodingLEDState, rfb.EncodingExtendedClipboard)
+}
+
+// Handshake opens an RFB session on wire.
+func Handshake(wire io.ReadWriteCloser, password string, remote bool, sink Sink) (*Conn, error) {
+	c := &Conn{
+		wire: &timedWire{ReadWriteCloser: wire}, sink: sink, wake: make(chan struct{}, 1), done: make(chan struct{}),
+		repaint: true, next: newProbe(true),
+	}
+	client, err := rfb.NewClient(c.wire, rfb.ClientConfig{Password: password, Encodings: encodings(remote)})
+	if err != nil {
+		return nil, err
+	}
+	c.Client, c.size = client, client.Size()
+	return c, nil
+}
+
+// Abandon makes Run return.
+func (c *Conn) Abandon() { _ = c.wire.Close() }
+
+// Silent is how long no byte has come from the server.
+func (c *Conn) Silent(now time.Time) time.Duration {
+	return now.Sub(time.Unix(0, c.wire.readAt.Load()))
+}
+
+type timedWire struct {
+	io.ReadWriteCloser
+	readAt atomic.Int64
+}
+
+func (w *timedWire) Read(p []byte) (int, error) {
+	n, err := w.ReadWriteCloser.Read(p)
+	w.readAt.Store(time.Now().UnixNano())
+	return n, err
+}
+
+// Watch says whether anyone wants every change. If not, the screen is read twice a second.
+func (c *Conn) Watch(watched bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.watched = watched
+	c.nudge()
+}
+
+func (c *Conn) nudge() {
+	select {
+	case c.wake <- struct{}{}:
+	default:
+	}
+}
+
+// Run reads until the connection fails, and closes it. Frames continue from last, so that a reconnect resends nothing.
+func (c *Conn) Run(last *frame.Frame) error {
+	var driver sync.WaitGroup
+	driver.Go(func() {
+		if c.drive() != nil {
+			c.Abandon() // the reader reports the cause
+		}
+	})
+	err := c.read(last)
+	close(c.done)
+	c.Abandon()
+	driver.Wait()
+	return err
+}
+
+func (c *Conn) read(last *frame.Frame) error {
+	canvas := &canvas{Builder: frame.NewBuilder(last)}
+	canvas.Resize(c.Client.Size())
+	for {
+		event, err := c.Client.Receive(canvas)
+		if err != nil {
+			return err
+		}
+		switch event := event.(type) {
+		case rfb.Update:
+			// A new size is shown with its first pixels, not as a black frame before them.
+			if f := canvas.Commit(); f != last && event.Painted {
+				last = f
+				c.sink.Frame(f)
+			}
+			c.sink.Event(event)
+			c.updated(canvas.size, canvas.cornerPainted)
+			canvas.cornerPainted = false
+		case rfb.Fence:
+			c.fenced(event.Flags&rfb.FenceRequest == 0)
+		case rfb.ContinuousUpdatesEnded:
+			c.mu.Lock()
+			c.canStream = true
+			c.mu.Unlock()
+			c.nudge()
+		default:
+			c.sink.Event(event)
+		}
+	}
+}
+
+// A canvas notices the top left pixel, which probes ask for.
+type canvas struct {
+	*frame.Builder
+	size          image.Point
+	cornerPainted bool
+}
+
+func (c *canvas) Resize(size image.Point) {
+	c.size = size
+	c.Builder.Resize(size)
+}
+
+func (c *canvas) Paint(r image.Rectangle, pix []uint32) {
+	c.cornerPainted = c.cornerPainted || corner.In(r)
+	c.Builder.Paint(r, pix)
+}
+
+func (c *canvas) Fill(r image.Rectangle, colour uint32) {
+	c.cornerPainted = c.cornerPainted || corner.In(r)
+	c.Builder.Fill(r, colour)
+}

@@ -1,0 +1,101 @@
+// Package relay shows one VNC screen to many viewers. It keeps a single connection to the screen's server,
+// encodes each change once, and serves every viewer at the pace of its own link.
+//
+// It knows nothing of how viewers are reached: see package transports.
+package relay
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"io"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+
+	"github.com/screenrelay/screenrelay/relay/internal/feed"
+	"github.com/screenrelay/screenrelay/relay/internal/upstream"
+)
+
+// Errors to test for with errors.Is.
+var (
+	ErrUnreachable = errors.New("the screen is unreachable")
+	ErrClosed      = errors.New("the screen is no longer served")
+)
+
+// Config describes a screen. Only Dial is required.
+type Config struct {
+	Name string
+	// Dial connects to the screen's VNC server. Its context bounds the dialling alone.
+	Dial func(context.Context) (io.ReadWriteCloser, error)
+	// Password is used if the server asks for one.
+	Password string
+	// Remote says that the server is across a network, so that it is asked for lossless compression.
+	Remote bool
+
+	Observer Observer
+	Logger   *slog.Logger // slog.Default if nil
+}
+
+// A Screen is one upstream and its viewers. It is safe for concurrent use.
+type Screen struct {
+	config Config
+	log    *slog.Logger
+	stage  *feed.Stage
+
+	ctx     context.Context // ends at Close
+	cancel  context.CancelFunc
+	workers sync.WaitGroup
+
+	conn      atomic.Pointer[upstream.Conn] // nil while offline
+	watched   atomic.Bool
+	following atomic.Bool // it has been watched since it was last confirmed, so the frame is current
+	frames    atomic.Uint64
+	dials     atomic.Uint64
+
+	mu      sync.Mutex // guards the rest; taken before the stage's
+	state   State
+	changed chan struct{}
+}
+
+// Open starts relaying. It connects in the background, and again whenever the connection is lost, until Close.
+func Open(config Config) (*Screen, error) {
+	if config.Dial == nil {
+		return nil, fmt.Errorf("screen %q has no Dial function", config.Name)
+	}
+	s := &Screen{
+		config:  config,
+		log:     cmp.Or(config.Logger, slog.Default()).With("screen", config.Name),
+		state:   State{Freshness: Offline},
+		changed: make(chan struct{}),
+	}
+	s.ctx, s.cancel = context.WithCancel(context.Background())
+	s.stage = feed.NewStage(feed.Hooks{
+		Watched: s.watch, Current: s.awaitCurrent,
+		Encoded: s.timer(StageEncode), Waited: s.timer(StageLinkWait),
+		Delivered: s.timer(StageDelivery), RoundTrip: s.timer(StageViewerRoundTrip),
+	})
+	s.workers.Go(s.redial)
+	s.workers.Go(s.supervise)
+	return s, nil
+}
+
+// Name is the name in the screen's Config.
+func (s *Screen) Name() string { return s.config.Name }
+
+// Close ends the upstream connection and tells every viewer's transport to end. It waits for the screen's goroutines.
+func (s *Screen) Close() error {
+	s.cancel()
+	s.workers.Wait()
+	return nil
+}
+
+// Capture returns a picture that is no older than the call, or ErrUnreachable.
+func (s *Screen) Capture(ctx context.Context) (*image.RGBA, error) {
+	if err := s.confirm(ctx); err != nil {
+		return nil, err
+	}
+	return s.stage.Frame().Image(), nil
+}

@@ -1,0 +1,72 @@
+package relay
+
+import (
+	"time"
+
+	"github.com/screenrelay/screenrelay/internal/picture"
+	"github.com/screenrelay/screenrelay/relay/internal/frame"
+)
+
+// A Stage is a timed step on the way from the screen to a viewer.
+type Stage int
+
+// The stages that an Observer hears of. More may be added.
+const (
+	StageIngest          Stage = iota // an update's first pixel read, to its frame published
+	StageEncode                       // one patch planned and encoded, for all who share it
+	StageLinkWait                     // a frame read, to a viewer's link having room for it
+	StageDelivery                     // a frame read, to a viewer acknowledging it
+	StageInputToFrame                 // input written, to the next changed frame
+	StageProbe                        // a probe sent to the server, to its answer
+	StageViewerRoundTrip              // a message sent to a viewer, to its acknowledgement
+)
+
+// An Observer hears how long things take. It is called from many goroutines, on the hot path.
+type Observer interface {
+	Observe(stage Stage, took time.Duration)
+}
+
+// Stats are a screen's running totals, and the memory that it holds now.
+type Stats struct {
+	Dials         uint64 // attempts to connect to the server
+	Frames        uint64 // in which a pixel really changed
+	Updates       uint64 // patches sent, over all viewers
+	SkippedFrames uint64 // that a viewer was never sent because a newer one was there
+
+	CodecBytes      map[string]uint64 // picture bytes sent, by codec
+	TransportBytes  map[string]uint64 // all bytes sent, by transport
+	RefinementBytes uint64            // picture bytes that only made lossy pixels sharper
+
+	CacheHits, CacheMisses map[string]uint64 // by cache
+	MemoryBytes            map[string]int    // by pool
+}
+
+// Stats returns the present figures.
+func (s *Screen) Stats() Stats {
+	c := &s.stage.Counters
+	pieces, plans := s.stage.CacheBytes()
+	stats := Stats{
+		Dials: s.dials.Load(), Frames: s.frames.Load(), Updates: c.Updates.Load(), SkippedFrames: c.SkippedFrames.Load(),
+		CodecBytes: map[string]uint64{}, TransportBytes: map[string]uint64{}, RefinementBytes: c.RefinementBytes.Load(),
+		CacheHits:   map[string]uint64{"plan": c.PlanHits.Load(), "piece": c.PieceHits.Load()},
+		CacheMisses: map[string]uint64{"plan": c.PlanMisses.Load(), "piece": c.PieceMisses.Load()},
+		MemoryBytes: map[string]int{"frame": s.stage.Frame().Len() * frame.TileBytes, "pieces": pieces, "plans": plans},
+	}
+	for kind := range picture.Kinds {
+		stats.CodecBytes[kind.String()] = c.BytesBy[kind].Load()
+	}
+	for transport := range picture.Transports {
+		stats.TransportBytes[transport.String()] = c.BytesOver[transport].Load()
+	}
+	return stats
+}
+
+func (s *Screen) observe(stage Stage, took time.Duration) {
+	if s.config.Observer != nil {
+		s.config.Observer.Observe(stage, took)
+	}
+}
+
+func (s *Screen) timer(stage Stage) func(time.Duration) {
+	return func(took time.Duration) { s.observe(stage, took) }
+}
