@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"context"
 	"sync"
 
 	"github.com/screenrelay/screenrelay/internal/picture"
@@ -22,6 +23,9 @@ type Viewer struct {
 	screen *Screen
 	config ViewerConfig
 	feed   *feed.Feed
+
+	ctx    context.Context
+	cancel context.CancelFunc
 	left   sync.Once
 }
 
@@ -31,6 +35,7 @@ func (s *Screen) Join(config ViewerConfig) (*Viewer, error) {
 		return nil, ErrClosed
 	}
 	v := &Viewer{screen: s, config: config, feed: s.stage.Join(config.ID)}
+	v.ctx, v.cancel = context.WithCancel(s.ctx)
 	s.countViewers(1)
 	return v, nil
 }
@@ -38,13 +43,18 @@ func (s *Screen) Join(config ViewerConfig) (*Viewer, error) {
 // Leave removes the viewer. It never hands back control.
 func (v *Viewer) Leave() {
 	v.left.Do(func() {
+		v.cancel()
 		v.feed.Leave()
 		v.screen.countViewers(-1)
 	})
 }
 
-// Done is closed when the screen is.
-func (v *Viewer) Done() <-chan struct{} { return v.screen.ctx.Done() }
+// Context returns a child of ctx that also ends when the viewer leaves or, with the cause ErrClosed, when its screen is closed.
+func (v *Viewer) Context(ctx context.Context) context.Context {
+	ctx, cancel := context.WithCancelCause(ctx)
+	context.AfterFunc(v.ctx, func() { cancel(ErrClosed) })
+	return ctx
+}
 
 // Feed is how package transports gets the viewer's picture. Its type is internal, and its methods may change.
 func (v *Viewer) Feed() picture.Feed { return v.feed }
