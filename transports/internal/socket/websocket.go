@@ -1,0 +1,97 @@
+// Package socket gives the transports tuned connections to viewers.
+package socket
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gorilla/websocket"
+)
+
+const (
+	// pingEvery keeps proxies from closing the connection to a still screen.
+	pingEvery    = 25 * time.Second
+	closeTimeout = 200 * time.Millisecond
+	maxReason    = 120 // a close frame's payload is at most 125 bytes
+)
+
+// Small buffers keep an idle viewer cheap; a large message bypasses them.
+var upgrader = websocket.Upgrader{
+	ReadBufferSize: 512, WriteBufferSize: 1024, WriteBufferPool: &sync.Pool{},
+	Subprotocols:     []string{"binary"}, // old noVNC insists on it
+	HandshakeTimeout: 10 * time.Second,
+	CheckOrigin:      func(*http.Request) bool { return true }, // the caller's policy, not ours
+}
+
+// A WebSocket is a viewer's connection. Read joins its messages into one stream, and each Write is one message.
+type WebSocket struct {
+	*websocket.Conn
+
+	message io.Reader
+	closed  atomic.Bool
+	ping    *time.Timer
+}
+
+// Upgrade answers a WebSocket handshake, or answers with the reason why it is not one.
+func Upgrade(w http.ResponseWriter, r *http.Request) (*WebSocket, error) {
+	conn, err := upgrader.Upgrade(w, r, nil)
+	if err != nil {
+		return nil, fmt.Errorf("WebSocket handshake: %w", err)
+	}
+	Tune(conn.NetConn())
+	ws := &WebSocket{Conn: conn}
+	ws.ping = time.AfterFunc(time.Hour, ws.keepAlive)
+	ws.ping.Reset(pingEvery) // only now, so that keepAlive is ordered after the assignment
+	return ws, nil
+}
+
+func (ws *WebSocket) keepAlive() {
+	_ = ws.WriteControl(websocket.PingMessage, nil, time.Now().Add(time.Second)) // a busy link needs none
+	if !ws.closed.Load() {
+		ws.ping.Reset(pingEvery)
+	}
+}
+
+func (ws *WebSocket) Read(p []byte) (int, error) {
+	for {
+		if ws.message == nil {
+			var err error
+			if _, ws.message, err = ws.NextReader(); err != nil {
+				return 0, err
+			}
+		}
+		n, err := ws.message.Read(p)
+		if errors.Is(err, io.EOF) {
+			ws.message, err = nil, nil
+		}
+		if n > 0 || err != nil {
+			return n, err
+		}
+	}
+}
+
+func (ws *WebSocket) Write(p []byte) (int, error) {
+	if err := ws.WriteMessage(websocket.BinaryMessage, p); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
+// End tells the peer why, if the link allows, and closes. The code is never one that means a deliberate goodbye.
+func (ws *WebSocket) End(cause error) {
+	if ws.closed.Swap(true) {
+		return
+	}
+	ws.ping.Stop()
+	reason := []rune(fmt.Sprint(cause))
+	for len(string(reason)) > maxReason {
+		reason = reason[:min(len(reason), maxReason)-1]
+	}
+	_ = ws.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.CloseTryAgainLater, string(reason)), time.Now().Add(closeTimeout))
+	_ = ws.Close()
+}

@@ -1,0 +1,56 @@
+package stock
+
+import (
+	"slices"
+
+	"github.com/screenrelay/screenrelay/internal/picture"
+	"github.com/screenrelay/screenrelay/rfb"
+)
+
+// jpegQualities are Xvnc's for the ten levels, so that a viewer's setting means the same here.
+var jpegQualities = [10]uint8{15, 29, 41, 42, 62, 77, 79, 86, 92, 100}
+
+// abilities are what a viewer's list of encodings allows.
+type abilities struct {
+	tight, copyRect    bool
+	fences, continuous bool
+	size, extendedSize bool
+	title              bool
+	cursor             rfb.Encoding // 0 for none
+	quality            uint8
+}
+
+func abilitiesOf(encodings []rfb.Encoding) abilities {
+	has := func(e rfb.Encoding) bool { return slices.Contains(encodings, e) }
+	a := abilities{
+		tight: has(rfb.EncodingTight), copyRect: has(rfb.EncodingCopyRect), fences: has(rfb.EncodingFence),
+		size: has(rfb.EncodingDesktopSize), extendedSize: has(rfb.EncodingExtendedDesktopSize), title: has(rfb.EncodingDesktopName),
+	}
+	// Without fences, continuous updates would have no acknowledgements to be paced by.
+	a.continuous = a.fences && has(rfb.EncodingContinuousUpdates)
+	cursors := []rfb.Encoding{rfb.EncodingVMwareCursor, rfb.EncodingCursorWithAlpha, rfb.EncodingCursor}
+	if i := slices.IndexFunc(cursors, has); i >= 0 {
+		a.cursor = cursors[i]
+	}
+	for _, e := range slices.Backward(encodings) {
+		if level, ok := e.Quality(); ok {
+			a.quality = jpegQualities[level]
+		}
+	}
+	return a
+}
+
+// choose returns the feed's options and the spelling for a pixel format. Formats that Tight spells alike get equal ones.
+func (a abilities) choose(format rfb.PixelFormat) (picture.Options, spelling) {
+	options := picture.Options{
+		Profile:   picture.Profile{Format: format, Raw: !a.tight, NoCopy: !a.copyRect},
+		FixedSize: !a.size && !a.extendedSize, DimStale: true, OnRequest: !a.continuous,
+	}
+	if a.tight && format.BitsPerPixel >= 16 {
+		options.Quality = a.quality
+	}
+	if a.tight && format.TightRGB() {
+		options.Format, format = rfb.PixelFormat{}, rfb.NativeFormat()
+	}
+	return options, spelling{format: format, fenced: a.fences}
+}

@@ -1,0 +1,122 @@
+package stock
+
+import (
+	"image"
+
+	"github.com/screenrelay/screenrelay/rfb"
+)
+
+var everything = image.Rect(0, 0, rfb.MaxScreenSide, rfb.MaxScreenSide)
+
+func (s *session) readLoop(server *rfb.Server) error {
+	for {
+		m, err := server.Receive()
+		if err != nil {
+			return err
+		}
+		if err := s.handle(m); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *session) handle(m *rfb.ClientMessage) error {
+	switch m.Type {
+	case rfb.MessageSetPixelFormat:
+		s.setFormat(m.Format)
+	case rfb.MessageSetEncodings:
+		return s.setEncodings(m.Encodings)
+	case rfb.MessageUpdateRequest:
+		s.request(m.Area, m.Incremental)
+	case rfb.MessageContinuousUpdates:
+		return s.setStreaming(m.Enable)
+	case rfb.MessageFence:
+		return s.fence(m.Fence)
+	case rfb.MessageSetDesktopSize:
+		return s.answerResize(rfb.ResizeProhibited)
+	case rfb.MessageKey, rfb.MessagePointer, rfb.MessageClipboard:
+	}
+	return nil
+}
+
+func (s *session) setFormat(format rfb.PixelFormat) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if format != s.format {
+		s.format = format
+		s.configureLocked()
+		s.feed.Forget(everything) // what it holds may have had fewer colours
+	}
+}
+
+func (s *session) setEncodings(encodings []rfb.Encoding) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	could := s.can
+	s.can = abilitiesOf(encodings)
+	s.streaming = s.streaming && s.can.continuous
+	s.configureLocked()
+	if s.can.fences != could.fences {
+		s.acknowledgeThrough(s.sent.Load())
+	}
+	if s.can.fences && !could.fences {
+		// The first fence announces support and times the round trip.
+		if err := s.sendLocked(s.spelling.finish(nil)); err != nil {
+			return err
+		}
+	}
+	if s.can.continuous && !s.announced {
+		s.announced = true
+		return s.writeLocked(rfb.AppendEndOfContinuousUpdates(nil))
+	}
+	return nil
+}
+
+func (s *session) request(area image.Rectangle, incremental bool) {
+	if !s.can.fences {
+		s.acknowledgeThrough(s.sent.Load())
+	}
+	if !incremental {
+		s.feed.Forget(area)
+		s.owesSize.Store(s.can.extendedSize)
+	}
+	s.requested.Store(true)
+	s.feed.Wake()
+}
+
+func (s *session) setStreaming(on bool) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.streaming = on && s.can.continuous; s.streaming {
+		s.feed.Wake()
+		return nil
+	}
+	s.requested.Store(false) // a viewer turns them off to change format, and expects silence
+	return s.writeLocked(rfb.AppendEndOfContinuousUpdates(nil))
+}
+
+func (s *session) fence(f rfb.Fence) error {
+	if f.Flags&rfb.FenceRequest == 0 {
+		s.acknowledgeThrough(min(s.acknowledged+1, s.sent.Load()))
+		return nil
+	}
+	// Messages are handled one by one, which honours both kinds of blocking.
+	return s.write(rfb.AppendFence(nil, f.Flags&(rfb.FenceBlockBefore|rfb.FenceBlockAfter), f.Payload))
+}
+
+func (s *session) acknowledgeThrough(number uint32) {
+	for s.acknowledged < number {
+		s.acknowledged++
+		s.feed.Acknowledge(s.acknowledged)
+	}
+}
+
+// answerResize must follow every request, even a refused one: noVNC asks no more until it comes.
+func (s *session) answerResize(status rfb.ResizeStatus) error {
+	if !s.can.extendedSize {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.writeLocked(rfb.AppendExtendedDesktopSize(oneRectangle(), s.size, rfb.ResizeByThisClient, status))
+}

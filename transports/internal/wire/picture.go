@@ -1,0 +1,83 @@
+// Package wire spells a feed's updates as the built-in viewer's picture messages, which may arrive in any order.
+package wire
+
+import (
+	"encoding/binary"
+	"image"
+
+	"github.com/screenrelay/screenrelay/internal/picture"
+	"github.com/screenrelay/screenrelay/rfb"
+)
+
+// The message types of this package.
+const (
+	TypePicture = 0x01
+	TypePainted = 0x02
+)
+
+// The operations of a picture message.
+const (
+	opSize = 1 + iota
+	opCopy
+	opFill
+	opPalette
+	opRGB
+	opJPEG
+	opCursor
+)
+
+// spelling writes a patch as operations.
+type spelling struct{}
+
+func (spelling) Spell(ops []picture.Op) []byte {
+	size := 0
+	for i := range ops {
+		size += ops[i].Cost()
+	}
+	out := make([]byte, 0, size)
+	for _, op := range ops {
+		switch op.Kind {
+		case picture.Copy:
+			out = appendPoint(appendRect(out, opCopy, op.Rect), op.From)
+		case picture.Fill:
+			out = appendColours(appendRect(out, opFill, op.Rect), op.Palette)
+		case picture.Indexed:
+			out = append(appendRect(out, opPalette, op.Rect), byte(len(op.Palette)-1))
+			out = appendData(appendColours(out, op.Palette), op.Data)
+		case picture.JPEG:
+			out = appendData(appendRect(out, opJPEG, op.Rect), op.Data)
+		default:
+			out = appendData(appendRect(out, opRGB, op.Rect), op.Data)
+		}
+	}
+	return out
+}
+
+func appendPoint(out []byte, p image.Point) []byte {
+	return binary.BigEndian.AppendUint16(binary.BigEndian.AppendUint16(out, uint16(p.X)), uint16(p.Y))
+}
+
+func appendRect(out []byte, op byte, r image.Rectangle) []byte {
+	return appendPoint(appendPoint(append(out, op), r.Min), r.Size())
+}
+
+func appendColours(out []byte, colours []uint32) []byte {
+	return rfb.NativeFormat().AppendTightPixels(out, colours)
+}
+
+func appendData(out, data []byte) []byte {
+	return append(binary.BigEndian.AppendUint32(out, uint32(len(data))), data...)
+}
+
+func appendCursor(out []byte, c *rfb.Cursor) []byte {
+	out = appendPoint(append(out, opCursor), c.Hotspot)
+	if c.Image == nil || c.Image.Rect.Empty() {
+		return appendPoint(out, image.Point{})
+	}
+	bounds := c.Image.Rect
+	out = appendPoint(out, bounds.Size())
+	for y := bounds.Min.Y; y < bounds.Max.Y; y++ {
+		out = append(out, c.Image.Pix[c.Image.PixOffset(bounds.Min.X, y):][:4*bounds.Dx()]...)
+	}
+	return out
+}

@@ -1,0 +1,139 @@
+package wire
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"image"
+	"slices"
+	"sync"
+
+	"github.com/screenrelay/screenrelay/internal/picture"
+)
+
+// quality is the best JPEG that the built-in viewer gets: the lowest with full chroma.
+const quality = 79
+
+// A Message is one picture message: Head, then Body, which other viewers share. Neither may be changed.
+type Message struct {
+	Seq        uint32
+	Head, Body []byte
+}
+
+// A Stream numbers one connection's picture messages and works out which must wait for which.
+// Next is for one goroutine; the other methods are safe beside it.
+type Stream struct {
+	feed picture.Feed
+	size image.Point // still to be told, if not zero
+
+	mu       sync.Mutex
+	unsure   []sent // not yet painted, oldest first
+	lastSent uint32
+}
+
+type sent struct {
+	Message
+	update picture.Update
+}
+
+// Open waits until the screen is confirmed current or unreachable, and starts its picture.
+func Open(ctx context.Context, feed picture.Feed) *Stream {
+	size, _ := feed.Greet(ctx)
+	feed.Configure(picture.Options{Profile: picture.Profile{Quality: quality}})
+	return &Stream{feed: feed, size: size}
+}
+
+// Next returns the message to write now, if there is one and the link has room. Call it until
+// it has none whenever the feed is ready.
+func (s *Stream) Next() (Message, bool) {
+	update, ok := s.nextUpdate()
+	if !ok {
+		return Message{}, false
+	}
+	var body []byte
+	switch {
+	case update.Patch != nil:
+		body = update.Patch.Bytes(spelling{})
+	case update.Cursor != nil:
+		body = appendCursor(nil, update.Cursor)
+	default:
+		body = appendPoint([]byte{opSize}, update.Size)
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.lastSent = s.feed.Sent(len(body))
+	head := append(binary.BigEndian.AppendUint32(append(make([]byte, 0, 16), TypePicture), s.lastSent), 0)
+	for _, earlier := range s.unsure {
+		if conflict(earlier.update, update) {
+			head = binary.BigEndian.AppendUint32(head, earlier.Seq)
+			head[5]++
+		}
+	}
+	message := Message{Seq: s.lastSent, Head: head, Body: body}
+	s.unsure = append(s.unsure, sent{message, update})
+	return message, true
+}
+
+func (s *Stream) nextUpdate() (picture.Update, bool) {
+	if size := s.size; size != (image.Point{}) {
+		s.size = image.Point{}
+		return picture.Update{Size: size}, true
+	}
+	for {
+		// The title travels with the screen's state.
+		if update, ok := s.feed.Next(); update.Title == nil {
+			return update, ok
+		}
+	}
+}
+
+// Painted takes a message of TypePainted, type byte included.
+func (s *Stream) Painted(message []byte) error {
+	if len(message) < 5 || len(message)%4 != 1 {
+		return fmt.Errorf("a painted message of %d bytes holds no whole number of sequence numbers", len(message))
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for numbers := message[1:]; len(numbers) > 0; numbers = numbers[4:] {
+		seq := binary.BigEndian.Uint32(numbers)
+		if i := slices.IndexFunc(s.unsure, func(m sent) bool { return m.Seq == seq }); i >= 0 {
+			s.unsure = slices.Delete(s.unsure, i, i+1)
+			s.feed.Acknowledge(seq)
+		}
+	}
+	return nil
+}
+
+// LastSent is the number of the newest message.
+func (s *Stream) LastSent() uint32 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.lastSent
+}
+
+// conflict reports whether the order of two updates matters.
+func conflict(a, b picture.Update) bool {
+	if a.Size != (image.Point{}) || b.Size != (image.Point{}) {
+		return true
+	}
+	if a.Patch == nil || b.Patch == nil {
+		return a.Cursor != nil && b.Cursor != nil
+	}
+	for i := range a.Patch.Ops {
+		for j := range b.Patch.Ops {
+			if x, y := &a.Patch.Ops[i], &b.Patch.Ops[j]; x.Rect.Overlaps(y.Rect) || x.Rect.Overlaps(source(y)) || y.Rect.Overlaps(source(x)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// source is the part of the picture that an operation reads.
+func source(op *picture.Op) image.Rectangle {
+	if op.Kind != picture.Copy {
+		return image.Rectangle{}
+	}
+	return op.Rect.Add(op.From.Sub(op.Rect.Min))
+}
