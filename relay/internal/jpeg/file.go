@@ -30,7 +30,10 @@ func (e *encoder) file(w, h int, q *quantisers, subsample bool) []byte {
 	var space [4 * (17 + 256)]byte
 	tables, scanBits := book.fit(space[:0], e.tokens)
 	e.scan = slices.Grow(e.scan[:0], scanBits/8+16)
-	scan := book.write(e.scan[:cap(e.scan)], e.tokens)
+	coded := bitWriter{out: e.scan[:cap(e.scan)]}
+	putTokens(&coded, e.tokens, &book)
+	coded.put(0x7f, 7) // pads the last byte with ones
+	scan := coded.out[:coded.n]
 
 	sampling := byte(0x11)
 	if subsample {
@@ -110,23 +113,23 @@ func (book *codebook) fit(tables []byte, tokens []token) (_ []byte, scanBits int
 	return tables, scanBits
 }
 
-// write codes tokens into scan, which has 8 bytes to spare, and returns the part that it filled.
-func (book *codebook) write(scan []byte, tokens []token) []byte {
-	var pending uint64 // its low count bits are not yet part of a whole byte
-	var count uint32
-	n := 0
-	put := func(bits uint64, length uint32) {
-		pending, count = pending<<(length&63)|bits, count+length
-		binary.BigEndian.PutUint64(scan[n:n+8], pending<<(-count&63))
-		n, count = n+int(count>>3), count&7
-	}
-	for ; len(tokens) >= 2; tokens = tokens[2:] { // two take at most 54 bits
-		a, b := book[tokens[0]&tableSymbol], book[tokens[1]&tableSymbol]
-		put(uint64(a.bits|uint32(tokens[0]>>16))<<(b.length&63)|uint64(b.bits|uint32(tokens[1]>>16)), a.length+b.length)
-	}
+// bitWriter fills out, which has 8 bytes to spare, from the high bit of each byte down.
+type bitWriter struct {
+	out     []byte
+	n       int
+	pending uint64 // its low count bits do not yet make a byte
+	count   uint32
+}
+
+func (w *bitWriter) put(bits, length uint32) {
+	pending, count := w.pending<<(length&63)|uint64(bits), w.count+length
+	binary.BigEndian.PutUint64(w.out[w.n:w.n+8], pending<<(-count&63))
+	w.n, w.pending, w.count = w.n+int(count>>3), pending, count&7
+}
+
+func putTokensPortable(w *bitWriter, tokens []token, book *codebook) {
 	for _, t := range tokens {
-		put(uint64(book[t&tableSymbol].bits|uint32(t>>16)), book[t&tableSymbol].length)
+		c := book[t&tableSymbol]
+		w.put(c.bits|uint32(t>>16), c.length)
 	}
-	put(0x7f, 7) // pads the last byte with ones
-	return scan[:n]
 }

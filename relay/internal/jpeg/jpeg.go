@@ -1,8 +1,9 @@
 // Package jpeg encodes a rectangle of pixels as a baseline JFIF file, with libjpeg's quality scale and Huffman
 // tables fitted to each picture.
 //
-// Pixels become coefficients two blocks at a time (transform.go, with an AVX2 twin), coefficients become tokens
-// (tokens.go), and once all tokens are counted they are coded and written (file.go).
+// Pixels become coefficients two blocks at a time (transform.go), coefficients become tokens (tokens.go), and once
+// all tokens are counted they are coded and written (file.go). Each function named Portable has a twin in assembly
+// that gives the same bytes.
 package jpeg
 
 import (
@@ -51,9 +52,9 @@ func (e *encoder) tokenize444(p picture, q *quantisers) {
 			transform(&e.upper[blue], &q.chroma)
 			transform(&e.upper[red], &q.chroma)
 			for side := 0; side < 2 && x+8*side < p.w; side++ {
-				e.addBlock(&e.upper[luma], side, luma)
-				e.addBlock(&e.upper[blue], side, blue)
-				e.addBlock(&e.upper[red], side, red)
+				addBlock(&e.tokenizer, &e.upper[luma], side, luma)
+				addBlock(&e.tokenizer, &e.upper[blue], side, blue)
+				addBlock(&e.tokenizer, &e.upper[red], side, red)
 			}
 		}
 	}
@@ -70,12 +71,12 @@ func (e *encoder) tokenize420(p picture, q *quantisers) {
 			transform(&e.upper[luma], &q.luma)
 			transform(&e.lower[luma], &q.luma)
 			transform(chroma, &q.chroma)
-			e.addBlock(&e.upper[luma], 0, luma)
-			e.addBlock(&e.upper[luma], 1, luma)
-			e.addBlock(&e.lower[luma], 0, luma)
-			e.addBlock(&e.lower[luma], 1, luma)
-			e.addBlock(chroma, 0, blue)
-			e.addBlock(chroma, 1, red)
+			addBlock(&e.tokenizer, &e.upper[luma], 0, luma)
+			addBlock(&e.tokenizer, &e.upper[luma], 1, luma)
+			addBlock(&e.tokenizer, &e.lower[luma], 0, luma)
+			addBlock(&e.tokenizer, &e.lower[luma], 1, luma)
+			addBlock(&e.tokenizer, chroma, 0, blue)
+			addBlock(&e.tokenizer, chroma, 1, red)
 		}
 	}
 }

@@ -1,9 +1,6 @@
 package jpeg
 
-import (
-	"math/bits"
-	"unsafe"
-)
+import "math/bits"
 
 // token is a Huffman symbol in bits 0-7, the table that codes it in bits 8-9, and from bit 16 the raw bits that
 // follow its code. The symbol's low four bits say how many of those there are.
@@ -17,7 +14,7 @@ const (
 	endOfBlock   = 0x00
 	sixteenZeros = 0xf0
 
-	maxBlockTokens = 64
+	maxBlockTokens = 65        // the assembly writes an end of block even where it does not count it
 	valueMask      = 1<<12 - 1 // coefficients and their differences lie within ±2047
 )
 
@@ -51,36 +48,31 @@ type tokenizer struct {
 
 func (t *tokenizer) reset() { *t = tokenizer{tokens: t.tokens[:0]} }
 
-// addBlock adds one side of a transformed pair, visiting only the coefficients that are not zero.
+// addBlockPortable adds one side of a transformed pair, visiting only the coefficients that are not zero.
 // The caller has made room for maxBlockTokens.
-func (t *tokenizer) addBlock(p *pair, side, component int) {
-	side &= 1
-	z := &p.zeros
-	present := zigzagBits[0][z[0][side][0]] | zigzagBits[1][z[0][side][1]] |
-		zigzagBits[2][z[1][side][0]] | zigzagBits[3][z[1][side][1]] |
-		zigzagBits[4][z[2][side][0]] | zigzagBits[5][z[2][side][1]] |
-		zigzagBits[6][z[3][side][0]] | zigzagBits[7][z[3][side][1]]
-	block := (*[8*pairWidth - 8]int16)(unsafe.Pointer(&p.rows[0][8*side]))
-	out := (*[maxBlockTokens]token)(t.tokens[len(t.tokens):cap(t.tokens)])
-	table := token(component+1) & 2 << 8 // chromaTable for blue and red
+func addBlockPortable(t *tokenizer, p *pair, side, component int) {
+	table := token(min(component, 1)) * chromaTable
+	dc := p.rows[0][8*side]
+	t.tokens = append(t.tokens, table|valueTokens[(dc-t.lastDC[component])&valueMask])
+	t.lastDC[component] = dc
 
-	out[0] = table | valueTokens[(block[0]-t.lastDC[component])&valueMask]
-	t.lastDC[component] = block[0]
+	var present uint64
+	for row := range 8 {
+		present |= zigzagBits[row][p.zeros[row/2][side][row%2]]
+	}
 	table |= acTable
-	n, next := 1, 1
+	next := 1
 	for ; present != 0; present &= present - 1 {
 		at := bits.TrailingZeros64(present)
 		zeros := at - next
 		for ; zeros >= 16; zeros -= 16 {
-			out[n&63] = table | sixteenZeros
-			n++
+			t.tokens = append(t.tokens, table|sixteenZeros)
 		}
-		out[n&63] = table | token(zeros<<4) | valueTokens[block[zigzagOffsets[at&63]]&valueMask]
-		n, next = n+1, at+1
+		offset := int(zigzagOffsets[at]) + 8*side
+		value := p.rows[offset/pairWidth][offset%pairWidth]
+		t.tokens, next = append(t.tokens, table|token(zeros<<4)|valueTokens[value&valueMask]), at+1
 	}
 	if next < 64 {
-		out[n&63] = table | endOfBlock
-		n++
+		t.tokens = append(t.tokens, table|endOfBlock)
 	}
-	t.tokens = t.tokens[:len(t.tokens)+n]
 }

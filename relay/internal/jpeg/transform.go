@@ -1,7 +1,6 @@
 package jpeg
 
-// The portable kernels. They use the 16-bit arithmetic of transform_amd64.s step for step, so that both give the
-// same bytes.
+// These kernels follow the 16-bit arithmetic of transform_amd64.s step for step.
 
 const pairWidth = 16
 
