@@ -104,6 +104,9 @@ func (s sink) Frame(f *frame.Frame) {
 	now := time.Now()
 	s.stage.ShowFrame(f)
 	s.frames.Add(1)
+	if waited, ok := s.control.echo(now); ok {
+		s.observe(StageInputToFrame, waited)
+	}
 	if !f.ReadAt.IsZero() {
 		s.observe(StageIngest, now.Sub(f.ReadAt))
 	}
@@ -117,6 +120,7 @@ func (s sink) Frame(f *frame.Frame) {
 }
 
 func (s sink) Event(event rfb.Event) {
+	s.control.handle(event)
 	if update, ok := event.(rfb.Update); ok {
 		if update.Cursor != nil {
 			s.stage.ShowCursor(update.Cursor)

@@ -70,6 +70,7 @@ func (s *Screen) setFreshnessLocked(freshness Freshness, cause error) {
 	case Live:
 	}
 	s.following.Store(false)
+	s.control.setUpstream(s.conn.Load(), freshness == Live)
 	s.state.Freshness, s.state.Err = freshness, cause
 	s.announceLocked()
 }

@@ -16,12 +16,13 @@ import (
 	"sync/atomic"
 
 	"github.com/screenrelay/screenrelay/relay/internal/feed"
+	"github.com/screenrelay/screenrelay/relay/internal/gate"
 	"github.com/screenrelay/screenrelay/relay/internal/upstream"
 )
 
 // Errors to test for with errors.Is.
 var (
-	ErrUnreachable = errors.New("the screen is unreachable")
+	ErrUnreachable = gate.ErrUnreachable
 	ErrClosed      = errors.New("the screen is no longer served")
 )
 
@@ -35,15 +36,22 @@ type Config struct {
 	// Remote says that the server is across a network, so that it is asked for lossless compression.
 	Remote bool
 
+	// LeaseDir holds the lease, which says who controls the screen. Without one it can only be watched.
+	LeaseDir string
+	// DialDisplay connects to the screen's X server, whenever that is needed and not connected. Without it,
+	// characters beyond the US keymap cannot be typed reliably. Its context bounds the dialling alone.
+	DialDisplay func(context.Context) (Display, error)
+
 	Observer Observer
 	Logger   *slog.Logger // slog.Default if nil
 }
 
 // A Screen is one upstream and its viewers. It is safe for concurrent use.
 type Screen struct {
-	config Config
-	log    *slog.Logger
-	stage  *feed.Stage
+	config  Config
+	log     *slog.Logger
+	stage   *feed.Stage
+	control control
 
 	ctx     context.Context // ends at Close
 	cancel  context.CancelFunc
@@ -77,6 +85,7 @@ func Open(config Config) (*Screen, error) {
 		Encoded: s.timer(StageEncode), Waited: s.timer(StageLinkWait),
 		Delivered: s.timer(StageDelivery), RoundTrip: s.timer(StageViewerRoundTrip),
 	})
+	s.openControl(config)
 	s.workers.Go(s.redial)
 	s.workers.Go(s.supervise)
 	return s, nil
@@ -87,6 +96,9 @@ func (s *Screen) Name() string { return s.config.Name }
 
 // Close ends the upstream connection and tells every viewer's transport to end. It waits for the screen's goroutines.
 func (s *Screen) Close() error {
+	if s.control.gate != nil {
+		s.control.gate.Close(s.cancel)
+	}
 	s.cancel()
 	s.workers.Wait()
 	return nil

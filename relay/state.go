@@ -17,6 +17,7 @@ type State struct {
 	Width, Height int // 0 until the screen has been reached
 	Title         string
 	Viewers       int
+	Lease         Lease
 
 	Freshness   Freshness
 	ConfirmedAt time.Time // when the server last answered a probe

@@ -16,7 +16,7 @@ const (
 	StageEncode                       // one patch planned and encoded, for all who share it
 	StageLinkWait                     // a frame read, to a viewer's link having room for it
 	StageDelivery                     // a frame read, to a viewer acknowledging it
-	StageInputToFrame                 // input written, to the next changed frame
+	StageInputToFrame                 // a press received, to the next changed frame
 	StageProbe                        // a probe sent to the server, to its answer
 	StageViewerRoundTrip              // a message sent to a viewer, to its acknowledgement
 )

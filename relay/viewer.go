@@ -26,6 +26,7 @@ type Viewer struct {
 
 	ctx    context.Context
 	cancel context.CancelFunc
+	input  viewerInput
 	left   sync.Once
 }
 
@@ -34,16 +35,17 @@ func (s *Screen) Join(config ViewerConfig) (*Viewer, error) {
 	if s.ctx.Err() != nil {
 		return nil, ErrClosed
 	}
-	v := &Viewer{screen: s, config: config, feed: s.stage.Join(config.ID)}
+	v := &Viewer{screen: s, config: config, feed: s.stage.Join(config.ID), input: s.control.join(config)}
 	v.ctx, v.cancel = context.WithCancel(s.ctx)
 	s.countViewers(1)
 	return v, nil
 }
 
-// Leave removes the viewer. It never hands back control.
+// Leave removes the viewer and releases its keys and buttons. It never hands back control.
 func (v *Viewer) Leave() {
 	v.left.Do(func() {
 		v.cancel()
+		v.input.leave()
 		v.feed.Leave()
 		v.screen.countViewers(-1)
 	})

@@ -1,0 +1,211 @@
+// Package gate is the one way for input to reach a screen. It admits the lease's holder alone.
+//
+// Admitted input waits in a queue for one goroutine, the typist, which alone writes it to the screen. So nothing
+// that a viewer or a change of control calls can be held up by the screen. A turn lasts while the lease and the
+// upstream stay as they are; its end drops the queue, stops the typist and releases whatever is held.
+package gate
+
+import (
+	"context"
+	"errors"
+	"image"
+	"sync"
+	"time"
+
+	"github.com/screenrelay/screenrelay/relay/internal/keymap"
+	"github.com/screenrelay/screenrelay/relay/internal/lease"
+)
+
+// Why input or a hand-back is refused.
+var (
+	ErrUnreachable = errors.New("the screen is unreachable")
+	ErrStaleEpoch  = errors.New("control changed hands before the input was delivered")
+	ErrBacklog     = errors.New("too much input is waiting for the screen")
+	ErrNotCleared  = errors.New("the screen's clipboard could not be cleared")
+	ErrNoDisplay   = errors.New("the screen's X display is not known")
+)
+
+// pollInterval is how soon a change by another process is seen. Polling, unlike inotify, also works
+// for a directory that does not exist yet, is replaced, or is written from another machine.
+const pollInterval = 40 * time.Millisecond
+
+// Upstream is one connection to the screen.
+type Upstream interface {
+	SendKey(keysym uint32, down bool) error
+	SendPointer(at image.Point, buttons uint8) error
+	SendClipboard(text string) error
+	RequestSize(size image.Point) error
+	// RoundTrip returns once the screen has handled everything sent before.
+	RoundTrip(ctx context.Context) error
+}
+
+// Config is what a gate needs from its screen. The callbacks must not block.
+type Config struct {
+	Store       *lease.Store
+	OpenDisplay func(context.Context) (*keymap.Display, error)
+	Remote      bool // a round trip is too slow to make before every input
+
+	OnLease   func(lease.Lease)    // in order, and before the change is answered
+	OnPress   func(made time.Time) // just before input that should change the picture is sent
+	OnPointer func(at image.Point) // the holder has moved it
+	OnError   func(error)          // a chore that nobody waits for has failed
+}
+
+// Gate guards one screen. It is safe for concurrent use.
+type Gate struct {
+	cfg    Config
+	typist typist
+	wake   chan struct{}
+	ctx    context.Context
+	stop   context.CancelFunc
+	wg     sync.WaitGroup
+
+	refreshing  sync.Mutex // keeps announcements in order
+	handingBack sync.Mutex
+
+	mu       sync.Mutex // never held across I/O
+	lease    lease.Lease
+	closing  bool     // a hand-back of this lease has begun
+	upstream Upstream // nil while offline
+	live     bool
+	closed   bool
+	turn     context.Context
+	endTurn  context.CancelCauseFunc
+	queue    queue
+	hands    map[*Hand]struct{}
+}
+
+// New starts a gate. Unless no human has ever held the screen, it announces the lease before it returns.
+func New(cfg Config) *Gate {
+	g := &Gate{cfg: cfg, wake: make(chan struct{}, 1), hands: map[*Hand]struct{}{}}
+	g.typist = typist{gate: g, holding: map[*Hand]struct{}{}}
+	g.ctx, g.stop = context.WithCancel(context.Background())
+	g.turn, g.endTurn = context.WithCancelCause(g.ctx)
+	g.Lease()
+	g.wg.Go(g.poll)
+	g.wg.Go(g.typist.run)
+	return g
+}
+
+// Close releases what is held, stops the gate and leaves the lease as it is.
+// It calls hangUp, which must close the upstream, in case a write to that is blocked.
+func (g *Gate) Close(hangUp func()) {
+	g.mu.Lock()
+	g.closed = true
+	g.interruptLocked(ErrUnreachable)
+	g.mu.Unlock()
+	_ = g.await(settlePatience, nothing) // failing that, the next gate lifts the buttons
+	g.stop()
+	hangUp()
+	g.wg.Wait()
+}
+
+// Lease rereads the file, and puts any change into effect before it returns.
+func (g *Gate) Lease() lease.Lease {
+	g.refreshing.Lock()
+	defer g.refreshing.Unlock()
+	now := g.cfg.Store.Read()
+	g.mu.Lock()
+	changed := now.Epoch != g.lease.Epoch
+	if changed {
+		g.lease, g.closing = now, false
+		g.interruptLocked(ErrStaleEpoch)
+		g.pushLocked(job{chore: g.typist.clearIfOwed})
+	}
+	g.mu.Unlock()
+	if changed {
+		g.cfg.OnLease(now)
+	}
+	return now
+}
+
+// SetUpstream tells the gate of a new connection, of none (nil), or that the same one has stopped or resumed answering.
+func (g *Gate) SetUpstream(upstream Upstream, live bool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if upstream == g.upstream && live == g.live {
+		return
+	}
+	g.upstream, g.live = upstream, live
+	g.interruptLocked(ErrUnreachable)
+	if live {
+		g.pushLocked(job{chore: g.typist.catchUp})
+	}
+}
+
+// SetCapsLock tells the gate the state of the screen's lock.
+func (g *Gate) SetCapsLock(on bool) { g.typist.capsLock.Store(on) }
+
+// TellHolder passes a notice to the holder's connections, and to nobody else.
+func (g *Gate) TellHolder(notice Notice) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for h := range g.hands {
+		if g.lease.HeldBy(h.viewerID) {
+			h.notify(notice)
+		}
+	}
+}
+
+func (g *Gate) poll() {
+	ticker := time.NewTicker(pollInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			g.Lease()
+		case <-g.ctx.Done():
+			return
+		}
+	}
+}
+
+// interruptLocked ends the turn.
+func (g *Gate) interruptLocked(cause error) {
+	g.endTurn(cause)
+	g.turn, g.endTurn = context.WithCancelCause(g.ctx)
+	g.queue.drop(cause)
+	g.pushLocked(job{chore: g.typist.releaseEveryone})
+}
+
+// interrupt ends turn, unless it has ended already.
+func (g *Gate) interrupt(turn context.Context, cause error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if turn == g.turn {
+		g.interruptLocked(cause)
+	}
+}
+
+func (g *Gate) pushLocked(j job) {
+	g.queue.push(j)
+	select {
+	case g.wake <- struct{}{}:
+	default:
+	}
+}
+
+// next waits for a job, and returns it with the turn that it belongs to.
+func (g *Gate) next() (j job, t turn, ok bool) {
+	for g.ctx.Err() == nil {
+		g.mu.Lock()
+		j, ok = g.queue.pop()
+		t = turn{Context: g.turn, upstream: g.upstream, live: g.live}
+		g.mu.Unlock()
+		if ok {
+			return j, t, true
+		}
+		select {
+		case <-g.wake:
+		case <-g.ctx.Done():
+		}
+	}
+	return job{}, turn{}, false
+}
+
+// turn ends, with a cause, when the lease or the upstream changes.
+type turn struct {
+	context.Context
+	upstream Upstream
+	live     bool
+}

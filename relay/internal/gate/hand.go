@@ -1,0 +1,105 @@
+package gate
+
+import (
+	"image"
+	"time"
+
+	"github.com/screenrelay/screenrelay/relay/internal/keymap"
+	"github.com/screenrelay/screenrelay/relay/internal/lease"
+)
+
+// Kind says which of an Input's fields count.
+type Kind uint8
+
+// The kinds of input.
+const (
+	KeyDown    Kind = iota // Keysym, Scancode
+	KeyUp                  // Keysym, Scancode
+	Text                   // Text
+	Pointer                // Point, Buttons
+	Clipboard              // Text
+	Resize                 // Point
+	ReleaseAll             // none
+)
+
+// Input is one thing that a viewer does.
+type Input struct {
+	Kind             Kind
+	Buttons          uint8
+	Keysym, Scancode uint32
+	Point            image.Point
+	Text             string
+}
+
+// Releases reports whether in can only let go, so that it is harmless at any time and no loss when dropped.
+func (in Input) Releases() bool { return in.Kind == KeyUp || in.Kind == ReleaseAll }
+
+// Notice is what the gate has to tell one viewer: an error, or else text copied on the screen.
+type Notice struct {
+	Err       error
+	Clipboard string
+}
+
+// Hand is one connection of a viewer that may take control.
+type Hand struct {
+	gate     *Gate
+	viewerID string
+	notify   func(Notice)
+
+	overflowed bool // guarded by gate.mu
+
+	keyboard keymap.Keyboard // typist only
+	buttons  uint8           // typist only
+}
+
+// Join adds a viewer's connection. notify must not block.
+func (g *Gate) Join(viewerID string, notify func(Notice)) *Hand {
+	h := &Hand{gate: g, viewerID: viewerID, notify: notify}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.hands[h] = struct{}{}
+	return h
+}
+
+// Leave lets the hand's queued input through and then releases what it holds. The lease stays.
+func (h *Hand) Leave() {
+	_ = h.Send(Input{Kind: ReleaseAll}, nil) // a release is never refused
+	h.gate.mu.Lock()
+	defer h.gate.mu.Unlock()
+	delete(h.gate.hands, h)
+}
+
+// Send queues input, made under the epoch if one is given, or says why not. It never waits.
+func (h *Hand) Send(in Input, epoch *uint64) error {
+	g := h.gate
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	_, joined := g.hands[h]
+	var refusal error
+	switch {
+	case !joined || !g.lease.HeldBy(h.viewerID) || g.closing:
+		refusal = lease.ErrNotHolder
+	case !g.live || g.closed:
+		refusal = ErrUnreachable
+	case epoch != nil && *epoch != g.lease.Epoch && !in.Releases():
+		refusal = ErrStaleEpoch
+	case !g.queue.hasRoom(in):
+		refusal = ErrBacklog
+		h.overflowLocked()
+	default:
+		h.overflowed = false
+		g.pushLocked(job{hand: h, input: in, made: time.Now()})
+	}
+	if in.Releases() {
+		return nil // whatever refuses one has also released everything
+	}
+	return refusal
+}
+
+// overflowLocked releases everything, once for each run of refusals, since those may include releases.
+func (h *Hand) overflowLocked() {
+	if !h.overflowed {
+		h.overflowed = true
+		h.gate.pushLocked(job{hand: h, input: Input{Kind: ReleaseAll}})
+	}
+}

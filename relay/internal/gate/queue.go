@@ -1,0 +1,65 @@
+package gate
+
+import (
+	"fmt"
+	"time"
+)
+
+// The queue holds minutes of typing, or a few of the largest texts.
+const (
+	maxJobs  = 16384
+	maxBytes = 1 << 20
+)
+
+// job is either a hand's input or a chore.
+type job struct {
+	hand  *Hand
+	input Input
+	made  time.Time
+
+	chore func(turn) error
+	done  chan<- error // has room for the chore's result; nil if nobody waits
+}
+
+// fail tells whoever is waiting that the job was not done, or not all of it.
+func (j job) fail(cause error) {
+	switch {
+	case j.done != nil:
+		j.done <- cause
+	case j.hand != nil && !j.input.Releases():
+		j.hand.notify(Notice{Err: fmt.Errorf("input was dropped: %w", cause)})
+	}
+}
+
+type queue struct {
+	jobs  []job
+	bytes int
+}
+
+func (q *queue) hasRoom(in Input) bool {
+	return len(q.jobs) < maxJobs && q.bytes+len(in.Text) <= maxBytes
+}
+
+func (q *queue) push(j job) {
+	q.jobs, q.bytes = append(q.jobs, j), q.bytes+len(j.input.Text)
+}
+
+func (q *queue) pop() (j job, ok bool) {
+	if len(q.jobs) == 0 {
+		return job{}, false
+	}
+	j, q.jobs[0] = q.jobs[0], job{} // keystrokes do not linger in memory
+	q.jobs, q.bytes = q.jobs[1:], q.bytes-len(j.input.Text)
+	return j, true
+}
+
+// drop empties the queue, telling each hand once.
+func (q *queue) drop(cause error) {
+	told := map[*Hand]bool{}
+	for j, ok := q.pop(); ok; j, ok = q.pop() {
+		if j.hand == nil || !told[j.hand] && !j.input.Releases() {
+			told[j.hand] = true
+			j.fail(cause)
+		}
+	}
+}

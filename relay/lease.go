@@ -1,0 +1,103 @@
+package relay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/screenrelay/screenrelay/relay/internal/gate"
+	"github.com/screenrelay/screenrelay/relay/internal/lease"
+)
+
+// Why a change of control is refused. Test for them with [errors.Is].
+var (
+	ErrNoLease    = errors.New("this screen has no lease directory, so it can only be watched")
+	ErrNotHolder  = lease.ErrNotHolder
+	ErrDisplaced  = lease.ErrDisplaced
+	ErrNotCleared = gate.ErrNotCleared
+)
+
+// The most bytes that a takeover may put in the lease.
+const (
+	maxViewerID = 4096
+	maxName     = 200
+	maxReason   = 2000
+)
+
+// Lease says who controls a screen: the bot, or one human. It holds no secret.
+type Lease struct {
+	Human      bool
+	ViewerHash string // see [ViewerHash]; empty for the bot and for a damaged file
+	Name       string // the human's
+	Reason     string
+	Private    bool // other viewers see a curtain
+	Since      time.Time
+	Epoch      uint64 // rises at every change
+	Damage     string // why the lease file cannot be used; Human is then true, so the bot is locked out
+
+}
+
+// HeldBy reports whether the viewer is the human in control.
+func (l Lease) HeldBy(viewerID string) bool {
+	return l.Human && viewerID != "" && l.ViewerHash == ViewerHash(viewerID)
+}
+
+// ViewerHash returns the form of a viewer's ID that others may see: the first 12 hex digits of its SHA-256.
+func ViewerHash(viewerID string) string { return lease.Hash(viewerID) }
+
+func publicLease(l lease.Lease) Lease {
+	return Lease{
+		Human: l.Human, ViewerHash: ViewerHash(l.ViewerID), Name: l.Name, Reason: l.Reason,
+		Private: l.Private, Since: l.Since, Epoch: l.Epoch, Damage: l.Damage,
+	}
+}
+
+// Takeover is a human's request for control.
+type Takeover struct {
+	ViewerID string // the ID with which the human's viewers join
+	Name     string // at most 200 bytes
+	Reason   string // at most 2000 bytes
+	Private  bool   // draw a curtain for all other viewers
+	// Automatic marks a request that a reconnect makes, not a person. It fails with
+	// [ErrDisplaced] if this viewer has lost control to another since the bot last held it.
+	Automatic bool
+}
+
+// Lease reads the lease file now. To be sure that the bot held control throughout
+// some work, call it before and after, and compare the epochs.
+func (s *Screen) Lease() Lease {
+	if s.control.gate == nil {
+		return Lease{}
+	}
+	return publicLease(s.control.gate.Lease())
+}
+
+// TakeOver gives a viewer control, whoever holds it, and returns once that is on disk. For the holder it changes
+// nothing, except that it can make the takeover private. With an error it returns the lease that stands.
+func (s *Screen) TakeOver(ctx context.Context, t Takeover) (Lease, error) {
+	switch {
+	case s.control.gate == nil:
+		return Lease{}, ErrNoLease
+	case t.ViewerID == "" || len(t.ViewerID) > maxViewerID:
+		return s.Lease(), fmt.Errorf("%w: a viewer's ID must have 1 to %d bytes", ErrBadInput, maxViewerID)
+	case len(t.Name) > maxName:
+		return s.Lease(), fmt.Errorf("%w: the name is longer than %d bytes", ErrBadInput, maxName)
+	case len(t.Reason) > maxReason:
+		return s.Lease(), fmt.Errorf("%w: the reason is longer than %d bytes", ErrBadInput, maxReason)
+	}
+	l, err := s.control.gate.TakeOver(ctx, lease.Takeover(t))
+	return publicLease(l), err
+}
+
+// HandBack returns control to the bot, once the holder's queued input is delivered and the screen's clipboard is
+// cleared. Unless forced, it fails with [ErrNotHolder] for anyone but the holder, and with [ErrNotCleared] if the
+// screen is connected but not answering. It takes a few seconds at most, and finishes even if ctx ends.
+// If the bot holds, it changes nothing. With an error it returns the lease that stands.
+func (s *Screen) HandBack(ctx context.Context, viewerID string, force bool) (Lease, error) {
+	if s.control.gate == nil {
+		return Lease{}, nil
+	}
+	l, err := s.control.gate.HandBack(ctx, viewerID, force)
+	return publicLease(l), err
+}
