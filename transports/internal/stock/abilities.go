@@ -12,12 +12,13 @@ var jpegQualities = [10]uint8{15, 29, 41, 42, 62, 77, 79, 86, 92, 100}
 
 // abilities are what a viewer's list of encodings allows.
 type abilities struct {
-	tight, copyRect    bool
-	fences, continuous bool
-	size, extendedSize bool
-	title              bool
-	cursor             rfb.Encoding // 0 for none
-	quality            uint8
+	tight, copyRect      bool
+	fences, continuous   bool
+	size, extendedSize   bool
+	title                bool
+	scancodes, clipboard bool
+	cursor               rfb.Encoding // 0 for none
+	quality              uint8
 }
 
 func abilitiesOf(encodings []rfb.Encoding) abilities {
@@ -25,6 +26,7 @@ func abilitiesOf(encodings []rfb.Encoding) abilities {
 	a := abilities{
 		tight: has(rfb.EncodingTight), copyRect: has(rfb.EncodingCopyRect), fences: has(rfb.EncodingFence),
 		size: has(rfb.EncodingDesktopSize), extendedSize: has(rfb.EncodingExtendedDesktopSize), title: has(rfb.EncodingDesktopName),
+		scancodes: has(rfb.EncodingQEMUKey), clipboard: has(rfb.EncodingExtendedClipboard),
 	}
 	// Without fences, continuous updates would have no acknowledgements to be paced by.
 	a.continuous = a.fences && has(rfb.EncodingContinuousUpdates)

@@ -3,12 +3,14 @@ package stock
 import (
 	"image"
 
+	"github.com/screenrelay/screenrelay/relay"
 	"github.com/screenrelay/screenrelay/rfb"
 )
 
 var everything = image.Rect(0, 0, rfb.MaxScreenSide, rfb.MaxScreenSide)
 
 func (s *session) readLoop(server *rfb.Server) error {
+	defer s.flush()
 	for {
 		m, err := server.Receive()
 		if err != nil {
@@ -33,8 +35,13 @@ func (s *session) handle(m *rfb.ClientMessage) error {
 	case rfb.MessageFence:
 		return s.fence(m.Fence)
 	case rfb.MessageSetDesktopSize:
-		return s.answerResize(rfb.ResizeProhibited)
-	case rfb.MessageKey, rfb.MessagePointer, rfb.MessageClipboard:
+		return s.resize(m.Size)
+	case rfb.MessageKey:
+		return s.input(relay.Key{Keysym: m.Keysym, Scancode: m.Scancode, Down: m.Down})
+	case rfb.MessagePointer:
+		return s.input(relay.Pointer{At: m.At, Buttons: m.Buttons})
+	case rfb.MessageClipboard:
+		return s.clipboard(m.Clipboard)
 	}
 	return nil
 }
@@ -56,6 +63,9 @@ func (s *session) setEncodings(encodings []rfb.Encoding) error {
 	s.can = abilitiesOf(encodings)
 	s.streaming = s.streaming && s.can.continuous
 	s.configureLocked()
+	if err := s.offerInputLocked(could); err != nil {
+		return err
+	}
 	if s.can.fences != could.fences {
 		s.acknowledgeThrough(s.sent.Load())
 	}

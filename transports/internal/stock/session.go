@@ -36,9 +36,12 @@ type session struct {
 	// Shared without the lock, so that reading does not wait for a write to a slow link.
 	requested atomic.Bool
 	owesSize  atomic.Bool
+	owesBell  atomic.Bool
 	sent      atomic.Uint32
 
 	acknowledged uint32 // the reader's alone
+	offered      bool   // likewise: the viewer has clipboard text that has not been asked for
+	order        pasteOrder
 
 	// mu is held from planning an update to having written it, so that none in an old format follows a change.
 	// The reader alone changes can, and so reads it without the lock.
@@ -50,6 +53,9 @@ type session struct {
 	size      image.Point
 	streaming bool
 	announced bool // that continuous updates are on offer; a repeat would turn them off
+
+	owesScancodes bool   // the empty rectangle that permits QEMU's key events
+	copied        string // the screen's clipboard, as last announced to this viewer
 }
 
 // Serve runs a viewer's session until the viewer, the context or the screen ends, and returns the cause.

@@ -11,6 +11,10 @@ func (s *session) writeLoop(ctx context.Context) error {
 	for {
 		select {
 		case <-s.feed.Ready():
+		case notice := <-s.viewer.Notices():
+			if err := s.writeNotice(notice); err != nil {
+				return err
+			}
 		case <-ctx.Done():
 			return nil
 		}
@@ -27,8 +31,16 @@ func (s *session) writeLoop(ctx context.Context) error {
 func (s *session) writeNext() (more bool, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.owesBell.Swap(false) {
+		return true, s.writeLocked(bell)
+	}
 	if !s.streaming && !s.requested.Load() {
 		return false, nil
+	}
+	if s.owesScancodes {
+		s.owesScancodes = false
+		s.requested.Store(false)
+		return true, s.sendLocked(s.spelling.finish(rfb.AppendEmptyRect(oneRectangle(), rfb.EncodingQEMUKey)))
 	}
 	update, ok := picture.Update{Size: s.size}, true
 	if !s.owesSize.Swap(false) {
