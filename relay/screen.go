@@ -63,9 +63,10 @@ type Screen struct {
 	frames    atomic.Uint64
 	dials     atomic.Uint64
 
-	mu      sync.Mutex // guards the rest; taken before the stage's
-	state   State
-	changed chan struct{}
+	mu       sync.Mutex // guards the rest; taken before the stage's
+	state    State
+	changed  chan struct{}
+	visitors []visitor
 }
 
 // Open starts relaying. It connects in the background, and again whenever the connection is lost, until Close.

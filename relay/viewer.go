@@ -37,7 +37,7 @@ func (s *Screen) Join(config ViewerConfig) (*Viewer, error) {
 	}
 	v := &Viewer{screen: s, config: config, feed: s.stage.Join(config.ID), input: s.control.join(config)}
 	v.ctx, v.cancel = context.WithCancel(s.ctx)
-	s.countViewers(1)
+	s.countViewer(config, 1)
 	return v, nil
 }
 
@@ -47,7 +47,7 @@ func (v *Viewer) Leave() {
 		v.cancel()
 		v.input.leave()
 		v.feed.Leave()
-		v.screen.countViewers(-1)
+		v.screen.countViewer(v.config, -1)
 	})
 }
 
@@ -60,10 +60,3 @@ func (v *Viewer) Context(ctx context.Context) context.Context {
 
 // Feed is how package transports gets the viewer's picture. Its type is internal, and its methods may change.
 func (v *Viewer) Feed() picture.Feed { return v.feed }
-
-func (s *Screen) countViewers(change int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.state.Viewers += change
-	s.announceLocked()
-}

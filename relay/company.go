@@ -1,0 +1,41 @@
+package relay
+
+import "slices"
+
+// A visitor is one identity at a screen. It has two connections while a dead one has yet to time out.
+type visitor struct {
+	id, name    string
+	connections int
+}
+
+// Company returns how many are at the screen, counting each ID once, and the names of up to limit of those
+// other than this viewer, in order of arrival.
+func (v *Viewer) Company(limit int) (others []string, total int) {
+	s := v.screen
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	others = []string{}
+	for _, other := range s.visitors {
+		if len(others) == limit {
+			break
+		}
+		if other.id != v.config.ID {
+			others = append(others, other.name)
+		}
+	}
+	return others, len(s.visitors)
+}
+
+func (s *Screen) countViewer(who ViewerConfig, change int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	i := slices.IndexFunc(s.visitors, func(v visitor) bool { return v.id == who.ID })
+	if i < 0 {
+		i, s.visitors = len(s.visitors), append(s.visitors, visitor{id: who.ID, name: who.Name})
+	}
+	if s.visitors[i].connections += change; s.visitors[i].connections == 0 {
+		s.visitors = slices.Delete(s.visitors, i, i+1)
+	}
+	s.state.Viewers += change
+	s.announceLocked()
+}

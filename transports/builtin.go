@@ -1,0 +1,87 @@
+package transports
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/gorilla/websocket"
+
+	"github.com/screenrelay/screenrelay/internal/picture"
+	"github.com/screenrelay/screenrelay/relay"
+	"github.com/screenrelay/screenrelay/transports/internal/builtin"
+	"github.com/screenrelay/screenrelay/transports/internal/socket"
+)
+
+// builtinSilence ends the session of a page that is frozen or gone. It reconnects if it wakes.
+const builtinSilence = 30 * time.Second
+
+// ServeBuiltin shows a screen to screenrelay's own web viewer, over a WebSocket. The caller must have checked
+// who is asking, and from which origin. It returns nil when the viewer hangs up, and otherwise why the
+// session ended. However it ends, control stays where it was.
+func ServeBuiltin(ctx context.Context, w http.ResponseWriter, r *http.Request, screen *relay.Screen, who relay.ViewerConfig) error {
+	conn, err := socket.Upgrade(w, r)
+	if err != nil {
+		return err
+	}
+	viewer, err := screen.Join(who)
+	if err != nil {
+		conn.End(err)
+		return err
+	}
+	defer viewer.Leave()
+
+	var workers sync.WaitGroup
+	ctx, end := context.WithCancelCause(viewer.Context(ctx))
+	workers.Go(func() { <-ctx.Done(); conn.End(context.Cause(ctx)) })
+	session := builtin.Open(ctx, screen, viewer, who)
+	workers.Go(func() { end(session.Run(ctx, builtinSender(conn, viewer.Feed()))) })
+	end(readBuiltin(conn, session))
+	workers.Wait()
+	if err = context.Cause(ctx); websocket.IsCloseError(err, websocket.CloseNormalClosure, websocket.CloseGoingAway, websocket.CloseNoStatusReceived) {
+		return nil
+	}
+	return err
+}
+
+func readBuiltin(conn *socket.WebSocket, session *builtin.Session) error {
+	conn.SetReadLimit(session.MaxMessage())
+	var message bytes.Buffer
+	for {
+		_ = conn.SetReadDeadline(time.Now().Add(builtinSilence)) // if it fails, so does the read
+		_, reader, err := conn.NextReader()
+		if err == nil {
+			_, err = message.ReadFrom(reader)
+		}
+		if errors.Is(err, websocket.ErrReadLimit) {
+			return fmt.Errorf("the viewer sent a message over the limit of %d bytes", session.MaxMessage())
+		}
+		if err != nil {
+			return err
+		}
+		if err := session.Receive(message.Bytes()); err != nil {
+			return err
+		}
+		if message.Reset(); message.Cap() > 4*bytes.MinRead {
+			message = bytes.Buffer{} // a paste is not worth remembering
+		}
+	}
+}
+
+// joined holds buffers in which a picture's head meets its shared body, so that the two go out in one write.
+var joined = sync.Pool{New: func() any { return new([]byte) }}
+
+func builtinSender(conn *socket.WebSocket, feed picture.Feed) builtin.Send {
+	return func(head, body []byte) error {
+		buffer := joined.Get().(*[]byte)
+		defer joined.Put(buffer)
+		*buffer = append(append((*buffer)[:0], head...), body...)
+		n, err := conn.Write(*buffer)
+		feed.Wrote(picture.BuiltinWebSocket, n)
+		return err
+	}
+}

@@ -1,0 +1,119 @@
+package builtin
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/screenrelay/screenrelay/relay"
+)
+
+const (
+	// lateAfter bounds the time from a heartbeat to the input made in sight of it.
+	lateAfter = 2500 * time.Millisecond
+	// letGoAfter is the silence after which held modifiers and buttons are released.
+	letGoAfter = 2 * time.Second
+)
+
+var (
+	errLate      = errors.New("it was stuck in the network for seconds")
+	errChanged   = errors.New("control changed hands meanwhile")
+	errWatchOnly = errors.New("this link lets you watch only")
+)
+
+// act applies events until the session ends. It runs apart from Receive, since a hand-back can
+// take seconds, and apart from the writer, which a slow link can block.
+func (s *Session) act(ctx context.Context, ended <-chan struct{}) {
+	silence := time.NewTimer(letGoAfter)
+	defer silence.Stop()
+	for {
+		select {
+		case <-s.heard:
+			silence.Reset(letGoAfter)
+			s.drain(ctx)
+		case <-silence.C:
+			s.hands.letGo()
+		case <-ended:
+			s.drain(ctx) // a hand-back may have been the viewer's last word
+			return
+		}
+	}
+}
+
+func (s *Session) drain(ctx context.Context) {
+	for e, ok := s.inbox.take(); ok; e, ok = s.inbox.take() {
+		switch e.Do {
+		case "hide", "show", "letgo":
+			s.hands.letGo()
+			if e.Do != "letgo" {
+				s.setHidden(e.Do == "hide")
+			}
+		case "takeover":
+			s.report("Not taken over", s.takeOver(ctx, e))
+		case "handback":
+			s.report("Not handed back", s.handBack(ctx, e))
+		default:
+			s.input(e)
+		}
+		s.applied.Store(e.N)
+	}
+}
+
+func (s *Session) input(e event) {
+	err := errLate
+	if !s.late(e) {
+		err = s.hands.perform(e)
+	}
+	if err == nil {
+		return
+	}
+	s.hands.letGo()
+	if errors.Is(err, relay.ErrStaleEpoch) {
+		err = errChanged
+	}
+	if e.isPress() {
+		s.report(inputDropped, err)
+	}
+}
+
+const inputDropped = "Input was dropped"
+
+func (s *Session) late(e event) bool {
+	return (time.Since(s.began) - lateAfter).Milliseconds() > e.Beat
+}
+
+func (s *Session) takeOver(ctx context.Context, e event) error {
+	switch {
+	case !s.who.MayControl:
+		return errWatchOnly
+	case s.late(e):
+		return errLate
+	}
+	_, err := s.screen.TakeOver(ctx, relay.Takeover{ViewerID: s.who.ID, Name: s.who.Name, Reason: e.Reason, Private: e.Private})
+	return err
+}
+
+// handBack may land late, since the person has let go either way, but only on the lease that they saw.
+func (s *Session) handBack(ctx context.Context, e event) error {
+	if !s.who.MayControl {
+		return errWatchOnly
+	}
+	if lease := s.screen.Lease(); lease.Human && lease.Epoch != e.Epoch {
+		return errChanged
+	}
+	_, err := s.screen.HandBack(ctx, s.who.ID, e.Force)
+	return err
+}
+
+// report tells the person of a failure, unless many such reports are on their way already.
+func (s *Session) report(outcome string, err error) {
+	if err == nil {
+		return
+	}
+	select {
+	case s.problems <- describe(outcome, err):
+	default:
+	}
+}
+
+func describe(outcome string, err error) string { return outcome + ": " + err.Error() + "." }

@@ -1,0 +1,108 @@
+// Package builtin is the relay's side of a session with the built-in viewer, as docs/protocol.md
+// describes it. It knows no transport: messages may reach it by any path, in any order, and twice.
+package builtin
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"image"
+	"math"
+	"time"
+)
+
+// The first byte of each message. Package wire has those for pictures.
+const (
+	typeHeartbeat = 0x10
+	typeState     = 0x11
+	typeNotice    = 0x12
+	typePointer   = 0x13
+	typePulse     = 0x20
+	typeEvents    = 0x21
+)
+
+// never is the age of something that has not happened.
+const never = time.Duration(math.MaxInt64)
+
+// A heartbeat is the viewer's evidence that its picture is live.
+type heartbeat struct {
+	beat         time.Duration // since the session began
+	upstream     uint8
+	confirmedAge time.Duration
+	picture      uint32 // the last one sent
+	unsentAge    time.Duration
+	echo         time.Duration // the least that the viewer's clock can read now
+	applied      uint32        // the last event handled
+}
+
+func (h heartbeat) appendTo(b []byte) []byte {
+	b = binary.BigEndian.AppendUint64(append(b, typeHeartbeat), uint64(h.beat.Milliseconds()))
+	b = appendAge(append(b, h.upstream), h.confirmedAge)
+	b = binary.BigEndian.AppendUint32(b, h.picture)
+	b = appendAge(b, h.unsentAge)
+	b = binary.BigEndian.AppendUint64(b, uint64(h.echo.Milliseconds()))
+	return binary.BigEndian.AppendUint32(b, h.applied)
+}
+
+func appendAge(b []byte, age time.Duration) []byte {
+	return binary.BigEndian.AppendUint32(b, uint32(min(max(age.Milliseconds(), 0), math.MaxUint32)))
+}
+
+func appendPointer(b []byte, version uint32, at image.Point, known bool) []byte {
+	b = binary.BigEndian.AppendUint32(append(b, typePointer), version)
+	if !known {
+		return append(b, 0, 0, 0, 0, 0)
+	}
+	b = binary.BigEndian.AppendUint16(append(b, 1), uint16(at.X))
+	return binary.BigEndian.AppendUint16(b, uint16(at.Y))
+}
+
+// state is all that the page shows besides the picture.
+type state struct {
+	Version    uint32     `json:"version"`
+	Title      string     `json:"title"`
+	Problem    string     `json:"problem"`
+	MayControl bool       `json:"mayControl"`
+	Lease      leaseState `json:"lease"`
+	Viewers    int        `json:"viewers"`
+	Others     []string   `json:"others"`
+}
+
+type leaseState struct {
+	Holder  string `json:"holder"`
+	Epoch   uint64 `json:"epoch"`
+	Mine    bool   `json:"mine"`
+	Name    string `json:"name"`
+	Reason  string `json:"reason"`
+	Private bool   `json:"private"`
+	Damage  string `json:"damage"`
+}
+
+type notice struct {
+	ID        uint32 `json:"id"`
+	Problem   string `json:"problem,omitempty"`
+	Clipboard string `json:"clipboard,omitempty"`
+}
+
+func jsonMessage[T state | notice](kind byte, body T) []byte {
+	encoded, _ := json.Marshal(body) // strings, numbers and booleans always encode
+	return append([]byte{kind}, encoded...)
+}
+
+// An event is one thing that the person did.
+type event struct {
+	N     uint32 `json:"n"`     // from 1
+	Epoch uint64 `json:"epoch"` // of the lease, as the viewer knew it
+	Beat  int64  `json:"beat"`  // of the last heartbeat that the viewer had seen
+	Do    string `json:"do"`
+
+	Keysym    uint32 `json:"keysym"`
+	Text      string `json:"text"`
+	Modifiers uint8  `json:"modifiers"`
+	Button    uint8  `json:"button"`
+	X         int    `json:"x"`
+	Y         int    `json:"y"`
+
+	Reason  string `json:"reason"`
+	Private bool   `json:"private"`
+	Force   bool   `json:"force"`
+}

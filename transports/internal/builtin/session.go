@@ -1,0 +1,129 @@
+package builtin
+
+import (
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/screenrelay/screenrelay/relay"
+	"github.com/screenrelay/screenrelay/transports/internal/wire"
+)
+
+// A Session is one connection of the built-in viewer to a screen.
+type Session struct {
+	screen   *relay.Screen
+	viewer   *relay.Viewer
+	who      relay.ViewerConfig
+	pictures *wire.Stream
+	began    time.Time
+
+	inbox    inbox
+	heard    chan struct{} // one slot: something has arrived
+	problems chan string
+	hands    hands // act only
+	applied  atomic.Uint32
+	hidden   atomic.Bool
+
+	mu       sync.Mutex // guards the rest
+	pulse    time.Duration
+	pulsedAt time.Time
+}
+
+// Open starts a session for a viewer that has joined the screen, once there is a picture to send.
+func Open(ctx context.Context, screen *relay.Screen, viewer *relay.Viewer, who relay.ViewerConfig) *Session {
+	return &Session{
+		screen: screen, viewer: viewer, who: who,
+		pictures: wire.Open(ctx, viewer.Feed()), began: time.Now(),
+		heard: make(chan struct{}, 1), problems: make(chan string, 8),
+		hands: hands{send: viewer.SendAt},
+	}
+}
+
+// Run sends to the viewer and acts for it, until ctx ends or send fails.
+func (s *Session) Run(ctx context.Context, send Send) error {
+	ctx, cancel := context.WithCancel(ctx)
+	var acting sync.WaitGroup
+	acting.Go(func() { s.act(context.WithoutCancel(ctx), ctx.Done()) })
+	defer acting.Wait()
+	defer cancel()
+	return (&speaker{Session: s, send: send}).run(ctx)
+}
+
+// MaxMessage is the size of the largest message that this viewer may send.
+func (s *Session) MaxMessage() int64 {
+	if s.who.MayControl {
+		return 2 << 20 // a full clipboard, each byte escaped in JSON
+	}
+	return 16 << 10
+}
+
+// Receive takes a message from the viewer, and never blocks. Any path may call it at any time.
+// After an error the session must end.
+func (s *Session) Receive(message []byte) error {
+	if len(message) == 0 {
+		return errors.New("the viewer sent an empty message")
+	}
+	var err error
+	switch kind, body := message[0], message[1:]; kind {
+	case wire.TypePainted:
+		return s.pictures.Painted(message)
+	case typePulse:
+		err = s.receivePulse(body)
+	case typeEvents:
+		err = s.receiveEvents(body)
+	default:
+		err = fmt.Errorf("the viewer sent a message of unknown type %#x", kind)
+	}
+	select {
+	case s.heard <- struct{}{}:
+	default:
+	}
+	return err
+}
+
+func (s *Session) receivePulse(body []byte) error {
+	if len(body) != 8 || binary.BigEndian.Uint64(body) > math.MaxInt64/2/uint64(time.Millisecond) {
+		return errors.New("the viewer sent a malformed pulse")
+	}
+	pulse := time.Duration(binary.BigEndian.Uint64(body)) * time.Millisecond
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if pulse > s.pulse {
+		s.pulse, s.pulsedAt = pulse, time.Now()
+	}
+	return nil
+}
+
+// echo is the least that the viewer's clock can read, or 0 before its first pulse.
+func (s *Session) echo(now time.Time) time.Duration {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.pulse == 0 {
+		return 0
+	}
+	return s.pulse + now.Sub(s.pulsedAt)
+}
+
+func (s *Session) receiveEvents(body []byte) error {
+	var events []event
+	if json.Unmarshal(body, &events) != nil {
+		return errors.New("the viewer sent malformed events") // the parser's error could quote a keystroke
+	}
+	for _, e := range events {
+		if err := s.inbox.put(e); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Session) setHidden(hidden bool) {
+	s.viewer.Feed().Pause(hidden)
+	s.hidden.Store(hidden)
+}

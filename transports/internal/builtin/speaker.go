@@ -1,0 +1,188 @@
+package builtin
+
+import (
+	"context"
+	"image"
+	"reflect"
+	"time"
+
+	"github.com/screenrelay/screenrelay/relay"
+)
+
+const (
+	beatEvery    = 250 * time.Millisecond
+	pointerEvery = 30 * time.Millisecond
+	// lagging is the unsent age from which a viewer is told at once when it has been sent everything.
+	lagging = time.Second
+	// listedViewers bounds the state message, which every viewer gets whenever one comes or goes.
+	listedViewers = 12
+)
+
+var upstreamCodes = map[relay.Freshness]uint8{relay.Live: 0, relay.Stale: 1, relay.Offline: 2}
+
+// Send writes head and body as one message, and keeps neither. It may block while the link is full.
+type Send func(head, body []byte) error
+
+// A speaker is a session's one writer. It sends what is newest when the link has room, and queues nothing.
+type speaker struct {
+	*Session
+	send    Send
+	scratch []byte
+
+	changed     <-chan struct{}
+	moved       <-chan struct{} // nil while pointerRest runs
+	pointerRest *time.Timer
+	stateDue    bool // viewers came or went, which can wait for the next beat
+
+	// What the viewer was last told.
+	screenState    relay.State
+	state          state
+	beat           heartbeat
+	notices        uint32
+	pointerAt      image.Point
+	pointerKnown   bool
+	pointerVersion uint32
+}
+
+func (s *speaker) run(ctx context.Context) error {
+	beats := time.NewTicker(beatEvery)
+	defer beats.Stop()
+	s.pointerRest = time.NewTimer(0)
+	defer s.pointerRest.Stop()
+
+	err := s.followScreen()
+	for err == nil {
+		select {
+		case <-ctx.Done():
+			err = context.Cause(ctx)
+		case <-s.viewer.Feed().Ready():
+			err = s.sendPicture()
+		case <-beats.C:
+			err = s.tick()
+		case <-s.changed:
+			err = s.followScreen()
+		case <-s.moved:
+			err = s.sendPointer()
+		case <-s.pointerRest.C:
+			err = s.sendPointer()
+		case n := <-s.viewer.Notices():
+			err = s.sendRelayNotice(n)
+		case problem := <-s.problems:
+			err = s.sendNotice(notice{Problem: problem})
+		}
+	}
+	return err
+}
+
+// sendPicture sends one at most, so that a busy screen cannot keep heartbeats waiting.
+func (s *speaker) sendPicture() error {
+	if message, ok := s.pictures.Next(); ok {
+		s.viewer.Feed().Wake()
+		return s.send(message.Head, message.Body)
+	}
+	if s.beat.unsentAge > lagging && s.unsentAge() <= lagging {
+		return s.sendHeartbeat()
+	}
+	return nil
+}
+
+func (s *speaker) unsentAge() time.Duration {
+	if link := s.viewer.Feed().Link(); link.Whole && !s.hidden.Load() {
+		return max(link.Unsent, link.Waiting) // a change that found the window full has not even been planned
+	}
+	return never
+}
+
+func (s *speaker) tick() error {
+	if s.stateDue {
+		if err := s.sendState(); err != nil {
+			return err
+		}
+	}
+	// Only an attempt to send makes the feed look at what the viewer lacks.
+	if err := s.sendPicture(); err != nil {
+		return err
+	}
+	return s.sendHeartbeat()
+}
+
+func (s *speaker) sendHeartbeat() error {
+	now, screen := time.Now(), s.screen.State()
+	s.beat = heartbeat{
+		// The viewer ignores a beat that is not later than the last.
+		beat:     max(now.Sub(s.began), s.beat.beat+time.Millisecond),
+		upstream: upstreamCodes[screen.Freshness], confirmedAge: now.Sub(screen.ConfirmedAt),
+		picture: s.pictures.LastSent(), unsentAge: s.unsentAge(),
+		echo: s.echo(now), applied: s.applied.Load(),
+	}
+	s.scratch = s.beat.appendTo(s.scratch[:0])
+	return s.send(s.scratch, nil)
+}
+
+func (s *speaker) followScreen() error {
+	s.changed = s.screen.Changed()
+	before := s.screenState
+	s.screenState, s.stateDue = s.screen.State(), true
+	if s.screenState.Lease == before.Lease && s.screenState.Freshness == before.Freshness {
+		return nil
+	}
+	return s.tick()
+}
+
+func (s *speaker) sendState() error {
+	s.stateDue = false
+	next := describeScreen(s.screenState, s.who)
+	next.Others, next.Viewers = s.viewer.Company(listedViewers)
+	if next.Version = s.state.Version; reflect.DeepEqual(next, s.state) {
+		return nil
+	}
+	next.Version++
+	s.state = next
+	return s.send(jsonMessage(typeState, next), nil)
+}
+
+func describeScreen(screen relay.State, who relay.ViewerConfig) state {
+	lease := screen.Lease
+	described := state{Title: screen.Title, MayControl: who.MayControl, Lease: leaseState{
+		Holder: "agent", Epoch: lease.Epoch, Mine: who.MayControl && lease.HeldBy(who.ID),
+		Name: lease.Name, Reason: lease.Reason, Private: lease.Private, Damage: lease.Damage,
+	}}
+	if lease.Human {
+		described.Lease.Holder = "human"
+	}
+	if screen.Err != nil {
+		described.Problem = screen.Err.Error()
+	}
+	return described
+}
+
+func (s *speaker) sendPointer() error {
+	at, known, moved := s.screen.Pointer()
+	if at == s.pointerAt && known == s.pointerKnown {
+		s.moved = moved
+		return nil
+	}
+	s.moved = nil
+	if s.hidden.Load() {
+		s.pointerRest.Reset(beatEvery)
+		return nil
+	}
+	s.pointerRest.Reset(pointerEvery)
+	s.pointerAt, s.pointerKnown = at, known
+	s.pointerVersion++
+	s.scratch = appendPointer(s.scratch[:0], s.pointerVersion, at, known)
+	return s.send(s.scratch, nil)
+}
+
+func (s *speaker) sendRelayNotice(n relay.Notice) error {
+	if n.Err != nil {
+		return s.sendNotice(notice{Problem: describe(inputDropped, n.Err)})
+	}
+	return s.sendNotice(notice{Clipboard: n.Clipboard})
+}
+
+func (s *speaker) sendNotice(n notice) error {
+	s.notices++
+	n.ID = s.notices
+	return s.send(jsonMessage(typeNotice, n), nil)
+}
