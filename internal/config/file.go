@@ -1,0 +1,165 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// file is a parsed YAML file. It is kept as nodes, which know their lines.
+type file struct {
+	path    string
+	global  []entry
+	screens []entry
+}
+
+type entry struct{ key, value *yaml.Node }
+
+func parseFile(path string) (file, error) {
+	f := file{path: path}
+	root, err := parseDocument(path)
+	if err != nil {
+		return f, fmt.Errorf("settings file %s: %w", path, err)
+	}
+	if f.global, err = f.entries(root); err != nil {
+		return f, err
+	}
+	if i := slices.IndexFunc(f.global, func(e entry) bool { return e.key.Value == "screens" }); i >= 0 {
+		f.screens, err = f.entries(f.global[i].value)
+		f.global = slices.Delete(f.global, i, i+1)
+	}
+	return f, err
+}
+
+// parseDocument returns the root of the file's one document that is not empty.
+func parseDocument(path string) (*yaml.Node, error) {
+	in, err := os.Open(path)
+	if err != nil {
+		return nil, errors.Unwrap(err)
+	}
+	defer in.Close()
+	root := new(yaml.Node)
+	for decoder := yaml.NewDecoder(in); ; {
+		var document yaml.Node
+		switch err := decoder.Decode(&document); {
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil:
+			return nil, err
+		case isNull(document.Content[0]):
+		case !isNull(root):
+			return nil, fmt.Errorf("line %d: a second document begins; remove the ---", document.Line)
+		default:
+			root = document.Content[0]
+		}
+	}
+}
+
+func (f file) applyGlobal(c *Config) error {
+	return f.apply(f.global, c.settings(), "screens")
+}
+
+func (f file) applyScreens(c *Config) error {
+	for _, named := range f.screens {
+		screen := c.Shared
+		screen.Name = named.key.Value
+		if err := CheckScreenName(screen.Name); err != nil {
+			return f.errorAt(named.key, err)
+		}
+		own, err := f.entries(named.value)
+		if err != nil {
+			return err
+		}
+		if err := f.apply(own, append(screen.settings(), setting{key: "source", set: one(&screen.Source, source)})); err != nil {
+			return err
+		}
+		c.Screens = append(c.Screens, screen)
+	}
+	return nil
+}
+
+func (f file) apply(entries []entry, settings []setting, otherKeys ...string) error {
+	for _, e := range entries {
+		i := slices.IndexFunc(settings, func(s setting) bool { return s.key == e.key.Value })
+		if i < 0 {
+			for _, s := range settings {
+				otherKeys = append(otherKeys, s.key)
+			}
+			slices.Sort(otherKeys)
+			return f.errorAt(e.key, fmt.Errorf("unknown key %q; the keys here are %s", e.key.Value, strings.Join(otherKeys, ", ")))
+		}
+		if isNull(e.value) {
+			continue
+		}
+		values, err := scalars(e.value)
+		if err == nil {
+			err = settings[i].set(values, filepath.Dir(f.path))
+		}
+		if err != nil {
+			return f.errorAt(e.key, fmt.Errorf("%s: %w", e.key.Value, err))
+		}
+	}
+	return nil
+}
+
+// entries returns a mapping's pairs in order, with aliases and merges resolved.
+func (f file) entries(mapping *yaml.Node) ([]entry, error) {
+	if isNull(mapping) {
+		return nil, nil
+	}
+	if mapping.Kind != yaml.MappingNode {
+		return nil, f.errorAt(mapping, errors.New("expected lines of the form `key: value`"))
+	}
+	var values map[string]yaml.Node
+	if err := mapping.Decode(&values); err != nil {
+		return nil, fmt.Errorf("settings file %s: %w", f.path, err)
+	}
+	var entries []entry
+	for name, value := range values {
+		key := &yaml.Node{Value: name, Line: value.Line, Column: value.Column}
+		for pair := range slices.Chunk(mapping.Content, 2) {
+			if pair[0].Value == name {
+				key = pair[0]
+			}
+		}
+		entries = append(entries, entry{key, resolve(&value)})
+	}
+	slices.SortFunc(entries, func(a, b entry) int {
+		return cmp.Or(a.key.Line-b.key.Line, a.key.Column-b.key.Column)
+	})
+	return entries, nil
+}
+
+func (f file) errorAt(node *yaml.Node, err error) error {
+	return fmt.Errorf("settings file %s: line %d: %w", f.path, node.Line, err)
+}
+
+func scalars(node *yaml.Node) (values []string, err error) {
+	items := []*yaml.Node{node}
+	if node.Kind == yaml.SequenceNode {
+		items = node.Content
+	}
+	for _, item := range items {
+		if item = resolve(item); item.Kind != yaml.ScalarNode {
+			return nil, errors.New("expected a plain value; quote it if it holds a colon and a space")
+		}
+		values = append(values, strings.TrimSpace(item.Value))
+	}
+	return values, nil
+}
+
+func resolve(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return node.Alias
+	}
+	return node
+}
+
+func isNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }

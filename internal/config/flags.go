@@ -1,0 +1,73 @@
+package config
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+)
+
+// AddFlags declares the flags of the settings with these keys.
+func AddFlags(flags *pflag.FlagSet, keys ...string) {
+	for _, s := range flagSettings() {
+		if !slices.Contains(keys, s.key) {
+			continue
+		}
+		value := &flagValue{kind: "string"}
+		flag := flags.VarPF(value, flagName(s.key), "", s.usage)
+		if s.key == "pprof" {
+			value.kind, flag.NoOptDefVal = "bool", "true"
+		}
+	}
+}
+
+// Keys lists every key that AddFlags accepts.
+func Keys() (keys []string) {
+	for _, s := range flagSettings() {
+		keys = append(keys, s.key)
+	}
+	return keys
+}
+
+// flagSettings adds the two flags that are no keys of the file.
+func flagSettings() []setting {
+	return append(new(Config).settings(),
+		setting{key: "config", usage: "YAML `FILE` of settings (default $XDG_CONFIG_HOME/screenrelay/config.yaml)"},
+		setting{key: "screen", usage: "serve a screen, given as `NAME=SOURCE`; repeat for more"})
+}
+
+func flagName(key string) string { return strings.ReplaceAll(key, "_", "-") }
+
+// given returns the values of a setting's flag or else the lines of its
+// variable, and which of the two they came from.
+func given(flags *pflag.FlagSet, key string) (origin string, values []string) {
+	if flag := flags.Lookup(flagName(key)); flag != nil && flag.Changed {
+		// A command may have a flag of its own by that name, as token has --screen.
+		if value, ours := flag.Value.(*flagValue); ours {
+			return "--" + flag.Name, value.texts
+		}
+	}
+	variable := "SCREENRELAY_" + strings.ToUpper(key)
+	for line := range strings.Lines(os.Getenv(variable)) {
+		if line = strings.TrimSpace(line); line != "" {
+			values = append(values, line)
+		}
+	}
+	return variable, values
+}
+
+// flagValue only collects. Load parses, so that pflag's errors never repeat a
+// value, which may be a URL with a token.
+type flagValue struct {
+	kind  string
+	texts []string
+}
+
+func (v *flagValue) Set(text string) error {
+	v.texts = append(v.texts, text)
+	return nil
+}
+
+func (v *flagValue) String() string { return strings.Join(v.texts, ",") }
+func (v *flagValue) Type() string   { return v.kind }

@@ -1,0 +1,78 @@
+package config
+
+import (
+	"errors"
+	"strings"
+)
+
+// setting is one key of the file, with the flag and the variable named after it.
+type setting struct {
+	key   string
+	usage string // a `word` in backquotes is the flag's placeholder
+	set   setter
+}
+
+// setter stores a setting. Relative paths start at dir, or at the working
+// directory if that is empty.
+type setter func(values []string, dir string) error
+
+type parser[T any] func(text, dir string) (T, error)
+
+func (c *Config) settings() []setting {
+	return append([]setting{
+		{"state_dir", "`DIR` of the key, leases and sockets (default $XDG_STATE_HOME/screenrelay)", one(&c.StateDir, absolute)},
+		{"listen", "`ADDR` to serve HTTP on (default 127.0.0.1:6080)", one(&c.Listen, address)},
+		{"public_url", "the `URL` at which people reach the relay, such as a proxy's", one(&c.PublicURL, optional(publicURL))},
+		{"metrics_listen", "also serve /metrics, without a token, on `ADDR`", one(&c.MetricsListen, optional(address))},
+		{"pprof", "serve Go's profiles at /debug/pprof/, beside /metrics", one(&c.Pprof, boolean)},
+		{"allowed_hosts", "host `NAMES` that the relay answers to; * is a wildcard", list(&c.AllowedHosts, host)},
+		{"allowed_origins", "`ORIGINS` of other sites whose pages may connect; * is a wildcard", list(&c.AllowedOrigins, origin)},
+		{"embed_origins", "`ORIGINS` of other sites that may show the viewer in a frame", list(&c.EmbedOrigins, origin)},
+		{"max_viewers", "refuse viewers beyond `N`, over all screens (default 2000)", one(&c.MaxViewers, positive)},
+		{"hermes", "serve the screen of each Hermes profile under `HOME`", one(&c.Hermes, optional(absolute))},
+		{"log_level", "`LEVEL` of the log: debug, info, warn or error (default info)", one(&c.LogLevel, level)},
+	}, c.Shared.settings()...)
+}
+
+// settings lists what can be set both for all screens and for one.
+func (s *Screen) settings() []setting {
+	return []setting{
+		{"password_file", "`FILE` whose first line is the source's VNC password", one(&s.PasswordFile, optional(absolute))},
+		{"display", "the source's X `DISPLAY`, such as :20, for exact typing", one(&s.Display, optional(display))},
+		{"xauthority", "`FILE` with that display's cookie", one(&s.XAuthority, optional(absolute))},
+	}
+}
+
+func one[T any](field *T, parse parser[T]) setter {
+	return func(values []string, dir string) (err error) {
+		if len(values) != 1 {
+			return errors.New("takes one value")
+		}
+		*field, err = parse(values[0], dir)
+		return err
+	}
+}
+
+func list(field *[]string, parse parser[string]) setter {
+	return func(values []string, dir string) error {
+		*field = nil
+		for text := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(values, " "), ",", " ")) {
+			value, err := parse(text, dir)
+			if err != nil {
+				return err
+			}
+			*field = append(*field, value)
+		}
+		return nil
+	}
+}
+
+// optional lets an empty value switch a setting off.
+func optional(parse parser[string]) parser[string] {
+	return func(text, dir string) (string, error) {
+		if text == "" {
+			return "", nil
+		}
+		return parse(text, dir)
+	}
+}

@@ -1,0 +1,74 @@
+// Package statedir knows the layout of a relay's state directory.
+package statedir
+
+import (
+	"crypto/rand"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+)
+
+// Dir is the path of a state directory.
+type Dir string
+
+// Open returns the state directory at path, making it if need be.
+func Open(path string) (Dir, error) {
+	if err := os.MkdirAll(path, 0o700); err != nil {
+		return "", fmt.Errorf("cannot make the state directory (choose another with --state-dir): %w", err)
+	}
+	return Dir(path), nil
+}
+
+func (d Dir) join(names ...string) string {
+	return filepath.Join(string(d), filepath.Join(names...))
+}
+
+// APISocket is where the running relay answers commands on this machine.
+func (d Dir) APISocket() string { return d.join("api.sock") }
+
+// Screen is the directory of one screen's files.
+func (d Dir) Screen(name string) string { return d.join("screens", name) }
+
+// ViewerSocket is where a screen is served as standard RFB.
+func (d Dir) ViewerSocket(name string) string { return d.join("screens", name, "viewer.sock") }
+
+// Instance returns the random id that tells this directory's relay from others.
+func (d Dir) Instance() (string, error) {
+	return readOrCreate(d.join("instance"), rand.Text)
+}
+
+// Key returns the secret that signs tokens, making it on first use.
+func (d Dir) Key() (string, error) {
+	path := d.join("key")
+	key, err := readOrCreate(path, newKey)
+	if err == nil && len(key) < minKeyLength {
+		return "", fmt.Errorf("the key in %s is shorter than %d bytes; make a new one with `screenrelay token --rotate`", path, minKeyLength)
+	}
+	return key, err
+}
+
+// RotateKey replaces the key.
+func (d Dir) RotateKey() error {
+	return publish(d.join("key"), newKey(), os.Rename)
+}
+
+const minKeyLength = 32
+
+func newKey() string { return rand.Text() + rand.Text() }
+
+// Lock claims the directory for one relay, until the result is closed or the
+// process ends.
+func (d Dir) Lock() (io.Closer, error) {
+	lock := flock.New(d.join("relay.lock"))
+	locked, err := lock.TryLock()
+	if err != nil {
+		return nil, fmt.Errorf("cannot lock the state directory: %w", err)
+	}
+	if !locked {
+		return nil, fmt.Errorf("another relay is serving from the state directory %s; stop it, or give this one its own --state-dir", d)
+	}
+	return lock, nil
+}
