@@ -95,7 +95,7 @@ func Load(flags *pflag.FlagSet) (Config, error) {
 
 func readFile(flags *pflag.FlagSet) (file, error) {
 	if _, paths := given(flags, "config"); len(paths) > 0 {
-		return parseFile(paths[len(paths)-1])
+		return parseFile(paths[0])
 	}
 	dir, err := os.UserConfigDir()
 	if err != nil {

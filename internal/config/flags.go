@@ -8,13 +8,16 @@ import (
 	"github.com/spf13/pflag"
 )
 
+// listKeys are the flags that add up when repeated. Of others, the last counts.
+var listKeys = []string{"screen", "allowed_hosts", "allowed_origins", "embed_origins"}
+
 // AddFlags declares the flags of the settings with these keys.
 func AddFlags(flags *pflag.FlagSet, keys ...string) {
 	for _, s := range flagSettings() {
 		if !slices.Contains(keys, s.key) {
 			continue
 		}
-		value := &flagValue{kind: "string"}
+		value := &flagValue{kind: "string", repeats: slices.Contains(listKeys, s.key)}
 		flag := flags.VarPF(value, flagName(s.key), "", s.usage)
 		if s.key == "pprof" {
 			value.kind, flag.NoOptDefVal = "bool", "true"
@@ -22,12 +25,14 @@ func AddFlags(flags *pflag.FlagSet, keys ...string) {
 	}
 }
 
-// Keys lists every key that AddFlags accepts.
-func Keys() (keys []string) {
+// AddServeFlags declares the flags of all settings but the two that every
+// command takes, state_dir and config.
+func AddServeFlags(flags *pflag.FlagSet) {
 	for _, s := range flagSettings() {
-		keys = append(keys, s.key)
+		if s.key != "state_dir" && s.key != "config" {
+			AddFlags(flags, s.key)
+		}
 	}
-	return keys
 }
 
 // flagSettings adds the two flags that are no keys of the file.
@@ -60,11 +65,15 @@ func given(flags *pflag.FlagSet, key string) (origin string, values []string) {
 // flagValue only collects. Load parses, so that pflag's errors never repeat a
 // value, which may be a URL with a token.
 type flagValue struct {
-	kind  string
-	texts []string
+	kind    string
+	repeats bool
+	texts   []string
 }
 
 func (v *flagValue) Set(text string) error {
+	if !v.repeats {
+		v.texts = nil
+	}
 	v.texts = append(v.texts, text)
 	return nil
 }

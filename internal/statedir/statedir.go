@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/gofrs/flock"
 )
@@ -38,6 +39,16 @@ func (d Dir) ViewerSocket(name string) string { return d.join("screens", name, "
 // Instance returns the random id that tells this directory's relay from others.
 func (d Dir) Instance() (string, error) {
 	return readOrCreate(d.join("instance"), rand.Text)
+}
+
+// RecordURL notes where the relay is reached, for the links that other
+// processes print.
+func (d Dir) RecordURL(url string) error { return publish(d.join("url"), url, os.Rename) }
+
+// URL returns what RecordURL last noted, or "" if no relay has run.
+func (d Dir) URL() string {
+	line, _ := os.ReadFile(d.join("url"))
+	return strings.TrimSpace(string(line))
 }
 
 // Key returns the secret that signs tokens, making it on first use.

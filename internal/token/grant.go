@@ -5,7 +5,9 @@ package token
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -20,14 +22,7 @@ const (
 	Metrics Role = "metrics"
 )
 
-// ParseRole returns the role of that name.
-func ParseRole(name string) (Role, error) {
-	switch role := Role(name); role {
-	case Watch, Control, Agent, Metrics:
-		return role, nil
-	}
-	return "", fmt.Errorf("%q is not a role; choose watch, control, agent or metrics", name)
-}
+const maxName = 200 // bytes, as much as a lease holds
 
 // Grant is what a token says.
 type Grant struct {
@@ -38,6 +33,19 @@ type Grant struct {
 	Expires time.Time
 
 	key string // that signed it
+}
+
+// Check returns an error if the grant is not one to issue.
+func (g Grant) Check() error {
+	switch {
+	case !slices.Contains([]Role{Watch, Control, Agent, Metrics}, g.Role):
+		return fmt.Errorf("%q is not a role; choose watch, control, agent or metrics", g.Role)
+	case g.Role == Metrics && g.Screen != "":
+		return errors.New("metrics span all screens, so their token cannot be limited to one")
+	case len(g.Name) > maxName:
+		return fmt.Errorf("the name is longer than %d bytes", maxName)
+	}
+	return nil
 }
 
 // Covers reports whether the grant extends to the named screen.

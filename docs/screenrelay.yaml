@@ -1,0 +1,55 @@
+# Every setting, at its default. Copy this file to ~/.config/screenrelay/config.yaml,
+# or name it with --config. Relative paths start at this file's folder.
+
+# Holds the key, the leases and the sockets. Follows $XDG_STATE_HOME when left out.
+state_dir: ~/.local/state/screenrelay
+
+# Where HTTP is served. Port 0 picks a free one; 0.0.0.0:6080 lets other machines in.
+listen: 127.0.0.1:6080
+
+# Where people reach the relay, such as https://example.com/bots behind a proxy.
+# Links use it, and its host and origin are allowed.
+public_url: ""
+
+# Further names that the relay answers to, such as [relay.example.com, "*.lan"].
+allowed_hosts: []
+
+# Other sites whose pages may connect, such as one that serves noVNC: ["https://app.example.com"].
+allowed_origins: []
+
+# Other sites that may show the viewer in a frame.
+embed_origins: []
+
+# Viewers beyond this number, over all screens, are refused.
+max_viewers: 2000
+
+# Also serve /metrics here, without a token.
+metrics_listen: ""
+
+# Serve Go's profiles at /debug/pprof/, wherever /metrics is.
+pprof: false
+
+# debug, info, warn or error. At debug, each refused request is logged.
+log_level: info
+
+# Serve the screen of each Hermes profile under this folder, such as ~/.hermes.
+hermes: ""
+
+# The next three apply to every screen that does not set its own.
+
+# A file whose first line is the source's VNC password, as plain text.
+password_file: ""
+
+# The source's X display and the file with its cookie, for typing characters that
+# the US keymap lacks. When empty, they are read from a file `env` beside a unix: socket.
+display: ""
+xauthority: ""
+
+# The screens, by name. The first is the one at /websockify.
+screens:
+#  desk:
+#    source: unix:/run/bot/rfb.sock
+#    display: ":20"
+#  legacy:
+#    source: tcp:10.0.0.7:5900
+#    password_file: legacy.txt

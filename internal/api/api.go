@@ -1,0 +1,111 @@
+// Package api is the relay's HTTP interface, as docs/api.md describes it.
+package api
+
+import (
+	"log/slog"
+	"net/http"
+	"strings"
+	"sync/atomic"
+
+	"github.com/screenrelay/screenrelay/internal/screens"
+	"github.com/screenrelay/screenrelay/internal/token"
+)
+
+// Options are what the routes serve.
+type Options struct {
+	Instance string
+	Screens  *screens.Set
+	Tokens   *token.Authority
+	// Monitoring serves /metrics and /debug/pprof/.
+	Monitoring http.Handler
+	Log        *slog.Logger
+}
+
+type api struct {
+	Options
+	tickets token.Tickets
+	streams atomic.Int64 // open event streams
+}
+
+// route is one row of the API. Its handler runs only for a caller in one of the
+// roles, and only on a screen that the caller's token covers.
+type route struct {
+	pattern string
+	roles   []token.Role
+	admit   func(*call) error // finds the caller's grant
+	handle  func(*call) error
+}
+
+var (
+	anyone   = []token.Role{token.Watch, token.Control, token.Agent, token.Metrics}
+	readers  = []token.Role{token.Watch, token.Control, token.Agent}
+	people   = []token.Role{token.Watch, token.Control}
+	monitors = []token.Role{token.Metrics}
+)
+
+const screenPath = "/api/v1/screens/{screen}"
+
+func (a *api) routes() []route {
+	return []route{
+		{"GET /metrics", monitors, a.byHeader, a.monitor},
+		{"GET /debug/pprof/", monitors, a.byHeader, a.monitor},
+		{"GET /api/v1/me", anyone, a.byHeader, a.me},
+		{"GET /api/v1/screens", readers, a.byHeader, a.listScreens},
+		{"GET /api/v1/events", readers, a.byHeader, a.events},
+		{"GET " + screenPath, readers, a.byHeader, a.showScreen},
+		{"GET " + screenPath + "/events", readers, a.byHeader, a.events},
+		{"GET " + screenPath + "/rfb", people, a.byHeaderOrQuery, a.rfb},
+		{"GET /websockify", people, a.byHeaderOrQuery, a.websockify},
+		{"POST " + screenPath + "/ticket", people, a.byHeader, a.ticket},
+	}
+}
+
+// New returns the handler of every route. Put it behind a Guard.
+func New(o Options) http.Handler {
+	a := &api{Options: o}
+	mux := http.NewServeMux()
+	methods := map[string][]string{}
+	for _, r := range a.routes() {
+		mux.Handle(r.pattern, a.handler(r))
+		method, path, _ := strings.Cut(r.pattern, " ")
+		methods[path] = append(methods[path], method)
+	}
+	for path, allowed := range methods {
+		mux.Handle(path, wrongMethod(strings.Join(allowed, ", ")))
+	}
+	mux.HandleFunc("/healthz", func(w http.ResponseWriter, _ *http.Request) {
+		writeJSON(w, http.StatusOK, map[string]string{"status": "ok"})
+	})
+	mux.HandleFunc("/", notFound)
+	return mux
+}
+
+func (a *api) handler(r route) http.HandlerFunc {
+	return func(w http.ResponseWriter, request *http.Request) {
+		w.Header().Set("Cache-Control", "no-store")
+		c := &call{w: w, r: request}
+		err := a.authorize(c, r)
+		if err == nil {
+			err = r.handle(c)
+		}
+		if err != nil {
+			a.fail(c, err)
+		}
+	}
+}
+
+func wrongMethod(allowed string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Allow", allowed)
+		refuse(http.StatusMethodNotAllowed, "wrong_method", "this route takes %s, not %s", allowed, r.Method).write(w)
+	}
+}
+
+func notFound(w http.ResponseWriter, _ *http.Request) {
+	refuse(http.StatusNotFound, "not_found", "no such route; a proxy must strip its path prefix").write(w)
+}
+
+func (a *api) monitor(c *call) error {
+	a.Monitoring.ServeHTTP(c.w, c.r)
+	return nil
+}

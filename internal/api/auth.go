@@ -1,0 +1,88 @@
+package api
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/screenrelay/screenrelay/internal/token"
+)
+
+// authorize fills in the call's grant, viewer and screen, or refuses it.
+func (a *api) authorize(c *call, r route) error {
+	if err := r.admit(c); err != nil {
+		return err
+	}
+	if !slices.Contains(r.roles, c.grant.Role) {
+		return refuse(http.StatusForbidden, "forbidden", "a token of role %s may not do this; it needs one of %v", c.grant.Role, r.roles)
+	}
+	if name := c.r.PathValue("screen"); name != "" {
+		return a.findScreen(c, name)
+	}
+	return nil
+}
+
+// findScreen checks the token first, so that it cannot learn of other screens.
+func (a *api) findScreen(c *call, name string) error {
+	if !c.grant.Covers(name) {
+		return refuse(http.StatusForbidden, "wrong_screen", "this token is only for the screen %s", c.grant.Screen)
+	}
+	if c.screen = a.Screens.Get(name); c.screen == nil {
+		return refuse(http.StatusNotFound, "no_such_screen", "there is no screen %.64q; GET /api/v1/screens lists them", name)
+	}
+	return nil
+}
+
+func (a *api) byHeader(c *call) error {
+	return a.verify(c, bearer(c.r), "Authorization: Bearer TOKEN")
+}
+
+// byHeaderOrQuery is for stock clients, which cannot set headers.
+func (a *api) byHeaderOrQuery(c *call) error {
+	return a.verify(c, cmp.Or(bearer(c.r), c.r.URL.Query().Get("token")), "?token=TOKEN")
+}
+
+func bearer(r *http.Request) string {
+	scheme, text, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return text
+}
+
+func (a *api) verify(c *call, text, how string) (err error) {
+	if text = strings.TrimSpace(text); text == "" {
+		return refuse(http.StatusUnauthorized, "token_missing", "this needs a token: make one with `screenrelay token` and send it as %s", how)
+	}
+	if c.grant, err = a.Tokens.Verify(text); err != nil {
+		return err
+	}
+	return c.nameViewer(c.r.URL.Query().Get("viewer"))
+}
+
+func (a *api) ticket(c *call) error {
+	var body struct{ Viewer string }
+	if err := c.read(&body); err != nil {
+		return err
+	}
+	if err := c.nameViewer(body.Viewer); err != nil {
+		return err
+	}
+	ticket, err := a.tickets.Issue(token.Pass{Grant: c.grant, Screen: c.screen.Name(), Viewer: c.viewer})
+	if err != nil {
+		return err
+	}
+	return c.reply(map[string]string{"ticket": ticket})
+}
+
+func (a *api) me(c *call) error {
+	return c.reply(map[string]any{
+		"instance":   a.Instance,
+		"role":       c.grant.Role,
+		"name":       c.grant.Name,
+		"screen":     c.grant.Screen,
+		"expires_at": c.grant.Expires.UTC().Format(time.RFC3339),
+	})
+}

@@ -1,0 +1,99 @@
+package api
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+)
+
+const (
+	heartbeatEvery = 500 * time.Millisecond
+	// eventGap bounds the work when many viewers come or go at once.
+	eventGap          = 25 * time.Millisecond
+	eventWriteTimeout = 30 * time.Second
+	// spareStreams are for pages and programs that follow events without viewing.
+	spareStreams = 1000
+)
+
+// eventStream tells one client how the states differ from those last told, so
+// a slow client skips to the present.
+type eventStream struct {
+	instance string
+	told     map[string]state
+	pending  bytes.Buffer
+}
+
+func (a *api) events(c *call) error {
+	defer a.streams.Add(-1)
+	if limit := a.Screens.MaxViewers + spareStreams; a.streams.Add(1) > int64(limit) {
+		return refuse(http.StatusServiceUnavailable, "too_many_viewers", "the relay has its limit of %d event streams; try again later, or raise --max-viewers", limit)
+	}
+	ctx, cancel := a.Tokens.While(c.r.Context(), c.grant)
+	defer cancel()
+	c.w.Header().Set("Content-Type", "text/event-stream")
+	c.w.Header().Set("X-Accel-Buffering", "no") // or nginx holds events back
+	stream := eventStream{instance: a.Instance, told: map[string]state{}}
+	heartbeat := time.Tick(heartbeatEvery)
+	for beat := true; c.r.Method != http.MethodHead; time.Sleep(eventGap) {
+		changed := a.Screens.Changed()
+		states := a.states(c)
+		stream.addDifferences(states)
+		if beat {
+			stream.add("heartbeat", map[string]any{"instance": a.Instance, "screen": c.r.PathValue("screen"), "time": timestamp(time.Now())})
+		}
+		if stream.flush(c.w) != nil || (c.screen != nil && len(states) == 0) {
+			break
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-changed:
+			beat = false
+		case <-heartbeat:
+			beat = true
+		}
+	}
+	return nil
+}
+
+func (s *eventStream) addDifferences(states []state) {
+	for _, now := range states {
+		// Each answered probe moves confirmed_at; a heartbeat says as much.
+		last := s.told[now.Name]
+		if last.Freshness.ConfirmedAt = now.Freshness.ConfirmedAt; last != now {
+			s.told[now.Name] = now
+			s.add("state", struct {
+				Screen string `json:"screen"`
+				state
+			}{now.Name, now})
+		}
+	}
+	if len(s.told) == len(states) {
+		return
+	}
+	for name := range s.told {
+		if !slices.ContainsFunc(states, func(now state) bool { return now.Name == name }) {
+			delete(s.told, name)
+			s.add("gone", map[string]string{"instance": s.instance, "screen": name})
+		}
+	}
+}
+
+func (s *eventStream) add(kind string, data any) {
+	line, _ := json.Marshal(data) // strings and numbers always encode
+	fmt.Fprintf(&s.pending, "event: %s\ndata: %s\n\n", kind, line)
+}
+
+func (s *eventStream) flush(w http.ResponseWriter) error {
+	control := http.NewResponseController(w)
+	if err := control.SetWriteDeadline(time.Now().Add(eventWriteTimeout)); err != nil {
+		return err
+	}
+	if _, err := s.pending.WriteTo(w); err != nil {
+		return err
+	}
+	return control.Flush()
+}

@@ -1,0 +1,72 @@
+package api
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/screenrelay/screenrelay/internal/token"
+	"github.com/screenrelay/screenrelay/relay"
+)
+
+// Problem is the body of every refusal.
+type Problem struct {
+	status  int
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+func (p Problem) Error() string { return p.Message }
+
+func (p Problem) write(w http.ResponseWriter) {
+	if p.status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", `Bearer realm="screenrelay"`)
+	}
+	writeJSON(w, p.status, p)
+}
+
+func refuse(status int, code, format string, args ...any) Problem {
+	return Problem{status, code, fmt.Sprintf(format, args...)}
+}
+
+func badRequest(format string, args ...any) Problem {
+	return refuse(http.StatusBadRequest, "bad_request", format, args...)
+}
+
+// causes gives the status and code of other packages' errors.
+var causes = []struct {
+	err    error
+	status int
+	code   string
+}{
+	{token.ErrMalformed, http.StatusUnauthorized, "token_invalid"},
+	{token.ErrVoid, http.StatusUnauthorized, "token_invalid"},
+	{token.ErrExpired, http.StatusUnauthorized, "token_expired"},
+	{token.ErrTicket, http.StatusUnauthorized, "ticket_invalid"},
+	{token.ErrTooManyTickets, http.StatusTooManyRequests, "too_many_tickets"},
+	{relay.ErrUnreachable, http.StatusServiceUnavailable, "screen_unreachable"},
+}
+
+func problemFor(err error) Problem {
+	if p, ok := errors.AsType[Problem](err); ok {
+		return p
+	}
+	for _, cause := range causes {
+		if errors.Is(err, cause.err) {
+			return refuse(cause.status, cause.code, "%v", err)
+		}
+	}
+	return refuse(http.StatusInternalServerError, "internal", "%v", err)
+}
+
+// fail answers with an error. It logs the route's pattern and never the URL,
+// which may hold a token.
+func (a *api) fail(c *call, err error) {
+	p := problemFor(err)
+	log := a.Log.Debug
+	if p.status == http.StatusInternalServerError && c.r.Context().Err() == nil {
+		log = a.Log.Error
+	}
+	log("request refused", "route", c.r.Pattern, "from", c.r.RemoteAddr, "code", p.Code, "err", p.Message)
+	p.write(c.w)
+}

@@ -1,0 +1,72 @@
+package api
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/screenrelay/screenrelay/internal/screens"
+	"github.com/screenrelay/screenrelay/internal/token"
+	"github.com/screenrelay/screenrelay/relay"
+)
+
+// state is a screen as the API tells it. Equal states compare equal.
+type state struct {
+	Name      string    `json:"name"`
+	Instance  string    `json:"instance"`
+	Title     string    `json:"title"`
+	Width     int       `json:"width"`
+	Height    int       `json:"height"`
+	Viewers   int       `json:"viewers"`
+	Freshness freshness `json:"freshness"`
+}
+
+type freshness struct {
+	State       relay.Freshness `json:"state"`
+	ConfirmedAt nullable        `json:"confirmed_at"`
+	ChangedAt   nullable        `json:"changed_at"`
+	Error       string          `json:"error,omitempty"`
+}
+
+// nullable is text that is null in JSON when it is empty.
+type nullable string
+
+func (n nullable) MarshalJSON() ([]byte, error) {
+	if n == "" {
+		return []byte("null"), nil
+	}
+	return json.Marshal(string(n))
+}
+
+func timestamp(t time.Time) nullable {
+	if t.IsZero() {
+		return ""
+	}
+	return nullable(t.UTC().Format("2006-01-02T15:04:05.000Z07:00"))
+}
+
+func (a *api) stateOf(screen *screens.Screen, _ token.Grant) state {
+	s := screen.State()
+	told := state{
+		Name: screen.Name(), Instance: a.Instance, Title: s.Title, Width: s.Width, Height: s.Height, Viewers: s.Viewers,
+		Freshness: freshness{State: s.Freshness, ConfirmedAt: timestamp(s.ConfirmedAt), ChangedAt: timestamp(s.ChangedAt)},
+	}
+	if s.Err != nil {
+		told.Freshness.Error = s.Err.Error()
+	}
+	return told
+}
+
+// states returns the call's screen or, if it names none, all that its token covers.
+func (a *api) states(c *call) []state {
+	all := []state{}
+	for _, screen := range a.Screens.All() {
+		if c.grant.Covers(screen.Name()) && (c.screen == nil || c.screen == screen) {
+			all = append(all, a.stateOf(screen, c.grant))
+		}
+	}
+	return all
+}
+
+func (a *api) listScreens(c *call) error { return c.reply(a.states(c)) }
+
+func (a *api) showScreen(c *call) error { return c.reply(a.stateOf(c.screen, c.grant)) }

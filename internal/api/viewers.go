@@ -1,0 +1,56 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/gorilla/websocket"
+
+	"github.com/screenrelay/screenrelay/relay"
+	"github.com/screenrelay/screenrelay/transports"
+)
+
+type transport func(context.Context, http.ResponseWriter, *http.Request, *relay.Screen, relay.ViewerConfig) error
+
+// websockify is the rfb route of the first screen that the token covers.
+func (a *api) websockify(c *call) error {
+	for _, screen := range a.Screens.All() {
+		if c.grant.Covers(screen.Name()) {
+			c.screen = screen
+			return a.rfb(c)
+		}
+	}
+	return refuse(http.StatusNotFound, "no_such_screen", "the relay serves no screen that this token is for")
+}
+
+func (a *api) rfb(c *call) error {
+	leave, err := a.seat(c)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	a.connect(c, transports.ServeRFBWebSocket)
+	return nil
+}
+
+// seat refuses whatever could not become a viewer, while HTTP can still say why.
+func (a *api) seat(c *call) (leave func(), err error) {
+	if c.r.Method != http.MethodGet || !websocket.IsWebSocketUpgrade(c.r) {
+		c.w.Header().Set("Upgrade", "websocket")
+		return nil, refuse(http.StatusUpgradeRequired, "websocket_required", "this route is a WebSocket; a proxy must pass on the Upgrade and Connection headers")
+	}
+	if leave, err = a.Screens.Admit(); err != nil {
+		return nil, refuse(http.StatusServiceUnavailable, "too_many_viewers", "%v", err)
+	}
+	return leave, nil
+}
+
+// connect serves a viewer until it leaves, or its token, its screen or the relay ends.
+func (a *api) connect(c *call, serve transport) {
+	ctx, cancel := a.Tokens.While(c.r.Context(), c.grant)
+	defer cancel()
+	ctx, cancel = c.screen.While(ctx)
+	defer cancel()
+	who := c.who()
+	c.screen.LogDeparture(ctx, who, serve(ctx, c.w, c.r, c.screen.Screen, who))
+}

@@ -1,0 +1,122 @@
+package screens
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/screenrelay/screenrelay/internal/config"
+	"github.com/screenrelay/screenrelay/internal/unixsock"
+	"github.com/screenrelay/screenrelay/relay"
+	"github.com/screenrelay/screenrelay/transports"
+)
+
+// Why the relay ends a viewer's connection.
+var (
+	ErrRemoved  = errors.New("the screen is no longer served")
+	ErrShutdown = errors.New("the relay is shutting down")
+)
+
+// Spec says how to serve a screen.
+type Spec struct {
+	config.Screen
+}
+
+// Screen is a relayed screen that belongs to a Set.
+type Screen struct {
+	*relay.Screen
+	Log *slog.Logger
+
+	set     *Set
+	served  context.Context
+	stop    context.CancelCauseFunc
+	workers sync.WaitGroup
+}
+
+func (s *Set) open(spec Spec) (*Screen, error) {
+	settings, err := s.relayConfig(spec)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(s.Dir.Screen(spec.Name), 0o700); err != nil {
+		return nil, err
+	}
+	socket, err := unixsock.Listen(s.Dir.ViewerSocket(spec.Name))
+	if err != nil {
+		return nil, err
+	}
+	relayed, err := s.Metrics.Open(settings)
+	if err != nil {
+		return nil, errors.Join(err, socket.Close())
+	}
+	screen := &Screen{Screen: relayed, Log: s.Log.With("screen", spec.Name), set: s}
+	screen.served, screen.stop = context.WithCancelCause(context.Background())
+	screen.workers.Go(func() { screen.serveSocket(socket) })
+	screen.workers.Go(screen.forwardChanges)
+	return screen, nil
+}
+
+func (s *Set) relayConfig(spec Spec) (relay.Config, error) {
+	source, err := transports.ParseSource(spec.Source)
+	if err != nil {
+		return relay.Config{}, err
+	}
+	password, err := readPassword(spec.PasswordFile)
+	if err != nil {
+		return relay.Config{}, err
+	}
+	return relay.Config{
+		Name:     spec.Name,
+		Dial:     source.Dial,
+		Remote:   source.Remote(),
+		Password: password,
+		Logger:   s.Log.With("source", source.String()),
+	}, nil
+}
+
+func readPassword(path string) (string, error) {
+	if path == "" {
+		return "", nil
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return "", fmt.Errorf("password file: %w", err)
+	}
+	line, _, _ := strings.Cut(strings.TrimPrefix(string(text), "\ufeff"), "\n")
+	if line = strings.TrimSuffix(line, "\r"); line == "" {
+		return "", fmt.Errorf("password file %s: the first line is empty", path)
+	}
+	return line, nil
+}
+
+// While returns a context that also ends, with ErrRemoved, when the screen
+// leaves its set.
+func (s *Screen) While(parent context.Context) (context.Context, context.CancelFunc) {
+	ctx, end := context.WithCancelCause(parent)
+	stop := context.AfterFunc(s.served, func() { end(ErrRemoved) })
+	return ctx, func() { stop(); end(nil) }
+}
+
+func (s *Screen) forwardChanges() {
+	for changed := s.Changed(); s.served.Err() == nil; {
+		select {
+		case <-s.served.Done():
+		case <-changed:
+			changed = s.Changed() // before announcing, so that no change falls between
+			s.set.announce()
+		}
+	}
+}
+
+func (s *Screen) close() {
+	s.stop(ErrRemoved)
+	s.workers.Wait()
+	s.set.Metrics.Remove(s.Screen)
+	if err := s.Close(); err != nil {
+		s.Log.Warn("closing the screen", "err", err)
+	}
+}

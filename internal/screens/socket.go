@@ -1,0 +1,73 @@
+package screens
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"io"
+	"log/slog"
+	"net"
+	"time"
+
+	"github.com/screenrelay/screenrelay/relay"
+	"github.com/screenrelay/screenrelay/transports"
+)
+
+// SocketViewer is the one identity of all clients of a screen's viewer.sock.
+var SocketViewer = relay.ViewerConfig{ID: "viewer.sock", Name: "A local viewer", MayControl: true}
+
+const acceptBackoff = 250 * time.Millisecond
+
+func (s *Screen) serveSocket(socket net.Listener) {
+	s.workers.Go(func() {
+		<-s.served.Done()
+		socket.Close()
+	})
+	for {
+		conn, err := socket.Accept()
+		switch {
+		case err == nil:
+			s.workers.Go(func() { s.serveSocketViewer(conn) })
+		case errors.Is(err, net.ErrClosed):
+			return
+		default: // out of descriptors, which passes
+			s.Log.Warn("cannot accept on viewer.sock", "err", err)
+			time.Sleep(acceptBackoff)
+		}
+	}
+}
+
+func (s *Screen) serveSocketViewer(conn net.Conn) {
+	defer conn.Close()
+	leave, err := s.set.Admit()
+	if err != nil {
+		s.Log.Warn("viewer refused", "err", err)
+		refuse(conn, err.Error())
+		return
+	}
+	defer leave()
+	s.LogDeparture(s.served, SocketViewer, transports.ServeRFB(s.served, conn, s.Screen, SocketViewer))
+}
+
+// refuse gives a reason that every client shows: version 3.3 lets the server
+// fail the connection without a choice of security (RFC 6143 appendix A.1).
+func refuse(conn net.Conn, reason string) {
+	const version = "RFB 003.003\n"
+	_ = conn.SetDeadline(time.Now().Add(time.Second))                              // fails only if the client has gone
+	message := binary.BigEndian.AppendUint64([]byte(version), uint64(len(reason))) // security 0, then the length
+	if _, err := conn.Write(append(message, reason...)); err == nil {
+		_, _ = io.CopyN(io.Discard, conn, int64(len(version))) // else the client's answer meets a closed socket
+	}
+}
+
+// LogDeparture records why a viewer's connection ended.
+func (s *Screen) LogDeparture(ctx context.Context, who relay.ViewerConfig, err error) {
+	if cause := context.Cause(ctx); cause != nil {
+		err = cause
+	}
+	level := slog.LevelInfo
+	if err == nil || errors.Is(err, ErrRemoved) || errors.Is(err, ErrShutdown) {
+		level = slog.LevelDebug
+	}
+	s.Log.Log(ctx, level, "viewer left", "name", who.Name, "cause", err)
+}

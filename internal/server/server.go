@@ -1,0 +1,133 @@
+// Package server runs a relay: its screens, its listeners and its shutdown.
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/screenrelay/screenrelay/internal/api"
+	"github.com/screenrelay/screenrelay/internal/config"
+	"github.com/screenrelay/screenrelay/internal/screens"
+	"github.com/screenrelay/screenrelay/internal/statedir"
+	"github.com/screenrelay/screenrelay/internal/token"
+	"github.com/screenrelay/screenrelay/internal/unixsock"
+	"github.com/screenrelay/screenrelay/metrics"
+)
+
+// Run serves until ctx ends, and returns once every connection is closed. No
+// lease changes hands because of that. It calls ready with the relay's URL as
+// soon as it answers there.
+func Run(ctx context.Context, cfg config.Config, log *slog.Logger, ready func(url string)) error {
+	dir, err := statedir.Open(cfg.StateDir)
+	if err != nil {
+		return err
+	}
+	lock, err := dir.Lock()
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+
+	collector := metrics.NewCollector()
+	set := screens.NewSet(screens.Options{Dir: dir, MaxViewers: cfg.MaxViewers, Metrics: collector, Log: log})
+	defer set.Close()
+	s := &server{cfg: cfg, Options: api.Options{Screens: set, Monitoring: monitoring(collector, cfg.Pprof), Log: log}}
+	if s.Instance, err = dir.Instance(); err != nil {
+		return err
+	}
+	if s.Tokens, err = token.NewAuthority(dir); err != nil {
+		return err
+	}
+	return s.run(ctx, ready)
+}
+
+type server struct {
+	api.Options
+	cfg   config.Config
+	ctx   context.Context // of the tasks
+	tasks *errgroup.Group
+}
+
+func (s *server) run(ctx context.Context, ready func(url string)) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	s.tasks, s.ctx = errgroup.WithContext(ctx)
+	url, err := s.start()
+	if err != nil {
+		stop()
+		return errors.Join(err, s.tasks.Wait())
+	}
+	ready(url)
+	return s.tasks.Wait()
+}
+
+func (s *server) start() (url string, err error) {
+	s.background(s.Tokens.WatchRotation)
+	if err := s.addScreens(); err != nil {
+		return "", err
+	}
+	routes := api.New(s.Options)
+	local, err := unixsock.Listen(s.Screens.Dir.APISocket())
+	if err != nil {
+		return "", err
+	}
+	s.serve(local, routes)
+	if s.cfg.MetricsListen != "" {
+		addr, err := s.listen(s.cfg.MetricsListen, "--metrics-listen", s.Monitoring)
+		if err != nil {
+			return "", err
+		}
+		s.Log.Info("serving metrics", "url", urlOf(addr.String()))
+	}
+	addr, err := s.listen(s.cfg.Listen, "--listen", routes)
+	if err != nil {
+		return "", err
+	}
+	if !api.IsLoopback(addr) {
+		s.Log.Warn("other machines can connect without TLS, so tokens, pixels and keys are readable on the way")
+	}
+	url = urlOf(addr.String())
+	return url, s.Screens.Dir.RecordURL(cmp.Or(s.cfg.PublicURL, url))
+}
+
+func (s *server) addScreens() error {
+	for _, screen := range s.cfg.Screens {
+		if screen.Source == "" {
+			return fmt.Errorf("screen %s has no source; give it one in the settings file, or with --screen %[1]s=SOURCE", screen.Name)
+		}
+		if err := s.Screens.Add(screens.Spec{Screen: screen}); err != nil {
+			return err
+		}
+	}
+	if len(s.cfg.Screens) == 0 {
+		s.Log.Warn("there are no screens; name one with --screen NAME=SOURCE")
+	}
+	return nil
+}
+
+func (s *server) listen(address, flag string, handler http.Handler) (net.Addr, error) {
+	l, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another address with %s", err, flag)
+	}
+	s.serve(l, api.Guard(handler, s.cfg, l.Addr()))
+	return l.Addr(), nil
+}
+
+func (s *server) serve(l net.Listener, handler http.Handler) {
+	s.tasks.Go(func() error { return serveHTTP(s.ctx, l, handler, s.Log) })
+}
+
+func (s *server) background(task func(context.Context)) {
+	s.tasks.Go(func() error {
+		task(s.ctx)
+		return nil
+	})
+}
