@@ -1,0 +1,115 @@
+// Command bench runs real workloads through screenrelay and through its
+// baseline, Xvnc behind websockify, and prints the comparison as a Markdown table.
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/screenrelay/screenrelay/internal/rig"
+	"github.com/screenrelay/screenrelay/internal/workload"
+)
+
+// measure is a part of the comparison that can be run alone.
+type measure struct {
+	name, about string
+	run         func(*bench) []row
+}
+
+var measures = []measure{
+	{"browsing", "bytes and CPU for one viewer of Chromium", oneViewer(workload.Browsing, 5)},
+	{"terminal", "bytes and CPU for one viewer of a printing terminal", oneViewer(workload.Terminal, 1)},
+	{"typing", "bytes and CPU for one viewer of typing", oneViewer(workload.Typing, 1)},
+	{"motion", "frame rate, PSNR, bytes and CPU for full motion", fullMotion},
+	{"hundred", "CPU and memory for 100 viewers of Chromium", hundredViewers},
+	{"thousand", "CPU and exactness for 1,000 viewers of Chromium", thousandViewers},
+	{"idle", "memory for each further idle viewer", idleViewers},
+	{"key", "time from a key to its picture", keyToPicture},
+	{"stall", "the delay for others when one viewer stops reading", stalledViewer},
+	{"kernels", "ingest, lossless encoding and allocations, from Go benchmarks", kernels},
+}
+
+// bench is what a measure runs in. Whatever it starts ends with the measure.
+type bench struct {
+	*rig.Scope
+	profile string // where the relay's CPU profile goes, if anywhere
+}
+
+func main() {
+	log.SetFlags(0)
+	only := pflag.StringSlice("only", nil, "run only these `measures`, separated by commas")
+	profiles := pflag.String("profiles", "", "save the relay's CPU profile for each workload played as `DIR`/MEASURE.prof")
+	pflag.Usage = usage
+	pflag.Parse()
+	chosen, err := choose(*only, pflag.Args())
+	if err != nil {
+		log.Print(err)
+		usage()
+		os.Exit(2)
+	}
+	fmt.Print(tableHeader)
+	for _, m := range chosen {
+		for _, r := range run(m, *profiles) {
+			fmt.Println(r)
+		}
+	}
+}
+
+func usage() {
+	log.Printf("Usage: go run ./bench [flags]\n\n%s\nMeasures:", pflag.CommandLine.FlagUsages())
+	for _, m := range measures {
+		log.Printf("  %-9s %s", m.name, m.about)
+	}
+}
+
+func choose(names, stray []string) ([]measure, error) {
+	if len(stray) > 0 {
+		return nil, fmt.Errorf("unexpected %q: name measures with --only", strings.Join(stray, " "))
+	}
+	if len(names) == 0 {
+		return measures, nil
+	}
+	var chosen []measure
+	for _, name := range names {
+		i := slices.IndexFunc(measures, func(m measure) bool { return m.name == name })
+		if i < 0 {
+			return nil, fmt.Errorf("no measure is named %q", name)
+		}
+		chosen = append(chosen, measures[i])
+	}
+	return chosen, nil
+}
+
+func run(m measure, profiles string) []row {
+	b := &bench{Scope: rig.NewScope(&console{})}
+	defer b.Close()
+	if profiles != "" {
+		rig.Check(b, os.MkdirAll(profiles, 0o750))
+		b.profile = filepath.Join(profiles, m.name+".prof")
+	}
+	return m.run(b)
+}
+
+// console is the rig.TB of a command: a failure cleans up and exits.
+type console struct {
+	cleanUp func()
+	failed  bool
+}
+
+func (*console) Helper()                         {}
+func (*console) Logf(format string, args ...any) { log.Printf(format, args...) }
+func (c *console) Cleanup(f func())              { c.cleanUp = f } // only the measure's scope registers
+func (c *console) Failed() bool                  { return c.failed }
+
+func (c *console) Fatalf(format string, args ...any) {
+	log.Printf("bench: "+format, args...)
+	c.failed = true
+	c.cleanUp()
+	os.Exit(1)
+}

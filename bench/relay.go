@@ -1,0 +1,49 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/screenrelay/screenrelay/internal/rig"
+)
+
+// relay is the screenrelay under measurement, with access to its own figures.
+type relay struct {
+	*rig.Relay
+	tb           rig.TB
+	metricsToken string
+	profile      string
+}
+
+func startRelay(tb rig.TB, xvnc *rig.Xvnc, profile string) *relay {
+	r := rig.StartRelay(tb, "--screen", screenName+"="+xvnc.Source(), "--pprof")
+	return &relay{Relay: r, tb: tb, metricsToken: r.Token("metrics"), profile: profile}
+}
+
+var refinementSample = regexp.MustCompile(`(?m)^screenrelay_refinement_bytes_total\S* (\S+)$`)
+
+func (r *relay) refinementBytes() int64 {
+	sample := refinementSample.FindSubmatch(r.Get("/metrics", r.metricsToken))
+	if sample == nil {
+		r.tb.Fatalf("/metrics has no match for %v", refinementSample)
+	}
+	total, err := strconv.ParseFloat(string(sample[1]), 64)
+	rig.Check(r.tb, err)
+	return int64(total)
+}
+
+// startProfile records the relay's CPU for a while, if a profile was asked for.
+func (r *relay) startProfile(while time.Duration) (wait func()) {
+	var recording sync.WaitGroup
+	if r.profile != "" {
+		recording.Go(func() {
+			profile := r.Get(fmt.Sprintf("/debug/pprof/profile?seconds=%.0f", while.Seconds()), r.metricsToken)
+			rig.Check(r.tb, os.WriteFile(r.profile, profile, 0o600))
+		})
+	}
+	return recording.Wait
+}

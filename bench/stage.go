@@ -1,0 +1,144 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/screenrelay/screenrelay/bench/internal/load"
+	"github.com/screenrelay/screenrelay/internal/rig"
+	"github.com/screenrelay/screenrelay/internal/workload"
+)
+
+// route is a way from Xvnc to its viewers.
+type route int
+
+const (
+	direct route = iota // Xvnc's own socket
+	viaWebsockify
+	viaRelay
+)
+
+const screenName = "desk"
+
+// stage is an Xvnc with a workload ready to play, and one route to it.
+type stage struct {
+	*rig.Scope
+	xvnc    *rig.Xvnc
+	script  workload.Script
+	bridge  *rig.Process // websockify or the relay; nil on the direct route
+	relay   *relay       // nil on other routes
+	source  string       // where viewers connect
+	archive *load.Archive
+	viewers []*load.Viewer
+}
+
+func (b *bench) newStage(way route, workloadName string) *stage {
+	s := &stage{Scope: rig.NewScope(b), archive: &load.Archive{}}
+	s.xvnc = rig.StartXvnc(s, rig.XvncOptions{Size: workload.Size})
+	s.script = workload.Prepare(s, workloadName, s.xvnc.Display)
+	switch way {
+	case direct:
+		s.source = s.xvnc.Source()
+	case viaWebsockify:
+		websockify := rig.StartWebsockify(s, s.xvnc.Socket)
+		s.bridge, s.source = websockify.Process, websockify.URL
+	case viaRelay:
+		s.relay = startRelay(s, s.xvnc, b.profile)
+		s.bridge, s.source = s.relay.Process, s.relay.RFBURL(screenName, s.relay.Token("watch"))
+	}
+	return s
+}
+
+// join adds viewers, and waits until they have their first picture.
+func (s *stage) join(count int) {
+	for range count {
+		s.viewers = append(s.viewers, s.connect(s.source))
+	}
+	s.settle()
+}
+
+func (s *stage) connect(source string) *load.Viewer {
+	ctx, cancel := context.WithTimeout(context.Background(), rig.Patience)
+	defer cancel()
+	viewer, err := load.Connect(ctx, source, s.archive)
+	rig.Check(s, err)
+	s.Cleanup(viewer.Close)
+	return viewer
+}
+
+// settle waits until every viewer has a picture, and none has been sent more for long enough that no refinement is due.
+func (s *stage) settle() {
+	const calm = 1500 * time.Millisecond
+	began := time.Now()
+	rig.Eventually(s, "the viewers to settle", func() bool {
+		for _, v := range s.viewers {
+			rig.Check(s, v.Err())
+			if len(v.Updates(time.Time{})) == 0 || len(v.Updates(time.Now().Add(-calm))) > 0 {
+				return false
+			}
+		}
+		return time.Since(began) > calm
+	})
+}
+
+// outcome is the cost of playing a workload, up to when its last picture has settled.
+type outcome struct {
+	began, ended       time.Time // the script alone
+	xvncCPU, bridgeCPU time.Duration
+	bytes, refinement  int64 // to each viewer, on average; the first includes the second
+	updates            []int // for each viewer
+}
+
+func (o outcome) cpu() time.Duration { return o.xvncCPU + o.bridgeCPU }
+
+func (s *stage) play() outcome {
+	if s.relay != nil {
+		defer s.relay.startProfile(s.script.Duration())()
+	}
+	before := s.totals()
+	began := time.Now()
+	s.script.Play()
+	ended := time.Now()
+	s.xvnc.HideCursor()
+	s.settle()
+	after, viewers := s.totals(), int64(len(s.viewers))
+
+	o := outcome{
+		began: began, ended: ended,
+		xvncCPU: after.xvncCPU - before.xvncCPU, bridgeCPU: after.bridgeCPU - before.bridgeCPU,
+		bytes: (after.bytes - before.bytes) / viewers, refinement: (after.refinement - before.refinement) / viewers,
+	}
+	for _, v := range s.viewers {
+		o.updates = append(o.updates, len(v.Updates(began)))
+	}
+	return o
+}
+
+// totals reads the counters that play takes differences of.
+func (s *stage) totals() outcome {
+	o := outcome{xvncCPU: s.xvnc.CPU(s), bridgeCPU: s.bridge.CPU(s)}
+	for _, v := range s.viewers {
+		o.bytes += v.Received()
+	}
+	if s.relay != nil {
+		o.refinement = s.relay.refinementBytes()
+	}
+	return o
+}
+
+// exactViewers counts the viewers whose picture equals the X server's.
+func (s *stage) exactViewers() int {
+	exact, err := load.CountExact(s.viewers, s.xvnc.Screenshot())
+	rig.Check(s, err)
+	return exact
+}
+
+// onBothRoutes measures the baseline and then the relay, each alone on the machine.
+func onBothRoutes[T any](b *bench, workloadName string, measure func(*stage) T) (baseline, relayed T) {
+	on := func(way route) T {
+		s := b.newStage(way, workloadName)
+		defer s.Close()
+		return measure(s)
+	}
+	return on(viaWebsockify), on(viaRelay)
+}
