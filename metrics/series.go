@@ -12,6 +12,8 @@ var (
 	viewers = gauge("viewers", "Viewers connected.")
 	up      = gauge("screen_up", "1 while the relay is connected to the screen's server.")
 	stale   = gauge("screen_stale", "1 while the picture is not live: the server is silent or not connected.")
+	human   = gauge("human_in_control", "1 while the bot is locked out.")
+	epoch   = gauge("lease_epoch", "The lease's epoch, which rises at every change of control.")
 	memory  = gauge("memory_bytes", "Memory held, by pool.", "pool")
 
 	dials           = counter("upstream_dials_total", "Attempts to connect to the screen's server.")
@@ -35,6 +37,8 @@ func (s scrape) state(state relay.State) {
 	s.send(viewers, float64(state.Viewers))
 	s.send(up, oneIf(state.Freshness != relay.Offline))
 	s.send(stale, oneIf(state.Freshness != relay.Live))
+	s.send(human, oneIf(state.Lease.Human))
+	s.send(epoch, float64(state.Lease.Epoch))
 }
 
 func (s scrape) stats(stats relay.Stats) {

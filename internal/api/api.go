@@ -4,11 +4,13 @@ package api
 import (
 	"log/slog"
 	"net/http"
+	"net/url"
 	"strings"
 	"sync/atomic"
 
 	"github.com/screenrelay/screenrelay/internal/screens"
 	"github.com/screenrelay/screenrelay/internal/token"
+	"github.com/screenrelay/screenrelay/internal/web"
 )
 
 // Options are what the routes serve.
@@ -37,10 +39,11 @@ type route struct {
 }
 
 var (
-	anyone   = []token.Role{token.Watch, token.Control, token.Agent, token.Metrics}
-	readers  = []token.Role{token.Watch, token.Control, token.Agent}
-	people   = []token.Role{token.Watch, token.Control}
-	monitors = []token.Role{token.Metrics}
+	anyone      = []token.Role{token.Watch, token.Control, token.Agent, token.Metrics}
+	readers     = []token.Role{token.Watch, token.Control, token.Agent}
+	people      = []token.Role{token.Watch, token.Control}
+	controllers = []token.Role{token.Control}
+	monitors    = []token.Role{token.Metrics}
 )
 
 const screenPath = "/api/v1/screens/{screen}"
@@ -57,6 +60,10 @@ func (a *api) routes() []route {
 		{"GET " + screenPath + "/rfb", people, a.byHeaderOrQuery, a.rfb},
 		{"GET /websockify", people, a.byHeaderOrQuery, a.websockify},
 		{"POST " + screenPath + "/ticket", people, a.byHeader, a.ticket},
+		{"GET " + screenPath + "/view", people, a.byTicket, a.view},
+		{"GET " + screenPath + "/thumbnail", readers, a.byHeader, thumbnail},
+		{"POST " + screenPath + "/takeover", controllers, a.byHeader, takeOver},
+		{"POST " + screenPath + "/handback", controllers, a.byHeader, handBack},
 	}
 }
 
@@ -76,7 +83,9 @@ func New(o Options) http.Handler {
 	mux.HandleFunc("/healthz", func(w http.ResponseWriter, _ *http.Request) {
 		writeJSON(w, http.StatusOK, map[string]string{"status": "ok"})
 	})
-	mux.HandleFunc("/", notFound)
+	mux.HandleFunc("/api/", notFound)
+	mux.HandleFunc("GET /screens/{screen}", addSlash)
+	mux.Handle("/", web.Handler())
 	return mux
 }
 
@@ -101,8 +110,14 @@ func wrongMethod(allowed string) http.HandlerFunc {
 	}
 }
 
+// addSlash redirects by a relative path, which holds under a proxy's prefix.
+func addSlash(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Location", "./"+url.PathEscape(r.PathValue("screen"))+"/")
+	w.WriteHeader(http.StatusFound)
+}
+
 func notFound(w http.ResponseWriter, _ *http.Request) {
-	refuse(http.StatusNotFound, "not_found", "no such route; a proxy must strip its path prefix").write(w)
+	refuse(http.StatusNotFound, "not_found", "there is no such route; docs/api.md lists them").write(w)
 }
 
 func (a *api) monitor(c *call) error {

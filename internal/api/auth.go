@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/screenrelay/screenrelay/internal/token"
+	"github.com/screenrelay/screenrelay/relay"
 )
 
 // authorize fills in the call's grant, viewer and screen, or refuses it.
@@ -30,7 +31,11 @@ func (a *api) findScreen(c *call, name string) error {
 		return refuse(http.StatusForbidden, "wrong_screen", "this token is only for the screen %s", c.grant.Screen)
 	}
 	if c.screen = a.Screens.Get(name); c.screen == nil {
-		return refuse(http.StatusNotFound, "no_such_screen", "there is no screen %.64q; GET /api/v1/screens lists them", name)
+		var names []string
+		for _, other := range a.states(c) {
+			names = append(names, other.Name)
+		}
+		return refuse(http.StatusNotFound, "no_such_screen", "there is no screen %.64q; the screens are %q", name, names)
 	}
 	return nil
 }
@@ -42,6 +47,15 @@ func (a *api) byHeader(c *call) error {
 // byHeaderOrQuery is for stock clients, which cannot set headers.
 func (a *api) byHeaderOrQuery(c *call) error {
 	return a.verify(c, cmp.Or(bearer(c.r), c.r.URL.Query().Get("token")), "?token=TOKEN")
+}
+
+func (a *api) byTicket(c *call) error {
+	pass, err := a.tickets.Redeem(c.r.URL.Query().Get("ticket"))
+	if err != nil {
+		return err
+	}
+	c.grant, c.viewer = pass.Grant, pass.Viewer
+	return a.Tokens.Recheck(c.grant)
 }
 
 func bearer(r *http.Request) string {
@@ -64,25 +78,31 @@ func (a *api) verify(c *call, text, how string) (err error) {
 
 func (a *api) ticket(c *call) error {
 	var body struct{ Viewer string }
-	if err := c.read(&body); err != nil {
+	if err := c.readAs(&body.Viewer, &body); err != nil {
 		return err
 	}
-	if err := c.nameViewer(body.Viewer); err != nil {
-		return err
-	}
-	ticket, err := a.tickets.Issue(token.Pass{Grant: c.grant, Screen: c.screen.Name(), Viewer: c.viewer})
+	// A page cannot read why a WebSocket was refused, so it is told here.
+	leave, err := a.admit()
 	if err != nil {
 		return err
 	}
-	return c.reply(map[string]string{"ticket": ticket})
+	leave()
+	pass := token.Pass{Grant: c.grant, Viewer: c.viewer}
+	pass.Grant.Screen = c.screen.Name()
+	ticket, err := a.tickets.Issue(pass)
+	if err != nil {
+		return err
+	}
+	return c.reply(map[string]string{"ticket": ticket, "viewer_hash": relay.ViewerHash(c.who().ID)})
 }
 
 func (a *api) me(c *call) error {
 	return c.reply(map[string]any{
-		"instance":   a.Instance,
-		"role":       c.grant.Role,
-		"name":       c.grant.Name,
-		"screen":     c.grant.Screen,
-		"expires_at": c.grant.Expires.UTC().Format(time.RFC3339),
+		"instance":    a.Instance,
+		"role":        c.grant.Role,
+		"name":        c.grant.Name,
+		"screen":      c.grant.Screen,
+		"viewer_hash": relay.ViewerHash(c.who().ID),
+		"expires_at":  c.grant.Expires.UTC().Format(time.RFC3339),
 	})
 }

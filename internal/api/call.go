@@ -41,6 +41,14 @@ func (c *call) nameViewer(viewer string) error {
 	return nil
 }
 
+// readAs reads a body that may name the viewer, in the field given.
+func (c *call) readAs(viewer *string, body any) error {
+	if err := c.read(body); err != nil {
+		return err
+	}
+	return c.nameViewer(*viewer)
+}
+
 var errBodyTooLarge = refuse(http.StatusRequestEntityTooLarge, "too_large", "the request's body is over the limit of 1 MiB")
 
 // read decodes the JSON body, which may be empty. A misspelt field is an error,

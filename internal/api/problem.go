@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/screenrelay/screenrelay/internal/screens"
 	"github.com/screenrelay/screenrelay/internal/token"
 	"github.com/screenrelay/screenrelay/relay"
 )
@@ -44,6 +45,11 @@ var causes = []struct {
 	{token.ErrExpired, http.StatusUnauthorized, "token_expired"},
 	{token.ErrTicket, http.StatusUnauthorized, "ticket_invalid"},
 	{token.ErrTooManyTickets, http.StatusTooManyRequests, "too_many_tickets"},
+	{screens.ErrHumanHasControl, http.StatusLocked, "human_has_control"},
+	{relay.ErrBadInput, http.StatusBadRequest, "bad_request"},
+	{relay.ErrNotHolder, http.StatusConflict, "not_holder"},
+	{relay.ErrNotCleared, http.StatusServiceUnavailable, "not_cleared"},
+	{relay.ErrClosed, http.StatusServiceUnavailable, "screen_unreachable"},
 	{relay.ErrUnreachable, http.StatusServiceUnavailable, "screen_unreachable"},
 }
 

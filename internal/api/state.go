@@ -1,7 +1,9 @@
 package api
 
 import (
+	"bytes"
 	"encoding/json"
+	"net/http"
 	"time"
 
 	"github.com/screenrelay/screenrelay/internal/screens"
@@ -18,6 +20,7 @@ type state struct {
 	Height    int       `json:"height"`
 	Viewers   int       `json:"viewers"`
 	Freshness freshness `json:"freshness"`
+	Lease     Lease     `json:"lease"`
 }
 
 type freshness struct {
@@ -44,11 +47,19 @@ func timestamp(t time.Time) nullable {
 	return nullable(t.UTC().Format("2006-01-02T15:04:05.000Z07:00"))
 }
 
-func (a *api) stateOf(screen *screens.Screen, _ token.Grant) state {
+func (a *api) stateOf(screen *screens.Screen, g token.Grant) state {
 	s := screen.State()
+	if g.Role == token.Agent {
+		s.Lease = screen.Lease() // from the file, which another process may just have changed
+	}
+	// When pixels change tells the rhythm of typing.
+	if s.Lease.Private || (s.Lease.Human && g.Role == token.Agent) {
+		s.Title, s.ChangedAt = "", screen.ChangedBefore(s.Lease)
+	}
 	told := state{
 		Name: screen.Name(), Instance: a.Instance, Title: s.Title, Width: s.Width, Height: s.Height, Viewers: s.Viewers,
 		Freshness: freshness{State: s.Freshness, ConfirmedAt: timestamp(s.ConfirmedAt), ChangedAt: timestamp(s.ChangedAt)},
+		Lease:     leaseOf(s.Lease),
 	}
 	if s.Err != nil {
 		told.Freshness.Error = s.Err.Error()
@@ -70,3 +81,13 @@ func (a *api) states(c *call) []state {
 func (a *api) listScreens(c *call) error { return c.reply(a.states(c)) }
 
 func (a *api) showScreen(c *call) error { return c.reply(a.stateOf(c.screen, c.grant)) }
+
+func thumbnail(c *call) error {
+	thumbnail, err := c.screen.Thumbnail(c.r.Context())
+	if err != nil {
+		return err
+	}
+	c.w.Header().Set("ETag", `"`+thumbnail.Tag+`"`)
+	http.ServeContent(c.w, c.r, "thumbnail.jpg", time.Time{}, bytes.NewReader(thumbnail.JPEG))
+	return nil
+}

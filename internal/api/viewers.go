@@ -23,22 +23,39 @@ func (a *api) websockify(c *call) error {
 	return refuse(http.StatusNotFound, "no_such_screen", "the relay serves no screen that this token is for")
 }
 
+func (a *api) view(c *call) error {
+	leave, err := a.seat(c)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	a.connect(c, transports.ServeBuiltin)
+	return nil
+}
+
 func (a *api) rfb(c *call) error {
 	leave, err := a.seat(c)
 	if err != nil {
 		return err
 	}
 	defer leave()
+	if err := takeOverIfAsked(c); err != nil {
+		return err
+	}
 	a.connect(c, transports.ServeRFBWebSocket)
 	return nil
 }
 
 // seat refuses whatever could not become a viewer, while HTTP can still say why.
 func (a *api) seat(c *call) (leave func(), err error) {
-	if c.r.Method != http.MethodGet || !websocket.IsWebSocketUpgrade(c.r) {
+	if c.r.Method != http.MethodGet || !websocket.IsWebSocketUpgrade(c.r) || c.r.Header.Get("Sec-WebSocket-Key") == "" {
 		c.w.Header().Set("Upgrade", "websocket")
 		return nil, refuse(http.StatusUpgradeRequired, "websocket_required", "this route is a WebSocket; a proxy must pass on the Upgrade and Connection headers")
 	}
+	return a.admit()
+}
+
+func (a *api) admit() (leave func(), err error) {
 	if leave, err = a.Screens.Admit(); err != nil {
 		return nil, refuse(http.StatusServiceUnavailable, "too_many_viewers", "%v", err)
 	}

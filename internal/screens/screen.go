@@ -1,6 +1,7 @@
 package screens
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +25,8 @@ var (
 // Spec says how to serve a screen.
 type Spec struct {
 	config.Screen
+	// LeaseDir, if set, holds the lease in place of the screen's own directory.
+	LeaseDir string
 }
 
 // Screen is a relayed screen that belongs to a Set.
@@ -35,6 +38,9 @@ type Screen struct {
 	served  context.Context
 	stop    context.CancelCauseFunc
 	workers sync.WaitGroup
+
+	thumbnail thumbnailCache
+	frozen    frozenTime
 }
 
 func (s *Set) open(spec Spec) (*Screen, error) {
@@ -70,11 +76,13 @@ func (s *Set) relayConfig(spec Spec) (relay.Config, error) {
 		return relay.Config{}, err
 	}
 	return relay.Config{
-		Name:     spec.Name,
-		Dial:     source.Dial,
-		Remote:   source.Remote(),
-		Password: password,
-		Logger:   s.Log.With("source", source.String()),
+		Name:        spec.Name,
+		Dial:        source.Dial,
+		Remote:      source.Remote(),
+		Password:    password,
+		LeaseDir:    cmp.Or(spec.LeaseDir, s.Dir.Screen(spec.Name)),
+		DialDisplay: spec.dialDisplay,
+		Logger:      s.Log.With("source", source.String()),
 	}, nil
 }
 
@@ -82,11 +90,11 @@ func readPassword(path string) (string, error) {
 	if path == "" {
 		return "", nil
 	}
-	text, err := os.ReadFile(path)
+	text, err := readText(path)
 	if err != nil {
 		return "", fmt.Errorf("password file: %w", err)
 	}
-	line, _, _ := strings.Cut(strings.TrimPrefix(string(text), "\ufeff"), "\n")
+	line, _, _ := strings.Cut(text, "\n")
 	if line = strings.TrimSuffix(line, "\r"); line == "" {
 		return "", fmt.Errorf("password file %s: the first line is empty", path)
 	}
@@ -107,6 +115,9 @@ func (s *Screen) forwardChanges() {
 		case <-s.served.Done():
 		case <-changed:
 			changed = s.Changed() // before announcing, so that no change falls between
+			if lease := s.State().Lease; lease.Human {
+				s.ChangedBefore(lease) // note it before the human changes anything
+			}
 			s.set.announce()
 		}
 	}

@@ -9,12 +9,16 @@ import (
 	"net"
 	"time"
 
+	"github.com/screenrelay/screenrelay/internal/token"
 	"github.com/screenrelay/screenrelay/relay"
 	"github.com/screenrelay/screenrelay/transports"
 )
 
-// SocketViewer is the one identity of all clients of a screen's viewer.sock.
-var SocketViewer = relay.ViewerConfig{ID: "viewer.sock", Name: "A local viewer", MayControl: true}
+// SocketGrant is what all clients of a viewer.sock share, as if they bore one
+// token. A token issued from it takes over and hands back for them.
+var SocketGrant = token.Grant{ID: "viewer.sock", Role: token.Control, Name: "Local viewer"}
+
+var socketViewer = relay.ViewerConfig{ID: SocketGrant.ViewerID(""), Name: SocketGrant.Name, MayControl: true}
 
 const acceptBackoff = 250 * time.Millisecond
 
@@ -46,7 +50,7 @@ func (s *Screen) serveSocketViewer(conn net.Conn) {
 		return
 	}
 	defer leave()
-	s.LogDeparture(s.served, SocketViewer, transports.ServeRFB(s.served, conn, s.Screen, SocketViewer))
+	s.LogDeparture(s.served, socketViewer, transports.ServeRFB(s.served, conn, s.Screen, socketViewer))
 }
 
 // refuse gives a reason that every client shows: version 3.3 lets the server

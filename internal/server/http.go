@@ -17,7 +17,7 @@ const (
 	requestTimeout = 10 * time.Second
 	idleTimeout    = 2 * time.Minute
 	maxHeaderBytes = 32 << 10
-	drainTimeout   = 5 * time.Second
+	drainTimeout   = 2 * time.Second
 )
 
 // serveHTTP serves until ctx ends and all handlers have returned.

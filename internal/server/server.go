@@ -14,6 +14,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/internal/api"
 	"github.com/screenrelay/screenrelay/internal/config"
+	"github.com/screenrelay/screenrelay/internal/hermes"
 	"github.com/screenrelay/screenrelay/internal/screens"
 	"github.com/screenrelay/screenrelay/internal/statedir"
 	"github.com/screenrelay/screenrelay/internal/token"
@@ -106,8 +107,14 @@ func (s *server) addScreens() error {
 			return err
 		}
 	}
-	if len(s.cfg.Screens) == 0 {
-		s.Log.Warn("there are no screens; name one with --screen NAME=SOURCE")
+	if s.cfg.Hermes != "" {
+		profiles, err := hermes.Open(s.cfg.Hermes, s.Screens)
+		if err != nil {
+			return err
+		}
+		s.background(profiles.Follow)
+	} else if len(s.cfg.Screens) == 0 {
+		s.Log.Warn("there are no screens; name one with --screen NAME=SOURCE, or use --hermes")
 	}
 	return nil
 }

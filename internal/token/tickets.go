@@ -19,10 +19,9 @@ var (
 	ErrTooManyTickets = fmt.Errorf("this token has %d unused tickets; use them, or wait 30 seconds", maxTicketsPerToken)
 )
 
-// Pass is what a ticket stands for: one viewer's connection to one screen.
+// Pass is what a ticket stands for: one connection by one of a token's viewers.
 type Pass struct {
 	Grant  Grant
-	Screen string
 	Viewer string
 }
 

@@ -93,7 +93,7 @@ func TestGrantEndsByExpiryOrRotation(t *testing.T) {
 func TestTicketsAreSingleUseBriefAndBounded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var tickets Tickets
-		pass := Pass{Grant: Grant{ID: "a"}, Screen: "desk", Viewer: "tab"}
+		pass := Pass{Grant: Grant{ID: "a"}, Viewer: "tab"}
 		prompt, late := must(tickets.Issue(pass)), must(tickets.Issue(pass))
 		for range maxTicketsPerToken - 2 {
 			must(tickets.Issue(pass))

@@ -1,0 +1,72 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/http"
+	"syscall"
+	"time"
+
+	"github.com/screenrelay/screenrelay/internal/statedir"
+	"github.com/screenrelay/screenrelay/internal/token"
+	"github.com/screenrelay/screenrelay/internal/unixsock"
+)
+
+const clientTimeout = 30 * time.Second
+
+// Client calls the relay that is serving from a state directory, through its
+// socket there, with tokens that it makes from Grant.
+type Client struct {
+	Dir   statedir.Dir
+	Grant token.Grant
+}
+
+// Call sends body as JSON and decodes the answer. A refusal is a Problem.
+func (c Client) Call(ctx context.Context, method, path string, body, answer any) error {
+	request, err := c.request(ctx, method, path, body)
+	if err != nil {
+		return err
+	}
+	dial := func(ctx context.Context, _, _ string) (net.Conn, error) { return unixsock.Dial(ctx, c.Dir.APISocket()) }
+	client := http.Client{Timeout: clientTimeout, Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true}}
+	response, err := client.Do(request)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED) {
+		return fmt.Errorf("no relay is serving from %s; start `screenrelay serve`, or name its --state-dir", c.Dir)
+	}
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode == http.StatusOK {
+		return json.NewDecoder(response.Body).Decode(answer)
+	}
+	problem := refuse(response.StatusCode, "", "the relay answered %s", response.Status)
+	_ = json.NewDecoder(response.Body).Decode(&problem) // else the status must do
+	return problem
+}
+
+func (c Client) request(ctx context.Context, method, path string, body any) (*http.Request, error) {
+	authority, err := token.NewAuthority(c.Dir)
+	if err != nil {
+		return nil, err
+	}
+	c.Grant.Expires = time.Now().Add(clientTimeout)
+	text, err := authority.Issue(c.Grant)
+	if err != nil {
+		return nil, err
+	}
+	payload, err := json.Marshal(body)
+	if err != nil {
+		return nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, method, "http://localhost"+path, bytes.NewReader(payload))
+	if err == nil {
+		request.Header.Set("Authorization", "Bearer "+text)
+	}
+	return request, err
+}

@@ -1,0 +1,47 @@
+package screens
+
+import (
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/screenrelay/screenrelay/relay"
+)
+
+// ErrHumanHasControl is the fence's refusal.
+var ErrHumanHasControl = errors.New("a human has control of the screen; try again after the hand-back")
+
+// Fenced runs work only if the bot holds control, and fails unless it held it
+// throughout. The caller must then discard whatever work produced.
+func (s *Screen) Fenced(work func() error) error {
+	before := s.Lease()
+	if before.Human {
+		return ErrHumanHasControl
+	}
+	err := work()
+	if after := s.Lease(); after.Human || after.Epoch != before.Epoch {
+		return ErrHumanHasControl
+	}
+	return err
+}
+
+type frozenTime struct {
+	mu    sync.Mutex
+	epoch uint64
+	at    time.Time
+}
+
+// ChangedBefore returns when the picture last changed before a takeover, or the
+// takeover's own time if that is no longer known. It is constant for one lease.
+func (s *Screen) ChangedBefore(lease relay.Lease) time.Time {
+	f := &s.frozen
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.epoch != lease.Epoch {
+		f.epoch, f.at = lease.Epoch, s.State().ChangedAt
+		if f.at.After(lease.Since) {
+			f.at = lease.Since
+		}
+	}
+	return f.at
+}
