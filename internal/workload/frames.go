@@ -92,3 +92,12 @@ func load(tb rig.TB, dir string) (frames []*image.RGBA) {
 	}
 	return frames
 }
+
+// Pixels returns a frame's rows as 0x00RRGGBB.
+func Pixels(img *image.RGBA) []uint32 {
+	pix := make([]uint32, len(img.Pix)/4)
+	for i := range pix {
+		pix[i] = uint32(img.Pix[4*i])<<16 | uint32(img.Pix[4*i+1])<<8 | uint32(img.Pix[4*i+2])
+	}
+	return pix
+}
