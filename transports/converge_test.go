@@ -63,9 +63,9 @@ type watcher struct {
 }
 
 func (w *watcher) Read(p []byte) (int, error) {
+	n, err := w.Conn.Read(p)
 	w.stall.Lock()
 	defer w.stall.Unlock()
-	n, err := w.Conn.Read(p)
 	if w.rate > 0 {
 		time.Sleep(time.Duration(n) * time.Second / time.Duration(w.rate))
 	}
