@@ -64,7 +64,7 @@ func TestABadMessageEndsOnlyItsOwnConnection(t *testing.T) {
 		message []byte
 		want    error
 	}{
-		"unknown type":    {[]byte{99}, rfb.ErrMalformed},
+		"unknown type":    {[]byte{99}, rfb.ErrUnsupported},
 		"large clipboard": {[]byte{6, 0, 0, 0, 0x7F, 0xFF, 0xFF, 0xFF}, rfb.ErrTooLarge},
 	} {
 		conn, result := greeted(t, screen)
