@@ -8,7 +8,7 @@ type Canvas interface {
 	// Resize gives the screen a new size. The old pixels mean nothing now.
 	Resize(size image.Point)
 	// Paint sets r to pix, row by row. Pix is valid only during the call. A large
-	// rectangle may come as several bands, cut at rows that are multiples of 16.
+	// Raw or Tight rectangle comes in bands, cut at rows that are multiples of 16.
 	Paint(r image.Rectangle, pix []uint32)
 	// Fill sets r to one colour.
 	Fill(r image.Rectangle, colour uint32)

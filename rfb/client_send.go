@@ -64,9 +64,10 @@ func (c *Client) SendFence(payload []byte) error {
 	return c.out.send(AppendFence(buf[:0], FenceRequest|FenceBlockBefore, payload))
 }
 
-// RequestSize asks the server to resize its screen; an [Update] answers. It
-// needs [EncodingExtendedDesktopSize], and fails with [ErrUnsupported] until
-// the server has used that, as it does for the first non-incremental request.
+// RequestSize asks the server to resize its screen. The answer comes in an
+// [Update], which must be requested like any other. RequestSize fails with
+// [ErrUnsupported] until the server has used [EncodingExtendedDesktopSize], as
+// it does for the first non-incremental request.
 func (c *Client) RequestSize(size image.Point) error {
 	if err := checkScreen(size); err != nil {
 		return named(err)

@@ -3,7 +3,7 @@ package rfb
 import (
 	"bytes"
 	"crypto/cipher"
-	"crypto/des" //nolint:gosec // the protocol prescribes DES
+	"crypto/des"
 	"errors"
 	"math/bits"
 	"strings"
@@ -67,6 +67,6 @@ func newCipher(secret string) cipher.Block {
 	for i, b := range key {
 		key[i] = bits.Reverse8(b)
 	}
-	block, _ := des.NewCipher(key) //nolint:gosec // fails only on a key of another length
+	block, _ := des.NewCipher(key) // fails only on a key of another length
 	return block
 }

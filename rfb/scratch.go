@@ -45,7 +45,7 @@ func (s *scratch) read(in *reader, n int) []byte {
 
 // pixelBytes is the memory of pix: on a little-endian machine, its [NativeFormat].
 func pixelBytes(pix []uint32) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(pix))), 4*len(pix)) //nolint:gosec // same memory, same length
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(pix))), 4*len(pix))
 }
 
 // bands cuts r into pieces of at most 512 KiB, which stay in the processor's
