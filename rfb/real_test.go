@@ -1,13 +1,16 @@
 package rfb_test
 
 import (
-	"fmt"
 	"image"
 	"math/rand/v2"
 	"net"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/xfixes"
+	"github.com/jezek/xgb/xproto"
 
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/rfb"
@@ -163,34 +166,47 @@ func (v *viewer) awaitResize(size image.Point) {
 	await(v, func(u rfb.Update) bool { return u.Resized && v.picture.Size == size })
 }
 
+// setCursor gives the screen a cursor of two colours, and returns it as X11 reports it.
+func setCursor(t *testing.T, x *xgb.Conn) *xfixes.GetCursorImageReply {
+	font, err := xproto.NewFontId(x)
+	rig.Check(t, err)
+	cursor, err := xproto.NewCursorId(x)
+	rig.Check(t, err)
+	const name, arrow = "cursor", 68
+	xproto.OpenFont(x, font, uint16(len(name)), name)
+	xproto.CreateGlyphCursor(x, cursor, font, font, arrow, arrow+1, 0xFFFF, 0, 0, 0, 0xFFFF, 0xFFFF)
+	root := xproto.Setup(x).DefaultScreen(x).Root
+	rig.Check(t, xproto.ChangeWindowAttributesChecked(x, root, xproto.CwCursor, []uint32{uint32(cursor)}).Check())
+	rig.Check(t, xfixes.Init(x))
+	xfixes.QueryVersion(x, 4, 0)
+	shape, err := xfixes.GetCursorImage(x).Reply()
+	rig.Check(t, err)
+	return shape
+}
+
 func TestXvncCursors(t *testing.T) {
 	x := rig.StartXvnc(t, rig.XvncOptions{Size: realScreen})
-	x.Run("xsetroot", "-cursor_name", "left_ptr")
-	var shapes []*rfb.Cursor
+	want := setCursor(t, x.Conn())
 	for i, encoding := range []rfb.Encoding{rfb.EncodingCursor, rfb.EncodingCursorWithAlpha, rfb.EncodingVMwareCursor} {
 		v := connect(t, x.Dial(), "", encoding)
 		// Xvnc sends the shape only to the client that put the pointer where it is.
 		rig.Check(t, v.SendPointer(image.Pt(50+i, 50), 0))
+		var got *rfb.Cursor
 		await(v, func(u rfb.Update) bool {
-			if u.Cursor == nil || !strings.Contains(string(u.Cursor.Image.Pix), "\xff") {
-				return false
-			}
-			shapes = append(shapes, u.Cursor)
-			return true
+			got = u.Cursor
+			return got != nil && !got.Image.Rect.Empty()
 		})
-		same(t, outline(shapes[i]), outline(shapes[0]))
-	}
-}
-
-// outline lists a cursor's hotspot and its opaque pixels.
-func outline(c *rfb.Cursor) []string {
-	parts := []string{c.Hotspot.String()}
-	for i := 0; i < len(c.Image.Pix); i += 4 {
-		if p := c.Image.Pix[i : i+4]; p[3] == 255 {
-			parts = append(parts, fmt.Sprint(i/4, p))
+		same(t, got.Hotspot, image.Pt(int(want.Xhot), int(want.Yhot)))
+		same(t, got.Image.Rect.Max, image.Pt(int(want.Width), int(want.Height)))
+		for at, argb := range want.CursorImage {
+			rgba := got.Image.Pix[4*at:][:4]
+			if alpha := byte(argb >> 24); alpha == 0xFF {
+				same(t, rgba, wire(argb<<8|0xFF))
+			} else {
+				same(t, rgba[3], alpha)
+			}
 		}
 	}
-	return parts
 }
 
 func TestXvncClipboard(t *testing.T) {
