@@ -43,6 +43,6 @@ func cpuRows(name string, baseline, relayed outcome) []row {
 	return []row{
 		compare("CPU with Xvnc's, "+name, baseline.cpu(), relayed.cpu(), seconds),
 		compare("… Xvnc's part", baseline.xvncCPU, relayed.xvncCPU, seconds),
-		beside("… updates delivered to the median viewer", "%d", percentile(baseline.updates, 50), percentile(relayed.updates, 50)),
+		beside("… updates to the median viewer, refinement included", "%d", percentile(baseline.updates, 50), percentile(relayed.updates, 50)),
 	}
 }
