@@ -1,0 +1,58 @@
+package e2e
+
+import (
+	"image"
+	"net"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/screenrelay/screenrelay/internal/rig"
+)
+
+func TestEveryKindOfSourceInOneRelay(t *testing.T) {
+	addr := rig.FreeAddr(t)
+	_, port, _ := net.SplitHostPort(addr)
+	x := rig.StartXvnc(t, rig.XvncOptions{Args: []string{"-rfbport", port, "-localhost"}})
+	other := rig.StartXvnc(t, rig.XvncOptions{Size: image.Pt(500, 400)})
+	relay := rig.StartRelay(t,
+		"--screen", "unix="+x.Source(),
+		"--screen", "tcp=tcp:"+addr,
+		"--screen", "ws="+rig.StartWebsockify(t, x.Socket).URL,
+		"--screen", "exec=exec:socat STDIO UNIX-CONNECT:"+other.Socket,
+	)
+	token := relay.Token("watch")
+	watch := func(screen string) viewer { return connect(t, relay.RFBURL(screen, token)) }
+	followsChanges(t, x.Display, watch("unix"), watch("tcp"), watch("ws"))
+	followsChanges(t, other.Display, watch("exec"))
+}
+
+func TestUpstreamWithAPassword(t *testing.T) {
+	x := rig.StartXvnc(t, rig.XvncOptions{Password: "hunter2"})
+	file := filepath.Join(t.TempDir(), "password")
+	rig.Check(t, os.WriteFile(file, []byte("hunter2\n"), 0o600))
+	_, url := serve(t, x.Source(), "--password-file", file)
+	followsChanges(t, x.Display, connect(t, url))
+}
+
+func TestX11vncAsUpstream(t *testing.T) {
+	x := rig.StartX11vnc(t, image.Pt(640, 480))
+	_, url := serve(t, x.Source())
+	followsChanges(t, x.Display, connect(t, url))
+}
+
+func TestRelayBehindARelay(t *testing.T) {
+	x := rig.StartXvnc(t, rig.XvncOptions{})
+	near, nearURL := serve(t, x.Source())
+	_, farURL := serve(t, nearURL)
+	v := connect(t, farURL)
+	followsChanges(t, x.Display, v)
+
+	x.Resize(image.Pt(900, 700))
+	x.Fill(image.Rect(700, 500, 900, 700), 0xff8000)
+	waitExact(t, x.Display, v)
+
+	near.Restart()
+	x.Fill(x.Bounds(), 0x304050)
+	followsChanges(t, x.Display, v)
+}
