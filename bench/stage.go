@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/screenrelay/screenrelay/bench/internal/load"
@@ -71,15 +72,19 @@ func (s *stage) connect(source string) *load.Viewer {
 
 // settle waits until every viewer has a picture, and all have been left alone for a while.
 func (s *stage) settle() {
-	began := time.Now()
-	rig.Eventually(s, "the viewers to settle", func() bool {
+	time.Sleep(calm)
+	rig.Retry(s, "the viewers to settle", func() error {
+		unsettled := 0
 		for _, v := range s.viewers {
 			rig.Check(s, v.Err())
 			if len(v.Updates(time.Time{})) == 0 || len(v.Updates(time.Now().Add(-calm))) > 0 {
-				return false
+				unsettled++
 			}
 		}
-		return time.Since(began) > calm
+		if unsettled > 0 {
+			return fmt.Errorf("%d of %d have no picture, or still get updates", unsettled, len(s.viewers))
+		}
+		return nil
 	})
 }
 
