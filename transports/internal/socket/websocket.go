@@ -51,7 +51,8 @@ func Upgrade(w http.ResponseWriter, r *http.Request) (*WebSocket, error) {
 }
 
 func (ws *WebSocket) keepAlive() {
-	_ = ws.WriteControl(websocket.PingMessage, nil, time.Now().Add(time.Second)) // a busy link needs none
+	// No deadline: a write that times out ends the connection, and a slow viewer must stay.
+	_ = ws.WriteControl(websocket.PingMessage, nil, time.Time{})
 	if !ws.closed.Load() {
 		ws.ping.Reset(pingEvery)
 	}
