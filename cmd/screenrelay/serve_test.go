@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/screenrelay/screenrelay/internal/api"
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/rfb"
 	"github.com/screenrelay/screenrelay/transports"
@@ -17,6 +18,7 @@ import (
 type screenState struct {
 	Name      string
 	Freshness struct{ State, Error string }
+	Lease     api.Lease
 }
 
 func states(t *testing.T, r *rig.Relay, token string) map[string]screenState {
@@ -104,5 +106,24 @@ func TestFailingSourcesNameTheCauseAndNoSecret(t *testing.T) {
 	}
 	if logs := r.Output() + origin.Output(); strings.Contains(logs, secret) || strings.Contains(logs, token) {
 		t.Errorf("a token was logged:\n%s", logs)
+	}
+}
+
+func TestRestartKeepsTheLeaseInADeepStateDirectory(t *testing.T) {
+	t.Parallel()
+	x := rig.StartXvnc(t, rig.XvncOptions{})
+	deep := filepath.Join(t.TempDir(), strings.Repeat("deep", 40))
+	r := rig.StartRelay(t, "--state-dir", deep, "--screen", "desk="+x.Source())
+	r.StateDir = deep
+	token := r.Token("watch")
+	rig.Output(t, r.Command("takeover", "--reason", "2FA", "--private"))
+	before := states(t, r, token)["desk"].Lease
+	r.Restart()
+	if after := states(t, r, token)["desk"].Lease; after != before || after.Reason != "2FA" || !after.Private {
+		t.Errorf("the lease was %+v and is %+v", before, after)
+	}
+	rig.Eventually(t, "a picture on viewer.sock", func() bool { return firstPicture(t, "unix:"+r.ViewerSocket("desk")).Rect == x.Bounds() })
+	if out := rig.Output(t, r.Command("handback")); !strings.Contains(out, "the bot has control") {
+		t.Errorf("handback said %q", out)
 	}
 }
