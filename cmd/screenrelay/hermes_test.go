@@ -52,7 +52,7 @@ func TestHermesProfilesComeAndGo(t *testing.T) {
 	}
 	sink.Expect(alphabet)
 
-	rig.Check(t, os.RemoveAll(filepath.Dir(desktop)))
+	rig.Check(t, os.Rename(filepath.Dir(desktop), filepath.Join(home, "deleted")))
 	rig.Eventually(t, "the screen and its series to go", func() bool {
 		return len(states(t, r, watch)) == 0 && !strings.Contains(string(r.Get("/metrics", metrics)), `screen="work"`)
 	})

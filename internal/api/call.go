@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
+	"strconv"
 	"strings"
 
 	"github.com/screenrelay/screenrelay/internal/screens"
@@ -85,7 +87,9 @@ func (c *call) reply(body any) error {
 }
 
 func writeJSON(w http.ResponseWriter, status int, body any) {
+	text, _ := json.Marshal(body) // strings and numbers always encode
 	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Content-Length", strconv.Itoa(len(text)+1))
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // fails only when the client has gone
+	fmt.Fprintf(w, "%s\n", text)
 }

@@ -3,6 +3,7 @@ package api
 import (
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 
 	"github.com/screenrelay/screenrelay/internal/screens"
@@ -75,4 +76,8 @@ func (a *api) fail(c *call, err error) {
 	}
 	log("request refused", "route", c.r.Pattern, "from", c.r.RemoteAddr, "code", p.Code, "err", p.Message)
 	p.write(c.w)
+	// A client that reads only after sending would otherwise get a reset instead of the answer.
+	if p == errBodyTooLarge && http.NewResponseController(c.w).Flush() == nil {
+		_, _ = io.CopyN(io.Discard, c.r.Body, 16*maxBody)
+	}
 }

@@ -118,7 +118,7 @@ func TestFaultsInTheFileAreNamedWithTheirLine(t *testing.T) {
 		"screens:\n  - a":                    "line 2: expected lines",
 		"pprof: true\npprof: false":          "line 2",
 		"pprof: true\n---\npprof: false":     "line 2: a second document",
-		"screens:\n\ta:":                     "line 2",
+		"screens:\n\ta:":                     "line 2: found character that cannot start any token, such as a tab",
 	} {
 		path := save(t, text)
 		_, err := load(t, "--config", path)

@@ -51,6 +51,8 @@ func parseDocument(path string) (*yaml.Node, error) {
 		switch err := decoder.Decode(&document); {
 		case errors.Is(err, io.EOF):
 			return root, nil
+		case err != nil && strings.Contains(err.Error(), "cannot start any token"):
+			return nil, fmt.Errorf("%w, such as a tab or a backquote; indent with spaces", err)
 		case err != nil:
 			return nil, err
 		case isNull(document.Content[0]):
