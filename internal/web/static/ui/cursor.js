@@ -8,7 +8,7 @@ export class Cursor {
 
   /**
    * @param {HTMLElement} picture
-   * @param {HTMLElement} marker holds a canvas for the shape, and an arrow for when there is none
+   * @param {HTMLElement} marker holds the canvas, and stands on the hotspot
    * @param {HTMLCanvasElement} canvas
    */
   constructor(picture, marker, canvas) {
@@ -20,9 +20,9 @@ export class Cursor {
   /** @param {import("../picture/surface.js").CursorShape} shape */
   reshape({ x, y, image }) {
     const { canvas } = this.#context;
-    const visible = image?.data.some((byte, i) => i % 4 === 3 && byte > 0) ?? false;
-    this.#marker.classList.toggle("shaped", visible);
-    if (!image || !visible) {
+    // Xvnc sends no shape while it paints the pointer into the picture itself.
+    canvas.hidden = !image?.data.some((byte, i) => i % 4 === 3 && byte > 0);
+    if (!image || canvas.hidden) {
       this.#picture.style.removeProperty("--cursor");
       return;
     }

@@ -9,8 +9,8 @@ const connectingFor = 4000;
 /** @type {Record<import("../common/words.js").Cause, string>} */
 const outlooks = {
   link: "Reconnecting…",
-  stale: "The relay is reachable, and is waiting for the screen.",
-  offline: "The relay is reachable, and keeps trying the screen.",
+  stale: "The relay is reachable, and waits for it.",
+  offline: "The relay is reachable, and keeps trying it.",
   behind: "Catching up…",
 };
 
@@ -18,7 +18,6 @@ export class Status {
   #screen;
   #app = element("#app");
   #opened = now();
-  #problem = "";
 
   /** @param {string} screen */
   constructor(screen) {
@@ -30,7 +29,7 @@ export class Status {
   /** @param {import("../link/protocol.js").State} state */
   showState({ title, problem, lease, mayControl, viewers, others }) {
     const { kind, label } = whoHolds(lease);
-    this.#problem = problem;
+    setText(element("#problem"), problem);
     this.#app.dataset.holder = kind;
     document.title = `${lease.mine ? "● " : ""}${this.#screen} · screenrelay`;
     setText(element("#title"), title);
@@ -63,8 +62,7 @@ export class Status {
 
   /** @param {import("../common/words.js").Cause} cause */
   #outlook(cause) {
-    const detail = cause === "offline" && this.#problem ? ` (${this.#problem})` : "";
-    return outlooks[cause] + detail + (this.#app.dataset.holder === "you" ? " You keep control." : "");
+    return outlooks[cause] + (this.#app.dataset.holder === "you" ? " This does not hand back control." : "");
   }
 }
 

@@ -1,4 +1,6 @@
 const largestScale = 4;
+// A fitted picture gives up this much size to land on whole pixels.
+const sharpnessWorth = 1.08;
 
 /** @typedef {import("../input/controls.js").Point} Point */
 
@@ -99,7 +101,9 @@ export class Viewport {
 
   #fitScale() {
     const room = this.#stage.getBoundingClientRect();
-    return Math.min(room.width / this.#canvas.width, room.height / this.#canvas.height);
+    const scale = Math.min(room.width / this.#canvas.width, room.height / this.#canvas.height);
+    const sharp = Math.floor(scale * devicePixelRatio) / devicePixelRatio;
+    return scale / sharp < sharpnessWorth ? sharp : scale;
   }
 
   // The window may move to a display of another density.
