@@ -5,6 +5,7 @@ package browser
 import (
 	"context"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"image"
 	"strings"
@@ -99,7 +100,16 @@ func (t *Tab) Navigate(url string) {
 // WaitFor polls until a JavaScript expression is truthy.
 func (t *Tab) WaitFor(expression string) {
 	t.tb.Helper()
-	rig.Eventually(t.tb, expression, func() bool { return Eval[bool](t, "!!("+expression+")") })
+	ctx, cancel := context.WithTimeout(t.Context, 2*rig.Patience)
+	defer cancel()
+	rig.Retry(t.tb, expression, func() error {
+		// Evaluating fails while the page navigates, which is no reason to stop waiting.
+		truthy, err := chromedp.Run(ctx, chromedp.Evaluate[bool]("!!("+expression+")"))
+		if err == nil && !truthy {
+			return errors.New("it is false")
+		}
+		return err
+	})
 }
 
 // Screenshot returns the page as a person sees it.

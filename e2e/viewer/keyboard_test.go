@@ -1,0 +1,176 @@
+package viewer_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	cdpbrowser "github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+
+	"github.com/screenrelay/screenrelay/internal/rig"
+	"github.com/screenrelay/screenrelay/internal/rig/browser"
+)
+
+type typing struct {
+	name string
+	do   func()
+	want string
+}
+
+func (term *terminal) check(p *page, cases []typing) {
+	for _, c := range cases {
+		term.t.Log(c.name)
+		c.do()
+		p.write(".") // shows up whatever is extra, or still held
+		term.want(c.want + ".")
+	}
+}
+
+// distinct returns n different characters that no US keyboard has.
+func distinct(n int) string {
+	var text strings.Builder
+	for i := range rune(n) {
+		text.WriteRune([]rune{0x100, 0x400, 0x4e00}[i%3] + i/3)
+	}
+	return text.String()
+}
+
+func TestLayouts(t *testing.T) {
+	d := newDesk(t)
+	term := d.terminal()
+	p := d.open("Ada").takeOver()
+	holding := func(key, code string, modifiers int64, do func()) func() {
+		return func() { p.down(key, code, modifiers); do(); p.up(key, code, 0) }
+	}
+	term.check(p, []typing{
+		{"named keys", func() { p.press("Tab", "Tab", 0); p.press("Enter", "Enter", 0); p.press("ArrowUp", "ArrowUp", 0) }, "\t\r\x1b[A"},
+		{"Shift+Tab", holding("Shift", "ShiftLeft", shift, func() { p.press("Tab", "Tab", shift) }), "\x1b[Z"},
+		{"German", func() { p.press("z", "KeyY", 0); p.press("ß", "Minus", 0); p.press("ö", "Semicolon", 0) }, "zßö"},
+		{"German, shifted", holding("Shift", "ShiftLeft", shift, func() { p.press("/", "Digit7", shift); p.press("Ä", "Quote", shift) }), "/Ä"},
+		{"French", func() { p.press("é", "Digit2", 0); p.press("&", "Digit1", 0); p.press("1", "Digit1", shift) }, "é&1"},
+		{"AltGr", holding("AltGraph", "AltRight", 0, func() { p.press("@", "KeyQ", 0); p.press("€", "KeyE", 0) }), "@€"},
+		{"AltGr on Windows", holding("Control", "ControlLeft", ctrl, holding("AltGraph", "AltRight", ctrl|alt, func() {
+			p.press("@", "KeyQ", ctrl|alt)
+			p.press("ą", "KeyA", ctrl|alt)
+		})), "@ą"},
+		{"Ctrl+Alt for AltGr", holding("Control", "ControlLeft", ctrl, holding("Alt", "AltLeft", ctrl|alt, func() { p.press("{", "Digit7", ctrl|alt) })), "{"},
+		{"dead key, composed", func() { p.down("Dead", "BracketLeft", 0); p.compose("^"); p.insert("ê") }, "ê"},
+		{"dead key on Windows", func() { p.press("Dead", "Equal", 0); p.press("á", "KeyA", 0) }, "á"},
+		{"input method", func() { p.compose("ni"); p.waitText("#draft", "ni"); p.compose("にほ"); p.insert("日本") }, "日本"},
+		{"abandoned draft", func() { p.compose("ni"); p.compose("") }, ""},
+		{"emoji", func() { p.insert("😀👍🏽") }, "😀👍🏽"},
+		{"Cyrillic", func() { p.press("ф", "KeyA", 0); p.press("Я", "KeyZ", shift) }, "фЯ"},
+		{"Cyrillic shortcut", holding("Control", "ControlLeft", ctrl, func() { p.press("ф", "KeyA", ctrl) }), "\x01"},
+		{"CapsLock", func() {
+			p.press("CapsLock", "CapsLock", 0)
+			p.press("A", "KeyA", 0)
+			p.press("a", "KeyA", shift)
+			p.press("B", "KeyB", ctrl)
+			p.press("CapsLock", "CapsLock", 0)
+		}, "Aa\x02"},
+		{"released under another symbol", func() { p.down("@", "Digit2", shift); p.up("2", "Digit2", 0) }, "@"},
+		{"late key-up", func() { p.down("x", "KeyX", 0); time.Sleep(time.Second); p.up("x", "KeyX", 0) }, "x"},
+		{"physical keys", func() {
+			p.click("#physical")
+			p.press("z", "KeyY", 0)
+			p.press("Ö", "Semicolon", shift)
+			p.press("Dead", "Equal", 0)
+			p.click("#physical")
+		}, "y:="},
+		{"hundreds of characters", func() { p.insert(distinct(240)) }, distinct(240)},
+	})
+	d.waitHeld(0)
+
+	p.down("Control", "ControlLeft", ctrl)
+	d.waitHeld(4)
+	p.press("Escape", "Escape", ctrl)
+	term.want("\x1b")
+	p.press("Escape", "Escape", shift)
+	p.WaitFor(`document.activeElement.id === "handback"`)
+	d.waitHeld(0)
+	p.Do(chromedp.KeyEvent("\r"))
+	p.waitText("#chip", "Bot is in control")
+	if strings.Contains(d.relay.Output(), "日本") {
+		t.Error("typed text is in the relay's log")
+	}
+}
+
+func TestMac(t *testing.T) {
+	d := newDesk(t)
+	term := d.terminal()
+	p := d.open("Ada", func(p *page) {
+		call(p, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: "Macintosh", Platform: "MacIntel"})
+	}).takeOver()
+	term.check(p, []typing{
+		{"Cmd, which swallows key-ups", func() {
+			p.down("Meta", "MetaLeft", meta)
+			p.down("a", "KeyA", meta)
+			p.down("e", "KeyE", meta)
+			p.up("Meta", "MetaLeft", 0)
+		}, "\x01\x05"},
+		{"Option", func() { p.down("Alt", "AltLeft", alt); p.press("@", "KeyL", alt); p.up("Alt", "AltLeft", 0) }, "@"},
+	})
+	d.waitHeld(0)
+}
+
+func TestTypingAndPastingIntoChromium(t *testing.T) {
+	d := newDesk(t)
+	remote := browser.Headed(t, d.x.Display)
+	remote.Navigate(`data:text/html,<textarea id=box style="position:fixed;inset:0"></textarea>`)
+	p := d.open("Ada").takeOver()
+	want := func(text string) { remote.WaitFor(fmt.Sprintf("box.value === %q", text)) }
+	p.click("#canvas")
+	remote.WaitFor("document.activeElement === box")
+
+	p.insert(distinct(240))
+	want(distinct(240))
+	p.press("ф", "KeyA", ctrl)
+	p.write("Grüße")
+	want("Grüße")
+
+	t.Log("copied there, over plain HTTP")
+	p.press("a", "KeyA", ctrl)
+	p.press("x", "KeyX", ctrl)
+	local := openPage(t, d.relay.URL+"/healthz")
+	grant := cdpbrowser.SetPermissionParams{Permission: &cdpbrowser.PermissionDescriptor{Name: "clipboard-read"}, Setting: "granted"}
+	_, err := chromedp.CallBrowser(local.Context, cdpbrowser.SetPermission, grant)
+	rig.Check(t, err)
+	rig.Eventually(t, "the copy to reach this clipboard", func() bool {
+		return browser.Eval[string](local.Tab, "navigator.clipboard.readText()") == "Grüße"
+	})
+
+	t.Log("pasted from here")
+	const text = "пароль 密码 🔑\nsecond line"
+	local.click("body")
+	local.run(fmt.Sprintf("navigator.clipboard.writeText(%q)", text))
+	local.WaitFor(`navigator.clipboard.readText()`)
+	p.press("v", "KeyV", ctrl, "paste")
+	want(text)
+
+	t.Log("through the dialog")
+	for _, button := range []string{"#clipboard-paste", "#clipboard-type"} {
+		p.press("a", "KeyA", ctrl)
+		p.click("#clipboard-button")
+		p.insert("é" + button)
+		p.click(button)
+		want("é" + button)
+	}
+	p.click("#clipboard-button")
+	p.run(`document.querySelector("#clipboard textarea").value = "é".repeat(140000)`)
+	p.click("#clipboard-paste")
+	p.waitText("#toasts", "256 KiB")
+}
+
+func TestSourceThatCannotTypeSaysSo(t *testing.T) {
+	x := rig.StartXvnc(t, rig.XvncOptions{})
+	d := &desk{t, x, rig.StartRelay(t, "--screen", "desk="+rig.StartWebsockify(t, x.Socket).URL)}
+	term := d.terminal()
+	p := d.open("Ada").takeOver()
+	p.insert(distinct(60))
+	p.waitText("#toasts", "Input was dropped")
+	p.write("plain")
+	term.want("plain")
+}

@@ -1,0 +1,127 @@
+// Package viewer_test drives the built-in viewer in Chromium, against the real binary and Xvnc.
+package viewer_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"image"
+	"log"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/screenrelay/screenrelay/internal/rig"
+	"github.com/screenrelay/screenrelay/internal/rig/browser"
+)
+
+// chromium is shared by all tests, each of which opens windows of its own.
+var chromium *browser.Tab
+
+// plainHost leads to loopback, but is not a secure context: pages on it are as on another machine.
+const plainHost = "relay"
+
+func TestMain(m *testing.M) {
+	scope := rig.NewScope(process{})
+	defer scope.Close()
+	chromium = browser.Headless(scope, "--host-resolver-rules=MAP "+plainHost+" 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.*")
+	m.Run()
+}
+
+// process is the rig.TB of what outlives a test.
+type process struct{}
+
+func (process) Helper()                           {}
+func (process) Fatalf(format string, args ...any) { log.Panicf(format, args...) }
+func (process) Logf(format string, args ...any)   { log.Printf(format, args...) }
+func (process) Cleanup(func())                    {}
+func (process) Failed() bool                      { return false }
+
+// A desk is a relay with one screen, named desk.
+type desk struct {
+	t     *testing.T
+	x     *rig.Xvnc
+	relay *rig.Relay
+}
+
+func newDesk(t *testing.T) *desk {
+	x := startScreen(t, image.Pt(800, 600))
+	x.Fill(x.Bounds(), 0x336699)
+	return &desk{t, x, rig.StartRelay(t, "--screen", "desk="+x.Source())}
+}
+
+// startScreen runs an Xvnc whose display the relay can find, as exact typing needs.
+func startScreen(t *testing.T, size image.Point) *rig.Xvnc {
+	x := rig.StartXvnc(t, rig.XvncOptions{Size: size, Args: []string{"-desktop", "Bot desktop"}})
+	rig.Check(t, os.WriteFile(filepath.Join(filepath.Dir(x.Socket), "env"), []byte(strings.Join(x.Environ(), "\n")), 0o600))
+	return x
+}
+
+// link is the address of the screen's page under base, for a person with the role.
+func (d *desk) link(base, role, name string) string {
+	return base + "/screens/desk/#token=" + d.relay.Token(role, "--name", name)
+}
+
+func plain(address string) string { return strings.Replace(address, "127.0.0.1", plainHost, 1) }
+
+// open shows the screen, live, to someone who may take over.
+func (d *desk) open(name string, setup ...func(*page)) *page {
+	return openPage(d.t, d.link(plain(d.relay.URL), "control", name), setup...).waitFreshness("live")
+}
+
+// openOverCable is open, over a link that the test can spoil.
+func (d *desk) openOverCable(name string, setup ...func(*page)) (*page, *cable) {
+	c := d.cable()
+	return openPage(d.t, d.link(c.url, "control", name), setup...).waitFreshness("live"), c
+}
+
+func (d *desk) cable() *cable {
+	address, err := url.Parse(d.relay.URL)
+	rig.Check(d.t, err)
+	return newCable(d.t, address.Host)
+}
+
+type screenState struct {
+	Viewers int
+	Lease   struct {
+		Holder string
+		Epoch  int
+	}
+}
+
+func (d *desk) state() (state screenState) {
+	rig.Check(d.t, json.Unmarshal(d.relay.Get("/api/v1/screens/desk", d.relay.Token("watch")), &state))
+	return state
+}
+
+func (d *desk) wantLease(holder string, epoch int) {
+	d.t.Helper()
+	if lease := d.state().Lease; lease.Holder != holder || lease.Epoch != epoch {
+		d.t.Fatalf("the lease is %+v, want %s at epoch %d", lease, holder, epoch)
+	}
+}
+
+func (d *desk) waitHeld(mask uint16) {
+	d.t.Helper()
+	rig.Eventually(d.t, fmt.Sprintf("modifiers and buttons %#x on the screen", mask), func() bool {
+		_, held := d.x.Pointer()
+		return held == mask
+	})
+}
+
+// A terminal records what is typed on the screen.
+type terminal struct {
+	t     *testing.T
+	sink  *rig.KeySink
+	typed string
+}
+
+func (d *desk) terminal() *terminal { return &terminal{t: d.t, sink: d.x.StartKeySink()} }
+
+// want waits until exactly this has been typed since the last call.
+func (term *terminal) want(text string) {
+	term.t.Helper()
+	term.typed += text
+	term.sink.Expect(term.typed)
+}
