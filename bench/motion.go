@@ -25,11 +25,15 @@ func fullMotion(b *bench) []row {
 		return r
 	})
 	cpu := cpuRows("motion, one viewer", baseline.outcome, relayed.outcome)
-	cpu[0] = cpu[0].aim("at most 2x more", relayed.cpu() <= 2*baseline.cpu())
+	bytes := byteRows(workload.Motion, 1, baseline.watched, relayed.watched)
+	// The totals are judged for each frame shown, so that dropping frames saves nothing.
+	share := relayed.rate / baseline.rate
+	cpu[0] = cpu[0].aim("at most 2x more a frame", relayed.cpu().Seconds() <= 2*share*baseline.cpu().Seconds())
+	bytes[0] = bytes[0].aim("no more a frame", float64(relayed.bytes-relayed.refinement) <= share*float64(baseline.bytes))
 	return slices.Concat([]row{
 		beside("Full motion at 1280x720, frames a second", "%.1f", baseline.rate, relayed.rate).aim("30", relayed.rate >= 30),
 		beside("… PSNR while moving", "%.1f dB", baseline.psnr, relayed.psnr).aim("no less", math.Round(10*relayed.psnr) >= math.Round(10*baseline.psnr)),
-	}, byteRows(workload.Motion, 1, baseline.watched, relayed.watched), cpu)
+	}, bytes, cpu)
 }
 
 // judgeMotion finds the workload's frame that each of the viewer's pictures
