@@ -20,14 +20,20 @@ const recordPictures = `
 		}
 	}`
 
-// replayPictures takes the recording through the viewer's modules to a blank canvas. It gives the milliseconds
-// until a pixel can be read back, which makes the browser finish drawing.
-const replayPictures = `(async () => {
+// replayPictures takes the recording through the viewer's modules to a new canvas, or to the last one painted
+// over. It gives the milliseconds until a pixel can be read back, which makes the browser finish drawing.
+const replayPictures = `(async (fresh) => {
 	const [{Pictures}, {Surface}, {Reader}] = await Promise.all(
 		["picture/pictures", "picture/surface", "link/protocol"].map((name) => import("/static/" + name + ".js")));
-	document.querySelector("#replay")?.remove();
-	const canvas = Object.assign(document.body.appendChild(document.createElement("canvas")), {id: "replay"});
-	const surface = new Surface(canvas, {resized() {}, cursor() {}});
+	if (fresh || !window.surface) {
+		document.querySelector("#replay")?.remove();
+		document.body.append(Object.assign(document.createElement("canvas"), {id: "replay"}));
+		window.surface = new Surface(replay, {resized() {}, cursor() {}});
+	} else {
+		const {width, height} = replay;
+		surface.paintRows({x: 0, y: 0, width, height}, (pixels, at) => pixels.fill(0xffff00ff, at, at + width));
+		surface.present();
+	}
 	const start = performance.now();
 	await new Promise((resolve, failed) => {
 		const pictures = new Pictures(surface, {painted: (_, upTo) => upTo === recorded.length && resolve(), failed});
@@ -37,9 +43,9 @@ const replayPictures = `(async () => {
 			pictures.receive(reader);
 		}
 	});
-	canvas.getContext("2d").getImageData(0, 0, 1, 1);
+	replay.getContext("2d").getImageData(0, 0, 1, 1);
 	return performance.now() - start;
-})()`
+})(%t)`
 
 // BenchmarkPaintText times the decoding and painting of a full screen of text. The target is 50 ms.
 func BenchmarkPaintText(b *testing.B) {
@@ -52,14 +58,17 @@ func BenchmarkPaintText(b *testing.B) {
 	p := openPage(b, fmt.Sprintf("%s/screens/desk/#token=%s", relay.URL, relay.Token("watch")), running(recordPictures))
 	rig.WaitSamePicture(b, x.Screenshot, p.picture)
 
-	var total, worst float64
-	for b.Loop() {
-		took := browser.Eval[float64](p.Tab, replayPictures)
-		total, worst = total+took, max(worst, took)
+	for _, fresh := range []bool{true, false} {
+		b.Run(map[bool]string{true: "first", false: "repaint"}[fresh], func(b *testing.B) {
+			var total, worst float64
+			for b.Loop() {
+				took := browser.Eval[float64](p.Tab, fmt.Sprintf(replayPictures, fresh))
+				total, worst = total+took, max(worst, took)
+			}
+			rig.SamePicture(b, text, p.Canvas("#replay"))
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(total/float64(b.N), "ms/screen")
+			b.ReportMetric(worst, "ms/worst")
+		})
 	}
-	rig.SamePicture(b, text, p.Canvas("#replay"))
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(total/float64(b.N), "ms/screen")
-	b.ReportMetric(worst, "ms/worst")
-	b.ReportMetric(browser.Eval[float64](p.Tab, "new Blob(recorded).size")/1000, "kB")
 }

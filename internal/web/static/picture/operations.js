@@ -87,12 +87,22 @@ function rgb(reader, inflater) {
   const plain = inflater.add(reader.bytes(reader.u32()), rect.width * rect.height * 3);
   return (surface) => {
     const bytes = plain();
-    surface.paintRows(rect, (pixels, at, row) => {
-      for (let x = 0, from = row * rect.width * 3; x < rect.width; x++, from += 3) {
-        pixels[at + x] = opaque(bytes[from], bytes[from + 1], bytes[from + 2]);
-      }
-    });
+    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    surface.paintRows(rect, (pixels, at, row) => expandRGB(pixels, at, rect.width, view, row * rect.width * 3));
   };
+}
+
+/**
+ * @param {Int32Array} pixels
+ * @param {number} at
+ * @param {number} width
+ * @param {DataView} view
+ * @param {number} from
+ */
+function expandRGB(pixels, at, width, view, from) {
+  // One load a pixel: the fourth byte is the next pixel's, and alpha covers it. The last has no next.
+  for (const last = at + width - 1; at < last; at++, from += 3) pixels[at] = view.getInt32(from, true) | 0xff000000;
+  pixels[at] = opaque(view.getUint8(from), view.getUint8(from + 1), view.getUint8(from + 2));
 }
 
 /** @type {Operation} */
