@@ -6,6 +6,7 @@ import (
 	"image"
 	"sync"
 
+	"github.com/screenrelay/screenrelay/internal/glyph"
 	"github.com/screenrelay/screenrelay/rfb"
 )
 
@@ -20,12 +21,13 @@ const (
 	Direct              // Data holds compressed pixels in Tight's form
 	JPEG                // Data is a JFIF file
 	Raw                 // Data holds plain pixels in the profile's format
+	Text                // Data names glyphs, which Text knows how to define
 	Kinds               // how many there are
 )
 
 // String names the kind for metrics.
 func (k Kind) String() string {
-	return [Kinds]string{"copy", "fill", "palette", "rgb", "jpeg", "raw"}[k]
+	return [Kinds]string{"copy", "fill", "palette", "rgb", "jpeg", "raw", "text"}[k]
 }
 
 // An Op is one step of a patch. Its slices are shared, and never written to.
@@ -35,10 +37,16 @@ type Op struct {
 	From    image.Point
 	Palette []uint32
 	Data    []byte
+	Text    *glyph.Piece
 }
 
 // Cost is about how many bytes the operation takes on the wire.
-func (op *Op) Cost() int { return 16 + 3*len(op.Palette) + len(op.Data) }
+func (op *Op) Cost() int {
+	if op.Text != nil {
+		return 17 + len(op.Data) + op.Text.Novelty
+	}
+	return 16 + 3*len(op.Palette) + len(op.Data)
+}
 
 // A Patch takes a viewer from one picture to another. All viewers in the same state share it.
 type Patch struct {
@@ -76,5 +84,6 @@ type Profile struct {
 	Format  rfb.PixelFormat // left zero when Tight's three bytes R, G, B will do
 	Raw     bool            // it has no Tight
 	NoCopy  bool
+	Glyphs  bool  // it has the text codec
 	Quality uint8 // of JPEG, 1 to 100; 0 forbids it
 }

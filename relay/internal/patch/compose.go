@@ -38,9 +38,9 @@ func (p *Planner) catchUp(d *draft, r Request, now time.Time) (whole bool) {
 		tiles = append(tiles, piece{rect: missing, pixels: area(missing), photo: photo, since: r.From.dueSince(i, now)})
 	}
 	if r.Budget > 0 {
-		return p.spend(d, r, layOut(tiles, pixelsWithin(r.Budget)))
+		return p.spend(d, r, joinText(layOut(tiles, pixelsWithin(r.Budget)), r))
 	}
-	for _, op := range p.encodeAll(d.target, layOut(tiles, maxPhotoPixels), r.Profile) {
+	for _, op := range p.encodeAll(d.target, joinText(layOut(tiles, maxPhotoPixels), r), r.Profile) {
 		d.add(op, r.Profile.Quality)
 	}
 	return true

@@ -51,6 +51,11 @@ func (p *Planner) encodeAll(f *frame.Frame, pieces []piece, profile picture.Prof
 func (p *Planner) encode(f *frame.Frame, piece piece, profile picture.Profile) picture.Op {
 	scratch := scratchPixels.Get().(*[]uint32)
 	defer scratchPixels.Put(scratch)
+	if profile.Glyphs && !piece.photo {
+		if op, ok := p.encodeText(f, piece.rect, scratch); ok {
+			return op
+		}
+	}
 	*scratch = slices.Grow((*scratch)[:0], area(piece.rect))
 	pix := (*scratch)[:area(piece.rect)]
 	f.Read(pix, piece.rect)

@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"image"
 	"sync"
 
 	"github.com/screenrelay/screenrelay/internal/picture"
@@ -18,6 +19,10 @@ type pieceKey struct {
 	width   int
 	quality uint8
 	format  rfb.PixelFormat
+
+	// For the text codec: the part of the content to paint, and the dictionary's generation.
+	text       image.Rectangle
+	generation uint32
 }
 
 // A pieceCache keeps encoded pieces in two generations. What is not used during one is dropped with it.

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/screenrelay/screenrelay/internal/glyph"
 	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 )
@@ -45,6 +46,7 @@ type Planner struct {
 	Encoded  func(time.Duration) // told how long each new plan took
 
 	pieces pieceCache
+	glyphs glyph.Dictionary
 
 	mu        sync.Mutex
 	plans     map[planKey]*Plan
@@ -123,9 +125,9 @@ func (p *Planner) file(key planKey, plan *Plan, whole bool) {
 	}
 }
 
-// CacheBytes is the memory held by encoded pieces and by plans.
+// CacheBytes is the memory held by encoded pieces with their glyphs, and by plans.
 func (p *Planner) CacheBytes() (pieces, plans int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.pieces.bytes(), p.planBytes
+	return p.pieces.bytes() + p.glyphs.Bytes(), p.planBytes
 }

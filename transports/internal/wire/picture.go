@@ -44,6 +44,8 @@ func (spelling) Spell(ops []picture.Op) []byte {
 		case picture.Indexed:
 			out = append(appendRect(out, opPalette, op.Rect), byte(len(op.Palette)-1))
 			out = appendData(appendColours(out, op.Palette), op.Data)
+		case picture.Text:
+			out = appendText(out, &op)
 		case picture.JPEG:
 			out = appendData(appendRect(out, opJPEG, op.Rect), op.Data)
 		default:

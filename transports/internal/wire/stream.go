@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/screenrelay/screenrelay/internal/glyph"
 	"github.com/screenrelay/screenrelay/internal/picture"
 )
 
@@ -23,8 +24,9 @@ type Message struct {
 // A Stream numbers one connection's picture messages and works out which must wait for which.
 // Next is for one goroutine; the other methods are safe beside it.
 type Stream struct {
-	feed picture.Feed
-	size image.Point // still to be told, if not zero
+	feed  picture.Feed
+	size  image.Point // still to be told, if not zero
+	tutor tutor
 
 	mu       sync.Mutex
 	unsure   []sent // not yet painted, oldest first
@@ -34,12 +36,13 @@ type Stream struct {
 type sent struct {
 	Message
 	update picture.Update
+	lesson glyph.Lesson
 }
 
 // Open waits until the screen is confirmed current or unreachable, and starts its picture.
 func Open(ctx context.Context, feed picture.Feed) *Stream {
 	size, _ := feed.Greet(ctx)
-	feed.Configure(picture.Options{Profile: picture.Profile{Quality: quality}})
+	feed.Configure(picture.Options{Profile: picture.Profile{Quality: quality, Glyphs: true}})
 	return &Stream{feed: feed, size: size}
 }
 
@@ -59,19 +62,20 @@ func (s *Stream) Next() (Message, bool) {
 	default:
 		body = appendPoint([]byte{opSize}, update.Size)
 	}
+	lesson := s.tutor.teach(update)
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.lastSent = s.feed.Sent(len(body))
+	s.lastSent = s.feed.Sent(lessonSize(lesson) + len(body))
 	head := append(binary.BigEndian.AppendUint32(append(make([]byte, 0, 16), TypePicture), s.lastSent), 0)
 	for _, earlier := range s.unsure {
-		if conflict(earlier.update, update) {
+		if conflict(earlier.update, update) || s.tutor.follows(&earlier, lesson) {
 			head = binary.BigEndian.AppendUint32(head, earlier.Seq)
 			head[5]++
 		}
 	}
-	message := Message{Seq: s.lastSent, Head: head, Body: body}
-	s.unsure = append(s.unsure, sent{message, update})
+	message := Message{Seq: s.lastSent, Head: appendLesson(head, lesson), Body: body}
+	s.unsure = append(s.unsure, sent{message, update, lesson})
 	return message, true
 }
 

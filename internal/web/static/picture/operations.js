@@ -2,6 +2,7 @@
 // step that paints it, once whatever it needs has been decoded.
 import { Inflater } from "./inflater.js";
 import { opaque } from "./surface.js";
+import { define, forget, text } from "./text.js";
 
 /**
  * @typedef {import("../link/protocol.js").Reader} Reader
@@ -10,7 +11,7 @@ import { opaque } from "./surface.js";
  */
 
 /** @type {Record<number, Operation | undefined>} */
-const operations = { 1: size, 2: copy, 3: fill, 4: palette, 5: rgb, 6: jpeg, 7: cursor };
+const operations = { 1: size, 2: copy, 3: fill, 4: palette, 5: rgb, 6: jpeg, 7: cursor, 10: forget, 11: define, 12: text };
 
 /**
  * @param {Reader} reader at the first operation

@@ -1,0 +1,77 @@
+package glyph
+
+import "math/bits"
+
+// An odds is the learnt chance that a bit is 1. The top 12 bits hold its distance from a half, in 4096ths, and
+// the low 4 how many bits it has seen, so the zero value knows nothing.
+type odds int16
+
+// rates is how far, in 256ths, odds move towards a bit after seeing so many: at first fast, then steadily.
+var rates = [16]int32{112, 76, 58, 46, 38, 32, 28, 24, 21, 19, 17, 15, 13, 12, 11, 10}
+
+// A coder is a binary arithmetic coder.
+type coder struct {
+	low, high uint32
+	out       []byte
+}
+
+func (c *coder) start() { *c = coder{high: ^uint32(0), out: c.out[:0]} }
+
+// finish returns the bytes, to which the decoder adds as many zeros as it needs.
+func (c *coder) finish() []byte {
+	return append(append(make([]byte, 0, len(c.out)+1), c.out...), byte(c.low>>24)+1)
+}
+
+// flag writes a bit and returns it.
+func (c *coder) flag(o *odds, set bool) bool {
+	lean, seen := int32(*o>>4), *o&15
+	middle := c.low + (c.high-c.low)>>12*uint32(2048+lean)
+	if set {
+		c.high = middle
+		lean += (2047 - lean) * rates[seen] >> 8
+	} else {
+		c.low = middle + 1
+		lean -= (2047 + lean) * rates[seen] >> 8
+	}
+	*o = odds(lean<<4) | min(seen+1, 15)
+	for (c.low^c.high)>>24 == 0 {
+		c.out = append(c.out, byte(c.low>>24))
+		c.low, c.high = c.low<<8, c.high<<8|0xFF
+	}
+	return set
+}
+
+// tree writes the low n bits of v, each under odds chosen by those before it.
+func (c *coder) tree(nodes []odds, n, v int) {
+	v = v&(1<<n-1) | 1<<n
+	for ; n > 0; n-- {
+		c.flag(&nodes[v>>n], v>>(n-1)&1 == 1)
+	}
+}
+
+// learntBits is how many bits after its leading 1 a number may have for its own frequency to be learnt.
+const learntBits = 7
+
+// numbers holds the odds for one kind of number.
+type numbers struct {
+	length [32]odds
+	digits [2 << learntBits]odds
+}
+
+// number writes v+1 as its length in unary and then its digits.
+func (c *coder) number(m *numbers, v int) {
+	v++
+	n := bits.Len(uint(v)) - 1
+	for i := 0; c.flag(&m.length[i], i < n); i++ {
+	}
+	if n <= learntBits {
+		c.tree(m.digits[1<<n:], n, v)
+		return
+	}
+	for ; n > 0; n-- {
+		c.flag(&m.digits[0], v>>(n-1)&1 == 1)
+	}
+}
+
+// signed writes 0, -1, 1, -2 and so on as 0, 1, 2, 3.
+func (c *coder) signed(m *numbers, v int) { c.number(m, v<<1^v>>63) }

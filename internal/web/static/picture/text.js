@@ -1,0 +1,91 @@
+// The operations of the text codec: the relay defines glyphs, then names them.
+import { readGlyphs } from "./shapes.js";
+import { readPiece } from "./typeset.js";
+
+/**
+ * @typedef {import("./operations.js").Operation} Operation
+ * @typedef {import("./shapes.js").Glyph} Glyph
+ * @typedef {import("./surface.js").Rect} Rect
+ * @typedef {import("./surface.js").Surface} Surface
+ */
+
+/** @type {WeakMap<Surface, Map<number, Glyph[]>>} by generation, then id */
+const dictionaries = new WeakMap();
+
+/**
+ * The relay bounds a generation, and sends this ahead of each new one.
+ * @type {Operation}
+ */
+export function forget() {
+  return (surface) => void dictionaries.set(surface, new Map());
+}
+
+/** @type {Operation} */
+export function define(reader) {
+  const [generation, glyphs] = [reader.u32(), readGlyphs(reader.bytes(reader.u32()))];
+  return (surface) => {
+    const known = dictionaries.get(surface)?.get(generation) ?? [];
+    for (const glyph of glyphs) known[glyph.id] = glyph;
+    dictionaries.get(surface)?.set(generation, known);
+  };
+}
+
+/** @type {Operation} */
+export function text(reader) {
+  const rect = { x: reader.u16(), y: reader.u16(), width: reader.u16(), height: reader.u16() };
+  const [generation, { spans, lines, ids }] = [reader.u32(), readPiece(reader.bytes(reader.u32()))];
+  return (surface) => {
+    const known = dictionaries.get(surface)?.get(generation);
+    const glyphs = ids.map((id) => {
+      if (!known?.[id]) throw new Error(`picture: glyph ${id} of generation ${generation} is not defined`);
+      return known[id];
+    });
+    const sheet = layPaper(surface, rect, spans);
+    for (const { x, baseline, marks } of lines) {
+      let left = x;
+      for (const { index, gap, drop } of marks) {
+        const glyph = glyphs[index];
+        stamp(sheet, glyph, left + gap, baseline + drop - glyph.height);
+        left += gap + glyph.width;
+      }
+    }
+  };
+}
+
+/** @typedef {{pixels: Int32Array, rows: number[], width: number}} Sheet a piece's place: where in pixels each row starts */
+
+/**
+ * @param {Surface} surface
+ * @param {Rect} rect
+ * @param {import("./typeset.js").Span[]} spans
+ */
+function layPaper(surface, rect, spans) {
+  const paper = new Int32Array(rect.width).fill(0xff000000);
+  /** @type {Sheet} */
+  const sheet = { pixels: paper, rows: [], width: rect.width };
+  let next = 0;
+  surface.paintRows(rect, (pixels, at, row) => {
+    for (; next < spans.length && spans[next].y === row; next++) paper.fill(spans[next].colour, spans[next].left, spans[next].right);
+    pixels.set(paper, at);
+    sheet.pixels = pixels;
+    sheet.rows.push(at);
+  });
+  return sheet;
+}
+
+/**
+ * Paints as much of a glyph as is on the sheet.
+ * @param {Sheet} sheet
+ * @param {Glyph} glyph
+ * @param {number} left
+ * @param {number} top
+ */
+function stamp({ pixels, rows, width }, glyph, left, top) {
+  const [from, to] = [Math.max(0, -left), Math.min(glyph.width, width - left)];
+  for (let y = Math.max(0, -top); y < glyph.height && top + y < rows.length; y++) {
+    for (let x = from; x < to; x++) {
+      const ink = glyph.pixels[y * glyph.width + x];
+      if (ink !== 0) pixels[rows[top + y] + left + x] = ink;
+    }
+  }
+}
