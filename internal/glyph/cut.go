@@ -10,7 +10,7 @@ const (
 	maxSide   = 48      // of a glyph
 	gutter    = 14      // blank columns that part two columns of text
 	maxDepth  = 24      // of cuts within cuts
-	faintLink = 96      // contrast under which two neighbouring columns belong to different glyphs
+	faintLink = 160     // summed contrast under which neighbouring columns belong to different glyphs
 	maxUncut  = 8 << 10 // pixels that resist cutting, beyond which the picture is not text
 )
 
