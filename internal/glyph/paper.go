@@ -80,11 +80,13 @@ func runEnd(row []uint32, x int) int {
 // guessPaper carries each long run of the first row on under whatever text follows it.
 func (s *sheet) guessPaper() {
 	row, colour, from := s.pix[:s.width], s.pix[0], 0
-	for x, end := 0, 0; x < len(row); x = end {
-		if end = runEnd(row, x); end-x >= paperAcross {
+	for x := 0; x < len(row); {
+		end := runEnd(row, x)
+		if end-x >= paperAcross {
 			fill(s.paper[from:x], colour)
 			colour, from = row[x], x
 		}
+		x = end
 	}
 	fill(s.paper[from:], colour)
 	s.recoloured = true
@@ -141,9 +143,9 @@ func (s *sheet) runsDown(x, y int) bool {
 
 func (s *sheet) addSpans(y int) {
 	paper, spanned := s.paper[s.area.Min.X:s.area.Max.X], s.spanned[s.area.Min.X:]
-	for x, end := 0, 0; x < len(paper); x = end {
-		if end = x + 1; paper[x] != spanned[x] {
-			end = runEnd(paper, x)
+	for x := range paper {
+		if paper[x] != spanned[x] {
+			end := runEnd(paper, x)
 			s.spans = append(s.spans, span{y - s.area.Min.Y, x, end, paper[x]})
 			copy(spanned[x:], paper[x:end])
 		}
