@@ -36,11 +36,20 @@ func (p *person) typeByKeys(text string) {
 	}
 }
 
+// stall freezes an application for a while. It then looks its keys up late, and must still find what they were bound to.
+func (d *desk) stall(class string) {
+	pid, err := strconv.Atoi(strings.TrimSpace(d.Run("xdotool", "search", "--onlyvisible", "--class", class, "getwindowpid")))
+	rig.Check(d.t, err)
+	rig.Check(d.t, syscall.Kill(pid, syscall.SIGSTOP))
+	time.AfterFunc(1500*time.Millisecond, func() { _ = syscall.Kill(pid, syscall.SIGCONT) })
+}
+
 func TestHundredsOfCharactersReachXterm(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
 	sink := d.StartKeySink()
 	ada := d.join("ada").takeOver()
+	d.stall("xterm")
 	ada.do(relay.Text(manyCharacters))
 	ada.typeByKeys(runes('ぁ', 'ぁ'+39))
 	sink.Expect(manyCharacters + runes('ぁ', 'ぁ'+39))
@@ -75,12 +84,8 @@ func TestChromium(t *testing.T) {
 	ada.typeByKeys(runes('ぁ', 'ぁ'+39))
 	expect(manyCharacters + runes('ぁ', 'ぁ'+39))
 
-	// A busy browser looks its keys up late, and must still find what they were bound to.
 	browser.Eval[string](tab, "field.value = ''")
-	pid, err := strconv.Atoi(strings.TrimSpace(d.Run("xdotool", "search", "--onlyvisible", "--class", "chromium", "getwindowpid")))
-	rig.Check(t, err)
-	rig.Check(t, syscall.Kill(pid, syscall.SIGSTOP))
-	time.AfterFunc(1500*time.Millisecond, func() { _ = syscall.Kill(pid, syscall.SIGCONT) })
+	d.stall("chromium")
 	ada.do(relay.Text(runes('ア', 'ア'+59)))
 	expect(runes('ア', 'ア'+59))
 

@@ -7,6 +7,7 @@ import (
 	"image"
 	"io"
 	"net"
+	"sync/atomic"
 	"time"
 
 	"github.com/jezek/xgb"
@@ -25,21 +26,18 @@ type Display struct {
 	x      *xgb.Conn
 	setup  *xproto.SetupInfo
 	root   xproto.Window
-	atoms  struct{ clipboard, bindings, protocols, ping xproto.Atom }
+	atoms  struct{ clipboard, bindings, protocols, ping, editres, answer xproto.Atom }
 
 	lastUsed map[xproto.Keycode]time.Time // of the spare keycodes
 	caughtUp time.Time                    // the focused application has read every key sent before this
 	pings    uint32
-	pongs    chan uint32
+	pong     atomic.Uint32 // the last ping answered
 	gone     chan struct{} // closed once the connection has ended
 }
 
 // Open speaks X11 over stream, which it takes over. The cookie is an MIT-MAGIC-COOKIE-1, or empty.
 func Open(ctx context.Context, stream io.ReadWriteCloser, cookie []byte) (*Display, error) {
-	d := &Display{
-		stream: stream, lastUsed: map[xproto.Keycode]time.Time{},
-		pongs: make(chan uint32, 8), gone: make(chan struct{}),
-	}
+	d := &Display{stream: stream, lastUsed: map[xproto.Keycode]time.Time{}, gone: make(chan struct{})}
 	defer d.closeAtEndOf(ctx)()
 	var err error
 	if d.x, err = xgb.NewConnNet(&cookieConn{stream: stream, greeting: greeting(cookie)}); err != nil {
@@ -90,6 +88,7 @@ func (d *Display) prepare() error {
 	for name, atom := range map[string]*xproto.Atom{
 		"CLIPBOARD": &d.atoms.clipboard, "_SCREENRELAY_BINDINGS": &d.atoms.bindings,
 		"WM_PROTOCOLS": &d.atoms.protocols, "_NET_WM_PING": &d.atoms.ping,
+		"Editres": &d.atoms.editres, "_SCREENRELAY_ANSWER": &d.atoms.answer,
 	} {
 		reply, err := xproto.InternAtom(d.x, false, uint16(len(name)), name).Reply()
 		if err != nil {
@@ -109,10 +108,7 @@ func (d *Display) readEvents() {
 			return
 		}
 		if message, ok := event.(xproto.ClientMessageEvent); ok && message.Data.Data32[3] == pingTag {
-			select {
-			case d.pongs <- message.Data.Data32[1]:
-			default:
-			}
+			d.pong.Store(message.Data.Data32[1])
 		}
 	}
 }

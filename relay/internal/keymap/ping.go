@@ -1,6 +1,7 @@
 package keymap
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"time"
@@ -10,8 +11,9 @@ import (
 )
 
 const (
-	// blindRest is how long a keycode keeps its keysym for an application that answers no pings, such as xterm.
+	// blindRest is how long a keycode keeps its keysym for an application that answers no pings.
 	blindRest = 500 * time.Millisecond
+	pingPoll  = 5 * time.Millisecond
 	// pingTag fills a field that applications echo, and tells our pings from a window manager's.
 	pingTag = 0x53524C59
 )
@@ -28,52 +30,60 @@ func (d *Display) awaitRead(ctx context.Context, codes []xproto.Keycode) error {
 	if !lastUsed.After(d.caughtUp) {
 		return nil
 	}
-	window, found := d.pingable()
-	if !found {
+	window, ping := d.pingable()
+	if ping == nil {
 		return sleep(ctx, blindRest-time.Since(lastUsed))
 	}
 	asked := time.Now()
-	if err := d.ping(ctx, window); err != nil {
-		return err
+	for answered := ping(window); !answered(); {
+		if err := sleep(ctx, pingPoll); err != nil {
+			return err
+		}
+		if focused, _ := d.pingable(); focused != window {
+			return sleep(ctx, blindRest) // it closed, or the keys now go elsewhere
+		}
 	}
 	d.caughtUp = asked
 	return nil
 }
 
-// ping returns when the window's application has handled every earlier event (EWMH, _NET_WM_PING).
-func (d *Display) ping(ctx context.Context, window xproto.Window) error {
+// A ping sends a window an event, which its application answers once it has handled every earlier one.
+type ping func(xproto.Window) (answered func() bool)
+
+// pingEWMH is _NET_WM_PING, which Chromium, GTK and Qt answer.
+func (d *Display) pingEWMH(window xproto.Window) (answered func() bool) {
 	d.pings++
-	data := xproto.ClientMessageDataUnionData32New([]uint32{uint32(d.atoms.ping), d.pings, uint32(window), pingTag, 0})
-	event := xproto.ClientMessageEvent{Format: 32, Window: window, Type: d.atoms.protocols, Data: data}
-	xproto.SendEvent(d.x, false, window, xproto.EventMaskNoEvent, string(event.Bytes()))
-	for {
-		select {
-		case answered := <-d.pongs:
-			if answered == d.pings {
-				return nil
-			}
-		case <-time.After(blindRest):
-			if focused, _ := d.pingable(); focused != window {
-				return nil // it closed, or the keys now go elsewhere
-			}
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
+	d.sendMessage(window, d.atoms.protocols, uint32(d.atoms.ping), d.pings, uint32(window), pingTag, 0)
+	return func() bool { return d.pong.Load() == d.pings }
+}
+
+// pingXterm makes a request in no valid version of Xmu's Editres protocol.
+// xterm refuses it by taking the selection that the request names.
+func (d *Display) pingXterm(window xproto.Window) (answered func() bool) {
+	xproto.SetSelectionOwner(d.x, xproto.WindowNone, d.atoms.answer, xproto.TimeCurrentTime)
+	d.sendMessage(window, d.atoms.editres, xproto.TimeCurrentTime, uint32(d.atoms.answer), 0, 0, 0)
+	return func() bool {
+		selection, err := xproto.GetSelectionOwner(d.x, d.atoms.answer).Reply()
+		return err == nil && selection.Owner != xproto.WindowNone
 	}
 }
 
-// pingable finds the window that answers pings for the application that gets the keys.
+func (d *Display) sendMessage(window xproto.Window, kind xproto.Atom, data ...uint32) {
+	event := xproto.ClientMessageEvent{Format: 32, Window: window, Type: kind, Data: xproto.ClientMessageDataUnionData32New(data)}
+	xproto.SendEvent(d.x, false, window, xproto.EventMaskNoEvent, string(event.Bytes()))
+}
+
+// pingable finds the window that answers for the application that gets the keys, and how to ask it.
 // An error on the way means that a window has just closed, or shows at the caller's next request.
-func (d *Display) pingable() (window xproto.Window, found bool) {
-	for window = d.focused(); window != xproto.WindowNone && window != d.root; {
-		protocols, err := xproto.GetProperty(d.x, false, window, d.atoms.protocols, xproto.AtomAtom, 0, 32).Reply()
-		if err != nil {
-			break
-		}
-		for atom := range slices.Chunk(protocols.Value, 4) {
+func (d *Display) pingable() (xproto.Window, ping) {
+	for window := d.focused(); window != xproto.WindowNone && window != d.root; {
+		for atom := range slices.Chunk(d.property(window, d.atoms.protocols, xproto.AtomAtom), 4) {
 			if len(atom) == 4 && xproto.Atom(xgb.Get32(atom)) == d.atoms.ping {
-				return window, true
+				return window, d.pingEWMH
 			}
+		}
+		if bytes.HasSuffix(d.property(window, xproto.AtomWmClass, xproto.AtomString), []byte("XTerm\x00")) {
+			return window, d.pingXterm
 		}
 		tree, err := xproto.QueryTree(d.x, window).Reply()
 		if err != nil {
@@ -81,7 +91,15 @@ func (d *Display) pingable() (window xproto.Window, found bool) {
 		}
 		window = tree.Parent
 	}
-	return xproto.WindowNone, false
+	return xproto.WindowNone, nil
+}
+
+func (d *Display) property(window xproto.Window, name, kind xproto.Atom) []byte {
+	reply, err := xproto.GetProperty(d.x, false, window, name, kind, 0, 64).Reply()
+	if err != nil {
+		return nil
+	}
+	return reply.Value
 }
 
 func (d *Display) focused() xproto.Window {
