@@ -57,6 +57,7 @@ type stockClient struct {
 
 	mu     sync.Mutex
 	events []rfb.Event
+	corner uint32 // the top left pixel
 }
 
 func (h *heldScreen) connect(id string, encodings ...rfb.Encoding) *stockClient {
@@ -89,7 +90,7 @@ func (c *stockClient) read() {
 			_ = c.RequestUpdate(picture.Bounds(), true)
 		}
 		c.mu.Lock()
-		c.events = append(c.events, event)
+		c.events, c.corner = append(c.events, event), picture.Pix[0]&0xFFFFFF
 		c.mu.Unlock()
 	}
 }
@@ -175,6 +176,35 @@ func TestPlainClipboardAndBell(t *testing.T) {
 	awaitEvent(holder, "the copy", func(c rfb.Clipboard) bool { return c.Text == "größe" })
 	holder.chord(0x0100DE00) // half a character
 	awaitEvent(holder, "the bell", func(rfb.Bell) bool { return true })
+}
+
+func (c *stockClient) sees(colour uint32) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.corner == colour
+}
+
+func TestPrivateTakeoverDrawsTheCurtain(t *testing.T) {
+	t.Parallel()
+	const public, secret = 0x00FF00, 0xFF0000
+	h := startHeldScreen(t)
+	h.Fill(h.Bounds(), public)
+	holder, other := h.connect("holder"), h.connect("other")
+	rig.Eventually(t, "the picture", func() bool { return other.sees(public) })
+	_, err := h.screen.TakeOver(t.Context(), relay.Takeover{ViewerID: "holder", Private: true})
+	rig.Check(t, err)
+	h.Fill(h.Bounds(), secret)
+	rig.Check(t, holder.SendPointer(image.Pt(50, 50), 0))
+	rig.Eventually(t, "the curtain", func() bool {
+		at, _ := h.Pointer()
+		return at == image.Pt(50, 50) && holder.sees(secret) && !other.sees(public)
+	})
+	if _, known, _ := h.screen.Pointer(); known || other.sees(secret) || h.connect("late").sees(secret) {
+		t.Error("a watcher sees the screen or the pointer")
+	}
+	_, err = h.screen.HandBack(t.Context(), "holder", false)
+	rig.Check(t, err)
+	rig.Eventually(t, "the curtain to lift", func() bool { return other.sees(secret) })
 }
 
 // serveWebSocket returns a URL that takes ?viewer=, and a channel that reports each session's end.
