@@ -1,0 +1,90 @@
+package rtc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"time"
+
+	"github.com/pion/ice/v4"
+	"github.com/pion/webrtc/v4"
+)
+
+// socketBuffer lets one socket take the bursts of many peers. The kernel may grant less.
+const socketBuffer = 4 << 20
+
+// An Endpoint answers offers, and serves all its peers on one UDP socket and one TCP listener.
+type Endpoint struct {
+	api     *webrtc.API
+	udp     *ice.UDPMuxDefault
+	tcp     *ice.TCPMuxDefault
+	public  []netip.AddrPort
+	servers []Server
+}
+
+// NewEndpoint takes over the sockets. Peers are told of the public addresses, if there are
+// any, instead of the sockets' own; a port of 0 stands for the socket's.
+func NewEndpoint(udp *net.UDPConn, tcp *net.TCPListener, public []netip.AddrPort, servers []Server) *Endpoint {
+	_ = udp.SetReadBuffer(socketBuffer)
+	_ = udp.SetWriteBuffer(socketBuffer)
+	log := silent.NewLogger("ice")
+	e := &Endpoint{
+		udp: ice.NewUDPMuxDefault(ice.UDPMuxParams{UDPConn: udp, Logger: log}),
+		tcp: ice.NewTCPMuxDefault(ice.TCPMuxParams{
+			Listener: tcp, Logger: log, ReadBufferSize: 16, WriteBufferSize: window,
+			FirstStunBindTimeout: 5 * time.Second, AliveDurationForConnFromStun: 5 * time.Second,
+		}),
+		public: public, servers: servers,
+	}
+	settings := newSettings()
+	settings.SetICEUDPMux(e.udp)
+	settings.SetICETCPMux(e.tcp)
+	settings.SetNetworkTypes([]webrtc.NetworkType{webrtc.NetworkTypeUDP4, webrtc.NetworkTypeUDP6, webrtc.NetworkTypeTCP4, webrtc.NetworkTypeTCP6})
+	settings.DisableActiveTCP(true)
+	settings.SetLite(len(servers) == 0) // a lite agent only ever answers
+	if bound := tcp.Addr().(*net.TCPAddr).IP; !bound.IsUnspecified() {
+		settings.SetIPFilter(bound.Equal)
+	}
+	e.api = newAPI(settings)
+	return e
+}
+
+// Servers returns the servers that peers should use too.
+func (e *Endpoint) Servers() []Server { return e.servers }
+
+// Answer returns a peer for the offer, and the SDP to send back. After an error nothing is left to close.
+func (e *Endpoint) Answer(ctx context.Context, offer []byte) (*Peer, string, error) {
+	vetted, err := vet(offer)
+	if err != nil {
+		return nil, "", err
+	}
+	peer, err := newPeer(e.api, e.servers)
+	if err != nil {
+		return nil, "", err
+	}
+	answer, err := peer.answer(ctx, vetted)
+	if err == nil && len(e.public) > 0 {
+		answer, err = e.advertise(answer)
+	}
+	if err != nil {
+		peer.Close()
+		return nil, "", err
+	}
+	return peer, answer, nil
+}
+
+func (p *Peer) answer(ctx context.Context, offer string) (string, error) {
+	if err := p.conn.SetRemoteDescription(webrtc.SessionDescription{Type: webrtc.SDPTypeOffer, SDP: offer}); err != nil {
+		return "", fmt.Errorf("the offer is incomplete: %.200w", err)
+	}
+	answer, err := p.conn.CreateAnswer(nil)
+	if err != nil {
+		return "", fmt.Errorf("the offer cannot be answered: %.200w", err)
+	}
+	return p.describe(ctx, answer)
+}
+
+// Close closes the sockets.
+func (e *Endpoint) Close() error { return errors.Join(e.udp.Close(), e.tcp.Close()) }

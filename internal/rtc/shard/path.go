@@ -1,0 +1,57 @@
+package shard
+
+import "time"
+
+const (
+	// assumedLoss stands until packets have been counted, and lossMemory is about how many count.
+	assumedLoss = 0.01
+	lossMemory  = 256
+	// Loss beyond maxLoss is a full queue or an outage, which more parity would not help.
+	maxLoss = 0.08
+	// nearRoundTrip is one that makes a repair cheaper than parity.
+	nearRoundTrip = 25 * time.Millisecond
+)
+
+// path is what acknowledgements have shown of the way to the receiver.
+type path struct {
+	least, smoothed, variation time.Duration // of the round trip
+	loss                       float64
+}
+
+// timed smooths as RFC 6298 does.
+func (p *path) timed(sample time.Duration) {
+	if p.least == 0 {
+		p.least, p.smoothed, p.variation = sample, sample, sample/4
+	}
+	p.least = min(p.least, sample)
+	p.variation += ((sample - p.smoothed).Abs() - p.variation) / 4
+	p.smoothed += (sample - p.smoothed) / 8
+}
+
+func (p *path) counted(arrived bool) {
+	p.loss -= p.loss / lossMemory
+	if !arrived {
+		p.loss += 1.0 / lossMemory
+	}
+}
+
+// parity is how many shards to add to a message of count.
+func (p *path) parity(count int) int {
+	if p.least < nearRoundTrip {
+		return 0
+	}
+	parity := parityFor(count, min(p.loss, maxLoss))
+	if count == 1 {
+		return max(parity, 1) // it may be the echo of a key, and a copy costs little
+	}
+	return parity
+}
+
+// overdue is how long an acknowledgement may take before the packet is thought lost.
+func (p *path) overdue() time.Duration { return p.smoothed + 4*p.variation + 2*ackDelay }
+
+// patience is how long it may take before the path is thought dead. It leaves time to
+// send the picture another way before the viewer dims it.
+func (p *path) patience() time.Duration {
+	return min(600*time.Millisecond+2*p.smoothed, 1400*time.Millisecond)
+}

@@ -1,0 +1,204 @@
+package shard
+
+import (
+	"encoding/binary"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	// What a receiver that acknowledges nothing can make the sender hold.
+	maxPendingBytes = 4 << 20
+	maxFlights      = 4096
+
+	// A packet is lost once one has arrived that left this much later.
+	reorderPackets = 3
+	reorderTime    = 3 * time.Millisecond
+
+	// A path that failed rests, for longer each time that it fails soon again.
+	minRest = time.Second
+	maxRest = time.Minute
+)
+
+// A Sender is the sending end of a channel. It takes messages while it is up, which is from the first
+// acknowledgement until they stop. It is safe for concurrent use.
+type Sender struct {
+	write   func(packet []byte)
+	changed func()
+
+	mu       sync.Mutex
+	timer    *time.Timer
+	scratch  []byte
+	path     path
+	pending  []*outgoing // oldest first
+	stranded [][]byte
+	flights  []flight // oldest first
+	packets  uint32
+	messages uint32
+
+	rate     float64
+	freeAt   time.Time // when the next shard may leave
+	heardAt  time.Time
+	probedAt time.Time
+
+	up, closed bool
+	rest       time.Duration
+	restUntil  time.Time
+}
+
+// A flight is a packet whose fate is not yet known.
+type flight struct {
+	number uint32
+	sentAt time.Time
+	of     *outgoing // nil if it is loose
+	index  byte
+}
+
+// NewSender returns a sender that calls changed whenever it goes up or down. Neither function may
+// block or call the sender, and write must not keep the packet.
+func NewSender(write func(packet []byte), changed func()) *Sender {
+	s := &Sender{write: write, changed: changed, path: path{loss: assumedLoss}, rate: minRate}
+	s.timer = time.AfterFunc(time.Hour, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.advance(time.Now())
+	})
+	return s
+}
+
+// Send takes head and body as one message, on a link thought to carry rate bytes a second, and keeps neither.
+// Unless it reports false, the message will arrive or be among the Stranded.
+func (s *Sender) Send(head, body []byte, rate float64) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.up || !s.hasRoom(len(head)+len(body)) {
+		return false
+	}
+	s.messages++
+	o := &outgoing{id: s.messages, message: slices.Concat(head, body)}
+	o.count, o.size = cut(len(o.message))
+	o.missing, o.due = o.count, o.count+s.path.parity(o.count)
+	s.pending, s.rate = append(s.pending, o), max(rate, minRate)
+	s.advance(time.Now())
+	return true
+}
+
+func (s *Sender) hasRoom(length int) bool {
+	total := length
+	for _, o := range s.pending {
+		total += len(o.message)
+	}
+	return length > 0 && length <= MaxMessage && total <= maxPendingBytes &&
+		(len(s.pending) == 0 || s.messages+1-s.pending[0].id < messageWindow)
+}
+
+// SendLoose sends a message once, if it fits in a packet, even while the sender is down.
+// Only such messages can bring it up. The receiver acknowledges an empty one and drops it.
+func (s *Sender) SendLoose(message []byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if now := time.Now(); !s.closed && looseHeader+len(message) <= MaxPacket {
+		s.launch(append(s.header(typeLoose), message...), flight{sentAt: now})
+		s.advance(now)
+	}
+}
+
+func (s *Sender) header(kind byte) []byte {
+	s.packets++
+	return binary.BigEndian.AppendUint32(append(s.scratch[:0], kind), s.packets)
+}
+
+func (s *Sender) launch(packet []byte, f flight) {
+	if len(s.flights) == maxFlights {
+		s.land(s.flights[0], false, f.sentAt)
+		s.flights = s.flights[1:]
+	}
+	f.number = s.packets
+	s.flights, s.scratch = append(s.flights, f), packet
+	s.write(packet)
+}
+
+// Acknowledge takes a packet of TypeAck.
+func (s *Sender) Acknowledge(packet []byte) error {
+	if len(packet) != ackSize {
+		return errors.New("the viewer sent a malformed acknowledgement")
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := time.Now()
+	s.settle(ack{binary.BigEndian.Uint32(packet[1:]), binary.BigEndian.Uint64(packet[5:])}, now)
+	if !s.up && !s.closed && s.heardAt.After(s.restUntil) {
+		s.up = true
+		s.changed()
+	}
+	s.advance(now)
+	return nil
+}
+
+func (s *Sender) settle(a ack, now time.Time) {
+	var lostBefore time.Time
+	if i := slices.IndexFunc(s.flights, func(f flight) bool { return f.number == a.newest }); i >= 0 {
+		s.heardAt, lostBefore = now, s.flights[i].sentAt.Add(-reorderTime)
+		s.path.timed(now.Sub(s.flights[i].sentAt))
+	}
+	s.flights = slices.DeleteFunc(s.flights, func(f flight) bool {
+		known := f.number <= a.newest && (a.has(f.number) || a.newest-f.number >= reorderPackets || f.sentAt.Before(lostBefore))
+		if known {
+			s.land(f, a.has(f.number), now)
+		}
+		return known
+	})
+	s.pending = slices.DeleteFunc(s.pending, func(o *outgoing) bool {
+		if o.missing <= 0 {
+			o.message = nil // its spare shards may be in flight for a while yet
+		}
+		return o.missing <= 0
+	})
+}
+
+func (s *Sender) land(f flight, arrived bool, now time.Time) {
+	if s.up {
+		s.path.counted(arrived)
+	}
+	if f.of != nil {
+		f.of.landed(f.index, arrived, now)
+	}
+}
+
+func (s *Sender) goDown(now time.Time) {
+	for _, o := range s.pending {
+		s.stranded = append(s.stranded, o.message)
+	}
+	if now.Sub(s.restUntil) > maxRest {
+		s.rest = 0
+	}
+	s.rest = min(max(2*s.rest, minRest), maxRest)
+	s.up, s.pending, s.flights, s.restUntil = false, nil, nil, now.Add(s.rest)
+	s.changed()
+}
+
+// Stranded returns, once, the messages that may not have arrived when the sender went down.
+func (s *Sender) Stranded() (messages [][]byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	messages, s.stranded = s.stranded, nil
+	return messages
+}
+
+// Status reports whether the sender takes messages, and what share of its recent packets was lost.
+func (s *Sender) Status() (up bool, loss float64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.up, s.path.loss
+}
+
+// Close takes the sender down for good.
+func (s *Sender) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed = true
+	s.timer.Stop()
+	s.goDown(time.Now())
+}
