@@ -23,6 +23,19 @@ embed_origins: []
 # Viewers beyond this number, over all screens, are refused.
 max_viewers: 2000
 
+# Let the built-in viewer move its picture to WebRTC, which stays quick when packets are lost.
+webrtc: true
+
+# Where WebRTC is served, over UDP and TCP. When empty: UDP at `listen`, and TCP on a free port there.
+webrtc_listen: ""
+
+# Where viewers reach that, if not at this machine's own addresses: [203.0.113.7], or with a port.
+webrtc_public_addresses: []
+
+# STUN and TURN servers, such as ["stun:example.com", "turn:USER:PASSWORD@example.com:3478"].
+# Every viewer is told the password.
+webrtc_servers: []
+
 # Also serve /metrics here, without a token.
 metrics_listen: ""
 

@@ -12,8 +12,10 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/screenrelay/screenrelay/internal/picture"
+	"github.com/screenrelay/screenrelay/internal/rtc"
 	"github.com/screenrelay/screenrelay/relay"
 	"github.com/screenrelay/screenrelay/transports/internal/builtin"
+	"github.com/screenrelay/screenrelay/transports/internal/route"
 	"github.com/screenrelay/screenrelay/transports/internal/socket"
 )
 
@@ -24,6 +26,10 @@ const builtinSilence = 30 * time.Second
 // who is asking, and from which origin. It returns nil when the viewer hangs up, and otherwise why the
 // session ended. However it ends, control stays where it was.
 func ServeBuiltin(ctx context.Context, w http.ResponseWriter, r *http.Request, screen *relay.Screen, who relay.ViewerConfig) error {
+	return serveBuiltin(ctx, w, r, screen, who, nil)
+}
+
+func serveBuiltin(ctx context.Context, w http.ResponseWriter, r *http.Request, screen *relay.Screen, who relay.ViewerConfig, endpoint *rtc.Endpoint) error {
 	conn, err := socket.Upgrade(w, r)
 	if err != nil {
 		return err
@@ -39,8 +45,10 @@ func ServeBuiltin(ctx context.Context, w http.ResponseWriter, r *http.Request, s
 	ctx, end := context.WithCancelCause(viewer.Context(ctx))
 	workers.Go(func() { <-ctx.Done(); conn.End(context.Cause(ctx)) })
 	session := builtin.Open(ctx, screen, viewer, who)
-	workers.Go(func() { end(session.Run(ctx, builtinSender(conn, viewer.Feed()))) })
-	end(readBuiltin(conn, session))
+	router := route.New(endpoint, viewer.Feed(), builtinSender(conn, viewer.Feed()), session.Receive)
+	workers.Go(func() { end(session.Run(ctx, router.Send)) })
+	workers.Go(func() { end(router.Run(ctx)) })
+	end(readBuiltin(conn, session, router))
 	workers.Wait()
 	if err = context.Cause(ctx); websocket.IsCloseError(err, websocket.CloseNormalClosure, websocket.CloseGoingAway, websocket.CloseNoStatusReceived) {
 		return nil
@@ -48,7 +56,7 @@ func ServeBuiltin(ctx context.Context, w http.ResponseWriter, r *http.Request, s
 	return err
 }
 
-func readBuiltin(conn *socket.WebSocket, session *builtin.Session) error {
+func readBuiltin(conn *socket.WebSocket, session *builtin.Session, router *route.Router) error {
 	conn.SetReadLimit(session.MaxMessage())
 	var message bytes.Buffer
 	for {
@@ -63,7 +71,7 @@ func readBuiltin(conn *socket.WebSocket, session *builtin.Session) error {
 		if err != nil {
 			return err
 		}
-		if err := session.Receive(message.Bytes()); err != nil {
+		if err := router.Receive(message.Bytes()); err != nil {
 			return err
 		}
 		if message.Reset(); message.Cap() > 4*bytes.MinRead {

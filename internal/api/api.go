@@ -11,6 +11,7 @@ import (
 	"github.com/screenrelay/screenrelay/internal/screens"
 	"github.com/screenrelay/screenrelay/internal/token"
 	"github.com/screenrelay/screenrelay/internal/web"
+	"github.com/screenrelay/screenrelay/transports"
 )
 
 // Options are what the routes serve.
@@ -18,6 +19,7 @@ type Options struct {
 	Instance string
 	Screens  *screens.Set
 	Tokens   *token.Authority
+	WebRTC   *transports.WebRTC // nil when it is off
 	// Monitoring serves /metrics and /debug/pprof/.
 	Monitoring http.Handler
 	Log        *slog.Logger

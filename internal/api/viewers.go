@@ -29,7 +29,7 @@ func (a *api) view(c *call) error {
 		return err
 	}
 	defer leave()
-	a.connect(c, transports.ServeBuiltin)
+	a.connect(c, a.WebRTC.ServeBuiltin)
 	return nil
 }
 

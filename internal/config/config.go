@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -31,6 +32,11 @@ type Config struct {
 	Hermes         string
 	LogLevel       slog.Level
 
+	WebRTC                bool
+	WebRTCListen          string
+	WebRTCPublicAddresses []netip.AddrPort
+	WebRTCServers         []string
+
 	// Shared holds what a screen takes when it has no setting of its own.
 	Shared Screen
 	// Screens is in the order given: flags first, then the file.
@@ -52,6 +58,7 @@ func Default() Config {
 		StateDir:   filepath.Join(cmp.Or(os.Getenv("XDG_STATE_HOME"), "~/.local/state"), "screenrelay"),
 		Listen:     "127.0.0.1:6080",
 		MaxViewers: 2000,
+		WebRTC:     true,
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 // listKeys are the flags that add up when repeated. Of others, the last counts.
-var listKeys = []string{"screen", "allowed_hosts", "allowed_origins", "embed_origins"}
+var listKeys = []string{"screen", "allowed_hosts", "allowed_origins", "embed_origins", "webrtc_public_addresses", "webrtc_servers"}
 
 // AddFlags declares the flags of the settings with these keys.
 func AddFlags(flags *pflag.FlagSet, keys ...string) {
@@ -19,7 +19,7 @@ func AddFlags(flags *pflag.FlagSet, keys ...string) {
 		}
 		value := &flagValue{kind: "string", repeats: slices.Contains(listKeys, s.key)}
 		flag := flags.VarPF(value, flagName(s.key), "", s.usage)
-		if s.key == "pprof" {
+		if s.key == "pprof" || s.key == "webrtc" {
 			value.kind, flag.NoOptDefVal = "bool", "true"
 		}
 	}

@@ -29,6 +29,10 @@ func (c *Config) settings() []setting {
 		{"allowed_origins", "`ORIGINS` of other sites whose pages may connect; * is a wildcard", list(&c.AllowedOrigins, origin)},
 		{"embed_origins", "`ORIGINS` of other sites that may show the viewer in a frame", list(&c.EmbedOrigins, origin)},
 		{"max_viewers", "refuse viewers beyond `N`, over all screens (default 2000)", one(&c.MaxViewers, positive)},
+		{"webrtc", "offer viewers WebRTC; --webrtc=false keeps them on their WebSocket (default true)", one(&c.WebRTC, boolean)},
+		{"webrtc_listen", "`ADDR` to serve WebRTC on, over UDP and TCP (default: UDP at --listen, TCP on a free port)", one(&c.WebRTCListen, optional(address))},
+		{"webrtc_public_addresses", "the `IPS`, each with a port if that differs, at which viewers reach --webrtc-listen", list(&c.WebRTCPublicAddresses, publicAddress)},
+		{"webrtc_servers", "STUN and TURN `SERVERS`: stun:HOST:PORT, turn:USER:PASSWORD@HOST:PORT", list(&c.WebRTCServers, iceServer)},
 		{"hermes", "serve the screen of each Hermes profile under `HOME`", one(&c.Hermes, optional(absolute))},
 		{"log_level", "`LEVEL` of the log: debug, info, warn or error (default info)", one(&c.LogLevel, level)},
 	}, c.Shared.settings()...)
@@ -53,7 +57,7 @@ func one[T any](field *T, parse parser[T]) setter {
 	}
 }
 
-func list(field *[]string, parse parser[string]) setter {
+func list[T any](field *[]T, parse parser[T]) setter {
 	return func(values []string, dir string) error {
 		*field = nil
 		for text := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(values, " "), ",", " ")) {

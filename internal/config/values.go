@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"net/netip"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/screenrelay/screenrelay/internal/rtc"
 	"github.com/screenrelay/screenrelay/transports"
 )
 
@@ -53,6 +55,23 @@ func address(text, _ string) (string, error) {
 		return "", fmt.Errorf("%q is not HOST:PORT, such as 127.0.0.1:6080", text)
 	}
 	return text, nil
+}
+
+// publicAddress gives port 0 to an address without one.
+func publicAddress(text, _ string) (netip.AddrPort, error) {
+	public, err := netip.ParseAddrPort(text)
+	if ip, ipErr := netip.ParseAddr(strings.Trim(text, "[]")); ipErr == nil {
+		public, err = netip.AddrPortFrom(ip, 0), nil
+	}
+	if err != nil || public.Addr().IsUnspecified() {
+		return public, fmt.Errorf("%q is not an IP address that viewers can reach, such as 203.0.113.7 or 203.0.113.7:6080", text)
+	}
+	return public, nil
+}
+
+func iceServer(text, _ string) (string, error) {
+	_, err := rtc.ParseServer(text)
+	return text, err
 }
 
 func publicURL(text, _ string) (string, error) {

@@ -27,6 +27,7 @@ type Update struct {
 // Link is what a feed has learnt about the path to its viewer.
 type Link struct {
 	RoundTrip time.Duration
+	Delay     time.Duration // from the upstream to the viewer's screen, for the last change that it painted
 	Rate      float64       // bytes a second
 	Waiting   time.Duration // how long the oldest message in flight has gone unacknowledged
 	Unsent    time.Duration // how long the oldest change that updates had no room for has waited

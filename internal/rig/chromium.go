@@ -13,6 +13,7 @@ func ChromiumFlags(tb TB) []string {
 		"--user-data-dir=" + Dir(tb), "--no-first-run", "--no-default-browser-check", "--password-store=basic",
 		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
 		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.*, EXCLUDE 10.*",
+		"--disable-features=WebRtcHideLocalIpsWithMdns", // or it announces itself to the local network
 		"--disable-gpu", "--disable-dev-shm-usage", "--disable-breakpad", "--disable-extensions",
 		"--force-color-profile=srgb", "--force-device-scale-factor=1",
 		"--test-type", // no bar that warns of these flags

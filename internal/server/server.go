@@ -61,6 +61,7 @@ func (s *server) run(ctx context.Context, ready func(url string)) error {
 	defer stop()
 	s.tasks, s.ctx = errgroup.WithContext(ctx)
 	url, err := s.start()
+	defer s.WebRTC.Close()
 	if err != nil {
 		stop()
 		return errors.Join(err, s.tasks.Wait())
@@ -74,22 +75,29 @@ func (s *server) start() (url string, err error) {
 	if err := s.addScreens(); err != nil {
 		return "", err
 	}
+	web, err := s.listen(s.cfg.Listen, "--listen")
+	if err != nil {
+		return "", err
+	}
+	addr := web.Addr()
+	if err := s.openWebRTC(addr.(*net.TCPAddr).AddrPort()); err != nil {
+		web.Close()
+		return "", err
+	}
 	routes := api.New(s.Options)
+	s.serve(web, api.Guard(routes, s.cfg, addr))
 	local, err := unixsock.Listen(s.Screens.Dir.APISocket())
 	if err != nil {
 		return "", err
 	}
 	s.serve(local, routes)
 	if s.cfg.MetricsListen != "" {
-		addr, err := s.listen(s.cfg.MetricsListen, "--metrics-listen", s.Monitoring)
+		l, err := s.listen(s.cfg.MetricsListen, "--metrics-listen")
 		if err != nil {
 			return "", err
 		}
-		s.Log.Info("serving metrics", "url", urlOf(addr.String()))
-	}
-	addr, err := s.listen(s.cfg.Listen, "--listen", routes)
-	if err != nil {
-		return "", err
+		s.serve(l, api.Guard(s.Monitoring, s.cfg, l.Addr()))
+		s.Log.Info("serving metrics", "url", urlOf(l.Addr().String()))
 	}
 	if !api.IsLoopback(addr) {
 		s.Log.Warn("other machines can connect without TLS, so tokens, pixels and keys are readable on the way")
@@ -119,13 +127,12 @@ func (s *server) addScreens() error {
 	return nil
 }
 
-func (s *server) listen(address, flag string, handler http.Handler) (net.Addr, error) {
+func (s *server) listen(address, flag string) (net.Listener, error) {
 	l, err := net.Listen("tcp", address)
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another address with %s", err, flag)
 	}
-	s.serve(l, api.Guard(handler, s.cfg, l.Addr()))
-	return l.Addr(), nil
+	return l, nil
 }
 
 func (s *server) serve(l net.Listener, handler http.Handler) {

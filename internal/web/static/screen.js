@@ -13,6 +13,7 @@ import { Link } from "./link/link.js";
 import { Surface } from "./picture/surface.js";
 import { Cursor } from "./ui/cursor.js";
 import { Handover } from "./ui/handover.js";
+import { Statistics } from "./ui/statistics.js";
 import { Status } from "./ui/status.js";
 import { dismiss, toast } from "./ui/toast.js";
 import * as tools from "./ui/tools.js";
@@ -38,11 +39,13 @@ const surface = new Surface(canvas, {
   cursor: (shape) => cursor.reshape(shape),
 });
 
+const statistics = new Statistics(() => link.askForReport());
 const link = new Link(screen, await viewerIdentity(screen), surface, {
   state: onState,
   notice: onNotice,
   pointer: (pointer) => cursor.move(pointer),
   verdict: (verdict) => status.showVerdict(verdict),
+  report: (report) => statistics.show(report),
   refused: showGate,
 });
 const handover = new Handover(link);

@@ -29,6 +29,7 @@ type Feed struct {
 	mu      sync.Mutex // never held across I/O
 	options picture.Options
 	pacer   pace.Pacer
+	delay   time.Duration
 	timer   *time.Timer
 	focus   image.Rectangle
 	paused  time.Time // since when; zero if it is not
@@ -95,6 +96,9 @@ func (f *Feed) Acknowledge(number uint32) {
 	f.mu.Lock()
 	blocked := f.blocked
 	flight, known := f.pacer.Acknowledge(number, now)
+	if !flight.ReadAt.IsZero() {
+		f.delay = now.Sub(flight.ReadAt) - f.pacer.RoundTrip()/2
+	}
 	f.mu.Unlock()
 	if !known {
 		return
@@ -157,7 +161,7 @@ func (f *Feed) Link() picture.Link {
 	defer f.mu.Unlock()
 	now := time.Now()
 	return picture.Link{
-		RoundTrip: f.pacer.RoundTrip(), Rate: f.pacer.Rate(),
+		RoundTrip: f.pacer.RoundTrip(), Delay: f.delay, Rate: f.pacer.Rate(),
 		Waiting: f.pacer.Waiting(now), Unsent: f.holding.Overdue(now), Whole: f.holding.Whole(),
 	}
 }

@@ -15,7 +15,7 @@ const (
 	typeHeartbeat = 0x10
 	typeState     = 0x11
 	typeNotice    = 0x12
-	typePointer   = 0x13
+	TypePointer   = 0x13
 	typePulse     = 0x20
 	typeEvents    = 0x21
 )
@@ -48,7 +48,7 @@ func appendAge(b []byte, age time.Duration) []byte {
 }
 
 func appendPointer(b []byte, version uint32, at image.Point, known bool) []byte {
-	b = binary.BigEndian.AppendUint32(append(b, typePointer), version)
+	b = binary.BigEndian.AppendUint32(append(b, TypePointer), version)
 	if !known {
 		return append(b, 0, 0, 0, 0, 0)
 	}

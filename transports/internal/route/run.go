@@ -18,9 +18,9 @@ const (
 )
 
 var (
-	errOff      = errors.New("WebRTC is turned off at the relay")
-	errTooSoon  = errors.New("the relay answers one offer a second")
-	errTimeout  = fmt.Errorf("WebRTC did not connect in %v, so its port may be blocked", connectTimeout)
+	errOff     = errors.New("WebRTC is turned off at the relay")
+	errTooSoon = errors.New("the relay answers one offer a second")
+	errTimeout = fmt.Errorf("WebRTC did not connect in %v, so its port may be blocked", connectTimeout)
 )
 
 // A channel is a peer and what sends on it.

@@ -60,6 +60,10 @@ export class Link {
     this.#session?.send(event);
   }
 
+  askForReport() {
+    this.#session?.paths.askForReport();
+  }
+
   #lost() {
     if (!this.#session || this.#session.closed) return true;
     const { heardAt, established } = this.#session.freshness;

@@ -9,6 +9,11 @@ export const Type = Object.freeze({
   pointer: 0x13,
   pulse: 0x20,
   events: 0x21,
+  report: 0x30,
+  answer: 0x31,
+  offer: 0x32,
+  ask: 0x33,
+  ack: 0x34,
 });
 
 /**
@@ -38,6 +43,16 @@ export const Type = Object.freeze({
  * @property {Lease} lease
  * @property {number} viewers this one included
  * @property {string[]} others the names of the first few
+ *
+ * @typedef {object} Report how pictures travel; times are 0 while unknown
+ * @property {"websocket" | "webrtc"} transport
+ * @property {string} why
+ * @property {boolean} invited an offer is welcome
+ * @property {RTCIceServer[]} [servers]
+ * @property {number} roundTrip
+ * @property {number} delay
+ * @property {number} rate bytes a second
+ * @property {number} loss
  *
  * @typedef {{id: number, problem?: string, clipboard?: string}} Notice
  * @typedef {{version: number, known: boolean, x: number, y: number}} Pointer
@@ -148,5 +163,13 @@ export function pulseMessage(clock) {
 
 /** @param {object[]} events */
 export function eventsMessage(events) {
-  return new TextEncoder().encode(String.fromCharCode(Type.events) + JSON.stringify(events));
+  return textMessage(Type.events, JSON.stringify(events));
+}
+
+/**
+ * @param {number} type
+ * @param {string} text
+ */
+export function textMessage(type, text) {
+  return new TextEncoder().encode(String.fromCharCode(type) + text);
 }

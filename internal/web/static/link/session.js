@@ -1,6 +1,7 @@
 import { now } from "../common/clock.js";
 import { Pictures } from "../picture/pictures.js";
 import { Freshness } from "./freshness.js";
+import { Paths } from "./paths.js";
 import { eventsMessage, paintedMessage, pulseMessage, Reader, readHeartbeat, readPointer, Type } from "./protocol.js";
 
 const pulseInterval = 400;
@@ -11,6 +12,7 @@ const presses = new Set(["key", "text", "clipboard", "press", "click"]);
  * @property {(state: import("./protocol.js").State) => void} state
  * @property {(notice: import("./protocol.js").Notice) => void} notice
  * @property {(pointer: import("./protocol.js").Pointer) => void} pointer
+ * @property {(report: import("./protocol.js").Report) => void} report
  * @property {() => void} freshness the evidence has changed
  */
 
@@ -18,7 +20,7 @@ const presses = new Set(["key", "text", "clipboard", "press", "click"]);
 export class Session {
   freshness = new Freshness(now());
   closed = false;
-  #socket;
+  paths;
   #listener;
   #pictures;
   #stateVersion = 0;
@@ -37,11 +39,11 @@ export class Session {
    * @param {SessionListener} listener
    */
   constructor(socket, surface, listener) {
-    this.#socket = socket;
+    this.paths = new Paths(socket, { message: (message) => this.receive(message), report: listener.report, closed: () => this.close() });
     this.#listener = listener;
     this.#pictures = new Pictures(surface, {
       painted: (seq, upTo) => {
-        this.#transmit(paintedMessage(seq));
+        this.paths.send(paintedMessage(seq));
         this.freshness.painted(upTo);
         listener.freshness();
       },
@@ -51,8 +53,6 @@ export class Session {
         this.close();
       },
     });
-    socket.onmessage = ({ data }) => this.receive(data);
-    socket.onclose = () => this.close();
     this.#pulse();
   }
 
@@ -78,14 +78,13 @@ export class Session {
   send(event) {
     const n = ++this.#sent;
     if (presses.has(event.do)) this.#lastPress = n;
-    this.#transmit(eventsMessage([{ n, epoch: this.#epoch, beat: Math.max(0, this.freshness.beat), ...event }]));
+    this.paths.send(eventsMessage([{ n, epoch: this.#epoch, beat: Math.max(0, this.freshness.beat), ...event }]));
   }
 
   close() {
     if (this.closed) return;
     this.closed = true;
-    this.#socket.onmessage = null;
-    this.#socket.close();
+    this.paths.close();
     this.#pictures.stop();
     if (this.#lastPress > this.#applied) {
       this.#listener.notice({ id: 0, problem: "The connection broke: your last keys or clicks may not have arrived." });
@@ -93,14 +92,9 @@ export class Session {
     this.#listener.freshness();
   }
 
-  /** @param {Uint8Array<ArrayBuffer>} message */
-  #transmit(message) {
-    if (this.#socket.readyState === WebSocket.OPEN) this.#socket.send(message);
-  }
-
   #pulse() {
     this.#pulsedAt = now();
-    this.#transmit(pulseMessage(this.#pulsedAt));
+    this.paths.send(pulseMessage(this.#pulsedAt));
   }
 
   /** @param {import("./protocol.js").Heartbeat} heartbeat */
