@@ -18,6 +18,10 @@ import (
 
 // builtinWatcher connects someone who may not take control. The channel gives what ServeBuiltin returned.
 func builtinWatcher(t *testing.T) (*websocket.Conn, *relay.Screen, <-chan error) {
+	return builtinWatcherOf(t, nil)
+}
+
+func builtinWatcherOf(t *testing.T, webRTC *transports.WebRTC) (*websocket.Conn, *relay.Screen, <-chan error) {
 	screen, err := relay.Open(relay.Config{
 		LeaseDir: t.TempDir(),
 		Dial:     func(context.Context) (io.ReadWriteCloser, error) { return nil, io.ErrClosedPipe },
@@ -26,7 +30,7 @@ func builtinWatcher(t *testing.T) (*websocket.Conn, *relay.Screen, <-chan error)
 	t.Cleanup(func() { screen.Close() })
 	ended := make(chan error, 1)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		ended <- transports.ServeBuiltin(r.Context(), w, r, screen, relay.ViewerConfig{ID: "watcher"})
+		ended <- webRTC.ServeBuiltin(r.Context(), w, r, screen, relay.ViewerConfig{ID: "watcher"})
 	}))
 	t.Cleanup(server.Close)
 	conn, _, err := websocket.DefaultDialer.Dial("ws"+strings.TrimPrefix(server.URL, "http"), nil)

@@ -70,10 +70,13 @@ func (d *desk) open(name string, setup ...func(*page)) *page {
 	return openPage(d.t, d.link(plain(d.relay.URL), "control", name), setup...).waitFreshness("live")
 }
 
+// withoutWebRTC leaves the page its WebSocket alone, for a test that spoils or records that.
+var withoutWebRTC = running("delete window.RTCPeerConnection")
+
 // openOverCable is open, over a link that the test can spoil.
 func (d *desk) openOverCable(name string, setup ...func(*page)) (*page, *cable) {
 	c := d.cable()
-	return openPage(d.t, d.link(c.url, "control", name), setup...).waitFreshness("live"), c
+	return openPage(d.t, d.link(c.url, "control", name), append(setup, withoutWebRTC)...).waitFreshness("live"), c
 }
 
 func (d *desk) cable() *cable {

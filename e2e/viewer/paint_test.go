@@ -55,7 +55,7 @@ func BenchmarkPaintText(b *testing.B) {
 	x.HideCursor()
 	x.Paint(image.Point{}, text)
 	relay := rig.StartRelay(b, "--screen", "desk="+x.Source())
-	p := openPage(b, fmt.Sprintf("%s/screens/desk/#token=%s", relay.URL, relay.Token("watch")), running(recordPictures))
+	p := openPage(b, fmt.Sprintf("%s/screens/desk/#token=%s", relay.URL, relay.Token("watch")), running(recordPictures), withoutWebRTC)
 	rig.WaitSamePicture(b, x.Screenshot, p.picture)
 
 	for _, fresh := range []bool{true, false} {

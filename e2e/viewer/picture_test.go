@@ -43,7 +43,7 @@ const unruly = `
 func TestMessagesMayBeReorderedAndRepeated(t *testing.T) {
 	d := newDesk(t)
 	term := d.terminal()
-	p := d.open("Ada", running(unruly)).takeOver()
+	p := d.open("Ada", running(unruly), withoutWebRTC).takeOver()
 	const text = "The quick brown fox, 0123456789"
 	p.write(text)
 	p.press("a", "KeyA", ctrl)

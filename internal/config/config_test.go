@@ -136,6 +136,9 @@ func TestFaultsInFlagsAreUsageErrors(t *testing.T) {
 		"--listen=6080":                       `--listen: "6080" is not HOST:PORT`,
 		"--screen=ws://host/?token=SECRET":    "NAME=SOURCE",
 		"--screen=a=http://host/?t=SECRET":    "a source is unix:PATH",
+		"--webrtc-servers=turn:SECRET@host":   "needs credentials",
+		"--webrtc-servers=http://a:SECRET@b":  "write a server as",
+		"--webrtc-public-addresses=a.example": "is not an IP address",
 		"--screen=../a=unix:s":                "is not a screen name",
 		"--screen=a=unix:s --screen=a=unix:t": "named twice",
 	} {
