@@ -48,7 +48,7 @@ log_level: info
 # Serve the screen of each Hermes profile under this folder, such as ~/.hermes.
 hermes: ""
 
-# The next three apply to every screen that does not set its own.
+# The next four apply to every screen that does not set its own.
 
 # A file whose first line is the source's VNC password, as plain text.
 password_file: ""
@@ -57,6 +57,9 @@ password_file: ""
 # the US keymap lacks. When empty, they are read from a file `env` beside a unix: socket.
 display: ""
 xauthority: ""
+
+# The user data directory of the Chromium that the agent drives on that display.
+browser_profile: ""
 
 # The screens, by name. The first is the one at /websockify.
 screens:

@@ -47,6 +47,7 @@ var causes = []struct {
 	{token.ErrTicket, http.StatusUnauthorized, "ticket_invalid"},
 	{token.ErrTooManyTickets, http.StatusTooManyRequests, "too_many_tickets"},
 	{screens.ErrHumanHasControl, http.StatusLocked, "human_has_control"},
+	{screens.ErrNoBrowser, http.StatusConflict, "no_browser"},
 	{relay.ErrBadInput, http.StatusBadRequest, "bad_request"},
 	{relay.ErrNotHolder, http.StatusConflict, "not_holder"},
 	{relay.ErrNotCleared, http.StatusServiceUnavailable, "not_cleared"},

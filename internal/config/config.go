@@ -50,6 +50,8 @@ type Screen struct {
 	PasswordFile string
 	Display      string
 	XAuthority   string
+
+	BrowserProfile string
 }
 
 // Default returns the settings that apply when nothing is set.

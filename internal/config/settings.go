@@ -44,6 +44,7 @@ func (s *Screen) settings() []setting {
 		{"password_file", "`FILE` whose first line is the source's VNC password", one(&s.PasswordFile, optional(absolute))},
 		{"display", "the source's X `DISPLAY`, such as :20, for exact typing", one(&s.Display, optional(display))},
 		{"xauthority", "`FILE` with that display's cookie", one(&s.XAuthority, optional(absolute))},
+		{"browser_profile", "user data `DIR` of the Chromium on that display", one(&s.BrowserProfile, optional(absolute))},
 	}
 }
 

@@ -3,6 +3,7 @@
 package hermes
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -109,6 +110,7 @@ func (p *Profiles) add(name, desktop string) error {
 		return err
 	}
 	spec := screens.Spec{Screen: config.Screen{Name: name, Source: "unix:" + filepath.Join(desktop, "rfb.sock")}, LeaseDir: desktop}
+	spec.BrowserProfile = cmp.Or(os.Getenv("AGENT_BROWSER_PROFILE"), filepath.Join(desktop, "browser-profile"))
 	return p.set.Add(spec)
 }
 

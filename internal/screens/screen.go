@@ -34,6 +34,7 @@ type Screen struct {
 	*relay.Screen
 	Log *slog.Logger
 
+	spec    Spec
 	set     *Set
 	served  context.Context
 	stop    context.CancelCauseFunc
@@ -59,7 +60,7 @@ func (s *Set) open(spec Spec) (*Screen, error) {
 	if err != nil {
 		return nil, errors.Join(err, socket.Close())
 	}
-	screen := &Screen{Screen: relayed, Log: s.Log.With("screen", spec.Name), set: s}
+	screen := &Screen{Screen: relayed, Log: s.Log.With("screen", spec.Name), spec: spec, set: s}
 	screen.served, screen.stop = context.WithCancelCause(context.Background())
 	screen.workers.Go(func() { screen.serveSocket(socket) })
 	screen.workers.Go(screen.forwardChanges)

@@ -128,4 +128,3 @@ func (d *Desktop) nextUpdate(conn net.Conn, told *image.Point) []byte {
 	}
 	return out
 }
-

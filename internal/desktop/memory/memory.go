@@ -1,0 +1,74 @@
+// Package memory says how much memory a new program could use.
+package memory
+
+import (
+	"io/fs"
+	"math"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Unknown is what Free returns when it can read no figure.
+const Unknown = math.MaxInt64
+
+// hierarchy names the files of one version of cgroups.
+type hierarchy struct{ mount, limit, usage, reclaimable string }
+
+var (
+	version1 = hierarchy{"sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"}
+	version2 = hierarchy{"sys/fs/cgroup", "memory.max", "memory.current", "inactive_file"}
+)
+
+// Free returns the bytes available on this machine, or the room left in this process's cgroup or one above it,
+// whichever is least.
+func Free() int64 { return freeUnder(os.DirFS("/")) }
+
+func freeUnder(root fs.FS) int64 {
+	free := int64(Unknown)
+	if kB, ok := number(root, "proc/meminfo", "MemAvailable:"); ok {
+		free = kB << 10
+	}
+	memberships, _ := fs.ReadFile(root, "proc/self/cgroup")
+	for line := range strings.Lines(string(memberships)) {
+		switch fields := strings.SplitN(strings.TrimSpace(line), ":", 3); {
+		case len(fields) < 3:
+		case fields[1] == "":
+			free = min(free, version2.room(root, fields[2]))
+		case slices.Contains(strings.Split(fields[1], ","), "memory"):
+			free = min(free, version1.room(root, fields[2]))
+		}
+	}
+	return free
+}
+
+// room goes all the way up, which also finds a container's own group, mounted at the top under another name.
+func (h hierarchy) room(root fs.FS, group string) int64 {
+	room := int64(Unknown)
+	for group = path.Clean("/" + group); ; group = path.Dir(group) {
+		dir := path.Join(h.mount, group)
+		limit, limited := number(root, path.Join(dir, h.limit), "")
+		usage, known := number(root, path.Join(dir, h.usage), "")
+		if limited && known {
+			reclaimable, _ := number(root, path.Join(dir, "memory.stat"), h.reclaimable+" ")
+			room = min(room, max(0, limit-max(0, usage-reclaimable)))
+		}
+		if group == "/" {
+			return room
+		}
+	}
+}
+
+// number reads the figure on the file's first line that starts with label.
+func number(root fs.FS, file, label string) (int64, bool) {
+	text, _ := fs.ReadFile(root, file)
+	for line := range strings.Lines(string(text)) {
+		if rest, ok := strings.CutPrefix(line, label); ok {
+			n, err := strconv.ParseInt(strings.Trim(rest, " \nkB"), 10, 64)
+			return n, err == nil
+		}
+	}
+	return 0, false
+}

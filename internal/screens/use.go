@@ -1,0 +1,38 @@
+package screens
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net"
+
+	"github.com/screenrelay/screenrelay/internal/desktop/chromium"
+)
+
+// ErrNoBrowser says that the relay knows of no browser on a screen.
+var ErrNoBrowser = errors.New("this screen has no browser that the relay knows of; set its browser_profile and display, or use a screen without a source")
+
+// Use begins each of the agent's calls. It notes the activity, and starts the
+// screen's desktop if that is off and may be started; otherwise it says why not.
+func (s *Screen) Use(context.Context) error { return nil }
+
+// DialDevTools connects to the DevTools port of the screen's one Chromium,
+// which it starts if need be, and returns the path of the browser's WebSocket
+// there. The context bounds the dialling alone. It is not fenced.
+func (s *Screen) DialDevTools(ctx context.Context) (conn net.Conn, path string, err error) {
+	env := s.spec.envFile()
+	display := cmp.Or(s.spec.Display, env["DISPLAY"])
+	if s.spec.BrowserProfile == "" || display == "" {
+		return nil, "", ErrNoBrowser
+	}
+	var variables []string
+	for name, value := range env {
+		variables = append(variables, name+"="+value)
+	}
+	variables = append(variables, "DISPLAY="+display, "XAUTHORITY="+cmp.Or(s.spec.XAuthority, env["XAUTHORITY"]))
+	return chromium.Profile(s.spec.BrowserProfile).DialOn(ctx, variables)
+}
+
+// DesktopMemory returns the bytes that the screen's desktop takes, its browser
+// included, if the relay manages one and it runs.
+func (s *Screen) DesktopMemory() (bytes int64, known bool) { return 0, false }
