@@ -44,13 +44,13 @@ type Stats struct {
 // Stats returns the present figures.
 func (s *Screen) Stats() Stats {
 	c := &s.stage.Counters
-	pieces, plans := s.stage.CacheBytes()
+	pieces, plans, shelves := s.stage.CacheBytes()
 	stats := Stats{
 		Dials: s.dials.Load(), Frames: s.frames.Load(), Updates: c.Updates.Load(), SkippedFrames: c.SkippedFrames.Load(),
 		CodecBytes: map[string]uint64{}, TransportBytes: map[string]uint64{}, RefinementBytes: c.RefinementBytes.Load(),
-		CacheHits:   map[string]uint64{"plan": c.PlanHits.Load(), "piece": c.PieceHits.Load()},
+		CacheHits:   map[string]uint64{"plan": c.PlanHits.Load(), "piece": c.PieceHits.Load(), "tile": c.RecalledTiles.Load()},
 		CacheMisses: map[string]uint64{"plan": c.PlanMisses.Load(), "piece": c.PieceMisses.Load()},
-		MemoryBytes: map[string]int{"frame": s.stage.Frame().Len() * frame.TileBytes, "pieces": pieces, "plans": plans},
+		MemoryBytes: map[string]int{"frame": s.stage.Frame().Len() * frame.TileBytes, "pieces": pieces, "plans": plans, "tile_index": shelves},
 	}
 	for kind := range picture.Kinds {
 		stats.CodecBytes[kind.String()] = c.BytesBy[kind].Load()

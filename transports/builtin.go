@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -22,6 +23,8 @@ import (
 // builtinSilence ends the session of a page that is frozen or gone. It reconnects if it wakes.
 const builtinSilence = 30 * time.Second
 
+const maxCacheName = 64
+
 // ServeBuiltin shows a screen to screenrelay's own web viewer, over a WebSocket. The caller must have checked
 // who is asking, and from which origin. It returns nil when the viewer hangs up, and otherwise why the
 // session ended. However it ends, control stays where it was.
@@ -30,6 +33,8 @@ func ServeBuiltin(ctx context.Context, w http.ResponseWriter, r *http.Request, s
 }
 
 func serveBuiltin(ctx context.Context, w http.ResponseWriter, r *http.Request, screen *relay.Screen, who relay.ViewerConfig, endpoint *rtc.Endpoint) error {
+	cache := r.URL.Query().Get("cache")
+	cache = strings.Clone(cache[:min(len(cache), maxCacheName)]) // it outlives the request
 	conn, err := socket.Upgrade(w, r)
 	if err != nil {
 		return err
@@ -44,7 +49,7 @@ func serveBuiltin(ctx context.Context, w http.ResponseWriter, r *http.Request, s
 	var workers sync.WaitGroup
 	ctx, end := context.WithCancelCause(viewer.Context(ctx))
 	workers.Go(func() { <-ctx.Done(); conn.End(context.Cause(ctx)) })
-	session := builtin.Open(ctx, screen, viewer, who)
+	session := builtin.Open(ctx, screen, viewer, who, cache)
 	router := route.New(endpoint, viewer.Feed(), builtinSender(conn, viewer.Feed()), session.Receive)
 	workers.Go(func() { end(session.Run(ctx, router.Send)) })
 	workers.Go(func() { end(router.Run(ctx)) })

@@ -11,17 +11,32 @@ import (
 // Options describe a viewer to its feed.
 type Options struct {
 	Profile
-	FixedSize bool // it cannot follow a resize, so it gets the picture cropped or padded
-	DimStale  bool // it cannot tell that a picture is old, so it gets that picture dimmed
-	OnRequest bool // it asks for each update, so each brings the whole change, whatever the link
+	FixedSize bool   // it cannot follow a resize, so it gets the picture cropped or padded
+	DimStale  bool   // it cannot tell that a picture is old, so it gets that picture dimmed
+	OnRequest bool   // it asks for each update, so each brings the whole change, whatever the link
+	Cache     string // names its tile cache, if it has one; a reconnect that names it again finds it as it was
 }
 
-// An Update is the next thing for a viewer: exactly one field is set.
+// An Update is the next thing for a viewer: one of these fields, or a Patch with a Recall.
 type Update struct {
 	Size   image.Point // the old pixels mean nothing after it
 	Cursor *rfb.Cursor
 	Title  *string
 	Patch  *Patch
+	Recall []Run // tiles to paint from the cache, after the patch
+	Keep   []Run // tiles to put in the cache
+}
+
+// A viewer's tile cache has CacheSlots slots, each for one square of the screen's grid.
+const (
+	TileSide   = 64
+	CacheSlots = 2048
+)
+
+// A Run pairs neighbouring tiles of one row with consecutive slots.
+type Run struct {
+	Rect        image.Rectangle
+	Tiles, Slot int
 }
 
 // Link is what a feed has learnt about the path to its viewer.

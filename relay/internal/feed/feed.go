@@ -38,6 +38,7 @@ type Feed struct {
 
 	// What the viewer has been sent.
 	holding *patch.Holding
+	tiles   tileCache
 	cursor  *rfb.Cursor
 	title   string
 	number  uint64    // of the last frame
@@ -58,6 +59,9 @@ func (f *Feed) Greet(ctx context.Context) (image.Point, string) {
 func (f *Feed) Configure(options picture.Options) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if options.Cache != "" && f.tiles.shelf == nil {
+		f.tiles.shelf = f.stage.shelves.claim(shelfKey{f.id, options.Cache}, f)
+	}
 	f.options, f.cursor = options, nil
 	f.Wake()
 }
@@ -87,7 +91,9 @@ func (f *Feed) Sent(bytes int) uint32 {
 	defer f.mu.Unlock()
 	flight := pace.Flight{Bytes: bytes, SentAt: time.Now(), ReadAt: f.readAt}
 	f.readAt = time.Time{}
-	return f.pacer.Sent(flight)
+	number := f.pacer.Sent(flight)
+	f.tiles.sent(f, number)
+	return number
 }
 
 // Acknowledge implements picture.Feed.
@@ -98,6 +104,9 @@ func (f *Feed) Acknowledge(number uint32) {
 	flight, known := f.pacer.Acknowledge(number, now)
 	if !flight.ReadAt.IsZero() {
 		f.delay = now.Sub(flight.ReadAt) - f.pacer.RoundTrip()/2
+	}
+	if f.tiles.shelf != nil {
+		f.tiles.shelf.acknowledge(f, number)
 	}
 	f.mu.Unlock()
 	if !known {
@@ -171,6 +180,9 @@ func (f *Feed) Leave() {
 	f.Pause(true)
 	f.mu.Lock()
 	f.left = true
+	if f.tiles.shelf != nil {
+		f.tiles.shelf.release(f)
+	}
 	if f.timer != nil {
 		f.timer.Stop()
 	}

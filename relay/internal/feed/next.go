@@ -37,21 +37,40 @@ func (f *Feed) Next() (picture.Update, bool) {
 		f.title = sc.title
 		return picture.Update{Title: &sc.title}, true
 	}
+	return f.pixelsLocked(sc, target, planner, now)
+}
+
+// pixelsLocked returns what is due of the picture, and sets the alarm for what will be.
+func (f *Feed) pixelsLocked(sc *scene, target *frame.Frame, planner *patch.Planner, now time.Time) (picture.Update, bool) {
+	if runs := f.tiles.keep(f, target, now); runs != nil {
+		return picture.Update{Keep: runs}, true
+	}
 	request := patch.Request{To: target, Profile: f.options.Profile, Focus: f.focus}
 	if !f.options.OnRequest {
 		request.Budget = f.pacer.Budget()
 	}
-	for f.dueLocked(target, now) {
-		request.From = f.holding
+	for !f.holding.Shows(target) || reached(f.holding.RefinableAt(), now) {
+		request.From, request.Cached = f.holding, f.tiles.lookUp(f, target)
 		plan := planner.Plan(request)
 		f.holding = plan.Result
-		if len(plan.Patch.Ops) > 0 {
+		f.tiles.changed(now)
+		if len(plan.Patch.Ops)+len(plan.Recalled) > 0 {
 			f.countLocked(plan, sc, now)
-			return picture.Update{Patch: &plan.Patch}, true
+			return picture.Update{Patch: &plan.Patch, Recall: f.tiles.recall(plan, target.Grid)}, true
 		}
+	}
+	alarm := f.holding.RefinableAt()
+	if keepAt := f.tiles.keepAt; alarm.IsZero() || reached(keepAt, alarm) {
+		alarm = keepAt
+	}
+	if !alarm.IsZero() {
+		f.wakeInLocked(alarm.Sub(now))
 	}
 	return picture.Update{}, false
 }
+
+// reached reports whether a time is set and has come.
+func reached(at, now time.Time) bool { return !at.IsZero() && !at.After(now) }
 
 // viewLocked picks the frame that this viewer may see, and the planner whose caches may hold it.
 func (f *Feed) viewLocked(sc *scene) (target *frame.Frame, planner *patch.Planner, hidden bool) {
@@ -71,21 +90,10 @@ func (f *Feed) viewLocked(sc *scene) (target *frame.Frame, planner *patch.Planne
 	return target, planner, hidden
 }
 
-// dueLocked reports whether there is a change or a refinement to send, and sets the alarm for a later refinement.
-func (f *Feed) dueLocked(target *frame.Frame, now time.Time) bool {
-	if !f.holding.Shows(target) {
-		return true
-	}
-	at := f.holding.RefinableAt()
-	if at.After(now) {
-		f.wakeInLocked(at.Sub(now))
-	}
-	return !at.IsZero() && !at.After(now)
-}
-
 func (f *Feed) countLocked(plan *patch.Plan, sc *scene, now time.Time) {
 	counters := &f.stage.Counters
 	counters.Updates.Add(1)
+	counters.RecalledTiles.Add(uint64(len(plan.Recalled)))
 	for kind, cost := range plan.CostsBy {
 		if cost > 0 {
 			counters.BytesBy[kind].Add(uint64(cost))

@@ -29,9 +29,9 @@ type Hooks struct {
 // Counters total what a stage has sent.
 type Counters struct {
 	patch.Counters
-	Updates, SkippedFrames, RefinementBytes atomic.Uint64
-	BytesBy                                 [picture.Kinds]atomic.Uint64
-	BytesOver                               [picture.Transports]atomic.Uint64
+	Updates, SkippedFrames, RefinementBytes, RecalledTiles atomic.Uint64
+	BytesBy                                                [picture.Kinds]atomic.Uint64
+	BytesOver                                              [picture.Transports]atomic.Uint64
 }
 
 // A scene is all that feeds read of their screen. Each change makes a new one, so they take no lock.
@@ -53,6 +53,7 @@ type Stage struct {
 
 	hooks   Hooks
 	planner *patch.Planner
+	shelves shelves
 	scene   atomic.Pointer[scene]
 	nothing atomic.Pointer[patch.Holding]
 
@@ -63,7 +64,7 @@ type Stage struct {
 
 // NewStage returns a stage that shows a screen as not yet reached.
 func NewStage(hooks Hooks) *Stage {
-	s := &Stage{hooks: hooks, feeds: map[*Feed]struct{}{}}
+	s := &Stage{hooks: hooks, feeds: map[*Feed]struct{}{}, shelves: shelves{all: map[shelfKey]*shelf{}}}
 	s.planner = s.newPlanner()
 	s.scene.Store(&scene{frame: frame.Black(placeholderSize), dimmed: sync.OnceValue(func() *frame.Frame {
 		return notice.Curtain(placeholderSize, "Waiting for the screen")
@@ -142,8 +143,9 @@ func (s *Stage) countLocked(watchers int) {
 	}
 }
 
-// Trim lets go of the old frames that stalled and paused viewers pin.
+// Trim lets go of the old frames that stalled and paused viewers pin, and of the shelves of those long gone.
 func (s *Stage) Trim(now time.Time) {
+	s.shelves.trim(now)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for f := range s.feeds {
@@ -151,8 +153,11 @@ func (s *Stage) Trim(now time.Time) {
 	}
 }
 
-// CacheBytes is the memory held by encoded pieces and by plans.
-func (s *Stage) CacheBytes() (pieces, plans int) { return s.planner.CacheBytes() }
+// CacheBytes is the memory held by encoded pieces, by plans, and by the mirrors of viewers' tile caches.
+func (s *Stage) CacheBytes() (pieces, plans, shelves int) {
+	pieces, plans = s.planner.CacheBytes()
+	return pieces, plans, s.shelves.bytes()
+}
 
 // blank is the holding that all new viewers share.
 func (s *Stage) blank(size image.Point) *patch.Holding {

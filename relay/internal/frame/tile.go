@@ -9,10 +9,12 @@ import (
 	"unsafe"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/screenrelay/screenrelay/internal/picture"
 )
 
 // Side is the width and height of a tile in pixels.
-const Side = 64
+const Side = picture.TileSide
 
 // TileBytes is the storage that one tile pins.
 const TileBytes = Side * Side * 4
@@ -47,6 +49,17 @@ func NewTile(pix *Pixels, born time.Time) *Tile {
 func (t *Tile) Hash() Hash {
 	t.hashOnce.Do(func() { t.hash = xxh3.Hash128(Bytes(t.Pix[:])) })
 	return t.hash
+}
+
+// Flat reports whether cell, the tile's part of the screen, has one colour.
+func (t *Tile) Flat(cell image.Rectangle) bool {
+	top := t.Pix[:cell.Dx()]
+	for y := 1; y < cell.Dy(); y++ {
+		if !Equal(t.Pix[y*Side:][:len(top)], top) {
+			return false
+		}
+	}
+	return Flat(top)
 }
 
 // Clone copies the pixels without clearing the new storage first.

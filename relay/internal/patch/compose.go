@@ -14,11 +14,13 @@ func (p *Planner) compose(plan *Plan, r Request, now time.Time) (whole bool) {
 	d := newDraft(r.From, r.To)
 	if r.From.Shows(r.To) {
 		plan.Patch.Refinement = true
+		d.recall(r.Cached)
 		whole = p.refine(d, r, now)
 	} else {
 		whole = p.catchUp(d, r, now)
 	}
 	plan.Patch.Ops, plan.Result, plan.Cost = d.ops, d.holding(r.From, now), d.cost
+	plan.Recalled = d.recalled
 	for _, op := range d.ops {
 		plan.CostsBy[op.Kind] += op.Cost()
 	}
@@ -29,6 +31,7 @@ func (p *Planner) catchUp(d *draft, r Request, now time.Time) (whole bool) {
 	if !r.Profile.NoCopy {
 		d.move(motion.Find(d.held, d.target, d.missing))
 	}
+	d.recall(r.Cached)
 	var tiles []piece
 	for i, missing := range d.missing {
 		if missing.Empty() {

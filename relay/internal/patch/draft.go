@@ -18,6 +18,7 @@ type draft struct {
 	rough        []roughness
 	ops          []picture.Op
 	cost         int
+	recalled     []int
 }
 
 func newDraft(from *Holding, target *frame.Frame) *draft {
@@ -52,6 +53,19 @@ func (d *draft) move(moves []motion.Move) {
 			scratch.Paste(d.held.Tiles[i].Pix, missing)
 			d.replay(&scratch, i)
 			d.missing[i] = scratch.Difference(d.target.Tiles[i].Pix, missing)
+		}
+	}
+}
+
+// minRecalledPixels leaves a caret to the encoder, so that it need not wait for the message that cached its tile.
+const minRecalledPixels = 64
+
+// recall leaves to the viewer's cache the tiles that it has there. They are painted last, over any operation.
+func (d *draft) recall(cached []byte) {
+	for i, has := range cached {
+		if has != 0 && area(d.missing[i])+area(d.rough[i].area) >= minRecalledPixels {
+			d.recalled = append(d.recalled, i)
+			d.missing[i], d.rough[i] = image.Rectangle{}, roughness{}
 		}
 	}
 }
@@ -92,6 +106,9 @@ func (d *draft) replay(pix *frame.Pixels, i int) {
 // holding is what the viewer has once it has applied the operations.
 func (d *draft) holding(from *Holding, now time.Time) *Holding {
 	tiles, matches := slices.Clone(d.target.Tiles), d.target.Serial
+	for _, i := range d.recalled {
+		d.rough[i] = roughness{}
+	}
 	var due []time.Time
 	for i, missing := range d.missing {
 		if missing.Empty() {

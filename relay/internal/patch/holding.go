@@ -97,6 +97,14 @@ func (h *Holding) Size() image.Point { return h.picture.Size }
 // Shows reports whether the viewer has all of f, exactly or not.
 func (h *Holding) Shows(f *frame.Frame) bool { return h.matches == f.Serial }
 
+// Exact returns tile i if the viewer has it exactly, or else nil.
+func (h *Holding) Exact(i int) *frame.Tile {
+	if h.rough != nil && !h.rough[i].area.Empty() {
+		return nil
+	}
+	return h.picture.Tiles[i]
+}
+
 // Whole reports whether the viewer has some version of every tile.
 func (h *Holding) Whole() bool { return !slices.Contains(h.picture.Tiles, nil) }
 

@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/screenrelay/screenrelay/internal/glyph"
 	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
@@ -22,14 +24,16 @@ type Request struct {
 	Profile picture.Profile
 	Budget  int             // in bytes, 0 for no limit; viewers share plans only if they round it alike
 	Focus   image.Rectangle // under a budget, changes here go first
+	Cached  []byte          // for each tile of To, 1 if the viewer has it in its cache; or nil
 }
 
 // A Plan is a patch, which may be empty, and the holding that it leaves.
 type Plan struct {
-	Patch   picture.Patch
-	Result  *Holding
-	Cost    int
-	CostsBy [picture.Kinds]int
+	Patch    picture.Patch
+	Recalled []int // tiles that the viewer must then paint from its cache
+	Result   *Holding
+	Cost     int
+	CostsBy  [picture.Kinds]int
 
 	made  sync.Once
 	whole atomic.Bool // it is made, and no budget cut anything from it
@@ -60,12 +64,16 @@ type planKey struct {
 	size    image.Point
 	refines bool
 	profile picture.Profile
+	cached  frame.Hash
 	budget  int
 	focus   image.Rectangle
 }
 
 func (r *Request) key() planKey {
 	key := planKey{from: r.From.id, to: r.To.Serial, size: r.To.Size, refines: r.From.Shows(r.To), profile: r.Profile}
+	if r.Cached != nil {
+		key.cached = xxh3.Hash128(r.Cached)
+	}
 	if r.Budget > 0 {
 		key.budget, key.focus = r.Budget, r.Focus
 	}

@@ -36,10 +36,10 @@ type Session struct {
 }
 
 // Open starts a session for a viewer that has joined the screen, once there is a picture to send.
-func Open(ctx context.Context, screen *relay.Screen, viewer *relay.Viewer, who relay.ViewerConfig) *Session {
+func Open(ctx context.Context, screen *relay.Screen, viewer *relay.Viewer, who relay.ViewerConfig, cache string) *Session {
 	return &Session{
 		screen: screen, viewer: viewer, who: who,
-		pictures: wire.Open(ctx, viewer.Feed()), began: time.Now(),
+		pictures: wire.Open(ctx, viewer.Feed(), cache), began: time.Now(),
 		heard: make(chan struct{}, 1), problems: make(chan string, 8),
 		hands: hands{send: viewer.SendAt},
 	}

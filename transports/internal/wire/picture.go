@@ -24,6 +24,8 @@ const (
 	opRGB
 	opJPEG
 	opCursor
+	opKeep
+	opRecall
 )
 
 // spelling writes a patch as operations.

@@ -40,9 +40,10 @@ type sent struct {
 }
 
 // Open waits until the screen is confirmed current or unreachable, and starts its picture.
-func Open(ctx context.Context, feed picture.Feed) *Stream {
+// cache names the viewer's tile cache, if it has one.
+func Open(ctx context.Context, feed picture.Feed, cache string) *Stream {
 	size, _ := feed.Greet(ctx)
-	feed.Configure(picture.Options{Profile: picture.Profile{Quality: quality, Glyphs: true}})
+	feed.Configure(picture.Options{Cache: cache, Profile: picture.Profile{Quality: quality, Glyphs: true}})
 	return &Stream{feed: feed, size: size}
 }
 
@@ -56,7 +57,9 @@ func (s *Stream) Next() (Message, bool) {
 	var body []byte
 	switch {
 	case update.Patch != nil:
-		body = update.Patch.Bytes(spelling{})
+		body = appendRuns(slices.Clip(update.Patch.Bytes(spelling{})), opRecall, update.Recall)
+	case update.Keep != nil:
+		body = appendRuns(nil, opKeep, update.Keep)
 	case update.Cursor != nil:
 		body = appendCursor(nil, update.Cursor)
 	default:
@@ -118,7 +121,7 @@ func (s *Stream) LastSent() uint32 {
 
 // conflict reports whether the order of two updates matters.
 func conflict(a, b picture.Update) bool {
-	if a.Size != (image.Point{}) || b.Size != (image.Point{}) {
+	if a.Size != (image.Point{}) || b.Size != (image.Point{}) || cacheConflict(a, b) || cacheConflict(b, a) {
 		return true
 	}
 	if a.Patch == nil || b.Patch == nil {

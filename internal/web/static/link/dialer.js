@@ -1,5 +1,6 @@
 import { Refusal, request, root, screenPath } from "../common/api.js";
 import { now } from "../common/clock.js";
+import { cacheName } from "../picture/tilecache.js";
 
 const retryVisible = 400;
 const retryHidden = 5000;
@@ -49,7 +50,7 @@ export class Dialer {
   #open(ticket) {
     if (this.#opening || !this.#listener.wanted()) return;
     this.#opening = true;
-    const address = new URL(`${this.#path}/view?${new URLSearchParams({ ticket })}`, root);
+    const address = new URL(`${this.#path}/view?${new URLSearchParams({ ticket, cache: cacheName })}`, root);
     const socket = new WebSocket(address.href.replace(/^http/, "ws"));
     socket.binaryType = "arraybuffer";
     const giveUp = setTimeout(() => socket.close(), patientTimeout);

@@ -3,6 +3,7 @@
 import { Inflater } from "./inflater.js";
 import { opaque } from "./surface.js";
 import { define, forget, text } from "./text.js";
+import { keep, recall } from "./tilecache.js";
 
 /**
  * @typedef {import("../link/protocol.js").Reader} Reader
@@ -11,7 +12,7 @@ import { define, forget, text } from "./text.js";
  */
 
 /** @type {Record<number, Operation | undefined>} */
-const operations = { 1: size, 2: copy, 3: fill, 4: palette, 5: rgb, 6: jpeg, 7: cursor, 10: forget, 11: define, 12: text };
+const operations = { 1: size, 2: copy, 3: fill, 4: palette, 5: rgb, 6: jpeg, 7: cursor, 8: keep, 9: recall, 10: forget, 11: define, 12: text };
 
 /**
  * @param {Reader} reader at the first operation

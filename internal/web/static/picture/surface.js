@@ -64,9 +64,25 @@ export class Surface {
    * @param {(pixels: Int32Array, at: number, row: number) => void} paintRow writes rect.width pixels from at
    */
   paintRows(rect, paintRow) {
-    const stride = this.#image.width;
-    for (let row = 0; row < rect.height; row++) paintRow(this.#pixels, (rect.y + row) * stride + rect.x, row);
+    this.readRows(rect, paintRow);
     this.#touch(rect);
+  }
+
+  /**
+   * @param {Rect} rect
+   * @param {(pixels: Int32Array, at: number, row: number) => void} readRow reads rect.width pixels from at
+   */
+  readRows(rect, readRow) {
+    const stride = this.#image.width;
+    for (let row = 0; row < rect.height; row++) readRow(this.#pixels, (rect.y + row) * stride + rect.x, row);
+  }
+
+  /**
+   * @param {Rect} rect
+   * @returns {Rect} its part inside the screen
+   */
+  clip({ x, y, width, height }) {
+    return { x, y, width: Math.min(width, this.#image.width - x), height: Math.min(height, this.#image.height - y) };
   }
 
   /**

@@ -1,0 +1,153 @@
+package feed
+
+import (
+	"image"
+	"sync"
+	"time"
+
+	"github.com/screenrelay/screenrelay/internal/picture"
+	"github.com/screenrelay/screenrelay/relay/internal/frame"
+)
+
+// A shelf mirrors a viewer's tile cache: which content lies in which of its slots. The relay names the
+// slots, round and round, so no hash ever travels. It outlives a connection, and belongs to the newest feed.
+type shelf struct {
+	mu     sync.Mutex
+	owner  *Feed
+	leftAt time.Time // when the owner left; zero while there is one
+
+	slots  []content          // grows to picture.CacheSlots
+	latest map[content]uint32 // for each content, the count of tiles kept before it
+	kept   uint32
+	unsure []keeping // not yet acknowledged
+}
+
+type content struct {
+	hash frame.Hash
+	w, h uint8
+}
+
+// keeping is one message's share of the tiles kept.
+type keeping struct{ message, from, to uint32 }
+
+func contentOf(tile *frame.Tile, cell image.Rectangle) content {
+	return content{tile.Hash(), uint8(cell.Dx()), uint8(cell.Dy())}
+}
+
+// takeOver forgets what the last connection may not have delivered.
+func (s *shelf) takeOver(owner *Feed) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, k := range s.unsure {
+		for n := k.from; n != k.to; n++ {
+			s.vacateLocked(n)
+		}
+	}
+	s.owner, s.leftAt, s.unsure = owner, time.Time{}, nil
+}
+
+func (s *shelf) release(owner *Feed) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.owner == owner {
+		s.owner, s.leftAt = nil, time.Now()
+	}
+}
+
+// abandoned is how long nobody has owned the shelf.
+func (s *shelf) abandoned(now time.Time) time.Duration {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.leftAt.IsZero() {
+		return 0
+	}
+	return now.Sub(s.leftAt)
+}
+
+func (s *shelf) vacateLocked(n uint32) {
+	if old := s.slots[n%picture.CacheSlots]; s.latest[old] == n {
+		delete(s.latest, old)
+	}
+}
+
+// keepLocked gives content a slot, unless it has one that is far from being reused.
+func (s *shelf) keepLocked(c content) (slot int, kept bool) {
+	if n, found := s.latest[c]; found && s.kept-n < picture.CacheSlots*3/4 {
+		return 0, false
+	}
+	slot = int(s.kept % picture.CacheSlots)
+	if slot == len(s.slots) {
+		s.slots = append(s.slots, c)
+	} else {
+		s.vacateLocked(s.kept - picture.CacheSlots)
+		s.slots[slot] = c
+	}
+	s.latest[c] = s.kept
+	s.kept++
+	return slot, true
+}
+
+func (s *shelf) acknowledge(owner *Feed, message uint32) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for i, k := range s.unsure {
+		if s.owner == owner && k.message == message {
+			s.unsure = append(s.unsure[:i], s.unsure[i+1:]...)
+			return
+		}
+	}
+}
+
+const (
+	// A shelf waits this long for its viewer to reconnect, and at most this many wait.
+	shelfPatience = 30 * time.Minute
+	maxAbandoned  = 64
+)
+
+type shelfKey struct{ viewer, cache string }
+
+// shelves are a stage's, by viewer.
+type shelves struct {
+	mu  sync.Mutex
+	all map[shelfKey]*shelf
+}
+
+func (ss *shelves) claim(key shelfKey, owner *Feed) *shelf {
+	ss.mu.Lock()
+	defer ss.mu.Unlock()
+	s := ss.all[key]
+	if s == nil {
+		s = &shelf{latest: map[content]uint32{}}
+		ss.all[key] = s
+	}
+	s.takeOver(owner)
+	return s
+}
+
+func (ss *shelves) trim(now time.Time) {
+	ss.mu.Lock()
+	defer ss.mu.Unlock()
+	waiting := 0
+	for key, s := range ss.all {
+		abandoned := s.abandoned(now)
+		if abandoned > 0 {
+			waiting++
+		}
+		if abandoned > shelfPatience || abandoned > 0 && waiting > maxAbandoned {
+			delete(ss.all, key)
+		}
+	}
+}
+
+// bytes is about the memory that the shelves hold.
+func (ss *shelves) bytes() (total int) {
+	const perSlot = 24 + 40 // in the ring and in the map
+	ss.mu.Lock()
+	defer ss.mu.Unlock()
+	for _, s := range ss.all {
+		s.mu.Lock()
+		total += len(s.slots) * perSlot
+		s.mu.Unlock()
+	}
+	return total
+}
