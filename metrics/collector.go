@@ -3,6 +3,7 @@
 package metrics
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"sync"
@@ -16,12 +17,18 @@ import (
 // It is safe for concurrent use.
 type Collector struct {
 	mu      sync.Mutex
-	screens map[*relay.Screen]stageTimes
+	screens map[*relay.Screen]screenSeries
+}
+
+// screenSeries is what the collector keeps for a screen, beyond what the screen itself reports.
+type screenSeries struct {
+	times stageTimes
+	added *prometheus.Registry
 }
 
 // NewCollector returns a collector without screens.
 func NewCollector() *Collector {
-	return &Collector{screens: map[*relay.Screen]stageTimes{}}
+	return &Collector{screens: map[*relay.Screen]screenSeries{}}
 }
 
 // Open is [relay.Open] for a screen that the collector reports until Remove.
@@ -38,9 +45,18 @@ func (c *Collector) Open(config relay.Config) (*relay.Screen, error) {
 	config.Observer = times
 	screen, err := relay.Open(config)
 	if err == nil {
-		c.screens[screen] = times
+		c.screens[screen] = screenSeries{times, prometheus.NewRegistry()}
 	}
 	return screen, err
+}
+
+// Registerer takes further series of a screen. It prefixes their names with screenrelay_, labels
+// them with the screen, and drops them at Remove. For a screen that is not reported, they go nowhere.
+func (c *Collector) Registerer(screen *relay.Screen) prometheus.Registerer {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	added := cmp.Or(c.screens[screen].added, prometheus.NewRegistry())
+	return prometheus.WrapRegistererWithPrefix(prefix, prometheus.WrapRegistererWith(prometheus.Labels{"screen": screen.Name()}, added))
 }
 
 // Remove drops all of a screen's series. It does not close the screen.
@@ -59,12 +75,13 @@ func (c *Collector) Collect(out chan<- prometheus.Metric) {
 	c.mu.Lock()
 	screens := maps.Clone(c.screens)
 	c.mu.Unlock()
-	for screen, times := range screens {
+	for screen, series := range screens {
 		scrape := scrape{out, screen.Name()}
 		scrape.state(screen.State())
 		scrape.stats(screen.Stats())
-		for _, histogram := range times {
+		for _, histogram := range series.times {
 			out <- histogram
 		}
+		series.added.Collect(out)
 	}
 }
