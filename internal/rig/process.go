@@ -31,7 +31,7 @@ func Start(tb TB, cmd *exec.Cmd) *Process {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	cmd.WaitDelay = time.Second
 	started := make(chan error)
-	go p.run(started)
+	go p.run(besideCaller(), started)
 	if err := <-started; err != nil {
 		tb.Fatalf("%v (`make deps` installs what the tests need)", err)
 	}
@@ -45,11 +45,11 @@ func Start(tb TB, cmd *exec.Cmd) *Process {
 }
 
 // run keeps its thread, because Pdeathsig fires when the thread that forked ends.
-func (p *Process) run(started chan<- error) {
+func (p *Process) run(inNetwork func(func() error) error, started chan<- error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	defer close(p.exited)
-	err := p.cmd.Start()
+	err := inNetwork(p.cmd.Start)
 	started <- err
 	if err == nil {
 		_ = p.cmd.Wait()

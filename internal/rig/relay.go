@@ -1,7 +1,9 @@
 package rig
 
 import (
+	"context"
 	"io"
+	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -104,7 +106,12 @@ func (r *Relay) Get(path, token string) []byte {
 	Check(r.tb, err)
 	request.Header.Set("Authorization", "Bearer "+token)
 	request.Close = true
-	response, err := http.DefaultClient.Do(request)
+	inNetwork := besideCaller()
+	dial := func(_ context.Context, network, addr string) (conn net.Conn, err error) {
+		err = inNetwork(func() (err error) { conn, err = net.Dial(network, addr); return err })
+		return conn, err
+	}
+	response, err := (&http.Client{Transport: &http.Transport{DialContext: dial}}).Do(request)
 	Check(r.tb, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)

@@ -119,7 +119,12 @@ type Websockify struct {
 // StartWebsockify runs websockify on loopback, in front of a Unix socket.
 func StartWebsockify(tb TB, socket string) *Websockify {
 	tb.Helper()
-	addr := FreeAddr(tb)
+	return StartWebsockifyAt(tb, socket, FreeAddr(tb))
+}
+
+// StartWebsockifyAt runs websockify at an address of the caller's choice.
+func StartWebsockifyAt(tb TB, socket, addr string) *Websockify {
+	tb.Helper()
 	process := Start(tb, exec.Command("websockify", "--unix-target", socket, addr))
 	WaitListening(tb, "tcp", addr)
 	return &Websockify{Process: process, URL: "ws://" + addr + "/"}
