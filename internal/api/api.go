@@ -45,6 +45,8 @@ var (
 	readers     = []token.Role{token.Watch, token.Control, token.Agent}
 	people      = []token.Role{token.Watch, token.Control}
 	controllers = []token.Role{token.Control}
+	agents      = []token.Role{token.Agent}
+	actors      = []token.Role{token.Control, token.Agent}
 	monitors    = []token.Role{token.Metrics}
 )
 
@@ -64,6 +66,8 @@ func (a *api) routes() []route {
 		{"POST " + screenPath + "/ticket", people, a.byHeader, a.ticket},
 		{"GET " + screenPath + "/view", people, a.byTicket, a.view},
 		{"GET " + screenPath + "/thumbnail", readers, a.byHeader, thumbnail},
+		{"POST " + screenPath + "/help", agents, a.byHeader, a.askForHelp},
+		{"DELETE " + screenPath + "/help", actors, a.byHeader, a.dismissHelp},
 		{"POST " + screenPath + "/takeover", controllers, a.byHeader, takeOver},
 		{"POST " + screenPath + "/handback", controllers, a.byHeader, handBack},
 	}

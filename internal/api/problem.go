@@ -48,6 +48,11 @@ var causes = []struct {
 	{token.ErrTooManyTickets, http.StatusTooManyRequests, "too_many_tickets"},
 	{screens.ErrHumanHasControl, http.StatusLocked, "human_has_control"},
 	{screens.ErrNoBrowser, http.StatusConflict, "no_browser"},
+	{screens.ErrCaptureRequired, http.StatusConflict, "capture_required"},
+	{screens.ErrRemoved, http.StatusServiceUnavailable, "screen_unreachable"},
+	{screens.ErrShutdown, http.StatusServiceUnavailable, "screen_unreachable"},
+	{relay.ErrStaleEpoch, http.StatusConflict, "stale_epoch"},
+	{relay.ErrCannotType, http.StatusUnprocessableEntity, "cannot_type"},
 	{relay.ErrBadInput, http.StatusBadRequest, "bad_request"},
 	{relay.ErrNotHolder, http.StatusConflict, "not_holder"},
 	{relay.ErrNotCleared, http.StatusServiceUnavailable, "not_cleared"},
@@ -76,6 +81,9 @@ func (a *api) fail(c *call, err error) {
 		log = a.Log.Error
 	}
 	log("request refused", "route", c.r.Pattern, "from", c.r.RemoteAddr, "code", p.Code, "err", p.Message)
+	if c.screen != nil && c.grant.Role == token.Agent && c.r.Context().Err() == nil {
+		c.screen.BotRefused(p.Code)
+	}
 	p.write(c.w)
 	// A client that reads only after sending would otherwise get a reset instead of the answer.
 	if p == errBodyTooLarge && http.NewResponseController(c.w).Flush() == nil {

@@ -21,6 +21,8 @@ type state struct {
 	Viewers   int       `json:"viewers"`
 	Freshness freshness `json:"freshness"`
 	Lease     Lease     `json:"lease"`
+	Help      help      `json:"help,omitzero"`
+	Run       run       `json:"run,omitzero"`
 }
 
 type freshness struct {
@@ -60,6 +62,7 @@ func (a *api) stateOf(screen *screens.Screen, g token.Grant) state {
 		Name: screen.Name(), Instance: a.Instance, Title: s.Title, Width: s.Width, Height: s.Height, Viewers: s.Viewers,
 		Freshness: freshness{State: s.Freshness, ConfirmedAt: timestamp(s.ConfirmedAt), ChangedAt: timestamp(s.ChangedAt)},
 		Lease:     leaseOf(s.Lease),
+		Help:      helpOf(screen.Help(s.Lease)), Run: runOf(screen.Run()),
 	}
 	if s.Err != nil {
 		told.Freshness.Error = s.Err.Error()

@@ -42,6 +42,8 @@ type Screen struct {
 
 	thumbnail thumbnailCache
 	frozen    frozenTime
+	bot       bot
+	help      helpDesk
 }
 
 func (s *Set) open(spec Spec) (*Screen, error) {
@@ -62,6 +64,7 @@ func (s *Set) open(spec Spec) (*Screen, error) {
 	}
 	screen := &Screen{Screen: relayed, Log: s.Log.With("screen", spec.Name), spec: spec, set: s}
 	screen.served, screen.stop = context.WithCancelCause(context.Background())
+	screen.openBot()
 	screen.workers.Go(func() { screen.serveSocket(socket) })
 	screen.workers.Go(screen.forwardChanges)
 	return screen, nil
@@ -118,6 +121,8 @@ func (s *Screen) forwardChanges() {
 			changed = s.Changed() // before announcing, so that no change falls between
 			if lease := s.State().Lease; lease.Human {
 				s.ChangedBefore(lease) // note it before the human changes anything
+			} else {
+				s.Help(lease) // which a hand-back ends, even if nobody is looking
 			}
 			s.set.announce()
 		}

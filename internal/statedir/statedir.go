@@ -51,6 +51,17 @@ func (d Dir) URL() string {
 	return strings.TrimSpace(string(line))
 }
 
+// RecordHelp notes a screen's request for help.
+func (d Dir) RecordHelp(screen, line string) error {
+	return publish(d.join("screens", screen, "help.json"), line, os.Rename)
+}
+
+// Help returns what RecordHelp last noted, if anything.
+func (d Dir) Help(screen string) []byte {
+	line, _ := os.ReadFile(d.join("screens", screen, "help.json"))
+	return line
+}
+
 // Key returns the secret that signs tokens, making it on first use.
 func (d Dir) Key() (string, error) {
 	path := d.join("key")

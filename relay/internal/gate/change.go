@@ -27,6 +27,7 @@ func (g *Gate) TakeOver(ctx context.Context, t lease.Takeover) (lease.Lease, err
 	if after.Epoch != before.Epoch {
 		_ = g.await(settlePatience, g.typist.confirm) // the lease has changed, whatever the screen does
 	}
+	g.awaitEndings()
 	return after, err
 }
 

@@ -55,6 +55,7 @@ type Config struct {
 type Gate struct {
 	cfg    Config
 	typist typist
+	bot    *Hand // holds the bot's keys and buttons
 	wake   chan struct{}
 	ctx    context.Context
 	stop   context.CancelFunc
@@ -73,11 +74,12 @@ type Gate struct {
 	endTurn  context.CancelCauseFunc
 	queue    queue
 	hands    map[*Hand]struct{}
+	endings  map[*ending]struct{}
 }
 
 // New starts a gate. Unless no human has ever held the screen, it announces the lease before it returns.
 func New(cfg Config) *Gate {
-	g := &Gate{cfg: cfg, wake: make(chan struct{}, 1), hands: map[*Hand]struct{}{}}
+	g := &Gate{cfg: cfg, wake: make(chan struct{}, 1), bot: &Hand{}, hands: map[*Hand]struct{}{}, endings: map[*ending]struct{}{}}
 	g.typist = typist{gate: g, holding: map[*Hand]struct{}{}}
 	g.ctx, g.stop = context.WithCancel(context.Background())
 	g.turn, g.endTurn = context.WithCancelCause(g.ctx)
@@ -111,6 +113,9 @@ func (g *Gate) Lease() lease.Lease {
 		g.lease, g.closing = now, false
 		g.interruptLocked(ErrStaleEpoch)
 		g.pushLocked(job{chore: g.typist.clearIfOwed})
+		for e := range g.endings {
+			g.startLocked(e)
+		}
 	}
 	g.mu.Unlock()
 	if changed {

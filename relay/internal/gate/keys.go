@@ -39,11 +39,16 @@ func (ty *typist) typeText(t turn, j job) error {
 			return cannotType(err)
 		}
 	}
-	first := true
+	first, pace := true, pacer{}
 	for strokes := range j.hand.keyboard.Type(j.input.Text) {
 		if !first {
 			// One piece at a time is on its way, so that a takeover finds little that it cannot stop.
 			if err := ty.confirm(t); err != nil {
+				return err
+			}
+		}
+		if !first && j.hand == ty.gate.bot {
+			if err := pace.wait(ty, t); err != nil {
 				return err
 			}
 		}
@@ -54,6 +59,7 @@ func (ty *typist) typeText(t turn, j job) error {
 			return err
 		}
 		first, j.made = false, time.Time{}
+		pace.sent(len(strokes))
 	}
 	return nil
 }

@@ -34,6 +34,20 @@ func (d *Display) awaitRead(ctx context.Context, codes []xproto.Keycode) error {
 	if ping == nil {
 		return sleep(ctx, blindRest-time.Since(lastUsed))
 	}
+	return d.awaitAnswer(ctx, window, ping)
+}
+
+// AwaitApplication returns once the focused application has read the keys that the X server has received,
+// or at once if it answers no pings.
+func (d *Display) AwaitApplication(ctx context.Context) error {
+	defer d.closeAtEndOf(ctx)()
+	if window, ping := d.pingable(); ping != nil {
+		return d.awaitAnswer(ctx, window, ping)
+	}
+	return nil
+}
+
+func (d *Display) awaitAnswer(ctx context.Context, window xproto.Window, ping ping) error {
 	asked := time.Now()
 	for answered := ping(window); !answered(); {
 		if err := sleep(ctx, pingPoll); err != nil {

@@ -1,0 +1,50 @@
+// Package mcpserver offers the agent's routes of one screen as MCP tools. It is a client of the relay's API,
+// so its tools pass the same fence as any other agent's calls.
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/screenrelay/screenrelay/internal/api"
+)
+
+// Options say which screen the tools use, and how.
+type Options struct {
+	Version string
+	// Call makes a request of a route below the screen's path, such as "/help", and decodes the answer.
+	Call func(ctx context.Context, method, route string, body, answer any) error
+}
+
+type server struct {
+	Options
+	mcp *mcp.Server
+}
+
+// New returns a server for one client.
+func New(o Options) *mcp.Server {
+	s := &server{Options: o, mcp: mcp.NewServer(&mcp.Implementation{Name: "screenrelay", Version: o.Version}, nil)}
+	s.addHelpTools()
+	return s.mcp
+}
+
+// addTool offers run as a tool whose arguments are the fields of In, described by their jsonschema tags.
+// A refusal reaches the model as "code: message".
+func addTool[In any](s *server, tool *mcp.Tool, run func(context.Context, In) ([]mcp.Content, error)) {
+	mcp.AddTool(s.mcp, tool, func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
+		content, err := run(ctx, in)
+		if problem, refused := errors.AsType[api.Problem](err); refused {
+			err = fmt.Errorf("%s: %w", problem.Code, err)
+		}
+		return &mcp.CallToolResult{Content: content}, nil, err
+	})
+}
+
+var readOnly = &mcp.ToolAnnotations{ReadOnlyHint: true}
+
+func say(format string, args ...any) []mcp.Content {
+	return []mcp.Content{&mcp.TextContent{Text: fmt.Sprintf(format, args...)}}
+}
