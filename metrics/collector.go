@@ -79,6 +79,7 @@ func (c *Collector) Collect(out chan<- prometheus.Metric) {
 		scrape := scrape{out, screen.Name()}
 		scrape.state(screen.State())
 		scrape.stats(screen.Stats())
+		scrape.activity(screen.Analytics().Summary())
 		for _, histogram := range series.times {
 			out <- histogram
 		}

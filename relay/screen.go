@@ -15,6 +15,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/screenrelay/screenrelay/relay/internal/analytics"
 	"github.com/screenrelay/screenrelay/relay/internal/feed"
 	"github.com/screenrelay/screenrelay/relay/internal/gate"
 	"github.com/screenrelay/screenrelay/relay/internal/upstream"
@@ -53,6 +54,8 @@ type Screen struct {
 	stage   *feed.Stage
 	control control
 
+	analyser *analytics.Analyser
+
 	ctx     context.Context // ends at Close
 	cancel  context.CancelFunc
 	workers sync.WaitGroup
@@ -87,6 +90,8 @@ func Open(config Config) (*Screen, error) {
 		Delivered: s.timer(StageDelivery), RoundTrip: s.timer(StageViewerRoundTrip),
 	})
 	s.openControl(config)
+	s.analyser = analytics.New(analysed{s})
+	s.workers.Go(func() { s.analyser.Run(s.ctx) })
 	s.workers.Go(s.redial)
 	s.workers.Go(s.supervise)
 	return s, nil

@@ -12,9 +12,9 @@ const (
 	softStep    = 24 // of green between neighbours; glyph edges are steeper
 )
 
-// looksLikePhoto tells photos and video from text and widgets by a few rows of r, which lies in one tile.
+// LooksLikePhoto tells photos and video from text and widgets by a few rows of r, which lies in one tile.
 // Text is a flat background with steep edges; a photo has many colours, and either gentle slopes or no flat part.
-func looksLikePhoto(pix *frame.Pixels, r image.Rectangle) bool {
+func LooksLikePhoto(pix *frame.Pixels, r image.Rectangle) bool {
 	var steps, soft, hard, colours int
 	var seen [4]uint64
 	for y := r.Min.Y; y < r.Max.Y; y += max(1, r.Dy()/sampledRows) {

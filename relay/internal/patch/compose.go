@@ -37,7 +37,7 @@ func (p *Planner) catchUp(d *draft, r Request, now time.Time) (whole bool) {
 		if missing.Empty() {
 			continue
 		}
-		photo := r.Profile.Quality > 0 && looksLikePhoto(d.target.Tiles[i].Pix, missing)
+		photo := r.Profile.Quality > 0 && LooksLikePhoto(d.target.Tiles[i].Pix, missing)
 		tiles = append(tiles, piece{rect: missing, pixels: area(missing), photo: photo, since: r.From.dueSince(i, now)})
 	}
 	if r.Budget > 0 {

@@ -1,0 +1,145 @@
+package analytics
+
+import (
+	"image"
+	"slices"
+	"time"
+
+	"github.com/screenrelay/screenrelay/internal/activity"
+	"github.com/screenrelay/screenrelay/relay/internal/frame"
+)
+
+const (
+	// An action is judged at the next one, or after judgeAfter. Actions within burstTime are judged as one.
+	judgeAfter = 2 * time.Second
+	burstTime  = 400 * time.Millisecond
+
+	deadLimit    = 5 // actions in a row that change nothing
+	cycleLimit   = 8 // actions in a row that show nothing new
+	keptPictures = 6
+	// giveUpAfter ends the verdict on a bot that has stopped acting.
+	giveUpAfter = 5 * time.Minute
+)
+
+// A fingerprint is a picture's tile hashes.
+type fingerprint []uint64
+
+// progress judges whether the bot's actions lead anywhere.
+type progress struct {
+	grid    frame.Grid
+	steady  []*frame.Tile // the picture as genuine changes left it, so without the phase of a caret or a clock
+	seen    []fingerprint // the last few different ones that actions led to, newest last
+	pending int           // actions not yet judged
+	began   time.Time     // when the first of those came
+	actedAt time.Time
+
+	dead, fruitless int // judgements in a row without a change, and without a new picture
+	effects         activity.Effects
+}
+
+func (p *progress) restart(f *frame.Frame) {
+	*p = progress{grid: f.Grid, steady: slices.Clone(f.Tiles), effects: p.effects}
+}
+
+func (p *progress) follow(f *frame.Frame, regions []region) {
+	for _, r := range regions {
+		if r.kind == genuine {
+			for _, i := range r.tiles {
+				p.steady[i] = f.Tiles[i]
+			}
+		}
+	}
+}
+
+func (p *progress) acted(now time.Time, restless []image.Rectangle) {
+	if p.pending > 0 && now.Sub(p.began) >= burstTime {
+		p.judge(restless)
+	}
+	if p.pending == 0 {
+		p.notice(restless)
+		p.began = now
+	}
+	p.pending, p.actedAt = p.pending+1, now
+}
+
+// pass lets time go by. moved says that there has just been a genuine change.
+func (p *progress) pass(now time.Time, moved bool, restless []image.Rectangle) {
+	switch waited := now.Sub(p.actedAt); {
+	case p.pending > 0 && waited >= judgeAfter:
+		p.judge(restless)
+	case waited > giveUpAfter:
+		p.seen, p.dead, p.fruitless = nil, 0, 0
+	case p.pending == 0 && moved && p.fruitless > 0:
+		p.notice(restless)
+	}
+}
+
+// notice takes in what has happened since the last judgement: a slow page may answer late.
+func (p *progress) notice(restless []image.Rectangle) {
+	if moved, known := p.file(restless); moved && !known {
+		p.dead, p.fruitless = 0, 0
+	}
+}
+
+func (p *progress) judge(restless []image.Rectangle) {
+	switch moved, known := p.file(restless); {
+	case !moved:
+		p.effects.None += p.pending
+		p.dead, p.fruitless = p.dead+1, p.fruitless+1
+	case known:
+		p.effects.Repeated += p.pending
+		p.dead, p.fruitless = 0, p.fruitless+1
+	default:
+		p.effects.Changed += p.pending
+		p.dead, p.fruitless = 0, 0
+	}
+	p.pending = 0
+}
+
+// file makes the present picture the newest seen. It reports whether that was another, and whether this one
+// is among the older ones, restless places aside.
+func (p *progress) file(restless []image.Rectangle) (moved, known bool) {
+	now := make(fingerprint, len(p.steady))
+	for i, tile := range p.steady {
+		now[i] = tile.Hash().Lo
+	}
+	last := len(p.seen) - 1
+	if last >= 0 && slices.Equal(now, p.seen[last]) {
+		return false, true
+	}
+	same := p.matcher(now, restless)
+	// A genuine change that shares its tiles with a clock is not a return to the picture before.
+	if at := slices.IndexFunc(p.seen, same); at >= 0 && !same(p.seen[last]) {
+		p.seen, known = slices.Delete(p.seen, at, at+1), true
+	}
+	p.seen = append(p.seen[max(0, len(p.seen)+1-keptPictures):], now)
+	return true, known
+}
+
+func (p *progress) matcher(now fingerprint, restless []image.Rectangle) func(fingerprint) bool {
+	excused := make([]bool, len(now))
+	for _, r := range restless {
+		for i := range p.grid.Cells(r) {
+			excused[i] = true
+		}
+	}
+	return func(other fingerprint) bool {
+		for i, hash := range now {
+			if hash != other[i] && !excused[i] {
+				return false
+			}
+		}
+		return true
+	}
+}
+
+// stuck returns the reason, or nothing.
+func (p *progress) stuck() string {
+	switch {
+	case p.dead >= deadLimit:
+		return activity.NoEffect
+	case p.fruitless >= cycleLimit:
+		return activity.Cycle
+	}
+	return ""
+}

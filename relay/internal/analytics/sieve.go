@@ -1,0 +1,174 @@
+package analytics
+
+import (
+	"image"
+	"slices"
+	"time"
+)
+
+// The kinds of change.
+type kind int
+
+const (
+	genuine kind = iota
+	playing      // a video that runs whatever the bot does: real, but no effect of an action
+	ambient      // a clock or a spinner
+	caret
+)
+
+func (k kind) real() bool { return k <= playing }
+
+const (
+	caretWidth, caretHeight = 2, 64
+	smallArea               = 160 * 160
+	maxSpots                = 64
+	maxNewSpots             = 16 // a change in more places is a new page
+
+	// A spot moves by itself once it has changed provingRun times, over provingTime, with no action among
+	// them or within reactionTime of the last.
+	provingRun   = 3
+	provingTime  = 900 * time.Millisecond
+	reactionTime = 1500 * time.Millisecond
+	// proofLasts bounds how long a spot stays excused while it changes once for each action.
+	proofLasts = 30 * time.Second
+	// slack allows for a frame that is read up to half a second late, and looked at as late again.
+	slack = 1200 * time.Millisecond
+)
+
+// A spot is a place that has changed lately.
+type spot struct {
+	bounds    image.Rectangle
+	changedAt time.Time
+	gap       time.Duration // between its last two changes
+	actions   int           // how many the bot had made by the last
+
+	run      int // changes in a row with no action between
+	runBegan time.Time
+	provenAt time.Time // when it last showed that it moves by itself
+}
+
+func small(r image.Rectangle) bool { return area(r) <= smallArea }
+
+// restless reports whether the spot moves by itself, and has kept its rhythm.
+func (s *spot) restless(now time.Time) bool {
+	return now.Sub(s.provenAt) < proofLasts+2*s.gap && now.Sub(s.changedAt) < 2*s.gap+slack
+}
+
+// explains reports whether a change at r is the spot changing again. A clock carries to the left, where typing
+// advances to the right.
+func (s *spot) explains(r image.Rectangle) bool {
+	shared := area(r.Intersect(s.bounds))
+	carries := 3*shared >= 2*area(s.bounds) && area(r) <= 3*area(s.bounds) && r.Max.X <= s.bounds.Max.X+caretWidth
+	return 3*shared >= 2*area(r) || carries && small(r)
+}
+
+// A sieve tells real changes from what moves by itself. It learns where that is.
+type sieve struct {
+	spots    []spot
+	actions  int
+	actionAt time.Time
+}
+
+func (v sieve) clone() sieve {
+	v.spots = slices.Clone(v.spots)
+	return v
+}
+
+func (v *sieve) acted(now time.Time) { v.actions, v.actionAt = v.actions+1, now }
+
+// sift returns the regions of a difference between two looks in a row, and learns from them.
+func (v *sieve) sift(d difference, now time.Time) []region {
+	v.spots = slices.DeleteFunc(v.spots, func(s spot) bool { return now.Sub(s.changedAt) > time.Minute+slack })
+	regions := d.regions()
+	for i, r := range regions {
+		// Under a video of over half the screen, an action's effect could not be seen.
+		if !isCaret(r.bounds) && (small(r.bounds) || 2*area(r.bounds) <= area(d.Bounds())) {
+			v.learn(r.bounds, now, len(regions) <= maxNewSpots)
+		}
+		regions[i].kind = v.kindOf(r.bounds, now)
+	}
+	return regions
+}
+
+func isCaret(r image.Rectangle) bool {
+	return r.Dx() <= caretWidth && r.Dy() <= caretHeight && r.Dy() > 3*r.Dx()
+}
+
+func (v *sieve) kindOf(r image.Rectangle, now time.Time) kind {
+	if isCaret(r) {
+		return caret
+	}
+	found := genuine
+	for i := range v.spots {
+		if s := &v.spots[i]; s.restless(now) && s.explains(r) {
+			if !small(s.bounds) {
+				return playing
+			}
+			found = ambient
+		}
+	}
+	return found
+}
+
+func (v *sieve) learn(r image.Rectangle, now time.Time, mayAdd bool) {
+	fresh := spot{bounds: r, changedAt: now, actions: v.actions, run: 1, runBegan: now}
+	s := v.nearest(r)
+	switch {
+	case s == nil && mayAdd:
+		if len(v.spots) == maxSpots {
+			oldest := slices.MinFunc(v.spots, func(a, b spot) int { return a.changedAt.Compare(b.changedAt) })
+			v.spots = slices.DeleteFunc(v.spots, func(s spot) bool { return s.changedAt.Equal(oldest.changedAt) })
+		}
+		v.spots = append(v.spots, fresh)
+	case s == nil:
+	case small(s.bounds.Union(r)) != small(r):
+		*s = fresh
+	case s.explains(r):
+		s.bounds = s.bounds.Union(r)
+		v.repeat(s, now)
+	default:
+		fresh.bounds = s.bounds.Union(r)
+		*s = fresh
+	}
+}
+
+// nearest returns the spot of r's own class of size that shares most with it, or nil.
+func (v *sieve) nearest(r image.Rectangle) (best *spot) {
+	most := 0
+	for i := range v.spots {
+		s := &v.spots[i]
+		if shared := area(r.Intersect(s.bounds)); shared > most && small(s.bounds) == small(r) {
+			best, most = s, shared
+		}
+	}
+	return best
+}
+
+func (v *sieve) repeat(s *spot, now time.Time) {
+	gap, between, restless := now.Sub(s.changedAt), v.actions-s.actions, s.restless(now)
+	if gap == 0 {
+		return // another part of it, in the same look
+	}
+	if s.run++; between > 0 || gap > slack && !small(s.bounds) {
+		s.run, s.runBegan = 1, now
+	}
+	unprompted := s.run >= provingRun && now.Sub(s.runBegan) >= provingTime && now.Sub(v.actionAt) >= reactionTime
+	minuteHand := small(s.bounds) && (gap-time.Minute).Abs() <= slack && between != 1
+	switch {
+	case unprompted, minuteHand, restless && between != 1:
+		s.provenAt = now
+	case !restless:
+		s.provenAt = time.Time{}
+	}
+	s.changedAt, s.gap, s.actions = now, gap, v.actions
+}
+
+// restless returns the places that move by themselves.
+func (v *sieve) restless(now time.Time) (places []image.Rectangle) {
+	for i := range v.spots {
+		if s := &v.spots[i]; s.restless(now) {
+			places = append(places, s.bounds)
+		}
+	}
+	return places
+}
