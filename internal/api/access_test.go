@@ -30,6 +30,8 @@ var admitted = map[string]string{
 	"GET /api/v1/screens/{screen}/rfb":       "watch control",
 	"GET /api/v1/screens/{screen}/view":      "watch control",
 	"POST /api/v1/screens/{screen}/ticket":   "watch control",
+	"GET /api/v1/screens/{screen}/capture":   "agent",
+	"POST /api/v1/screens/{screen}/actions":  "agent",
 	"POST /api/v1/screens/{screen}/help":     "agent",
 	"DELETE /api/v1/screens/{screen}/help":   "control agent",
 	"POST /api/v1/screens/{screen}/takeover": "control",
@@ -46,6 +48,8 @@ func (f *fixture) try(pattern, bearer string) (result string) {
 		if result = f.try("POST "+desk+"/ticket", bearer); result == "ok" {
 			_, result = f.tryConnect(path + "?ticket=" + f.ticket(bearer))
 		}
+	case "POST " + desk + "/actions":
+		result = outcome(f.open(route, bearer, strings.NewReader(`{"actions": [{"action": "screenshot"}]}`)))
 	case "POST " + desk + "/help":
 		result = outcome(f.open(route, bearer, strings.NewReader(`{"reason": "a login"}`)))
 	default:

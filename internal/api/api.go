@@ -66,6 +66,8 @@ func (a *api) routes() []route {
 		{"POST " + screenPath + "/ticket", people, a.byHeader, a.ticket},
 		{"GET " + screenPath + "/view", people, a.byTicket, a.view},
 		{"GET " + screenPath + "/thumbnail", readers, a.byHeader, thumbnail},
+		{"GET " + screenPath + "/capture", agents, a.byHeader, capture},
+		{"POST " + screenPath + "/actions", agents, a.byHeader, act},
 		{"POST " + screenPath + "/help", agents, a.byHeader, a.askForHelp},
 		{"DELETE " + screenPath + "/help", actors, a.byHeader, a.dismissHelp},
 		{"POST " + screenPath + "/takeover", controllers, a.byHeader, takeOver},

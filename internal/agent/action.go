@@ -1,0 +1,119 @@
+package agent
+
+import (
+	"context"
+	"image"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+)
+
+const maxDuration = 100 // seconds
+
+// Action is one thing that the bot does. The jsonschema tags are what a model reads.
+type Action struct {
+	Action          string    `json:"action"`
+	Coordinate      []float64 `json:"coordinate,omitempty" jsonschema:"[x, y] in the capture. Clicks and scroll use the pointer's place without it. For left_click_drag, where to drop"`
+	StartCoordinate []float64 `json:"start_coordinate,omitempty" jsonschema:"left_click_drag: [x, y] where to begin"`
+	Text            string    `json:"text,omitempty" jsonschema:"type: any text. key and hold_key: xdotool names, such as Return or ctrl+shift+t. Clicks, drags and scroll: keys to hold meanwhile"`
+	ScrollDirection string    `json:"scroll_direction,omitempty" jsonschema:"scroll: up, down, left or right"`
+	ScrollAmount    *int      `json:"scroll_amount,omitempty" jsonschema:"scroll: notches of the wheel, 3 by default"`
+	Duration        *float64  `json:"duration,omitempty" jsonschema:"wait, hold_key and left_click_drag: seconds, up to 100"`
+	Region          []float64 `json:"region,omitempty" jsonschema:"zoom: [left, top, right, bottom] in the capture"`
+}
+
+// effect is what an action means to the fence.
+type effect uint8
+
+const (
+	passive effect = iota
+	looking
+	acting
+)
+
+// verb is a kind of action, with the fields that it needs and those that it may have.
+type verb struct {
+	effect       effect
+	needs, takes string
+	plan         func(*performer, Action) (step, error)
+}
+
+var verbs = map[string]verb{
+	"screenshot":      {looking, "", "", planPicture},
+	"zoom":            {looking, "region", "", planPicture},
+	"cursor_position": {passive, "", "", planCursorPosition},
+	"wait":            {passive, "duration", "", planWait},
+	"mouse_move":      {acting, "coordinate", "", planButton(0, 0)},
+	"left_mouse_down": {acting, "", "coordinate", planButton(leftButton, 0)},
+	"left_mouse_up":   {acting, "", "coordinate", planButton(0, leftButton)},
+	"left_click":      {acting, "", "coordinate text", planClicks(leftButton, 1)},
+	"middle_click":    {acting, "", "coordinate text", planClicks(middleButton, 1)},
+	"right_click":     {acting, "", "coordinate text", planClicks(rightButton, 1)},
+	"double_click":    {acting, "", "coordinate text", planClicks(leftButton, 2)},
+	"triple_click":    {acting, "", "coordinate text", planClicks(leftButton, 3)},
+	"left_click_drag": {acting, "coordinate", "start_coordinate text duration", planDrag},
+	"scroll":          {acting, "scroll_direction", "scroll_amount coordinate text", planScroll},
+	"key":             {acting, "text", "", planKey},
+	"hold_key":        {acting, "text duration", "", planHoldKey},
+	"type":            {acting, "", "text", planType},
+}
+
+// Verbs lists the names of the actions.
+func Verbs() []string { return slices.Sorted(maps.Keys(verbs)) }
+
+// checkFields refuses a field that would be ignored: text typed "at" a coordinate would go somewhere else.
+func (a Action) checkFields() error {
+	v, known := verbs[a.Action]
+	if !known {
+		return badInput("%.40q is not an action; the actions are %s", a.Action, strings.Join(Verbs(), ", "))
+	}
+	given := map[string]bool{
+		"coordinate": a.Coordinate != nil, "start_coordinate": a.StartCoordinate != nil, "text": a.Text != "", "region": a.Region != nil,
+		"scroll_direction": a.ScrollDirection != "", "scroll_amount": a.ScrollAmount != nil, "duration": a.Duration != nil,
+	}
+	for field := range strings.FieldsSeq(v.needs) {
+		if !given[field] {
+			return badInput("%s needs %s", a.Action, field)
+		}
+	}
+	for _, field := range slices.Sorted(maps.Keys(given)) {
+		if given[field] && !slices.Contains(strings.Fields(v.needs+" "+v.takes), field) {
+			return badInput("%s takes no %s", a.Action, field)
+		}
+	}
+	if a.Duration != nil && (*a.Duration < 0 || *a.Duration > maxDuration) {
+		return badInput("duration must be 0 to %d seconds", maxDuration)
+	}
+	return nil
+}
+
+func (a Action) duration() time.Duration {
+	if a.Duration == nil {
+		return 0
+	}
+	return time.Duration(*a.Duration * float64(time.Second))
+}
+
+func planPicture(p *performer, a Action) (step, error) {
+	_, err := p.space.region(a.Region)
+	return func(ctx context.Context, result *Result) (err error) {
+		result.Picture, err = capture(ctx, p.screen, p.batch.Box, func(size image.Point) (image.Rectangle, error) {
+			return space{p.batch.fit(size, 1), size}.region(a.Region) // an earlier action may have resized the screen
+		})
+		return err
+	}, err
+}
+
+func planWait(_ *performer, a Action) (step, error) {
+	return func(ctx context.Context, _ *Result) error { return sleep(ctx, a.duration()) }, nil
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}

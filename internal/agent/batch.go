@@ -1,0 +1,161 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"slices"
+
+	"github.com/screenrelay/screenrelay/internal/screens"
+	"github.com/screenrelay/screenrelay/relay"
+)
+
+// The limits of a batch.
+const (
+	maxActions  = 1000
+	maxPictures = 10
+	maxRunName  = 200
+)
+
+// Batch is actions to do in order. Their coordinates are those of a capture with the same Box.
+type Batch struct {
+	Actions []Action `json:"actions"`
+	Epoch   *uint64  `json:"epoch,omitempty"`
+	Run     string   `json:"run,omitempty"`
+	Box
+}
+
+// Outcome has a result for each action of a batch.
+type Outcome struct {
+	Epoch   uint64   `json:"epoch"`
+	Results []Result `json:"results"`
+}
+
+// Result is what one action found, if anything.
+type Result struct {
+	Action     string `json:"action"`
+	Coordinate []int  `json:"coordinate,omitempty"`
+	*Picture
+}
+
+// Perform checks every action before it does the first. If one fails, the bot lets go of all keys and buttons.
+func Perform(ctx context.Context, screen *screens.Screen, batch Batch) (outcome Outcome, err error) {
+	err = screen.BotCall(ctx, batch.Epoch, func(ctx context.Context, epoch uint64) error {
+		if err := batch.check(); err != nil {
+			return err
+		}
+		if !screen.BotHasSeen(epoch) && (batch.count(acting) > 0 || batch.count(looking) == 0) {
+			return screens.ErrCaptureRequired
+		}
+		p := &performer{screen: screen, epoch: epoch, batch: batch}
+		outcome.Epoch = epoch
+		outcome.Results, err = p.perform(ctx)
+		return err
+	})
+	if err != nil {
+		return Outcome{}, err
+	}
+	if batch.count(looking) > 0 {
+		screen.BotCaptured(outcome.Epoch)
+	}
+	return outcome, nil
+}
+
+func (b Batch) check() error {
+	switch {
+	case len(b.Actions) == 0 || len(b.Actions) > maxActions:
+		return badInput(`actions must list 1 to %d actions, such as {"action": "type", "text": "hi"}`, maxActions)
+	case b.count(looking) > maxPictures:
+		return badInput("a batch may take at most %d pictures", maxPictures)
+	case len(b.Run) > maxRunName:
+		return badInput("run is longer than %d bytes", maxRunName)
+	}
+	for i, action := range b.Actions {
+		if err := action.checkFields(); err != nil {
+			return b.blame(i, err)
+		}
+	}
+	return b.Box.check()
+}
+
+func (b Batch) count(of effect) (n int) {
+	for _, action := range b.Actions {
+		if verbs[action.Action].effect == of {
+			n++
+		}
+	}
+	return n
+}
+
+func (b Batch) blame(i int, err error) error {
+	if len(b.Actions) == 1 {
+		return err
+	}
+	return fmt.Errorf("action %d of %d: %w", i+1, len(b.Actions), err)
+}
+
+// performer carries out one batch.
+type performer struct {
+	screen *screens.Screen
+	epoch  uint64
+	batch  Batch
+	space  space
+}
+
+// A step is an action that has been checked.
+type step func(ctx context.Context, result *Result) error
+
+func (p *performer) perform(ctx context.Context) ([]Result, error) {
+	if p.batch.count(acting) > 0 {
+		done, err := p.screen.AwaitBotTurn(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer done()
+	}
+	steps, err := p.plan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	results := make([]Result, len(steps))
+	for i, action := range p.batch.Actions {
+		if results[i].Action = action.Action; verbs[action.Action].effect == acting {
+			p.screen.BotActs(p.batch.Run)
+		}
+		if err := steps[i](ctx, &results[i]); err != nil {
+			p.letGo(ctx)
+			return nil, p.batch.blame(i, err)
+		}
+	}
+	return results, nil
+}
+
+func (p *performer) plan(ctx context.Context) (steps []step, err error) {
+	if p.screen.State().Freshness != relay.Live {
+		// This waits for a first connection, or says why there is none.
+		if _, err := p.screen.Capture(ctx); err != nil {
+			return nil, err
+		}
+	}
+	state := p.screen.State()
+	size := image.Pt(state.Width, state.Height)
+	p.space = space{picture: p.batch.fit(size, 1), screen: size}
+	steps = make([]step, len(p.batch.Actions))
+	for i, action := range p.batch.Actions {
+		if steps[i], err = verbs[action.Action].plan(p, action); err != nil {
+			return nil, p.batch.blame(i, err)
+		}
+	}
+	return steps, nil
+}
+
+// letGo is for a caller that has hung up in mid-action. After a takeover it is refused, and the gate has let go.
+func (p *performer) letGo(ctx context.Context) {
+	if p.batch.count(acting) > 0 {
+		_ = p.send(context.WithoutCancel(ctx), []relay.Input{relay.ReleaseAll{}})
+	}
+}
+
+func (p *performer) send(ctx context.Context, inputs ...[]relay.Input) error {
+	return p.screen.Act(ctx, p.epoch, slices.Concat(inputs...)...)
+}
