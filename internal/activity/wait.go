@@ -8,7 +8,7 @@ import (
 
 // Why a wait or a comparison fails.
 var (
-	ErrUnknownCapture = errors.New("that capture is not among the screen's last 16; take a new one")
+	ErrUnknownCapture = errors.New("there is no such capture among the screen's last 16; capture the screen first")
 	ErrBadWait        = errors.New("bad wait")
 	ErrTooManyWaits   = errors.New("the screen has its limit of 16 waits at once")
 	ErrTakenOver      = errors.New("a human has taken over")

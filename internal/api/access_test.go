@@ -27,6 +27,10 @@ var admitted = map[string]string{
 	"GET /api/v1/screens/{screen}":           "watch control agent",
 	"GET /api/v1/screens/{screen}/events":    "watch control agent",
 	"GET /api/v1/screens/{screen}/thumbnail": "watch control agent",
+	"GET /api/v1/screens/{screen}/analytics": "watch control agent",
+	"GET /api/v1/screens/{screen}/heatmap":   "watch control agent",
+	"POST /api/v1/screens/{screen}/wait":     "agent",
+	"GET /api/v1/screens/{screen}/changes":   "agent",
 	"GET /api/v1/screens/{screen}/rfb":       "watch control",
 	"GET /api/v1/screens/{screen}/view":      "watch control",
 	"POST /api/v1/screens/{screen}/ticket":   "watch control",
@@ -52,6 +56,10 @@ func (f *fixture) try(pattern, bearer string) (result string) {
 		result = outcome(f.open(route, bearer, strings.NewReader(`{"actions": [{"action": "screenshot"}]}`)))
 	case "POST " + desk + "/help":
 		result = outcome(f.open(route, bearer, strings.NewReader(`{"reason": "a login"}`)))
+	case desk + "/changes":
+		if result = outcome(f.open(route, bearer, nil)); result == "404 no_such_capture" {
+			result = "ok" // admitted, before any capture
+		}
 	default:
 		result = outcome(f.open(route, bearer, nil))
 	}

@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"slices"
 	"time"
+
+	"github.com/screenrelay/screenrelay/internal/activity"
 )
 
 const (
@@ -69,6 +71,13 @@ func (s *eventStream) addDifferences(states []state) {
 				Screen string `json:"screen"`
 				state
 			}{now.Name, now})
+		}
+		if last.Activity != now.Activity {
+			s.add("activity", struct {
+				Instance string `json:"instance"`
+				Screen   string `json:"screen"`
+				activity.Marks
+			}{s.instance, now.Name, now.Activity})
 		}
 	}
 	if len(s.told) == len(states) {

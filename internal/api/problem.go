@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 
+	"github.com/screenrelay/screenrelay/internal/activity"
 	"github.com/screenrelay/screenrelay/internal/screens"
 	"github.com/screenrelay/screenrelay/internal/token"
 	"github.com/screenrelay/screenrelay/relay"
@@ -46,6 +47,9 @@ var causes = []struct {
 	{token.ErrExpired, http.StatusUnauthorized, "token_expired"},
 	{token.ErrTicket, http.StatusUnauthorized, "ticket_invalid"},
 	{token.ErrTooManyTickets, http.StatusTooManyRequests, "too_many_tickets"},
+	{activity.ErrBadWait, http.StatusBadRequest, "bad_request"},
+	{activity.ErrUnknownCapture, http.StatusNotFound, "no_such_capture"},
+	{activity.ErrTooManyWaits, http.StatusTooManyRequests, "too_many_waits"},
 	{screens.ErrHumanHasControl, http.StatusLocked, "human_has_control"},
 	{screens.ErrNoBrowser, http.StatusConflict, "no_browser"},
 	{screens.ErrCaptureRequired, http.StatusConflict, "capture_required"},

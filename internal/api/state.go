@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/screenrelay/screenrelay/internal/activity"
 	"github.com/screenrelay/screenrelay/internal/screens"
 	"github.com/screenrelay/screenrelay/internal/token"
 	"github.com/screenrelay/screenrelay/relay"
@@ -23,6 +24,8 @@ type state struct {
 	Lease     Lease     `json:"lease"`
 	Help      help      `json:"help,omitzero"`
 	Run       run       `json:"run,omitzero"`
+
+	Activity activity.Marks `json:"activity"`
 }
 
 type freshness struct {
@@ -64,6 +67,7 @@ func (a *api) stateOf(screen *screens.Screen, g token.Grant) state {
 		Lease:     leaseOf(s.Lease),
 		Help:      helpOf(screen.Help(s.Lease)), Run: runOf(screen.Run()),
 	}
+	told.Activity = marksOf(screen, s.Lease)
 	if s.Err != nil {
 		told.Freshness.Error = s.Err.Error()
 	}

@@ -28,6 +28,7 @@ type server struct {
 func New(o Options) *mcp.Server {
 	s := &server{Options: o, mcp: mcp.NewServer(&mcp.Implementation{Name: "screenrelay", Version: o.Version}, nil)}
 	s.addHelpTools()
+	s.addAnalyticsTools()
 	return s.mcp
 }
 

@@ -1,0 +1,94 @@
+package api
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"image/png"
+
+	"github.com/screenrelay/screenrelay/internal/activity"
+	"github.com/screenrelay/screenrelay/internal/screens"
+	"github.com/screenrelay/screenrelay/internal/token"
+	"github.com/screenrelay/screenrelay/relay"
+)
+
+// marksOf has none from the moment of a takeover, which the analyser may not yet have noticed.
+func marksOf(screen *screens.Screen, lease relay.Lease) activity.Marks {
+	if lease.Human {
+		return activity.Marks{}
+	}
+	return screen.Analytics().Marks()
+}
+
+// readPast fences an agent. People may read on during a takeover, since it feeds nothing.
+func (c *call) readPast(read func()) error {
+	if c.grant.Role == token.Agent {
+		return c.screen.Fenced(func() error { read(); return nil })
+	}
+	read()
+	return nil
+}
+
+func analytics(c *call) error {
+	report := struct {
+		activity.Summary
+		StepSeconds float64         `json:"step_seconds"`
+		Timeline    []activity.Step `json:"timeline"`
+	}{StepSeconds: activity.StepLength.Seconds()}
+	analyser := c.screen.Analytics()
+	if err := c.readPast(func() { report.Summary, report.Timeline = analyser.Summary(), analyser.Timeline() }); err != nil {
+		return err
+	}
+	return c.reply(report)
+}
+
+func heatmap(c *call) error {
+	size := cmp.Or(c.r.URL.Query().Get("size"), "screen")
+	if size != "screen" && size != "cells" {
+		return badRequest(`size must be "screen" or "cells"`)
+	}
+	var heat activity.Heatmap
+	if err := c.readPast(func() { heat = c.screen.Analytics().Heatmap() }); err != nil {
+		return err
+	}
+	var file bytes.Buffer
+	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, heat.Image(size == "cells")); err != nil {
+		return err
+	}
+	c.w.Header().Set("Content-Type", "image/png")
+	_, _ = file.WriteTo(c.w) // fails only if the client has gone
+	return nil
+}
+
+func (a *api) waitForScreen(c *call) error {
+	var body struct {
+		activity.Wait
+		Epoch *uint64
+	}
+	if err := c.read(&body); err != nil {
+		return err
+	}
+	ctx, cancel := a.Tokens.While(c.r.Context(), c.grant)
+	defer cancel()
+	var outcome activity.Outcome
+	err := c.screen.BotCall(ctx, body.Epoch, func(ctx context.Context, _ uint64) (err error) {
+		outcome, err = c.screen.Analytics().Wait(ctx, body.Wait)
+		return cmp.Or(context.Cause(ctx), err)
+	})
+	if err != nil {
+		return err
+	}
+	return c.reply(outcome)
+}
+
+func changedRegions(c *call) error {
+	var changes activity.Changes
+	err := c.screen.BotCall(c.r.Context(), nil, func(ctx context.Context, _ uint64) (err error) {
+		changes, err = c.screen.Analytics().ChangesSince(ctx, cmp.Or(c.r.URL.Query().Get("since"), activity.LastCapture))
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return c.reply(changes)
+}
