@@ -58,6 +58,12 @@ password_file: ""
 display: ""
 xauthority: ""
 
+# Record all the time, but for takeovers, into screens/NAME/recordings/ in the state directory.
+# At the limit, which is for each screen, the oldest files are deleted.
+record: false
+record_limit: 1GB
+record_fps: 10
+
 # The user data directory of the Chromium that the agent drives on that display.
 browser_profile: ""
 

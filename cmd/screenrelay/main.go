@@ -62,7 +62,7 @@ Exit codes: 0 done, 1 failed or refused, 2 wrong usage.`,
 	}
 	root.SetVersionTemplate("screenrelay {{.Version}}\n")
 	config.AddFlags(root.PersistentFlags(), "state_dir", "config")
-	root.AddCommand(serveCommand(), tokenCommand(), takeoverCommand(), handbackCommand(), versionCommand())
+	root.AddCommand(serveCommand(), tokenCommand(), takeoverCommand(), handbackCommand(), recordCommand(), exportCommand(), versionCommand())
 	return root
 }
 

@@ -74,6 +74,7 @@ func (a *api) routes() []route {
 		{"POST " + screenPath + "/actions", agents, a.byHeader, act},
 		{"POST " + screenPath + "/help", agents, a.byHeader, a.askForHelp},
 		{"DELETE " + screenPath + "/help", actors, a.byHeader, a.dismissHelp},
+		{"GET " + screenPath + "/recording", people, a.byHeader, a.recording},
 		{"POST " + screenPath + "/takeover", controllers, a.byHeader, takeOver},
 		{"POST " + screenPath + "/handback", controllers, a.byHeader, handBack},
 	}

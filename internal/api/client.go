@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net"
 	"net/http"
@@ -28,39 +29,49 @@ type Client struct {
 
 // Call sends body as JSON and decodes the answer. A refusal is a Problem.
 func (c Client) Call(ctx context.Context, method, path string, body, answer any) error {
-	request, err := c.request(ctx, method, path, body)
+	payload, err := json.Marshal(body)
 	if err != nil {
 		return err
 	}
-	dial := func(ctx context.Context, _, _ string) (net.Conn, error) { return unixsock.Dial(ctx, c.Dir.APISocket()) }
-	client := http.Client{Timeout: clientTimeout, Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true}}
-	response, err := client.Do(request)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED) {
-		return fmt.Errorf("no relay is serving from %s; start `screenrelay serve`, or name its --state-dir", c.Dir)
-	}
+	response, err := c.Open(ctx, method, path, payload, clientTimeout)
 	if err != nil {
 		return err
 	}
-	defer response.Body.Close()
-	if response.StatusCode == http.StatusOK {
-		return json.NewDecoder(response.Body).Decode(answer)
-	}
-	problem := refuse(response.StatusCode, "", "the relay answered %s", response.Status)
-	_ = json.NewDecoder(response.Body).Decode(&problem) // else the status must do
-	return problem
+	defer response.Close()
+	return json.NewDecoder(response).Decode(answer)
 }
 
-func (c Client) request(ctx context.Context, method, path string, body any) (*http.Request, error) {
+// Open sends a request and returns the answer's body, which can be read for as long as the timeout. A refusal is a Problem.
+func (c Client) Open(ctx context.Context, method, path string, payload []byte, timeout time.Duration) (io.ReadCloser, error) {
+	c.Grant.Expires = time.Now().Add(timeout)
+	request, err := c.request(ctx, method, path, payload)
+	if err != nil {
+		return nil, err
+	}
+	dial := func(ctx context.Context, _, _ string) (net.Conn, error) { return unixsock.Dial(ctx, c.Dir.APISocket()) }
+	client := http.Client{Timeout: timeout, Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true}}
+	response, err := client.Do(request)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED) {
+		return nil, fmt.Errorf("no relay is serving from %s; start `screenrelay serve`, or name its --state-dir", c.Dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if response.StatusCode == http.StatusOK {
+		return response.Body, nil
+	}
+	defer response.Body.Close()
+	problem := refuse(response.StatusCode, "", "the relay answered %s", response.Status)
+	_ = json.NewDecoder(response.Body).Decode(&problem) // else the status must do
+	return nil, problem
+}
+
+func (c Client) request(ctx context.Context, method, path string, payload []byte) (*http.Request, error) {
 	authority, err := token.NewAuthority(c.Dir)
 	if err != nil {
 		return nil, err
 	}
-	c.Grant.Expires = time.Now().Add(clientTimeout)
 	text, err := authority.Issue(c.Grant)
-	if err != nil {
-		return nil, err
-	}
-	payload, err := json.Marshal(body)
 	if err != nil {
 		return nil, err
 	}

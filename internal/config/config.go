@@ -50,18 +50,21 @@ type Screen struct {
 	PasswordFile string
 	Display      string
 	XAuthority   string
+	Recording    Recording
 
 	BrowserProfile string
 }
 
 // Default returns the settings that apply when nothing is set.
 func Default() Config {
-	return Config{
+	c := Config{
 		StateDir:   filepath.Join(cmp.Or(os.Getenv("XDG_STATE_HOME"), "~/.local/state"), "screenrelay"),
 		Listen:     "127.0.0.1:6080",
 		MaxViewers: 2000,
 		WebRTC:     true,
 	}
+	c.Shared.Recording = defaultRecording
+	return c
 }
 
 var screenName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)

@@ -79,9 +79,9 @@ screens:
 	}
 	socket := "unix:" + filepath.Join(filepath.Dir(path), "run/rfb.sock")
 	want := []Screen{
-		{Name: "mango", Source: "exec:a=b c,d", PasswordFile: "/nonexistent/vnc.txt", Display: ":2"},
-		{Name: "zebra", Source: socket, PasswordFile: "/nonexistent/vnc.txt", Display: ":2"},
-		{Name: "apple", Source: socket, PasswordFile: "/nonexistent/vnc.txt", Display: ":7"},
+		{Name: "mango", Source: "exec:a=b c,d", PasswordFile: "/nonexistent/vnc.txt", Display: ":2", Recording: defaultRecording},
+		{Name: "zebra", Source: socket, PasswordFile: "/nonexistent/vnc.txt", Display: ":2", Recording: defaultRecording},
+		{Name: "apple", Source: socket, PasswordFile: "/nonexistent/vnc.txt", Display: ":7", Recording: defaultRecording},
 	}
 	if !reflect.DeepEqual(c.Screens, want) {
 		t.Errorf("got  %+v\nwant %+v", c.Screens, want)

@@ -11,10 +11,12 @@ import (
 // Options describe a viewer to its feed.
 type Options struct {
 	Profile
-	FixedSize bool   // it cannot follow a resize, so it gets the picture cropped or padded
-	DimStale  bool   // it cannot tell that a picture is old, so it gets that picture dimmed
-	OnRequest bool   // it asks for each update, so each brings the whole change, whatever the link
-	Cache     string // names its tile cache, if it has one; a reconnect that names it again finds it as it was
+	FixedSize bool // it cannot follow a resize, so it gets the picture cropped or padded
+	DimStale  bool // it cannot tell that a picture is old, so it gets that picture dimmed
+	OnRequest bool // it asks for each update, so each brings the whole change, whatever the link
+
+	Notice string // if set, it is shown this line and nothing of the screen
+	Cache  string // names its tile cache, if it has one; a reconnect that names it again finds it as it was
 }
 
 // An Update is the next thing for a viewer: one of these fields, or a Patch with a Recall.

@@ -67,6 +67,7 @@ func (s *Set) open(spec Spec) (*Screen, error) {
 	screen.openBot()
 	screen.workers.Go(func() { screen.serveSocket(socket) })
 	screen.workers.Go(screen.forwardChanges)
+	screen.startRecording(cmp.Or(spec.Recording, s.Recording))
 	return screen, nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/screenrelay/screenrelay/internal/config"
 	"github.com/screenrelay/screenrelay/internal/statedir"
 	"github.com/screenrelay/screenrelay/metrics"
 )
@@ -16,6 +17,7 @@ import (
 type Options struct {
 	Dir        statedir.Dir
 	MaxViewers int
+	Recording  config.Recording // for screens that have no settings, as those of Hermes
 	Metrics    *metrics.Collector
 	Log        *slog.Logger
 }

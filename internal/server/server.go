@@ -37,7 +37,7 @@ func Run(ctx context.Context, cfg config.Config, log *slog.Logger, ready func(ur
 	defer lock.Close()
 
 	collector := metrics.NewCollector()
-	set := screens.NewSet(screens.Options{Dir: dir, MaxViewers: cfg.MaxViewers, Metrics: collector, Log: log})
+	set := screens.NewSet(screens.Options{Dir: dir, MaxViewers: cfg.MaxViewers, Recording: cfg.Shared.Recording, Metrics: collector, Log: log})
 	defer set.Close()
 	s := &server{cfg: cfg, Options: api.Options{Screens: set, Monitoring: monitoring(collector, cfg.Pprof), Log: log}}
 	if s.Instance, err = dir.Instance(); err != nil {

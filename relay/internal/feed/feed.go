@@ -8,6 +8,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
+	"github.com/screenrelay/screenrelay/relay/internal/notice"
 	"github.com/screenrelay/screenrelay/relay/internal/pace"
 	"github.com/screenrelay/screenrelay/relay/internal/patch"
 	"github.com/screenrelay/screenrelay/rfb"
@@ -28,6 +29,7 @@ type Feed struct {
 
 	mu      sync.Mutex // never held across I/O
 	options picture.Options
+	notice  *frame.Frame // options.Notice, drawn
 	pacer   pace.Pacer
 	delay   time.Duration
 	timer   *time.Timer
@@ -62,7 +64,10 @@ func (f *Feed) Configure(options picture.Options) {
 	if options.Cache != "" && f.tiles.shelf == nil {
 		f.tiles.shelf = f.stage.shelves.claim(shelfKey{f.id, options.Cache}, f)
 	}
-	f.options, f.cursor = options, nil
+	f.options, f.cursor, f.notice = options, nil, nil
+	if options.Notice != "" {
+		f.notice = notice.Curtain(f.holding.Size(), options.Notice)
+	}
 	f.Wake()
 }
 

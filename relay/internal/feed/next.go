@@ -74,6 +74,9 @@ func reached(at, now time.Time) bool { return !at.IsZero() && !at.After(now) }
 
 // viewLocked picks the frame that this viewer may see, and the planner whose caches may hold it.
 func (f *Feed) viewLocked(sc *scene) (target *frame.Frame, planner *patch.Planner, hidden bool) {
+	if f.notice != nil {
+		return f.notice, f.stage.planner, true
+	}
 	target, planner = sc.frame, f.stage.planner
 	hidden = sc.curtain != nil && (f.id == "" || f.id != sc.insider)
 	if hidden {

@@ -1,0 +1,52 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/screenrelay/screenrelay/internal/recording"
+	"github.com/screenrelay/screenrelay/relay"
+)
+
+// recording streams the screen as FBS until the caller leaves, or its token, its screen or the relay ends.
+func (a *api) recording(c *call) error {
+	rate, err := recording.ParseRate(cmp.Or(c.r.URL.Query().Get("fps"), strconv.Itoa(recording.DefaultRate)))
+	if err != nil {
+		return badRequest("fps: %v", err)
+	}
+	if c.screen.State().Width == 0 {
+		if _, err := c.screen.Capture(c.r.Context()); err != nil {
+			return fmt.Errorf("there is nothing to record yet: %w", err)
+		}
+	}
+	leave, err := a.admit()
+	if err != nil {
+		return err
+	}
+	defer leave()
+	c.w.Header().Set("Content-Type", "application/octet-stream")
+	c.w.Header().Set("X-Accel-Buffering", "no")
+	if c.r.Method == http.MethodHead {
+		return nil
+	}
+	a.connect(c, func(ctx context.Context, w http.ResponseWriter, _ *http.Request, screen *relay.Screen, _ relay.ViewerConfig) error {
+		return recording.Record(ctx, screen, flushed{w}, rate)
+	})
+	return nil
+}
+
+// flushed sends each Write at once, and gives up on a client that has stopped reading.
+type flushed struct{ w http.ResponseWriter }
+
+func (f flushed) Write(p []byte) (int, error) {
+	control := http.NewResponseController(f.w)
+	if err := control.SetWriteDeadline(time.Now().Add(eventWriteTimeout)); err != nil {
+		return 0, err
+	}
+	n, err := f.w.Write(p)
+	return n, cmp.Or(err, control.Flush())
+}

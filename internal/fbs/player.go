@@ -1,0 +1,129 @@
+package fbs
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"image"
+	"io"
+	"time"
+
+	"github.com/screenrelay/screenrelay/rfb"
+)
+
+// A Player decodes a recording, update by update.
+type Player struct {
+	stream *stream
+	client *rfb.Client
+	canvas canvas
+}
+
+// A Step is one update of a recording.
+type Step struct {
+	At      time.Duration
+	Changed image.Rectangle // around all that was drawn; empty if only time passed
+}
+
+// NewPlayer reads a recording up to its first update.
+func NewPlayer(in io.Reader) (*Player, error) {
+	blocks, err := NewReader(bufio.NewReader(in))
+	if err != nil {
+		return nil, err
+	}
+	s := &stream{blocks: blocks, handshake: []byte{}}
+	client, err := rfb.NewClient(s, rfb.ClientConfig{Password: "unheard"})
+	if errors.Is(s.err, io.EOF) {
+		return nil, ErrTorn
+	}
+	if err := cmp.Or(s.err, err, checkFormat(s.handshake)); err != nil {
+		return nil, err
+	}
+	s.handshake = nil
+	return &Player{stream: s, client: client, canvas: canvas{Picture: rfb.NewPicture(client.Size())}}, nil
+}
+
+// Title is the desktop's name at the start.
+func (p *Player) Title() string { return p.client.Name() }
+
+// Picture is the screen after the last step. After an error it may hold a part of an update.
+func (p *Player) Picture() *rfb.Picture { return p.canvas.Picture }
+
+// Next plays one update. The end is io.EOF, or ErrTorn if the file stops within a block or an update.
+func (p *Player) Next() (Step, error) {
+	p.canvas.changed = image.Rectangle{}
+	for {
+		event, err := p.client.Receive(&p.canvas)
+		switch _, isUpdate := event.(rfb.Update); {
+		case isUpdate:
+			return Step{p.stream.at, p.canvas.changed}, nil
+		case err == nil:
+		case err == io.EOF: //nolint:errorlint // bare, it means between messages
+			return Step{}, io.EOF
+		case errors.Is(p.stream.err, io.EOF), errors.Is(p.stream.err, ErrTorn):
+			return Step{}, ErrTorn
+		default:
+			return Step{}, fmt.Errorf("the recording is damaged at %v: %w", p.stream.at, cmp.Or(p.stream.err, err))
+		}
+	}
+}
+
+// stream joins the blocks into a connection. A Read never goes past one block, so at is the time of the last byte decoded.
+type stream struct {
+	blocks    *Reader
+	rest      []byte
+	at        time.Duration
+	err       error
+	handshake []byte // the first bytes read, while it is not nil
+}
+
+const maxHandshake = 512 // up to the pixel format
+
+func (s *stream) Read(p []byte) (int, error) {
+	for len(s.rest) == 0 && s.err == nil {
+		s.rest, s.at, s.err = s.blocks.ReadBlock()
+	}
+	n := copy(p, s.rest)
+	if s.rest = s.rest[n:]; s.handshake != nil {
+		s.handshake = append(s.handshake, p[:min(n, maxHandshake-len(s.handshake))]...)
+	}
+	return n, s.err
+}
+
+func (*stream) Write(p []byte) (int, error) { return len(p), nil }
+
+// canvas notes where it is drawn on.
+type canvas struct {
+	*rfb.Picture
+	changed image.Rectangle
+}
+
+func (c *canvas) Resize(size image.Point) {
+	c.Picture.Resize(size)
+	c.changed = c.Bounds()
+}
+
+func (c *canvas) Paint(r image.Rectangle, pix []uint32) {
+	c.Picture.Paint(r, pix)
+	c.changed = c.changed.Union(r)
+}
+
+func (c *canvas) Fill(r image.Rectangle, colour uint32) {
+	c.Picture.Fill(r, colour)
+	c.changed = c.changed.Union(r)
+}
+
+func (c *canvas) Copy(r image.Rectangle, from image.Point) {
+	c.Picture.Copy(r, from)
+	c.changed = c.changed.Union(r)
+}
+
+// Show copies an area of the picture to the same place in img.
+func (p *Player) Show(img *image.RGBA, area image.Rectangle) {
+	for y := area.Min.Y; y < area.Max.Y; y++ {
+		out := img.Pix[img.PixOffset(area.Min.X, y):]
+		for x, v := range p.canvas.Pix[y*p.canvas.Size.X:][area.Min.X:area.Max.X] {
+			*(*[4]byte)(out[4*x:]) = [4]byte{byte(v >> 16), byte(v >> 8), byte(v), 0xFF}
+		}
+	}
+}

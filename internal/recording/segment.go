@@ -1,0 +1,110 @@
+package recording
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"golang.org/x/sys/unix"
+)
+
+const (
+	segmentName = "20060102T150405.000Z.fbs"
+	// A segment ends at an hour or at this share of the limit, so that making room loses little at a time.
+	segmentTime  = time.Hour
+	segmentShare = 8
+	// diskReserve is left free because on a full disk the lease cannot be stored, and so nobody can take over.
+	diskReserve = 64 << 20
+)
+
+var errSegmentDone = errors.New("it is time for the next file")
+
+// A segment is one file of an archive. It is made at the first Write.
+type segment struct {
+	archive *Archive
+	older   []fs.FileInfo // the archive's other files, oldest first
+	file    *os.File
+	began   time.Time
+	bytes   int64
+	largest int64 // block; not counted, or the first picture alone could end every segment
+}
+
+func (s *segment) Write(block []byte) (int, error) {
+	size := int64(len(block))
+	if s.file == nil {
+		if err := s.survey(); err != nil {
+			return 0, err
+		}
+	} else if time.Since(s.began) > segmentTime || s.bytes-s.largest > s.archive.Limit/segmentShare {
+		return 0, errSegmentDone
+	}
+	if err := s.makeRoom(size); err != nil {
+		return 0, err
+	}
+	if s.file == nil {
+		if err := s.create(); err != nil {
+			return 0, err
+		}
+	}
+	n, err := s.file.Write(block)
+	s.bytes, s.largest = s.bytes+int64(n), max(s.largest, size)
+	if err == nil {
+		s.archive.noteWritten(n)
+	}
+	return n, err
+}
+
+// survey lists the archive's own files. Any other in the folder is neither counted nor deleted.
+func (s *segment) survey() error {
+	if err := os.MkdirAll(s.archive.Dir, 0o700); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(s.archive.Dir)
+	var total int64
+	for _, entry := range entries {
+		_, nameErr := time.Parse(segmentName, entry.Name())
+		if info, err := entry.Info(); err == nil && nameErr == nil {
+			s.older, total = append(s.older, info), total+info.Size()
+		}
+	}
+	s.archive.bytes.Store(total)
+	return err
+}
+
+func (s *segment) create() (err error) {
+	s.began = time.Now()
+	s.file, err = os.OpenFile(filepath.Join(s.archive.Dir, s.began.UTC().Format(segmentName)), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	return err
+}
+
+func (s *segment) makeRoom(size int64) error {
+	a := s.archive
+	if s.bytes+size > a.Limit {
+		return fmt.Errorf("record_limit, %s, is too small for this screen's pictures", humanize.Bytes(uint64(a.Limit)))
+	}
+	for ; a.Bytes()+size > a.Limit; s.older = s.older[1:] {
+		if err := os.Remove(filepath.Join(a.Dir, s.older[0].Name())); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		a.bytes.Add(-s.older[0].Size())
+	}
+	var disk unix.Statfs_t
+	if err := unix.Statfs(a.Dir, &disk); err != nil {
+		return fmt.Errorf("%s: %w", a.Dir, err)
+	}
+	if free := disk.Bavail * uint64(disk.Bsize); disk.Blocks > 0 && free < diskReserve+uint64(size) {
+		return fmt.Errorf("the disk of %s is full: %s is free, and recordings leave 64 MiB", a.Dir, humanize.IBytes(free))
+	}
+	return nil
+}
+
+func (s *segment) Close() error {
+	if s.file == nil {
+		return nil
+	}
+	return s.file.Close()
+}
