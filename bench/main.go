@@ -32,12 +32,19 @@ var measures = []measure{
 	{"idle", "memory for each further idle viewer", idleViewers},
 	{"key", "time from a key to its picture", keyToPicture},
 	{"stall", "the delay for others when one viewer stops reading", stalledViewer},
+	{"readable", "time from an action to its readable result over each link, in Chromium", readableOverLinks},
+	{"wire", "bytes of the browsing for each client on a flawless link, in Chromium", bytesOnTheWire},
+	{"echo", "key echo over each link on a still screen, in Chromium", keyEcho(false)},
+	{"busy-echo", "key echo and dropped packets beside full motion, in Chromium", keyEcho(true)},
+	{"neighbours", "the delay for a fast viewer beside ten on poor links", poorNeighbours},
+	{"peers", "CPU and memory for 100 viewers over WebRTC", hundredPeers},
 	{"kernels", "ingest, lossless encoding and allocations, from Go benchmarks", kernels},
 }
 
 // bench is what a measure runs in. Whatever it starts ends with the measure.
 type bench struct {
 	*rig.Scope
+	linkOptions
 	profile string // where the relay's CPU profile goes, if anywhere
 }
 
@@ -45,6 +52,7 @@ func main() {
 	log.SetFlags(0)
 	only := pflag.StringSlice("only", nil, "run only these `measures`, separated by commas")
 	profiles := pflag.String("profiles", "", "save the relay's CPU profile for each workload played as `DIR`/MEASURE.prof")
+	links := linkFlags()
 	pflag.Usage = usage
 	pflag.Parse()
 	chosen, err := choose(*only, pflag.Args())
@@ -55,7 +63,7 @@ func main() {
 	}
 	fmt.Print(tableHeader)
 	for _, m := range chosen {
-		for _, r := range run(m, *profiles) {
+		for _, r := range run(m, *profiles, *links) {
 			fmt.Println(r)
 		}
 	}
@@ -64,7 +72,7 @@ func main() {
 func usage() {
 	log.Printf("Usage: go run ./bench [flags]\n\n%s\nMeasures:", pflag.CommandLine.FlagUsages())
 	for _, m := range measures {
-		log.Printf("  %-9s %s", m.name, m.about)
+		log.Printf("  %-10s %s", m.name, m.about)
 	}
 }
 
@@ -86,8 +94,8 @@ func choose(names, stray []string) ([]measure, error) {
 	return chosen, nil
 }
 
-func run(m measure, profiles string) []row {
-	b := &bench{Scope: rig.NewScope(&console{})}
+func run(m measure, profiles string, links linkOptions) []row {
+	b := &bench{Scope: rig.NewScope(&console{}), linkOptions: links}
 	defer b.Close()
 	if profiles != "" {
 		rig.Check(b, os.MkdirAll(profiles, 0o750))

@@ -19,8 +19,8 @@ type relay struct {
 	profile      string
 }
 
-func startRelay(tb rig.TB, xvnc *rig.Xvnc, profile string) *relay {
-	r := rig.StartRelay(tb, "--screen", screenName+"="+xvnc.Source(), "--pprof")
+func startRelay(tb rig.TB, xvnc *rig.Xvnc, profile string, flags ...string) *relay {
+	r := rig.StartRelay(tb, append(flags, "--screen", screenName+"="+xvnc.Source(), "--pprof")...)
 	return &relay{Relay: r, tb: tb, metricsToken: r.Token("metrics"), profile: profile}
 }
 

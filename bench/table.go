@@ -32,7 +32,9 @@ func (r row) aim(target string, met bool) row {
 func compare[T ~int | ~int64](measure string, baseline, relay T, format func(T) string) row {
 	r := row{measure: measure, baseline: format(baseline), relay: format(relay)}
 	switch {
-	case baseline <= 0 || relay <= 0:
+	case baseline == 0:
+		r.baseline = "" // it was not measured
+	case baseline < 0 || relay <= 0:
 	case relay <= baseline:
 		r.comparison = fmt.Sprintf("%.1fx less", float64(baseline)/float64(relay))
 	default:
@@ -61,4 +63,8 @@ func milliseconds(d time.Duration) string { return fmt.Sprintf("%.2f ms", 1000*d
 
 func percentile[T ~int | ~int64](samples []T, p int) T {
 	return slices.Sorted(slices.Values(samples))[(len(samples)-1)*p/100]
+}
+
+func wholeMilliseconds(d time.Duration) string {
+	return fmt.Sprintf("%d ms", d.Round(time.Millisecond).Milliseconds())
 }

@@ -52,6 +52,13 @@ func (n *Network) IP(commands ...string) {
 	n.Do(func() { Output(n.tb, cmd) })
 }
 
+// Wrap makes a command enter the network by itself, for one that another goroutine will start.
+func (n *Network) Wrap(cmd *exec.Cmd) {
+	namespace := fmt.Sprintf("--net=/proc/%d/fd/%d", os.Getpid(), n.namespace.Fd())
+	cmd.Args = append([]string{"nsenter", namespace, cmd.Path}, cmd.Args[1:]...)
+	cmd.Path, cmd.Err = exec.LookPath("nsenter")
+}
+
 func enter(namespace *os.File) error { return unix.Setns(int(namespace.Fd()), unix.CLONE_NEWNET) }
 
 // visit moves this thread to another network for the length of f.

@@ -8,7 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"os/exec"
 	"strings"
+	"syscall"
 
 	"github.com/chromedp/chromedp"
 
@@ -26,9 +28,21 @@ type Tab struct {
 // Headless starts a Chromium without a display, with any further flags, and returns its first tab.
 func Headless(tb rig.TB, flags ...string) *Tab {
 	tb.Helper()
-	own := append(rig.ChromiumFlags(tb), "--headless", "--window-size=1440,900",
+	return launch(tb, append(headlessFlags(tb), flags...))
+}
+
+// HeadlessIn is Headless inside a network.
+func HeadlessIn(tb rig.TB, network *rig.Network, flags ...string) *Tab {
+	tb.Helper()
+	return launch(tb, append(headlessFlags(tb), flags...), chromedp.ModifyCmdFunc(func(cmd *exec.Cmd) {
+		cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+		network.Wrap(cmd)
+	}))
+}
+
+func headlessFlags(tb rig.TB) []string {
+	return append(rig.ChromiumFlags(tb), "--headless", "--window-size=1440,900",
 		"--disable-background-timer-throttling", "--disable-renderer-backgrounding")
-	return launch(tb, append(own, flags...))
 }
 
 // Headed starts a Chromium that fills the display, and returns its first tab.

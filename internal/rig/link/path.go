@@ -19,6 +19,11 @@ type Counts struct {
 // DroppedShare is the share of packets that found the queue full.
 func (c Counts) DroppedShare() float64 { return float64(c.Dropped) / float64(max(c.Packets, 1)) }
 
+// Plus adds two counts.
+func (c Counts) Plus(d Counts) Counts {
+	return Counts{c.Packets + d.Packets, c.Bytes + d.Bytes, c.Dropped + d.Dropped, append(c.Waits, d.Waits...)}
+}
+
 // A Path is one direction of a link: a queue, a bottleneck, loss, then delay. It is safe for concurrent use.
 type Path struct {
 	mu             sync.Mutex

@@ -2,7 +2,10 @@
 // alone, for simulations. A Hub runs it between network namespaces, for real programs.
 package link
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // Mbit is a megabit a second, in bytes a second.
 const Mbit = 1e6 / 8
@@ -31,3 +34,15 @@ var (
 
 // Floor is the link with its round trip and no other flaw.
 func (p Profile) Floor() Profile { return Profile{Name: p.Name, RoundTrip: p.RoundTrip} }
+
+// String describes the link in words.
+func (p Profile) String() string {
+	rate, loss := fmt.Sprint(p.Rate/Mbit), fmt.Sprintf("%v%% loss", 100*p.Loss)
+	if p.LowerRate > 0 {
+		rate += fmt.Sprint(", then ", p.LowerRate/Mbit)
+	}
+	if p.BurstGap > 0 {
+		loss = "bursts of loss"
+	}
+	return fmt.Sprintf("%s Mbit/s, %d ms round trip, %s", rate, p.RoundTrip.Milliseconds(), loss)
+}
