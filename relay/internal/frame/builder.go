@@ -1,6 +1,7 @@
 package frame
 
 import (
+	"cmp"
 	"image"
 	"slices"
 	"time"
@@ -53,20 +54,20 @@ func (b *Builder) Fill(r image.Rectangle, colour uint32) {
 // Copy moves pixels within the picture.
 func (b *Builder) Copy(r image.Rectangle, from image.Point) { b.Blit(r, &b.draft, from) }
 
-// Blit sets r to the pixels of src at from. It goes band by band, away from the overlap.
+// Blit sets r to the pixels of src at from. It goes tile by tile, which stays in the processor's cache, and away from the overlap.
 func (b *Builder) Blit(r image.Rectangle, src *Frame, from image.Point) {
-	for done := 0; done < r.Dy(); done += Side {
-		band := r
-		if from.Y >= r.Min.Y {
-			band.Min.Y += done
-			band.Max.Y = min(band.Min.Y+Side, r.Max.Y)
-		} else {
-			band.Max.Y -= done
-			band.Min.Y = max(band.Max.Y-Side, r.Min.Y)
-		}
-		pix := b.borrow(band.Dx() * band.Dy())
-		src.Read(pix, band.Add(from.Sub(r.Min)))
-		b.Paint(band, pix)
+	offset := from.Sub(r.Min)
+	var parts []image.Rectangle
+	for _, part := range b.draft.Cells(r) {
+		parts = append(parts, part)
+	}
+	slices.SortFunc(parts, func(p, q image.Rectangle) int {
+		return cmp.Or((p.Min.Y-q.Min.Y)*offset.Y, (p.Min.X-q.Min.X)*offset.X)
+	})
+	for _, part := range parts {
+		pix := b.borrow(part.Dx() * part.Dy())
+		src.Read(pix, part.Add(offset))
+		b.Paint(part, pix)
 	}
 }
 

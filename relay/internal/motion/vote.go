@@ -3,7 +3,6 @@ package motion
 import (
 	"cmp"
 	"image"
-	"maps"
 	"slices"
 	"sync"
 
@@ -17,6 +16,7 @@ const (
 	rowStep     = 16
 	maxStacks   = 128
 	tableBits   = 13
+	ballotBits  = 12
 	maxOffsets  = 3
 	minVotes    = 3
 )
@@ -45,19 +45,47 @@ func likelyOffsets(old, cur *frame.Frame, changed []image.Rectangle, area image.
 	clear(table[:])
 	table.plant(cur, changed)
 
-	votes := map[image.Point]int{}
+	var votes ballot
 	for y := area.Min.Y + rowStep/2; y < area.Max.Y; y += rowStep {
-		table.scan(old, area.Min.X&^(anchorWidth-1), min(area.Max.X+anchorWidth, old.Size.X), y, votes)
+		table.scan(old, area.Min.X&^(anchorWidth-1), min(area.Max.X+anchorWidth, old.Size.X), y, &votes)
 	}
-	delete(votes, image.Point{})
-	maps.DeleteFunc(votes, func(_ image.Point, n int) bool { return n < minVotes })
-	offsets := slices.SortedFunc(maps.Keys(votes), func(a, b image.Point) int {
-		return cmp.Or(votes[b]-votes[a], a.Y-b.Y, a.X-b.X)
+	return votes.winners()
+}
+
+// A ballot counts votes for offsets. A terminal's grid scatters thousands of stray ones, so offsets
+// share slots, where each stray vote cancels one of the occupant's.
+type ballot [1 << ballotBits]candidate
+
+type candidate struct {
+	x, y  int16
+	votes int32
+}
+
+func (b *ballot) vote(x, y int16) {
+	switch c := &b[(uint32(uint16(x))<<16|uint32(uint16(y)))*0x9E3779B1>>(32-ballotBits)]; {
+	case c.x == x && c.y == y:
+		c.votes++
+	case c.votes == 0:
+		*c = candidate{x, y, 1}
+	default:
+		c.votes--
+	}
+}
+
+func (b *ballot) winners() (offsets []image.Point) {
+	var ranked []candidate
+	for _, c := range b {
+		if c.votes >= minVotes && (c.x != 0 || c.y != 0) {
+			ranked = append(ranked, c)
+		}
+	}
+	slices.SortFunc(ranked, func(p, q candidate) int {
+		return cmp.Or(cmp.Compare(q.votes, p.votes), cmp.Compare(p.y, q.y), cmp.Compare(p.x, q.x))
 	})
 	// Words that recur on a page gather a few votes for offsets that are not worth checking.
-	for i, offset := range offsets {
-		if i == maxOffsets || votes[offset]*6 < votes[offsets[0]] {
-			return offsets[:i]
+	for _, c := range ranked[:min(len(ranked), maxOffsets)] {
+		if c.votes*6 >= ranked[0].votes {
+			offsets = append(offsets, image.Pt(int(c.x), int(c.y)))
 		}
 	}
 	return offsets
@@ -99,13 +127,13 @@ func (t *anchorTable) plantStack(cur *frame.Frame, at image.Point) (planted bool
 	return planted
 }
 
-func (t *anchorTable) scan(old *frame.Frame, x0, x1, y int, votes map[image.Point]int) {
+func (t *anchorTable) scan(old *frame.Frame, x0, x1, y int, votes *ballot) {
 	var hash uint64
 	for x := x0; x < x1; x = x | (frame.Side - 1) + 1 {
 		for i, p := range old.Run(x, x1, y) {
 			hash = roll(hash, p)
 			if a := t.slot(hash); a.hash == hash && !a.repeated {
-				votes[image.Pt(x+i-int(a.x), y-int(a.y))]++
+				votes.vote(int16(x+i)-a.x, int16(y)-a.y)
 			}
 		}
 	}
