@@ -22,6 +22,12 @@ var maxFrames = map[string]int{Browsing: 80, Terminal: 16, Typing: 16, Motion: 1
 // They are recorded on first use, and kept in the user's cache directory.
 func Frames(tb rig.TB, name string) []*image.RGBA {
 	tb.Helper()
+	return Sample(tb, name, maxFrames[name])
+}
+
+// Sample returns at most count of the [Frames], evenly spread and ending with the last.
+func Sample(tb rig.TB, name string, count int) []*image.RGBA {
+	tb.Helper()
 	cache, err := os.UserCacheDir()
 	rig.Check(tb, err)
 	cache = filepath.Join(cache, "screenrelay", "frames-"+recordingVersion)
@@ -31,7 +37,7 @@ func Frames(tb rig.TB, name string) []*image.RGBA {
 	if _, err := os.Stat(dir); err != nil {
 		save(tb, dir, record(tb, name))
 	}
-	return load(tb, dir)
+	return load(tb, dir, count)
 }
 
 func record(tb rig.TB, name string) []*image.RGBA {
@@ -81,11 +87,13 @@ func save(tb rig.TB, dir string, frames []*image.RGBA) {
 	rig.Check(tb, os.Rename(partial, dir))
 }
 
-func load(tb rig.TB, dir string) (frames []*image.RGBA) {
+func load(tb rig.TB, dir string, count int) (frames []*image.RGBA) {
 	tb.Helper()
 	entries, err := os.ReadDir(dir)
 	rig.Check(tb, err)
-	for _, entry := range entries {
+	count = min(count, len(entries))
+	for i := range count {
+		entry := entries[(i+1)*len(entries)/count-1]
 		file, err := os.ReadFile(filepath.Join(dir, entry.Name()))
 		rig.Check(tb, err)
 		frames = append(frames, rig.DecodePNG(tb, file))

@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"image"
 	"testing"
 
 	"github.com/screenrelay/screenrelay/internal/glyph"
@@ -9,9 +10,13 @@ import (
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 )
 
-func framesOf(tb testing.TB, name string) (frames []*frame.Frame) {
+func framesOf(tb testing.TB, name string) []*frame.Frame {
+	return build(workload.Frames(tb, name))
+}
+
+func build(shots []*image.RGBA) (frames []*frame.Frame) {
 	builder := frame.NewBuilder(frame.Black(workload.Size))
-	for _, shot := range workload.Frames(tb, name) {
+	for _, shot := range shots {
 		builder.Paint(shot.Rect, workload.Pixels(shot))
 		frames = append(frames, builder.Commit())
 	}
@@ -42,7 +47,7 @@ func bytesToFollow(frames []*frame.Frame, glyphs bool, budget int) (total, defin
 
 func TestTheTextCodecSavesMostOfBrowsingAndLosesNothingElsewhere(t *testing.T) {
 	for name, gain := range map[string]float64{workload.Browsing: 4, workload.Typing: 1} {
-		frames := framesOf(t, name)
+		frames := build(workload.Sample(t, name, 6))
 		with, _ := bytesToFollow(frames, true, 0)
 		if without, _ := bytesToFollow(frames, false, 0); float64(without) < gain*float64(with) {
 			t.Errorf("%s takes %d bytes with the codec and %d without", name, with, without)

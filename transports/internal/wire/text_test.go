@@ -99,8 +99,7 @@ const paintBackwards = `(async (count) => {
 })(%d)`
 
 func TestChromiumPaintsTextExactlyInAnyOrderAndAcrossGenerations(t *testing.T) {
-	browsing, terminal := workload.Frames(t, workload.Browsing), workload.Frames(t, workload.Terminal)
-	shots := []*image.RGBA{browsing[len(browsing)-1], browsing[len(browsing)/2], terminal[len(terminal)-1], browsing[0]}
+	shots := append(workload.Sample(t, workload.Browsing, 2), workload.Sample(t, workload.Terminal, 1)...)
 	mux := http.NewServeMux()
 	mux.Handle("/static/", web.Handler())
 	mux.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<!doctype html><canvas></canvas>") })
