@@ -48,7 +48,28 @@ log_level: info
 # Serve the screen of each Hermes profile under this folder, such as ~/.hermes.
 hermes: ""
 
-# The next four apply to every screen that does not set its own.
+# The rest applies to every screen that does not set its own.
+
+# A screen without a source has a desktop of its own (screens.md). Its size, from the next start on:
+geometry: 1440x900
+
+# Let the agent's first call start the desktop.
+auto_start: false
+
+# Start no desktop with less memory free, on the host or in its cgroup. 0 for no check.
+min_free_memory_mb: 1536
+
+# Stop a desktop that has gone this long without a viewer or a call. 0 for never.
+idle_stop_minutes: 30
+
+# Where the desktop runs. auto: in the backend's sandbox, if it has one. gateway: on this host. terminal: in the sandbox.
+placement: auto
+
+# The bot's sandbox: local (none), docker, ssh, singularity or command.
+backend: local
+
+# The backend's arguments, as a line or a list: a container, an ssh destination, an instance, or a whole command.
+sandbox: ""
 
 # A file whose first line is the source's VNC password, as plain text.
 password_file: ""
@@ -69,6 +90,11 @@ browser_profile: ""
 
 # The screens, by name. The first is the one at /websockify.
 screens:
+#  shopper:
+#    geometry: 1280x800
+#  builder:
+#    backend: ssh
+#    sandbox: -p 2222 bot@example.com
 #  desk:
 #    source: unix:/run/bot/rfb.sock
 #    display: ":20"

@@ -11,12 +11,11 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/screenrelay/screenrelay/internal/tail"
 )
 
-const (
-	stderrKept = 1024 // bytes, from the end
-	exitGrace  = 500 * time.Millisecond
-)
+const exitGrace = 500 * time.Millisecond
 
 func execSource(command string) Source {
 	label := "exec:" + programName(command)
@@ -44,7 +43,7 @@ type commandUpstream struct {
 	cmd     *exec.Cmd
 	stdin   io.WriteCloser
 	stdout  *os.File
-	stderr  streamTail    // readable once exited is closed
+	stderr  tail.Buffer   // readable once exited is closed
 	exited  chan struct{} // closed once cmd.ProcessState is set
 	closing sync.Once
 }
@@ -118,13 +117,4 @@ func (u *commandUpstream) Close() error {
 		}
 	})
 	return nil
-}
-
-// streamTail keeps the end of what is written to it.
-type streamTail []byte
-
-func (t *streamTail) Write(p []byte) (int, error) {
-	*t = append(*t, p...)
-	*t = (*t)[max(0, len(*t)-stderrKept):]
-	return len(p), nil
 }

@@ -38,6 +38,9 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if err == nil {
 		return exitDone
 	}
+	if status, silent := errors.AsType[exitStatus](err); silent {
+		return int(status)
+	}
 	fmt.Fprintln(stderr, "screenrelay:", err)
 	if _, failed := errors.AsType[failure](err); failed {
 		return exitFailed
@@ -54,7 +57,8 @@ func rootCommand() *cobra.Command {
 
 Flags win over SCREENRELAY_* variables, and those over the settings file.
 Exit codes: 0 done, 1 failed or refused, 2 wrong usage.`,
-		Example: `  screenrelay serve --screen desk=unix:/run/bot/rfb.sock
+		Example: `  screenrelay up --install
+  screenrelay serve --screen desk=unix:/run/bot/rfb.sock
   screenrelay token --role control --name Ada --link`,
 		Version:       version(),
 		SilenceErrors: true,
@@ -63,11 +67,19 @@ Exit codes: 0 done, 1 failed or refused, 2 wrong usage.`,
 	root.SetVersionTemplate("screenrelay {{.Version}}\n")
 	config.AddFlags(root.PersistentFlags(), "state_dir", "config")
 	root.AddCommand(serveCommand(), tokenCommand(), takeoverCommand(), handbackCommand(), recordCommand(), exportCommand(), versionCommand())
+	root.AddCommand(append(hiddenCommands(), upCommand(), screenCommand())...)
 	return root
 }
 
 // failure is an error in doing what was asked. Any other is one of usage.
 type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+// exitStatus ends the program with nothing more said.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
 // withConfig runs a command's work with the settings loaded. Whatever goes
 // wrong from here on is a failure, unless it is a config.UsageError.

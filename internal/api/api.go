@@ -77,6 +77,10 @@ func (a *api) routes() []route {
 		{"GET " + screenPath + "/recording", people, a.byHeader, a.recording},
 		{"POST " + screenPath + "/takeover", controllers, a.byHeader, takeOver},
 		{"POST " + screenPath + "/handback", controllers, a.byHeader, handBack},
+		{"POST " + screenPath + "/start", controllers, a.byHeader, a.start},
+		{"POST " + screenPath + "/stop", controllers, a.byHeader, a.stop},
+		{"POST " + screenPath + "/install", controllers, a.byHeader, a.install},
+		{"GET " + screenPath + "/install", controllers, a.byHeader, installLog},
 	}
 }
 

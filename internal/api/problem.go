@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"github.com/screenrelay/screenrelay/internal/activity"
+	"github.com/screenrelay/screenrelay/internal/desktop"
 	"github.com/screenrelay/screenrelay/internal/screens"
 	"github.com/screenrelay/screenrelay/internal/token"
 	"github.com/screenrelay/screenrelay/relay"
@@ -57,6 +58,8 @@ var causes = []struct {
 	{screens.ErrShutdown, http.StatusServiceUnavailable, "screen_unreachable"},
 	{relay.ErrStaleEpoch, http.StatusConflict, "stale_epoch"},
 	{relay.ErrCannotType, http.StatusUnprocessableEntity, "cannot_type"},
+	{desktop.ErrHeld, http.StatusLocked, "human_has_control"},
+	{desktop.ErrUnmanaged, http.StatusConflict, "not_managed"},
 	{relay.ErrBadInput, http.StatusBadRequest, "bad_request"},
 	{relay.ErrNotHolder, http.StatusConflict, "not_holder"},
 	{relay.ErrNotCleared, http.StatusServiceUnavailable, "not_cleared"},
@@ -67,6 +70,9 @@ var causes = []struct {
 func problemFor(err error) Problem {
 	if p, ok := errors.AsType[Problem](err); ok {
 		return p
+	}
+	if refusal, ok := errors.AsType[*desktop.Refusal](err); ok {
+		return refuse(http.StatusServiceUnavailable, refusal.Code, "%s", refusal.Message)
 	}
 	for _, cause := range causes {
 		if errors.Is(err, cause.err) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/screenrelay/screenrelay/internal/activity"
+	"github.com/screenrelay/screenrelay/internal/desktop"
 	"github.com/screenrelay/screenrelay/internal/screens"
 	"github.com/screenrelay/screenrelay/internal/token"
 	"github.com/screenrelay/screenrelay/relay"
@@ -22,8 +23,10 @@ type state struct {
 	Viewers   int       `json:"viewers"`
 	Freshness freshness `json:"freshness"`
 	Lease     Lease     `json:"lease"`
-	Help      help      `json:"help,omitzero"`
-	Run       run       `json:"run,omitzero"`
+
+	Desktop desktop.Status `json:"desktop,omitzero"`
+	Help    help           `json:"help,omitzero"`
+	Run     run            `json:"run,omitzero"`
 
 	Activity activity.Marks `json:"activity"`
 }
@@ -68,6 +71,9 @@ func (a *api) stateOf(screen *screens.Screen, g token.Grant) state {
 		Help:      helpOf(screen.Help(s.Lease)), Run: runOf(screen.Run()),
 	}
 	told.Activity = marksOf(screen, s.Lease)
+	if screen.Desktop != nil {
+		told.Desktop, _ = screen.Desktop.Status()
+	}
 	if s.Err != nil {
 		told.Freshness.Error = s.Err.Error()
 	}

@@ -53,6 +53,8 @@ type Screen struct {
 	Recording    Recording
 
 	BrowserProfile string
+
+	Desktop
 }
 
 // Default returns the settings that apply when nothing is set.
@@ -62,10 +64,14 @@ func Default() Config {
 		Listen:     "127.0.0.1:6080",
 		MaxViewers: 2000,
 		WebRTC:     true,
+		Shared:     Screen{Desktop: defaultDesktop},
 	}
 	c.Shared.Recording = defaultRecording
 	return c
 }
+
+// DefaultScreen is the name of the screen when none is given.
+const DefaultScreen = "default"
 
 var screenName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
 

@@ -83,6 +83,9 @@ screens:
 		{Name: "zebra", Source: socket, PasswordFile: "/nonexistent/vnc.txt", Display: ":2", Recording: defaultRecording},
 		{Name: "apple", Source: socket, PasswordFile: "/nonexistent/vnc.txt", Display: ":7", Recording: defaultRecording},
 	}
+	for i := range want {
+		want[i].Desktop = defaultDesktop
+	}
 	if !reflect.DeepEqual(c.Screens, want) {
 		t.Errorf("got  %+v\nwant %+v", c.Screens, want)
 	}

@@ -19,7 +19,7 @@ func AddFlags(flags *pflag.FlagSet, keys ...string) {
 		}
 		value := &flagValue{kind: "string", repeats: slices.Contains(listKeys, s.key)}
 		flag := flags.VarPF(value, flagName(s.key), "", s.usage)
-		if s.key == "record" || s.key == "pprof" || s.key == "webrtc" {
+		if s.key == "auto_start" || s.key == "record" || s.key == "pprof" || s.key == "webrtc" {
 			value.kind, flag.NoOptDefVal = "bool", "true"
 		}
 	}

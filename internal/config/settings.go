@@ -40,7 +40,7 @@ func (c *Config) settings() []setting {
 
 // settings lists what can be set both for all screens and for one.
 func (s *Screen) settings() []setting {
-	return []setting{
+	return append(s.Desktop.settings(), []setting{
 		{"password_file", "`FILE` whose first line is the source's VNC password", one(&s.PasswordFile, optional(absolute))},
 		{"display", "the source's X `DISPLAY`, such as :20, for exact typing", one(&s.Display, optional(display))},
 		{"xauthority", "`FILE` with that display's cookie", one(&s.XAuthority, optional(absolute))},
@@ -48,7 +48,7 @@ func (s *Screen) settings() []setting {
 		{"record_limit", "the `SIZE` at which a screen's oldest recordings are deleted (default 1GB)", one(&s.Recording.Limit, recordLimit)},
 		{"record_fps", "record at most `N` pictures a second (default 10)", one(&s.Recording.FPS, recordFPS)},
 		{"browser_profile", "user data `DIR` of the Chromium on that display", one(&s.BrowserProfile, optional(absolute))},
-	}
+	}...)
 }
 
 func one[T any](field *T, parse parser[T]) setter {

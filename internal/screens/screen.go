@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/screenrelay/screenrelay/internal/config"
+	"github.com/screenrelay/screenrelay/internal/desktop"
 	"github.com/screenrelay/screenrelay/internal/unixsock"
 	"github.com/screenrelay/screenrelay/relay"
 	"github.com/screenrelay/screenrelay/transports"
@@ -27,12 +28,15 @@ type Spec struct {
 	config.Screen
 	// LeaseDir, if set, holds the lease in place of the screen's own directory.
 	LeaseDir string
+	// Unlisted says that only its desktop's files tell of the screen.
+	Unlisted bool
 }
 
 // Screen is a relayed screen that belongs to a Set.
 type Screen struct {
 	*relay.Screen
-	Log *slog.Logger
+	Log     *slog.Logger
+	Desktop *desktop.Desktop // nil if the screen has a source
 
 	spec    Spec
 	set     *Set
@@ -47,7 +51,8 @@ type Screen struct {
 }
 
 func (s *Set) open(spec Spec) (*Screen, error) {
-	settings, err := s.relayConfig(spec)
+	settings := relay.Config{Name: spec.Name, LeaseDir: cmp.Or(spec.LeaseDir, s.Dir.Screen(spec.Name)), Logger: s.Log}
+	own, err := s.connect(&settings, spec)
 	if err != nil {
 		return nil, err
 	}
@@ -62,33 +67,32 @@ func (s *Set) open(spec Spec) (*Screen, error) {
 	if err != nil {
 		return nil, errors.Join(err, socket.Close())
 	}
-	screen := &Screen{Screen: relayed, Log: s.Log.With("screen", spec.Name), spec: spec, set: s}
+	screen := &Screen{Screen: relayed, Log: s.Log.With("screen", spec.Name), Desktop: own, spec: spec, set: s}
 	screen.served, screen.stop = context.WithCancelCause(context.Background())
 	screen.openBot()
 	screen.workers.Go(func() { screen.serveSocket(socket) })
 	screen.workers.Go(screen.forwardChanges)
 	screen.startRecording(cmp.Or(spec.Recording, s.Recording))
+	if own != nil {
+		screen.workers.Go(screen.tendDesktop)
+		screen.workers.Go(screen.forwardDesktopChanges)
+	}
 	return screen, nil
 }
 
-func (s *Set) relayConfig(spec Spec) (relay.Config, error) {
+// connect fills in how the screen is reached, and returns its desktop if it has no source.
+func (s *Set) connect(settings *relay.Config, spec Spec) (*desktop.Desktop, error) {
+	if spec.Source == "" {
+		return s.connectDesktop(settings, spec)
+	}
 	source, err := transports.ParseSource(spec.Source)
 	if err != nil {
-		return relay.Config{}, err
+		return nil, err
 	}
-	password, err := readPassword(spec.PasswordFile)
-	if err != nil {
-		return relay.Config{}, err
-	}
-	return relay.Config{
-		Name:        spec.Name,
-		Dial:        source.Dial,
-		Remote:      source.Remote(),
-		Password:    password,
-		LeaseDir:    cmp.Or(spec.LeaseDir, s.Dir.Screen(spec.Name)),
-		DialDisplay: spec.dialDisplay,
-		Logger:      s.Log.With("source", source.String()),
-	}, nil
+	settings.Dial, settings.Remote, settings.DialDisplay = source.Dial, source.Remote(), spec.dialDisplay
+	settings.Logger = s.Log.With("source", source.String())
+	settings.Password, err = readPassword(spec.PasswordFile)
+	return nil, err
 }
 
 func readPassword(path string) (string, error) {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/internal/api"
 	"github.com/screenrelay/screenrelay/internal/config"
+	"github.com/screenrelay/screenrelay/internal/desktop"
 	"github.com/screenrelay/screenrelay/internal/hermes"
 	"github.com/screenrelay/screenrelay/internal/screens"
 	"github.com/screenrelay/screenrelay/internal/statedir"
@@ -108,9 +109,6 @@ func (s *server) start() (url string, err error) {
 
 func (s *server) addScreens() error {
 	for _, screen := range s.cfg.Screens {
-		if screen.Source == "" {
-			return fmt.Errorf("screen %s has no source; give it one in the settings file, or with --screen %[1]s=SOURCE", screen.Name)
-		}
 		if err := s.Screens.Add(screens.Spec{Screen: screen}); err != nil {
 			return err
 		}
@@ -121,9 +119,12 @@ func (s *server) addScreens() error {
 			return err
 		}
 		s.background(profiles.Follow)
-	} else if len(s.cfg.Screens) == 0 {
-		s.Log.Warn("there are no screens; name one with --screen NAME=SOURCE, or use --hermes")
+	} else if len(s.cfg.Screens)+len(desktop.Known(s.Screens.Dir)) == 0 {
+		if err := s.Screens.Add(screens.Spec{Screen: s.cfg.Screen(config.DefaultScreen), Unlisted: true}); err != nil {
+			return err
+		}
 	}
+	s.followDesktops()
 	return nil
 }
 

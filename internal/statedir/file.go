@@ -22,6 +22,9 @@ func readOrCreate(path string, generate func() string) (string, error) {
 	return strings.TrimSpace(string(line)), err
 }
 
+// Replace puts a line in a private file, all at once.
+func Replace(path, line string) error { return publish(path, line, os.Rename) }
+
 // publish writes a line to a private file and only then gives it its name, so
 // that no reader and no crash finds it half written.
 func publish(path, line string, name func(from, to string) error) error {

@@ -3,6 +3,7 @@ package statedir
 
 import (
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -81,6 +82,9 @@ const minKeyLength = 32
 
 func newKey() string { return rand.Text() + rand.Text() }
 
+// ErrTaken is why Lock fails while a relay runs.
+var ErrTaken = errors.New("another relay is serving from the state directory")
+
 // Lock claims the directory for one relay, until the result is closed or the
 // process ends.
 func (d Dir) Lock() (io.Closer, error) {
@@ -90,7 +94,7 @@ func (d Dir) Lock() (io.Closer, error) {
 		return nil, fmt.Errorf("cannot lock the state directory: %w", err)
 	}
 	if !locked {
-		return nil, fmt.Errorf("another relay is serving from the state directory %s; stop it, or give this one its own --state-dir", d)
+		return nil, fmt.Errorf("%w %s; stop it, or give this one its own --state-dir", ErrTaken, d)
 	}
 	return lock, nil
 }

@@ -66,9 +66,19 @@ func number(root fs.FS, file, label string) (int64, bool) {
 	text, _ := fs.ReadFile(root, file)
 	for line := range strings.Lines(string(text)) {
 		if rest, ok := strings.CutPrefix(line, label); ok {
-			n, err := strconv.ParseInt(strings.Trim(rest, " \nkB"), 10, 64)
+			n, err := strconv.ParseInt(strings.Trim(rest, " \t\nkB"), 10, 64)
 			return n, err == nil
 		}
 	}
 	return 0, false
+}
+
+// Share returns the bytes that a process takes, with its part of the pages that it shares.
+func Share(pid int) int64 {
+	root, dir := os.DirFS("/"), path.Join("proc", strconv.Itoa(pid))
+	kB, ok := number(root, path.Join(dir, "smaps_rollup"), "Pss:")
+	if !ok { // a sandboxed renderer tells no more than this
+		kB, _ = number(root, path.Join(dir, "status"), "RssAnon:")
+	}
+	return kB << 10
 }

@@ -2,11 +2,11 @@
 package packages
 
 import (
-	"context"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Programs go by different names; the first that is on the PATH counts.
@@ -40,7 +40,7 @@ type manager struct {
 
 var managers = []manager{
 	{"apt-get", []string{"apt-get update", "env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends"},
-		"tigervnc-standalone-server xfce4-panel xfwm4 xfdesktop4 xfce4-settings xfce4-terminal dbus-x11 x11-xkb-utils fonts-dejavu-core"},
+		"tigervnc-standalone-server xfce4-panel xfwm4 xfdesktop4 xfce4-settings xfce4-terminal dbus-x11 x11-xkb-utils librsvg2-common fonts-dejavu-core"},
 	{"dnf", []string{"dnf install -y --setopt=install_weak_deps=False"},
 		"tigervnc-x11-server xfce4-panel xfwm4 xfdesktop xfce4-settings xfce4-terminal dbus-daemon dejavu-sans-fonts dejavu-sans-mono-fonts"},
 	{"pacman", []string{"pacman -S --needed --noconfirm"},
@@ -82,7 +82,7 @@ func (m manager) line(root bool) string {
 	return prefix + strings.Join(m.steps, " && "+prefix) + " " + m.packages + " chromium"
 }
 
-// Unattended reports whether a Line would run without asking for a password.
-func Unattended(ctx context.Context) bool {
-	return os.Geteuid() == 0 || exec.CommandContext(ctx, "sudo", "-n", "true").Run() == nil
-}
+// Unattended reports whether a Line would run without asking for a password. It asks sudo once, which logs each try.
+var Unattended = sync.OnceValue(func() bool {
+	return os.Geteuid() == 0 || exec.Command("sudo", "-k", "-n", "true").Run() == nil
+})

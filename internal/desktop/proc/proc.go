@@ -7,6 +7,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -17,7 +18,7 @@ const PollEvery = 10 * time.Millisecond
 // ID names one process for good: a pid alone is handed out again.
 type ID struct {
 	PID     int    `json:"pid"`
-	Started string `json:"started"` // in clock ticks since boot
+	Started string `json:"started"` // the boot, and the clock ticks since
 }
 
 // Find returns the process that has this pid now, or one that is not Alive.
@@ -34,7 +35,7 @@ func stat(pid int) (id ID, parent int) {
 		return ID{}, 0
 	}
 	parent, _ = strconv.Atoi(fields[1])
-	return ID{pid, fields[19]}, parent
+	return ID{pid, bootID() + "+" + fields[19]}, parent
 }
 
 // Alive reports whether the process still runs.
@@ -54,3 +55,8 @@ func (id ID) Ask(signal syscall.Signal, patience time.Duration) {
 		time.Sleep(PollEvery)
 	}
 }
+
+var bootID = sync.OnceValue(func() string {
+	id, _ := os.ReadFile("/proc/sys/kernel/random/boot_id") // the ticks alone will do
+	return strings.TrimSpace(string(id))
+})

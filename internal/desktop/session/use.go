@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/screenrelay/screenrelay/internal/desktop/chromium"
+	"github.com/screenrelay/screenrelay/internal/desktop/memory"
 	"github.com/screenrelay/screenrelay/internal/desktop/packages"
 	"github.com/screenrelay/screenrelay/internal/desktop/proc"
 	"github.com/screenrelay/screenrelay/internal/unixsock"
@@ -46,6 +47,14 @@ func (d Dir) DialDisplay(ctx context.Context) (relay.Display, error) {
 		return relay.Display{}, err
 	}
 	return transports.DialDisplay(ctx, record.Display, d.file(cookieFile))
+}
+
+// Memory returns the bytes that the desktop's processes take.
+func (d Dir) Memory() (bytes int64) {
+	for _, id := range d.family().Members() {
+		bytes += memory.Share(id.PID)
+	}
+	return bytes
 }
 
 // Command returns a command that runs on the desktop, and ends with it.

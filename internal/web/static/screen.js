@@ -13,6 +13,7 @@ import { Link } from "./link/link.js";
 import { Surface } from "./picture/surface.js";
 import { Cursor } from "./ui/cursor.js";
 import { Handover } from "./ui/handover.js";
+import { Power } from "./ui/power.js";
 import { Statistics } from "./ui/statistics.js";
 import { Status } from "./ui/status.js";
 import { dismiss, toast } from "./ui/toast.js";
@@ -28,6 +29,7 @@ const refusals = {
 adoptToken();
 const screen = decodeURIComponent(location.pathname.split("/").at(-2) ?? "");
 const status = new Status(screen);
+const power = new Power(screen);
 const [stage, picture, canvas] = [element("#stage"), element("#picture"), find("#canvas", HTMLCanvasElement)];
 const viewport = new Viewport(stage, picture, canvas, (fitted) => tools.showPressed(element("#zoom"), !fitted));
 const cursor = new Cursor(picture, element("#pointer"), find("#pointer canvas", HTMLCanvasElement));
@@ -44,7 +46,10 @@ const link = new Link(screen, await viewerIdentity(screen), surface, {
   state: onState,
   notice: onNotice,
   pointer: (pointer) => cursor.move(pointer),
-  verdict: (verdict) => status.showVerdict(verdict),
+  verdict(verdict) {
+    status.showVerdict(verdict);
+    power.showVerdict(verdict);
+  },
   report: (report) => statistics.show(report),
   refused: showGate,
 });
@@ -72,6 +77,7 @@ function onState(state) {
   const { mine } = state.lease;
   const handingBack = document.activeElement === element("#handback");
   status.showState(state);
+  power.showState(state);
   handover.follow(state.lease);
   if (mine === controls.mine) return;
   controls.letGo();

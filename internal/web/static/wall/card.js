@@ -1,7 +1,9 @@
 import { linkTo, request, screenPath } from "../common/api.js";
 import { now } from "../common/clock.js";
+import { headings, startable } from "../common/desktop.js";
 import { element, find, instantiate, setText } from "../common/dom.js";
 import { causes, count, lastSeen, whoHolds } from "../common/words.js";
+import { Starter } from "./starter.js";
 
 const refreshInterval = 1000;
 const refreshTimeout = 10000;
@@ -17,6 +19,7 @@ const lagLimit = 5000;
  * @property {number} viewers
  * @property {{state: "live" | "stale" | "offline", changed_at: string | null}} freshness
  * @property {{holder: string, epoch: number, reason: string, name?: string}} lease
+ * @property {import("../common/desktop.js").Desktop} [desktop]
  */
 
 /**
@@ -34,6 +37,7 @@ export class Card {
   #observer = new IntersectionObserver((entries) => (this.#inView = entries[entries.length - 1].isIntersecting));
   #inView = false;
   #state;
+  #starter;
   #shown = "";
   /** When the preview was last known to be the true picture. */
   #trueAt = -Infinity;
@@ -46,6 +50,7 @@ export class Card {
     find("a", HTMLAnchorElement, this.element).href = linkTo(`screens/${encodeURIComponent(state.name)}/`);
     this.#part("h2").textContent = state.name;
     this.element.dataset.screen = state.name;
+    this.#starter = new Starter(this.#part(".start"), state.name);
     this.#observer.observe(this.element);
   }
 
@@ -72,9 +77,12 @@ export class Card {
 
   /** @param {boolean} silent whether the relay has stopped answering */
   render(silent) {
-    const { freshness, lease } = this.#state;
+    const { freshness, lease, desktop } = this.#state;
+    const absent = freshness.state === "offline" && desktop && desktop.state !== "running";
+    this.#starter.offer(Boolean(!silent && absent && startable(desktop)));
     const age = now() - this.#trueAt;
     if (silent) return this.#cover("link", causes.link, lastSeen(age));
+    if (absent) return this.#cover("off", headings[desktop.state], desktop.message?.replaceAll("`", "") ?? "");
     if (freshness.state !== "live") return this.#cover(freshness.state, causes[freshness.state], lastSeen(age));
     if (lease.holder !== "agent") return this.#cover("withheld", "Preview hidden", "A person has taken over");
     this.#refresh();

@@ -1,0 +1,46 @@
+package api
+
+import (
+	"github.com/screenrelay/screenrelay/internal/desktop"
+)
+
+func (a *api) start(c *call) error {
+	if err := c.read(new(struct{})); err != nil {
+		return err
+	}
+	if err := c.screen.Start(c.r.Context()); err != nil {
+		return err
+	}
+	return a.showScreen(c)
+}
+
+func (a *api) stop(c *call) error {
+	var body struct{ Force bool }
+	if err := c.read(&body); err != nil {
+		return err
+	}
+	if err := c.screen.Stop(body.Force); err != nil {
+		return err
+	}
+	return a.showScreen(c)
+}
+
+func (a *api) install(c *call) error {
+	if err := c.read(new(struct{})); err != nil {
+		return err
+	}
+	if c.screen.Desktop == nil {
+		return desktop.ErrUnmanaged
+	}
+	if err := c.screen.Desktop.BeginInstall(); err != nil {
+		return err
+	}
+	return a.showScreen(c)
+}
+
+func installLog(c *call) error {
+	if c.screen.Desktop == nil {
+		return desktop.ErrUnmanaged
+	}
+	return c.reply(map[string]string{"log": string(c.screen.Desktop.InstallLog())})
+}

@@ -1,0 +1,105 @@
+package config
+
+import (
+	"fmt"
+	"image"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+)
+
+// Desktop is the settings of the desktop that a screen without a source has.
+type Desktop struct {
+	Geometry        image.Point
+	AutoStart       bool
+	MinFreeMemoryMB int
+	IdleStop        time.Duration
+	Placement       string
+	Backend         string
+	Sandbox         []string // the backend's arguments
+}
+
+var defaultDesktop = Desktop{Geometry: image.Pt(1440, 900), MinFreeMemoryMB: 1536, IdleStop: 30 * time.Minute, Placement: "auto", Backend: "local"}
+
+func (d *Desktop) settings() []setting {
+	return []setting{
+		{"geometry", "a desktop's `WIDTHxHEIGHT` (default 1440x900)", one(&d.Geometry, geometry)},
+		{"auto_start", "let the agent's first call start a desktop", one(&d.AutoStart, boolean)},
+		{"min_free_memory_mb", "start no desktop with under `MB` free; 0 for no check (default 1536)", one(&d.MinFreeMemoryMB, megabytes)},
+		{"idle_stop_minutes", "stop a desktop unused for `MINUTES`; 0 for never (default 30)", one(&d.IdleStop, minutes)},
+		{"placement", "`WHERE` a desktop runs: auto, gateway (this host) or terminal (the sandbox) (default auto)", one(&d.Placement, placement)},
+		{"backend", "`KIND` of the bot's sandbox: local, docker, ssh, singularity or command (default local)", one(&d.Backend, backend)},
+		{"sandbox", "the backend's `ARGUMENTS`: a container, an ssh destination, an instance or a command", words(&d.Sandbox)},
+	}
+}
+
+// Screen returns the settings of the screen of that name, listed or not.
+func (c Config) Screen(name string) Screen {
+	if i := slices.IndexFunc(c.Screens, func(s Screen) bool { return s.Name == name }); i >= 0 {
+		return c.Screens[i]
+	}
+	screen := c.Shared
+	screen.Name = name
+	return screen
+}
+
+const minSide, maxSide = 200, 8192
+
+var geometryForm = regexp.MustCompile(`^(\d+) *[xX×] *(\d+)$`)
+
+func geometry(text, _ string) (size image.Point, err error) {
+	if sides := geometryForm.FindStringSubmatch(text); sides != nil {
+		size.X, _ = strconv.Atoi(sides[1]) // too many digits give the largest int
+		size.Y, _ = strconv.Atoi(sides[2])
+	}
+	if min(size.X, size.Y) < minSide || max(size.X, size.Y) > maxSide {
+		return size, fmt.Errorf("%q is not WIDTHxHEIGHT, such as 1440x900, with each from %d to %d", text, minSide, maxSide)
+	}
+	return size, nil
+}
+
+func megabytes(text, _ string) (int, error) {
+	n, err := strconv.ParseInt(text, 10, 32)
+	if err != nil || n < 0 {
+		return 0, fmt.Errorf("%q is not a whole number of megabytes, or 0 for no check", text)
+	}
+	return int(n), nil
+}
+
+func minutes(text, _ string) (time.Duration, error) {
+	d, err := time.ParseDuration(text + "m")
+	if _, notNumber := strconv.ParseFloat(text, 64); err != nil || notNumber != nil || d < 0 {
+		return 0, fmt.Errorf("%q is not a number of minutes, or 0 for never", text)
+	}
+	return d, nil
+}
+
+func placement(text, _ string) (string, error) {
+	if word := strings.ToLower(text); word == "auto" || word == "gateway" || word == "terminal" {
+		return word, nil
+	}
+	return "", fmt.Errorf("%q is not auto, gateway or terminal", text)
+}
+
+// backend takes any name: one that cannot host a display is still good with placement gateway.
+func backend(text, _ string) (string, error) {
+	if name := strings.ToLower(text); screenName.MatchString(name) {
+		return name, nil
+	}
+	return "", fmt.Errorf("%q is not a backend such as local, docker, ssh, singularity or command", text)
+}
+
+// words takes a list, or one line that it splits as a shell would.
+func words(field *[]string) setter {
+	return func(values []string, _ string) (err error) {
+		if len(values) == 1 {
+			values, err = shellquote.Split(values[0])
+		}
+		*field = append([]string(nil), values...)
+		return err
+	}
+}

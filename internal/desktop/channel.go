@@ -1,0 +1,155 @@
+package desktop
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/screenrelay/screenrelay/internal/tail"
+)
+
+const (
+	maxReply  = 64 << 10
+	exitGrace = 2 * time.Second
+)
+
+// channel is the standard input and output of a shell in a sandbox. They are one end of a socket pair, which gives
+// its users deadlines and a half close.
+type channel struct {
+	net.Conn
+	in      *bufio.Reader
+	said    tail.Buffer   // the end of its stderr; readable once exited is closed
+	exited  chan struct{} // closed once outcome is set
+	outcome error
+	kill    context.CancelFunc
+}
+
+// openChannel runs a script in a sandbox, and waits for its reply. The script goes to the shell's input, since ssh
+// would split arguments again and docker would not. The context bounds the wait alone.
+func openChannel(ctx context.Context, p place, script string, stderr io.Writer) (*channel, reply, error) {
+	c, err := startShell(p, stderr)
+	if err != nil {
+		return nil, reply{}, refuse(codeSandboxFailed, "cannot reach the %s sandbox: %v", p.Backend, err)
+	}
+	inTime := context.AfterFunc(ctx, func() { c.Close() })
+	// In braces, the shell reads all of it before it runs any, and so leaves none for the program.
+	fmt.Fprintf(c, "{ %s; exit; }\n", script) // a failure shows in the reading
+	r, err := c.readReply()
+	switch {
+	case !inTime():
+		err = refuse(codeSandboxFailed, "the %s sandbox did not answer: %v", p.Backend, ctx.Err())
+	case err != nil:
+		err = refuse(codeSandboxFailed, "the %s sandbox failed: %v", p.Backend, c.explain(err))
+	case r.Error != nil:
+		err = r.Error
+	default:
+		return c, r, nil
+	}
+	c.Close()
+	return nil, reply{}, err
+}
+
+func startShell(p place, stderr io.Writer) (*channel, error) {
+	ours, theirs, err := socketPair()
+	if err != nil {
+		return nil, err
+	}
+	defer theirs.Close()
+	life, kill := context.WithCancel(context.Background())
+	c := &channel{Conn: ours, in: bufio.NewReaderSize(ours, maxReply), exited: make(chan struct{}), kill: kill}
+	cmd := exec.CommandContext(life, p.Prefix[0], append(p.Prefix[1:len(p.Prefix):len(p.Prefix)], "sh")...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = theirs, theirs, &c.said, exitGrace/4
+	if stderr != nil {
+		cmd.Stderr = stderr
+	}
+	// In a session of its own, a password prompt fails instead of waiting on our terminal.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	if err := cmd.Start(); err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	go func() {
+		c.outcome = cmd.Wait()
+		close(c.exited)
+	}()
+	return c, nil
+}
+
+func socketPair() (ours net.Conn, theirs *os.File, err error) {
+	syscall.ForkLock.RLock() // no other child may inherit them
+	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err == nil {
+		syscall.CloseOnExec(pair[0])
+		syscall.CloseOnExec(pair[1])
+	}
+	syscall.ForkLock.RUnlock()
+	if err != nil {
+		return nil, nil, err
+	}
+	file, theirs := os.NewFile(uintptr(pair[0]), "sandbox"), os.NewFile(uintptr(pair[1]), "sandbox")
+	defer file.Close()
+	if ours, err = net.FileConn(file); err != nil {
+		return nil, nil, errors.Join(err, theirs.Close())
+	}
+	return ours, theirs, nil
+}
+
+func (c *channel) readReply() (r reply, err error) {
+	for {
+		line, err := c.in.ReadSlice('\n')
+		if err != nil {
+			return r, err
+		}
+		if text, ok := bytes.CutPrefix(line, []byte(replyMark)); ok {
+			return r, json.Unmarshal(text, &r)
+		}
+	}
+}
+
+func (c *channel) Read(p []byte) (int, error) { return c.in.Read(p) }
+
+// Close ends the command.
+func (c *channel) Close() error {
+	time.AfterFunc(exitGrace, c.kill) // most end at once, and more cleanly, on seeing their input closed
+	return c.Conn.Close()
+}
+
+// finish feeds the command, copies its output, and returns how it ended.
+func (c *channel) finish(ctx context.Context, in io.Reader, out io.Writer) error {
+	defer c.Close()
+	defer context.AfterFunc(ctx, func() { c.kill(); c.Close() })()
+	go func() {
+		if in != nil {
+			_, _ = io.Copy(c.Conn, in) // the command need not read it all
+		}
+		_ = c.Conn.(*net.UnixConn).CloseWrite() // fails if it has ended
+	}()
+	if _, err := io.Copy(out, c.in); err != nil && !errors.Is(err, syscall.ECONNRESET) { // a reset is input left unread
+		return err
+	}
+	<-c.exited
+	return c.outcome
+}
+
+// explain replaces an error with why the command ended, if it has.
+func (c *channel) explain(err error) error {
+	select {
+	case <-c.exited:
+	case <-time.After(exitGrace):
+		return err
+	}
+	if said := strings.Join(strings.Fields(string(c.said)), " "); said != "" {
+		return errors.New(said)
+	}
+	return fmt.Errorf("its command ended without an answer (%v); it must pass on standard input, as `docker exec -i` does", c.outcome) //nolint:errorlint // it may be nil
+}

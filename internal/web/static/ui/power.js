@@ -1,0 +1,136 @@
+// The box that stands in for a desktop that is not running, and the Stop button.
+import { request, screenPath } from "../common/api.js";
+import { command, headings, startable } from "../common/desktop.js";
+import { element, find, onClick, setText } from "../common/dom.js";
+import { toast } from "./toast.js";
+
+const pollInterval = 400;
+const pollTimeout = 3000;
+
+export class Power {
+  #screen;
+  /** @type {import("../common/desktop.js").Desktop | undefined} undefined for a screen with a source */
+  #desktop;
+  /** @type {import("../link/protocol.js").State | undefined} */
+  #state;
+  /** @type {import("../common/words.js").Cause | null} */
+  #cause = null;
+  #heard = false;
+  #polling = false;
+
+  /** @param {string} screen */
+  constructor(screen) {
+    this.#screen = screen;
+    onClick("#start", () => this.#ask("start"));
+    onClick("#install", () => this.#ask("install"));
+    const dialog = find("#stop", HTMLDialogElement);
+    let force = false;
+    onClick("#stop-button", () => {
+      // Only the takeover that the person was told of is overridden.
+      force = this.#state?.lease.holder === "human";
+      element("#stop-held").hidden = !force;
+      dialog.showModal();
+    });
+    onClick("#stop-cancel", () => dialog.close());
+    dialog.addEventListener("submit", () => this.#ask("stop", { force }));
+    setInterval(() => this.#poll(), pollInterval);
+  }
+
+  /** @param {import("../link/protocol.js").State} state */
+  showState(state) {
+    this.#state = state;
+    this.#render();
+    this.#poll();
+  }
+
+  /** @param {import("../link/freshness.js").Verdict} verdict */
+  showVerdict({ cause }) {
+    if (cause === this.#cause) return;
+    this.#cause = cause;
+    this.#render();
+    this.#poll();
+  }
+
+  /**
+   * @param {"start" | "stop" | "install"} verb
+   * @param {object} [body]
+   */
+  async #ask(verb, body) {
+    const failure = command(this.#screen, verb, body);
+    setTimeout(() => this.#poll(), 50);
+    if (await failure) toast(await failure);
+  }
+
+  /** A live picture says that the desktop runs, so then there is nothing to ask. */
+  #wantsNews() {
+    if (!this.#state || this.#cause === "link" || document.hidden) return false;
+    return !this.#heard || (this.#desktop && (this.#cause === "offline" || this.#desktop.state !== "running"));
+  }
+
+  async #poll() {
+    if (this.#polling || !this.#wantsNews()) return;
+    this.#polling = true;
+    try {
+      this.#desktop = (await this.#get("")).desktop;
+      this.#heard = true;
+      this.#render();
+      if (this.#showsLog()) showLog((await this.#get("/install")).log);
+    } catch {
+      // The link reports a relay that cannot be reached.
+    } finally {
+      this.#polling = false;
+    }
+  }
+
+  /** @param {string} route */
+  async #get(route) {
+    return (await request(screenPath(this.#screen) + route, { timeout: pollTimeout })).json();
+  }
+
+  #showsLog() {
+    return Boolean(this.#state?.mayControl) && (this.#desktop?.state === "installing" || this.#desktop?.code === "install_failed");
+  }
+
+  #render() {
+    const desktop = this.#desktop;
+    if (!desktop) return;
+    const { state, message = "", install = "", backend } = desktop;
+    const may = Boolean(this.#state?.mayControl);
+    const absent = this.#cause === "offline" && state !== "running";
+    element("#app").classList.toggle("powered-off", absent);
+    element("#stop-button").hidden = !may || state !== "running";
+    element("#power").hidden = !absent;
+    element("#power").dataset.state = state;
+    setText(element("#power h2"), headings[state]);
+    setProse(element("#power-why"), message || (state === "off" && !may ? "This link lets you watch only." : ""));
+    element("#power-line").hidden = state !== "not_installed" || !install;
+    setText(element("#power-line p"), `Or run this ${backend === "local" ? "on the relay’s machine" : `in the ${backend} sandbox`}:`);
+    setText(element("#power-line code"), install);
+    element("#start").hidden = !may || !startable(desktop);
+    setText(element("#start"), state === "off" ? "Start" : "Try again");
+    element("#install").hidden = !may || state !== "not_installed" || !desktop.can_install;
+    element("#power-log").hidden = !this.#showsLog();
+  }
+}
+
+/**
+ * Shows a message with its `quoted` parts as code.
+ * @param {HTMLElement} target
+ * @param {string} text
+ */
+function setProse(target, text) {
+  if (target.textContent === text.replaceAll("`", "")) return;
+  const parts = text.split("`").map((part, i) => (i % 2 ? Object.assign(document.createElement("code"), { textContent: part }) : part));
+  target.replaceChildren(...(text ? parts : []));
+}
+
+/**
+ * Follows the end of the log, unless the reader has scrolled away from it.
+ * @param {string} text
+ */
+function showLog(text) {
+  const log = element("#power-log");
+  const following = log.scrollHeight - log.scrollTop - log.clientHeight < 8;
+  setText(log, text.replace(/[^\r\n]*\r(?![\r\n])/g, "")); // of a progress line, its last form
+  if (following) log.scrollTop = log.scrollHeight;
+}
