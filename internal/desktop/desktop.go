@@ -87,15 +87,15 @@ func (d *Desktop) dial(ctx context.Context, port string) (net.Conn, []byte, erro
 	return d.hostAt(p).dial(ctx, port)
 }
 
-// Memory returns the bytes that the desktop takes, if it runs. A sandbox's figure is that of the last Refresh.
-func (d *Desktop) Memory() (bytes int64, running bool) {
+// Memory returns the bytes that the desktop takes. A sandbox's figure is that of the last Refresh.
+func (d *Desktop) Memory() int64 {
 	if status, _ := d.Status(); status.State != Running {
-		return 0, false
+		return 0
 	}
 	if !d.Sandboxed() {
-		return local(d.dir).session().Memory(), true
+		return local(d.dir).session().Memory()
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return d.used, true
+	return d.used
 }

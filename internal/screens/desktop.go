@@ -6,6 +6,9 @@ import (
 	"io"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
 	"github.com/screenrelay/screenrelay/internal/desktop"
 	"github.com/screenrelay/screenrelay/relay"
 )
@@ -61,6 +64,14 @@ func desktopDialer(d *desktop.Desktop) func(context.Context) (io.ReadWriteCloser
 			}
 		}
 	}
+}
+
+func (s *Screen) followDesktop() {
+	s.workers.Go(s.tendDesktop)
+	s.workers.Go(s.forwardDesktopChanges)
+	promauto.With(s.set.Metrics.Registerer(s.Screen)).NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "desktop_memory_bytes", Help: "Memory that the screen's own desktop takes, its browser included; 0 while it is off.",
+	}, func() float64 { return float64(s.Desktop.Memory()) })
 }
 
 // tendDesktop keeps the desktop's status current, and stops it when it is idle.

@@ -74,8 +74,7 @@ func (s *Set) open(spec Spec) (*Screen, error) {
 	screen.workers.Go(screen.forwardChanges)
 	screen.startRecording(cmp.Or(spec.Recording, s.Recording))
 	if own != nil {
-		screen.workers.Go(screen.tendDesktop)
-		screen.workers.Go(screen.forwardDesktopChanges)
+		screen.followDesktop()
 	}
 	return screen, nil
 }

@@ -56,12 +56,3 @@ func (s *Screen) DialDevTools(ctx context.Context) (conn net.Conn, path string, 
 	variables = append(variables, "DISPLAY="+display, "XAUTHORITY="+cmp.Or(s.spec.XAuthority, env["XAUTHORITY"]))
 	return chromium.Profile(s.spec.BrowserProfile).DialOn(ctx, variables)
 }
-
-// DesktopMemory returns the bytes that the screen's desktop takes, its browser
-// included, if the relay manages one and it runs.
-func (s *Screen) DesktopMemory() (bytes int64, known bool) {
-	if s.Desktop == nil {
-		return 0, false
-	}
-	return s.Desktop.Memory()
-}

@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-// Unknown is what Free returns when it can read no figure.
+// Unknown is what Free and Limit return when they can read no figure.
 const Unknown = math.MaxInt64
 
 // hierarchy names the files of one version of cgroups.
@@ -24,39 +24,46 @@ var (
 
 // Free returns the bytes available on this machine, or the room left in this process's cgroup or one above it,
 // whichever is least.
-func Free() int64 { return freeUnder(os.DirFS("/")) }
+func Free() int64 { return measure(os.DirFS("/")).free }
 
-func freeUnder(root fs.FS) int64 {
-	free := int64(Unknown)
+// Limit returns this machine's memory in bytes, or the limit of this process's cgroup or one above it, whichever is least.
+func Limit() int64 { return measure(os.DirFS("/")).limit }
+
+type figures struct{ free, limit int64 }
+
+func measure(root fs.FS) figures {
+	f := figures{Unknown, Unknown}
 	if kB, ok := number(root, "proc/meminfo", "MemAvailable:"); ok {
-		free = kB << 10
+		f.free = kB << 10
+	}
+	if kB, ok := number(root, "proc/meminfo", "MemTotal:"); ok {
+		f.limit = kB << 10
 	}
 	memberships, _ := fs.ReadFile(root, "proc/self/cgroup")
 	for line := range strings.Lines(string(memberships)) {
 		switch fields := strings.SplitN(strings.TrimSpace(line), ":", 3); {
 		case len(fields) < 3:
 		case fields[1] == "":
-			free = min(free, version2.room(root, fields[2]))
+			version2.tighten(&f, root, fields[2])
 		case slices.Contains(strings.Split(fields[1], ","), "memory"):
-			free = min(free, version1.room(root, fields[2]))
+			version1.tighten(&f, root, fields[2])
 		}
 	}
-	return free
+	return f
 }
 
-// room goes all the way up, which also finds a container's own group, mounted at the top under another name.
-func (h hierarchy) room(root fs.FS, group string) int64 {
-	room := int64(Unknown)
+// tighten goes all the way up, which also finds a container's own group, mounted at the top under another name.
+func (h hierarchy) tighten(f *figures, root fs.FS, group string) {
 	for group = path.Clean("/" + group); ; group = path.Dir(group) {
 		dir := path.Join(h.mount, group)
 		limit, limited := number(root, path.Join(dir, h.limit), "")
 		usage, known := number(root, path.Join(dir, h.usage), "")
 		if limited && known {
 			reclaimable, _ := number(root, path.Join(dir, "memory.stat"), h.reclaimable+" ")
-			room = min(room, max(0, limit-max(0, usage-reclaimable)))
+			f.free, f.limit = min(f.free, max(0, limit-max(0, usage-reclaimable))), min(f.limit, limit)
 		}
 		if group == "/" {
-			return room
+			return
 		}
 	}
 }
