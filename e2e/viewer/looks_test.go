@@ -103,7 +103,7 @@ func TestLooks(t *testing.T) {
 	d.relay.Restart()
 	both("offline", func(p *page) { p.Navigate(base + "/screens/spare/"); p.waitFreshness("offline") })
 	both("gate", func(p *page) { p.Navigate(base + "/#token=nonsense"); p.waitText("#gate", "link") })
-	empty := rig.StartRelay(t)
+	empty := rig.StartRelay(t, "--hermes", t.TempDir())
 	both("empty", func(p *page) {
 		p.Navigate(empty.URL + "/#token=" + empty.Token("watch"))
 		p.waitText("#empty", "No screens")

@@ -40,6 +40,10 @@ var admitted = map[string]string{
 	"DELETE /api/v1/screens/{screen}/help":   "control agent",
 	"POST /api/v1/screens/{screen}/takeover": "control",
 	"POST /api/v1/screens/{screen}/handback": "control",
+	"POST /api/v1/screens/{screen}/start":    "control",
+	"POST /api/v1/screens/{screen}/stop":     "control",
+	"POST /api/v1/screens/{screen}/install":  "control",
+	"GET /api/v1/screens/{screen}/install":   "control",
 }
 
 // try uses a route the way its clients do.
@@ -59,6 +63,10 @@ func (f *fixture) try(pattern, bearer string) (result string) {
 	case desk + "/changes":
 		if result = outcome(f.open(route, bearer, nil)); result == "404 no_such_capture" {
 			result = "ok" // admitted, before any capture
+		}
+	case "POST " + desk + "/start", "POST " + desk + "/stop", "POST " + desk + "/install", desk + "/install":
+		if result = outcome(f.open(route, bearer, nil)); result == "409 not_managed" {
+			result = "ok" // admitted, to a screen with a source
 		}
 	default:
 		result = outcome(f.open(route, bearer, nil))
