@@ -69,9 +69,13 @@ func desktopDialer(d *desktop.Desktop) func(context.Context) (io.ReadWriteCloser
 func (s *Screen) followDesktop() {
 	s.workers.Go(s.tendDesktop)
 	s.workers.Go(s.forwardDesktopChanges)
-	promauto.With(s.set.Metrics.Registerer(s.Screen)).NewGaugeFunc(prometheus.GaugeOpts{
+	series := promauto.With(s.set.Metrics.Registerer(s.Screen))
+	series.NewGaugeFunc(prometheus.GaugeOpts{
 		Name: "desktop_memory_bytes", Help: "Memory that the screen's own desktop takes, its browser included; 0 while it is off.",
 	}, func() float64 { return float64(s.Desktop.Memory()) })
+	series.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "desktop_off", Help: "1 while the screen's own desktop is meant to be off: never started, stopped or idle. A crashed one has 0.",
+	}, func() float64 { return map[bool]float64{false: 1}[s.Desktop.Wanted()] })
 }
 
 // tendDesktop keeps the desktop's status current, and stops it when it is idle.
