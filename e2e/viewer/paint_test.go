@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"testing"
+	"time"
 
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/internal/rig/browser"
@@ -49,8 +50,7 @@ const replayPictures = `(async (fresh) => {
 
 // BenchmarkPaintText times the decoding and painting of a full screen of text. The target is 50 ms.
 func BenchmarkPaintText(b *testing.B) {
-	frames := workload.Frames(b, workload.Browsing)
-	text := frames[len(frames)-1]
+	text := workload.Sample(b, workload.Browsing, 1)[0]
 	x := rig.StartXvnc(b, rig.XvncOptions{Size: workload.Size})
 	x.HideCursor()
 	x.Paint(image.Point{}, text)
@@ -58,14 +58,22 @@ func BenchmarkPaintText(b *testing.B) {
 	p := openPage(b, fmt.Sprintf("%s/screens/desk/#token=%s", relay.URL, relay.Token("watch")), running(recordPictures), withoutWebRTC)
 	rig.WaitSamePicture(b, x.Screenshot, p.picture)
 
-	for _, fresh := range []bool{true, false} {
-		b.Run(map[bool]string{true: "first", false: "repaint"}[fresh], func(b *testing.B) {
+	recorded := browser.Eval[string](p.Tab, "JSON.stringify(recorded.map((data) => [...new Uint8Array(data)]))")
+
+	for _, onto := range []string{"new page", "new canvas", "same canvas"} {
+		b.Run(onto, func(b *testing.B) {
 			var total, worst float64
+			tab := p.Tab
 			for b.Loop() {
-				took := browser.Eval[float64](p.Tab, fmt.Sprintf(replayPictures, fresh))
+				if onto == "new page" { // in a process of its own, where the decoder has never run
+					tab = openPage(b, relay.URL+"/").Tab
+					browser.Eval[bool](tab, "window.recorded = "+recorded+".map((bytes) => Uint8Array.from(bytes).buffer); true")
+					time.Sleep(500 * time.Millisecond)
+				}
+				took := browser.Eval[float64](tab, fmt.Sprintf(replayPictures, onto != "same canvas"))
 				total, worst = total+took, max(worst, took)
 			}
-			rig.SamePicture(b, text, p.Canvas("#replay"))
+			rig.SamePicture(b, text, tab.Canvas("#replay"))
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(total/float64(b.N), "ms/screen")
 			b.ReportMetric(worst, "ms/worst")

@@ -3,6 +3,8 @@
 const rates = Int32Array.of(112, 76, 58, 46, 38, 32, 28, 24, 21, 19, 17, 15, 13, 12, 11, 10);
 const lengths = 32;
 const learntBits = 7;
+const [lowAt, highAt, valueAt] = [0, 1, 2];
+const signBit = 1 << 31;
 
 /** The odds for one kind of number. */
 export function numbers() {
@@ -12,10 +14,8 @@ export function numbers() {
 export class ArithmeticDecoder {
   #bytes;
   #at = 0;
-  // Unsigned 32-bit values, kept as signed ones because engines are quick at those.
-  #low = 0;
-  #high = -1;
-  #value = 0;
+  // Unsigned 32-bit values. Plain fields would box them: a browser's small integers have 31 bits.
+  #registers = Int32Array.of(0, -1, 0);
 
   /** @param {Uint8Array} bytes */
   constructor(bytes) {
@@ -24,7 +24,7 @@ export class ArithmeticDecoder {
   }
 
   #shiftIn() {
-    this.#value = (this.#value << 8) | (this.#at < this.#bytes.length ? this.#bytes[this.#at++] : 0);
+    this.#registers[valueAt] = (this.#registers[valueAt] << 8) | (this.#at < this.#bytes.length ? this.#bytes[this.#at++] : 0);
   }
 
   /**
@@ -33,23 +33,29 @@ export class ArithmeticDecoder {
    * @returns {number} 0 or 1
    */
   flag(odds, context) {
-    let lean = odds[context] >> 4;
-    const seen = odds[context] & 15;
-    const middle = (this.#low + Math.imul((this.#high - this.#low) >>> 12, 2048 + lean)) | 0;
-    const set = this.#value >>> 0 <= middle >>> 0 ? 1 : 0;
+    // Locals, because a page's first picture is decoded before the engine has optimised anything.
+    let low = this.#registers[lowAt];
+    let high = this.#registers[highAt];
+    const state = odds[context];
+    const seen = state & 15;
+    let lean = state >> 4;
+    const middle = (low + Math.imul((high - low) >>> 12, 2048 + lean)) | 0;
+    const set = (this.#registers[valueAt] ^ signBit) <= (middle ^ signBit) ? 1 : 0;
     if (set) {
-      this.#high = middle;
+      high = middle;
       lean += ((2047 - lean) * rates[seen]) >> 8;
     } else {
-      this.#low = (middle + 1) | 0;
+      low = (middle + 1) | 0;
       lean -= ((2047 + lean) * rates[seen]) >> 8;
     }
-    odds[context] = (lean << 4) | Math.min(seen + 1, 15);
-    while ((this.#low ^ this.#high) >>> 24 === 0) {
-      this.#low <<= 8;
-      this.#high = (this.#high << 8) | 0xff;
+    odds[context] = (lean << 4) | (seen < 15 ? seen + 1 : 15);
+    while ((low ^ high) >>> 24 === 0) {
+      low <<= 8;
+      high = (high << 8) | 0xff;
       this.#shiftIn();
     }
+    this.#registers[lowAt] = low;
+    this.#registers[highAt] = high;
     return set;
   }
 

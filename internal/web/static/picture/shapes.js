@@ -17,12 +17,21 @@ export function readGlyphs(bytes) {
   const glyphs = [];
   for (let count = decoder.number(numbers()), id = -1; count > 0; count--) {
     id += 1 + decoder.number(ids);
-    const [width, height] = [1 + decoder.number(widths), 1 + decoder.number(heights)];
+    const width = 1 + decoder.number(widths);
+    const height = 1 + decoder.number(heights);
     const pixels = shapes.read(width, height, decoder.tree(tones, toneBits));
-    for (let i = 0; i < pixels.length; i++) pixels[i] &&= opaque((pixels[i] >> 16) & 0xff, (pixels[i] >> 8) & 0xff, pixels[i] & 0xff);
-    glyphs.push({ id, width, height, pixels });
+    glyphs.push({ id, width, height, pixels: toCanvasOrder(pixels) });
   }
   return glyphs;
+}
+
+/** @param {Int32Array} pixels changed in place */
+function toCanvasOrder(pixels) {
+  for (let i = 0; i < pixels.length; i++) {
+    const ink = pixels[i];
+    if (ink !== 0) pixels[i] = opaque((ink >> 16) & 0xff, (ink >> 8) & 0xff, ink & 0xff);
+  }
+  return pixels;
 }
 
 class ShapeReader {
@@ -102,7 +111,9 @@ class ShapeReader {
   }
 
   #shade() {
-    const [decoder, shades, tone] = [this.#decoder, this.#shades, this.#tone];
+    const decoder = this.#decoder;
+    const shades = this.#shades;
+    const tone = this.#tone;
     const green = decoder.tree(this.#green, 8);
     if (shades[tone + green] !== 0 && decoder.flag(this.#sameShade, 0)) return shades[tone + green];
     let near = 0;

@@ -81,11 +81,16 @@ function layPaper(surface, rect, spans) {
  * @param {number} top
  */
 function stamp({ pixels, rows, width }, glyph, left, top) {
-  const [from, to] = [Math.max(0, -left), Math.min(glyph.width, width - left)];
-  for (let y = Math.max(0, -top); y < glyph.height && top + y < rows.length; y++) {
+  const inks = glyph.pixels;
+  const from = Math.max(0, -left);
+  const to = Math.min(glyph.width, width - left);
+  const bottom = Math.min(glyph.height, rows.length - top);
+  for (let y = Math.max(0, -top); y < bottom; y++) {
+    const source = y * glyph.width;
+    const target = rows[top + y] + left;
     for (let x = from; x < to; x++) {
-      const ink = glyph.pixels[y * glyph.width + x];
-      if (ink !== 0) pixels[rows[top + y] + left + x] = ink;
+      const ink = inks[source + x];
+      if (ink !== 0) pixels[target + x] = ink;
     }
   }
 }

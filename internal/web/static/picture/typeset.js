@@ -84,7 +84,9 @@ class MarkReader {
   }
 
   #readMark() {
-    const [decoder, previous, known] = [this.#decoder, this.#previous, this.ids.length];
+    const decoder = this.#decoder;
+    const previous = this.#previous;
+    const known = this.ids.length;
     const predicted = previous?.next;
     this.#followed = predicted ? decoder.flag(this.#follows, this.#followed) : 0;
     const local = predicted && this.#followed ? predicted : this.#readName();
