@@ -38,6 +38,7 @@ var measures = []measure{
 	{"busy-echo", "key echo and dropped packets beside full motion, in Chromium", keyEcho(true)},
 	{"neighbours", "the delay for a fast viewer beside ten on poor links", poorNeighbours},
 	{"peers", "CPU and memory for 100 viewers over WebRTC", hundredPeers},
+	{"capture", "time for a PNG of the screen, against ImageMagick", captures},
 	{"kernels", "ingest, lossless encoding and allocations, from Go benchmarks", kernels},
 }
 

@@ -41,3 +41,11 @@ func (s *Screen) AfterEpoch(epoch uint64, f func()) (stop func()) {
 	}
 	return s.control.gate.AfterEpoch(epoch, f)
 }
+
+// ShowHelp tells the viewers why the bot wants a person, until it is called with "".
+func (s *Screen) ShowHelp(reason string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.state.Help = reason
+	s.announceLocked()
+}

@@ -18,6 +18,7 @@ type State struct {
 	Title         string
 	Viewers       int
 	Lease         Lease
+	Help          string // see [Screen.ShowHelp]
 
 	Freshness   Freshness
 	ConfirmedAt time.Time // when the server last answered a probe

@@ -7,9 +7,15 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/screenrelay/screenrelay/internal/activity"
 )
 
-const maxDuration = 100 // seconds
+// In seconds.
+const (
+	maxDuration  = 100
+	settledAfter = 0.3
+)
 
 // Action is one thing that the bot does. The jsonschema tags are what a model reads.
 type Action struct {
@@ -19,7 +25,7 @@ type Action struct {
 	Text            string    `json:"text,omitempty" jsonschema:"type: any text. key and hold_key: xdotool names, such as Return or ctrl+shift+t. Clicks, drags and scroll: keys to hold meanwhile"`
 	ScrollDirection string    `json:"scroll_direction,omitempty" jsonschema:"scroll: up, down, left or right"`
 	ScrollAmount    *int      `json:"scroll_amount,omitempty" jsonschema:"scroll: notches of the wheel, 3 by default"`
-	Duration        *float64  `json:"duration,omitempty" jsonschema:"wait, hold_key and left_click_drag: seconds, up to 100"`
+	Duration        *float64  `json:"duration,omitempty" jsonschema:"wait, hold_key and left_click_drag: seconds, up to 100. screenshot and zoom: the longest to wait for the screen to settle first"`
 	Region          []float64 `json:"region,omitempty" jsonschema:"zoom: [left, top, right, bottom] in the capture"`
 }
 
@@ -40,8 +46,8 @@ type verb struct {
 }
 
 var verbs = map[string]verb{
-	"screenshot":      {looking, "", "", planPicture},
-	"zoom":            {looking, "region", "", planPicture},
+	"screenshot":      {looking, "", "duration", planPicture},
+	"zoom":            {looking, "region", "duration", planPicture},
 	"cursor_position": {passive, "", "", planCursorPosition},
 	"wait":            {passive, "duration", "", planWait},
 	"mouse_move":      {acting, "coordinate", "", planButton(0, 0)},
@@ -98,8 +104,13 @@ func (a Action) duration() time.Duration {
 func planPicture(p *performer, a Action) (step, error) {
 	_, err := p.space.region(a.Region)
 	return func(ctx context.Context, result *Result) (err error) {
+		if a.duration() > 0 {
+			if _, err := p.screen.Analytics().Wait(ctx, activity.Wait{Timeout: a.Duration, Quiet: new(min(settledAfter, *a.Duration))}); err != nil {
+				return err
+			}
+		}
 		result.Picture, err = capture(ctx, p.screen, p.batch.Box, func(size image.Point) (image.Rectangle, error) {
-			return space{p.batch.fit(size, 1), size}.region(a.Region) // an earlier action may have resized the screen
+			return space{p.batch.Fit(size), size}.region(a.Region) // an earlier action may have resized the screen
 		})
 		return err
 	}, err

@@ -41,7 +41,7 @@ type Result struct {
 // Perform checks every action before it does the first. If one fails, the bot lets go of all keys and buttons.
 func Perform(ctx context.Context, screen *screens.Screen, batch Batch) (outcome Outcome, err error) {
 	err = screen.BotCall(ctx, batch.Epoch, func(ctx context.Context, epoch uint64) error {
-		if err := batch.check(); err != nil {
+		if err := batch.checkActions(); err != nil {
 			return err
 		}
 		if !screen.BotHasSeen(epoch) && (batch.count(acting) > 0 || batch.count(looking) == 0) {
@@ -61,7 +61,7 @@ func Perform(ctx context.Context, screen *screens.Screen, batch Batch) (outcome 
 	return outcome, nil
 }
 
-func (b Batch) check() error {
+func (b Batch) checkActions() error {
 	switch {
 	case len(b.Actions) == 0 || len(b.Actions) > maxActions:
 		return badInput(`actions must list 1 to %d actions, such as {"action": "type", "text": "hi"}`, maxActions)
@@ -75,7 +75,7 @@ func (b Batch) check() error {
 			return b.blame(i, err)
 		}
 	}
-	return b.Box.check()
+	return b.Check()
 }
 
 func (b Batch) count(of effect) (n int) {
@@ -120,7 +120,7 @@ func (p *performer) perform(ctx context.Context) ([]Result, error) {
 	results := make([]Result, len(steps))
 	for i, action := range p.batch.Actions {
 		if results[i].Action = action.Action; verbs[action.Action].effect == acting {
-			p.screen.BotActs(p.batch.Run)
+			p.noteAction(action)
 		}
 		if err := steps[i](ctx, &results[i]); err != nil {
 			p.letGo(ctx)
@@ -130,16 +130,19 @@ func (p *performer) perform(ctx context.Context) ([]Result, error) {
 	return results, nil
 }
 
-func (p *performer) plan(ctx context.Context) (steps []step, err error) {
-	if p.screen.State().Freshness != relay.Live {
-		// This waits for a first connection, or says why there is none.
-		if _, err := p.screen.Capture(ctx); err != nil {
-			return nil, err
-		}
+func (p *performer) noteAction(action Action) {
+	p.screen.BotActs(p.batch.Run)
+	if action.Action != "mouse_move" && action.Action != "left_mouse_down" { // which need not change the picture
+		p.screen.Analytics().NoteAction()
 	}
-	state := p.screen.State()
-	size := image.Pt(state.Width, state.Height)
-	p.space = space{picture: p.batch.fit(size, 1), screen: size}
+}
+
+func (p *performer) plan(ctx context.Context) (steps []step, err error) {
+	size, err := liveSize(ctx, p.screen)
+	if err != nil {
+		return nil, err
+	}
+	p.space = space{picture: p.batch.Fit(size), screen: size}
 	steps = make([]step, len(p.batch.Actions))
 	for i, action := range p.batch.Actions {
 		if steps[i], err = verbs[action.Action].plan(p, action); err != nil {
@@ -158,4 +161,16 @@ func (p *performer) letGo(ctx context.Context) {
 
 func (p *performer) send(ctx context.Context, inputs ...[]relay.Input) error {
 	return p.screen.Act(ctx, p.epoch, slices.Concat(inputs...)...)
+}
+
+// liveSize waits for a first connection to the screen, or says why there is none.
+func liveSize(ctx context.Context, screen *screens.Screen) (image.Point, error) {
+	if state := screen.State(); state.Freshness == relay.Live {
+		return image.Pt(state.Width, state.Height), nil
+	}
+	picture, err := screen.Capture(ctx)
+	if err != nil {
+		return image.Point{}, err
+	}
+	return picture.Rect.Size(), nil
 }

@@ -23,6 +23,7 @@ type Box struct {
 
 // Picture is a capture.
 type Picture struct {
+	ID     string `json:"capture"` // for asking what has changed since
 	PNG    []byte `json:"png"`
 	Width  int    `json:"width"`
 	Height int    `json:"height"`
@@ -32,7 +33,7 @@ type Picture struct {
 func Capture(ctx context.Context, screen *screens.Screen, named *uint64, box Box, region []float64) (picture *Picture, epoch uint64, err error) {
 	err = screen.BotCall(ctx, named, func(ctx context.Context, now uint64) error {
 		epoch = now
-		if err := box.check(); err != nil {
+		if err := box.Check(); err != nil {
 			return err
 		}
 		picture, err = capture(ctx, screen, box, func(size image.Point) (image.Rectangle, error) {
@@ -49,7 +50,7 @@ func Capture(ctx context.Context, screen *screens.Screen, named *uint64, box Box
 
 // capture asks part which region to show of a screen of that size. An empty one means the whole.
 func capture(ctx context.Context, screen *screens.Screen, box Box, part func(size image.Point) (image.Rectangle, error)) (*Picture, error) {
-	pixels, err := screen.Capture(ctx)
+	pixels, id, err := screen.Analytics().Capture(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -57,19 +58,23 @@ func capture(ctx context.Context, screen *screens.Screen, box Box, part func(siz
 	if err != nil {
 		return nil, err
 	}
-	size := box.fit(pixels.Rect.Size(), 1)
+	size := box.Fit(pixels.Rect.Size())
 	if !region.Empty() {
 		pixels, size = pixels.SubImage(region).(*image.RGBA), box.fit(region.Size(), maxZoom)
 	}
-	return &Picture{PNG: encodePNG(resize(pixels, size)), Width: size.X, Height: size.Y}, nil
+	return &Picture{ID: id, PNG: encodePNG(resize(pixels, size)), Width: size.X, Height: size.Y}, nil
 }
 
-func (b Box) check() error {
+// Check returns an error if a side is out of range.
+func (b Box) Check() error {
 	if min(b.Width, b.Height) < 0 || max(b.Width, b.Height) > rfb.MaxScreenSide {
-		return badInput("width and height must be 1 to %d", rfb.MaxScreenSide)
+		return badInput("width and height must be 0 to %d", rfb.MaxScreenSide)
 	}
 	return nil
 }
+
+// Fit returns the size of a whole capture of a screen, which is never enlarged.
+func (b Box) Fit(screen image.Point) image.Point { return b.fit(screen, 1) }
 
 // fit scales size to the box, in proportion and by no more than most.
 func (b Box) fit(size image.Point, most float64) image.Point {

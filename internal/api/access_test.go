@@ -36,6 +36,7 @@ var admitted = map[string]string{
 	"POST /api/v1/screens/{screen}/ticket":   "watch control",
 	"GET /api/v1/screens/{screen}/capture":   "agent",
 	"POST /api/v1/screens/{screen}/actions":  "agent",
+	"GET /api/v1/screens/{screen}/cdp":       "agent",
 	"POST /api/v1/screens/{screen}/help":     "agent",
 	"DELETE /api/v1/screens/{screen}/help":   "control agent",
 	"POST /api/v1/screens/{screen}/takeover": "control",
@@ -58,6 +59,9 @@ func (f *fixture) try(pattern, bearer string) (result string) {
 		}
 	case "POST " + desk + "/actions":
 		result = outcome(f.open(route, bearer, strings.NewReader(`{"actions": [{"action": "screenshot"}]}`)))
+	case desk + "/cdp":
+		// Only a caller who is admitted gets as far as the upgrade.
+		result = strings.Replace(outcome(f.open(route, bearer, nil)), "426 websocket_required", "ok", 1)
 	case "POST " + desk + "/help":
 		result = outcome(f.open(route, bearer, strings.NewReader(`{"reason": "a login"}`)))
 	case desk + "/changes":

@@ -27,6 +27,7 @@ func capture(c *call) error {
 	c.w.Header().Set("Content-Type", "image/png")
 	c.w.Header().Set("Content-Length", strconv.Itoa(len(picture.PNG)))
 	c.w.Header().Set(epochHeader, strconv.FormatUint(now, 10))
+	c.w.Header().Set("Screenrelay-Capture", picture.ID)
 	_, _ = c.w.Write(picture.PNG) // fails only if the client has gone
 	return nil
 }

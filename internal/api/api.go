@@ -72,6 +72,7 @@ func (a *api) routes() []route {
 		{"GET " + screenPath + "/changes", agents, a.byHeader, changedRegions},
 		{"GET " + screenPath + "/capture", agents, a.byHeader, capture},
 		{"POST " + screenPath + "/actions", agents, a.byHeader, act},
+		{"GET " + screenPath + "/cdp", agents, a.byHeader, a.browse},
 		{"POST " + screenPath + "/help", agents, a.byHeader, a.askForHelp},
 		{"DELETE " + screenPath + "/help", actors, a.byHeader, a.dismissHelp},
 		{"GET " + screenPath + "/recording", people, a.byHeader, a.recording},

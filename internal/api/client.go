@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -23,8 +24,9 @@ const clientTimeout = 30 * time.Second
 // Client calls the relay that is serving from a state directory, through its
 // socket there, with tokens that it makes from Grant.
 type Client struct {
-	Dir   statedir.Dir
-	Grant token.Grant
+	Dir     statedir.Dir
+	Grant   token.Grant
+	Timeout time.Duration // of a Call; 30 s unless set
 }
 
 // Call sends body as JSON and decodes the answer. A refusal is a Problem.
@@ -33,7 +35,7 @@ func (c Client) Call(ctx context.Context, method, path string, body, answer any)
 	if err != nil {
 		return err
 	}
-	response, err := c.Open(ctx, method, path, payload, clientTimeout)
+	response, err := c.Open(ctx, method, path, payload, cmp.Or(c.Timeout, clientTimeout))
 	if err != nil {
 		return err
 	}

@@ -74,6 +74,9 @@ func (a *api) stateOf(screen *screens.Screen, g token.Grant) state {
 	if screen.Desktop != nil {
 		told.Desktop, _ = screen.Desktop.Status()
 	}
+	if !s.Lease.Human && told.Help.Reason != "" {
+		told.Lease.Reason = told.Help.Reason // where Hermes' bot puts its own
+	}
 	if s.Err != nil {
 		told.Freshness.Error = s.Err.Error()
 	}

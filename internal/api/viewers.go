@@ -48,11 +48,18 @@ func (a *api) rfb(c *call) error {
 
 // seat refuses whatever could not become a viewer, while HTTP can still say why.
 func (a *api) seat(c *call) (leave func(), err error) {
-	if c.r.Method != http.MethodGet || !websocket.IsWebSocketUpgrade(c.r) || c.r.Header.Get("Sec-WebSocket-Key") == "" {
-		c.w.Header().Set("Upgrade", "websocket")
-		return nil, refuse(http.StatusUpgradeRequired, "websocket_required", "this route is a WebSocket; a proxy must pass on the Upgrade and Connection headers")
+	if err := requireWebSocket(c); err != nil {
+		return nil, err
 	}
 	return a.admit()
+}
+
+func requireWebSocket(c *call) error {
+	if c.r.Method != http.MethodGet || !websocket.IsWebSocketUpgrade(c.r) || c.r.Header.Get("Sec-WebSocket-Key") == "" {
+		c.w.Header().Set("Upgrade", "websocket")
+		return refuse(http.StatusUpgradeRequired, "websocket_required", "this route is a WebSocket; a proxy must pass on the Upgrade and Connection headers")
+	}
+	return nil
 }
 
 func (a *api) admit() (leave func(), err error) {

@@ -6,27 +6,36 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/screenrelay/screenrelay/internal/agent"
 	"github.com/screenrelay/screenrelay/internal/api"
 )
+
+const instructions = "These tools use a desktop that people can watch and take over. For a login, a CAPTCHA or a payment, use ask_for_help. " +
+	"While a person has control the tools are refused with human_has_control: do other work or end your turn, and check with state. " +
+	"After the hand-back, capture before you act."
 
 // Options say which screen the tools use, and how.
 type Options struct {
 	Version string
+	Box     agent.Box // that pictures fit in, which sets the model's coordinates
 	// Call makes a request of a route below the screen's path, such as "/help", and decodes the answer.
 	Call func(ctx context.Context, method, route string, body, answer any) error
 }
 
 type server struct {
 	Options
-	mcp *mcp.Server
+	mcp  *mcp.Server
+	seen atomic.Pointer[uint64] // the epoch of the client's last picture
 }
 
 // New returns a server for one client.
 func New(o Options) *mcp.Server {
-	s := &server{Options: o, mcp: mcp.NewServer(&mcp.Implementation{Name: "screenrelay", Version: o.Version}, nil)}
+	s := &server{Options: o, mcp: mcp.NewServer(&mcp.Implementation{Name: "screenrelay", Version: o.Version}, &mcp.ServerOptions{Instructions: instructions})}
+	s.addComputerTools()
 	s.addHelpTools()
 	s.addAnalyticsTools()
 	return s.mcp

@@ -102,11 +102,6 @@ func (s *Screen) BotHasSeen(epoch uint64) bool {
 // BotActs records that the bot is about to use the pointer or the keyboard, as part of the run named, if any.
 func (s *Screen) BotActs(run string) {
 	s.bot.actions.Inc()
-	s.BotWorks(run)
-}
-
-// BotWorks begins or prolongs a run.
-func (s *Screen) BotWorks(run string) {
 	s.bot.mu.Lock()
 	last, now := s.bot.run, time.Now()
 	switch {

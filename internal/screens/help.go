@@ -54,12 +54,12 @@ func (s *Screen) setHelp(request Help) {
 	s.help.mu.Lock()
 	defer s.help.mu.Unlock()
 	s.storeHelpLocked(request)
-	s.set.announce()
 }
 
 // storeHelpLocked keeps the request on disk too, or a restart would leave the bot waiting for nobody.
 func (s *Screen) storeHelpLocked(request Help) {
 	s.help.request = request
+	s.ShowHelp(request.Reason)
 	line, _ := json.Marshal(request) // strings and numbers always encode
 	if err := s.set.Dir.RecordHelp(s.Name(), string(line)); err != nil {
 		s.Log.Warn("cannot store the request for help, so a restart would forget it", "err", err)
@@ -68,4 +68,5 @@ func (s *Screen) storeHelpLocked(request Help) {
 
 func (s *Screen) loadHelp() {
 	_ = json.Unmarshal(s.set.Dir.Help(s.Name()), &s.help.request) // without a file there is no request
+	s.ShowHelp(s.Help(s.Lease()).Reason)
 }

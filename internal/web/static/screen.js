@@ -14,6 +14,7 @@ import { Surface } from "./picture/surface.js";
 import { Cursor } from "./ui/cursor.js";
 import { Handover } from "./ui/handover.js";
 import { Power } from "./ui/power.js";
+import { attachDismissal } from "./ui/help.js";
 import { Statistics } from "./ui/statistics.js";
 import { Status } from "./ui/status.js";
 import { dismiss, toast } from "./ui/toast.js";
@@ -30,6 +31,8 @@ adoptToken();
 const screen = decodeURIComponent(location.pathname.split("/").at(-2) ?? "");
 const status = new Status(screen);
 const power = new Power(screen);
+// The wall frames the page without its bars.
+element("#app").classList.toggle("bare", new URLSearchParams(location.search).has("bare"));
 const [stage, picture, canvas] = [element("#stage"), element("#picture"), find("#canvas", HTMLCanvasElement)];
 const viewport = new Viewport(stage, picture, canvas, (fitted) => tools.showPressed(element("#zoom"), !fitted));
 const cursor = new Cursor(picture, element("#pointer"), find("#pointer canvas", HTMLCanvasElement));
@@ -61,6 +64,7 @@ const keyboard = new Keyboard(controls, field, clipboard, () => element(controls
 
 attachMouse(picture, viewport, controls, focusScreen);
 new Touch(stage, viewport, controls, focusScreen);
+attachDismissal(screen);
 tools.attachViewTools(viewport);
 tools.attachKeyTools(controls, keyboard, field);
 tools.attachClipboardTools(controls, clipboard);

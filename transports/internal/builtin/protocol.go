@@ -61,6 +61,7 @@ type state struct {
 	Version    uint32     `json:"version"`
 	Title      string     `json:"title"`
 	Problem    string     `json:"problem"`
+	Help       string     `json:"help"`
 	MayControl bool       `json:"mayControl"`
 	Lease      leaseState `json:"lease"`
 	Viewers    int        `json:"viewers"`

@@ -143,7 +143,7 @@ func (s *speaker) sendState() error {
 
 func describeScreen(screen relay.State, who relay.ViewerConfig) state {
 	lease := screen.Lease
-	described := state{Title: screen.Title, MayControl: who.MayControl, Lease: leaseState{
+	described := state{Title: screen.Title, Help: screen.Help, MayControl: who.MayControl, Lease: leaseState{
 		Holder: "agent", Epoch: lease.Epoch, Mine: who.MayControl && lease.HeldBy(who.ID),
 		Name: lease.Name, Reason: lease.Reason, Private: lease.Private, Damage: lease.Damage,
 	}}

@@ -53,15 +53,15 @@ export function screenPath(screen) {
 }
 
 /**
- * Sends a GET, or a POST when there is a body.
+ * Sends by default a GET, or a POST when there is a body.
  * @param {string} path
- * @param {{timeout: number, body?: object}} options
+ * @param {{timeout: number, body?: object, method?: string}} options
  */
-export async function request(path, { timeout, body }) {
+export async function request(path, { timeout, body, method = body ? "POST" : "GET" }) {
   const token = sessionStorage.getItem(tokenKey);
   if (!token) throw new Refusal(401, "");
   const response = await fetch(new URL(path, root), {
-    method: body ? "POST" : "GET",
+    method,
     headers: { Authorization: `Bearer ${token}`, ...(body && { "Content-Type": "application/json" }) },
     body: JSON.stringify(body),
     cache: "no-store",

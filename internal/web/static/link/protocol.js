@@ -39,6 +39,7 @@ export const Type = Object.freeze({
  * @property {number} version
  * @property {string} title
  * @property {string} problem why the screen is offline, if so
+ * @property {string} help why the bot wants a person, if it does
  * @property {boolean} mayControl
  * @property {Lease} lease
  * @property {number} viewers this one included

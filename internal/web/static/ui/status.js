@@ -27,11 +27,11 @@ export class Status {
   }
 
   /** @param {import("../link/protocol.js").State} state */
-  showState({ title, problem, lease, mayControl, viewers, others }) {
+  showState({ title, problem, help, lease, mayControl, viewers, others }) {
     const { kind, label } = whoHolds(lease);
     setText(element("#problem"), problem);
     this.#app.dataset.holder = kind;
-    document.title = `${lease.mine ? "● " : ""}${this.#screen} · screenrelay`;
+    document.title = `${lease.mine ? "● " : ""}${help && kind === "bot" ? "Needs help · " : ""}${this.#screen} · screenrelay`;
     setText(element("#title"), title);
     element("#chip").dataset.kind = kind;
     setText(element("#chip span"), label);
@@ -41,7 +41,8 @@ export class Status {
     element("#watch-only").hidden = mayControl;
     element("#curtain").hidden = !lease.private || kind !== "other";
     setText(element("#curtain p"), `${lease.name || "Someone"} has hidden the screen until they hand back.`);
-    showReason(lease);
+    element("#dismiss").hidden = !help || !mayControl || kind !== "bot";
+    showReason(lease, help);
     showPeople(viewers, others);
   }
 
@@ -66,9 +67,13 @@ export class Status {
   }
 }
 
-/** @param {import("../link/protocol.js").Lease} lease */
-function showReason({ holder, reason, damage, private: hidden, mine }) {
-  let [heading, text] = [holder === "agent" ? "The bot asks for help" : "Reason", reason];
+/**
+ * @param {import("../link/protocol.js").Lease} lease
+ * @param {string} help
+ */
+function showReason({ holder, reason, damage, private: hidden, mine }, help) {
+  let [heading, text] = ["The bot asks for help", help || reason];
+  if (holder !== "agent" && reason) [heading, text] = ["Reason", reason];
   if (damage) [heading, text] = ["The bot is locked out", `${damage}. Take over, or hand back by force, to repair it.`];
   element("#reason").hidden = !text && !(hidden && mine);
   element("#private").hidden = !(hidden && mine);

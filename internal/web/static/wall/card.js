@@ -4,6 +4,7 @@ import { headings, startable } from "../common/desktop.js";
 import { element, find, instantiate, setText } from "../common/dom.js";
 import { causes, count, lastSeen, whoHolds } from "../common/words.js";
 import { Starter } from "./starter.js";
+import { Watcher } from "./spotlight.js";
 
 const refreshInterval = 1000;
 const refreshTimeout = 10000;
@@ -20,6 +21,8 @@ const lagLimit = 5000;
  * @property {{state: "live" | "stale" | "offline", changed_at: string | null}} freshness
  * @property {{holder: string, epoch: number, reason: string, name?: string}} lease
  * @property {import("../common/desktop.js").Desktop} [desktop]
+ * @property {{reason: string}} [help]
+ * @property {{id: string}} [run]
  */
 
 /**
@@ -38,6 +41,7 @@ export class Card {
   #inView = false;
   #state;
   #starter;
+  #watcher;
   #shown = "";
   /** When the preview was last known to be the true picture. */
   #trueAt = -Infinity;
@@ -51,11 +55,13 @@ export class Card {
     this.#part("h2").textContent = state.name;
     this.element.dataset.screen = state.name;
     this.#starter = new Starter(this.#part(".start"), state.name);
+    this.#watcher = new Watcher(state, find(".switch input", HTMLInputElement, this.element));
     this.#observer.observe(this.element);
   }
 
   remove() {
     this.#observer.disconnect();
+    this.#watcher.remove();
     this.element.remove();
   }
 
@@ -66,11 +72,14 @@ export class Card {
   update(state, askedAt) {
     this.#state = state;
     const { width, height, viewers, lease, freshness } = state;
-    const { kind, label } = whoHolds(lease);
+    const asking = lease.holder === "agent" && lease.reason !== "";
+    const { kind, label } = asking ? { kind: "help", label: "Bot asks for help" } : whoHolds(lease);
+    this.element.classList.toggle("asking", asking);
+    this.#watcher.update(state, askedAt);
     this.#part(".chip").dataset.kind = kind;
     setText(this.#part(".chip span"), label);
     setText(this.#part(".facts"), [...(width ? [`${width} × ${height}`] : []), count(viewers, "viewer")].join(" · "));
-    setText(this.#part(".reason"), lease.reason);
+    setText(this.#part(".reason"), lease.reason || (state.help?.reason ?? ""));
     if (lease.holder !== "agent") this.#show(null, "", -Infinity);
     else if (freshness.state === "live" && this.#shown === versionOf(state)) this.#trueAt = askedAt;
   }
