@@ -2,24 +2,49 @@ package main
 
 import (
 	"fmt"
+	"slices"
+
+	"github.com/screenrelay/screenrelay/bench/internal/load"
+	"github.com/screenrelay/screenrelay/internal/rig"
+	"github.com/screenrelay/screenrelay/rfb"
 )
 
 // watched is a workload as one viewer got it.
 type watched struct {
 	outcome
 	exact bool
+	news  int // updates that did more than refine
 }
 
 func watch(s *stage) watched {
 	s.join(1)
-	return watched{s.play(), s.exactViewers() == 1}
+	w := watched{outcome: s.play(), exact: s.exactViewers() == 1}
+	var last []uint32
+	_, err := s.viewers[0].Replay(func(update load.Update, picture *rfb.Picture) {
+		if update.At.After(w.began) && !slices.EqualFunc(last, picture.Pix, looksAlike) {
+			w.news++
+		}
+		last = append(last[:0], picture.Pix...)
+	})
+	rig.Check(s, err)
+	return w
+}
+
+// looksAlike allows for more than JPEG's error.
+func looksAlike(a, b uint32) bool {
+	green := int(a>>8&0xFF) - int(b>>8&0xFF)
+	return max(green, -green) <= 64
 }
 
 // oneViewer measures a workload whose bytes should be fewer than the baseline's by a factor.
 func oneViewer(workloadName string, factor int64) func(*bench) []row {
 	return func(b *bench) []row {
 		baseline, relayed := onBothRoutes(b, workloadName, watch)
-		return append(byteRows(workloadName, factor, baseline, relayed), cpuRows(workloadName+", one viewer", baseline.outcome, relayed.outcome)...)
+		return slices.Concat(
+			byteRows(workloadName, factor, baseline, relayed),
+			cpuRows(workloadName+", one viewer", baseline.outcome, relayed.outcome),
+			[]row{beside("… those that showed something new", "%d", baseline.news, relayed.news)},
+		)
 	}
 }
 
