@@ -96,29 +96,11 @@ func choose(names, stray []string) ([]measure, error) {
 }
 
 func run(m measure, profiles string, links linkOptions) []row {
-	b := &bench{Scope: rig.NewScope(&console{}), linkOptions: links}
+	b := &bench{Scope: rig.ConsoleScope(), linkOptions: links}
 	defer b.Close()
 	if profiles != "" {
 		rig.Check(b, os.MkdirAll(profiles, 0o750))
 		b.profile = filepath.Join(profiles, m.name+".prof")
 	}
 	return m.run(b)
-}
-
-// console is the rig.TB of a command: a failure cleans up and exits.
-type console struct {
-	cleanUp func()
-	failed  bool
-}
-
-func (*console) Helper()                         {}
-func (*console) Logf(format string, args ...any) { log.Printf(format, args...) }
-func (c *console) Cleanup(f func())              { c.cleanUp = f } // only the measure's scope registers
-func (c *console) Failed() bool                  { return c.failed }
-
-func (c *console) Fatalf(format string, args ...any) {
-	log.Printf("bench: "+format, args...)
-	c.failed = true
-	c.cleanUp()
-	os.Exit(1)
 }

@@ -12,6 +12,28 @@ import (
 
 var size = image.Pt(330, 200)
 
+type viewer struct {
+	t      *testing.T
+	memory Memory
+	reader Reader
+}
+
+// show returns the pixels of a piece, and the lesson that it took.
+func (v *viewer) show(p *Piece, size image.Point) ([]uint32, Lesson) {
+	lesson := v.memory.Teach([]*Piece{p})
+	if lesson.Forget {
+		v.reader = Reader{}
+	}
+	for _, d := range lesson.Definitions {
+		v.reader.Learn(d.Generation, d.Data)
+	}
+	pix, err := v.reader.Pixels(p.Generation(), p.Data, size)
+	if err != nil {
+		v.t.Fatal(err)
+	}
+	return pix, lesson
+}
+
 func (v *viewer) check(piece *Piece, pix []uint32, area image.Rectangle) Lesson {
 	v.t.Helper()
 	got, lesson := v.show(piece, area.Size())

@@ -51,7 +51,13 @@ var servingURL = regexp.MustCompile(`msg=serving .*url="?(http://[^\s"/]+)[\s"/]
 // "desk="+x.Source(), on a new state directory and a free port.
 func StartRelay(tb TB, args ...string) *Relay {
 	tb.Helper()
-	r := &Relay{StateDir: Dir(tb), tb: tb, args: args}
+	return StartRelayIn(tb, Dir(tb), args...)
+}
+
+// StartRelayIn is StartRelay on a state directory of the caller's.
+func StartRelayIn(tb TB, stateDir string, args ...string) *Relay {
+	tb.Helper()
+	r := &Relay{StateDir: stateDir, tb: tb, args: args}
 	r.serve("127.0.0.1:0")
 	return r
 }

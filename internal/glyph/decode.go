@@ -1,8 +1,8 @@
 package glyph
 
 import (
+	"fmt"
 	"image"
-	"testing"
 )
 
 // A decoder undoes a coder. It leaves the learning of odds to one, whose output it ignores.
@@ -62,30 +62,24 @@ func (d *decoder) signed(m *numbers) int {
 	return v>>1 ^ -(v & 1)
 }
 
-// A viewer decodes as the browser does.
-type viewer struct {
-	t      *testing.T
-	memory Memory
+// A Reader decodes as the browser does, for tests and benchmarks: it trusts the data. The zero value knows no glyph.
+type Reader struct {
 	glyphs map[[2]int]entry // by generation and id
 }
 
-// show returns the pixels of a piece, and the lesson that it took.
-func (v *viewer) show(p *Piece, size image.Point) ([]uint32, Lesson) {
-	lesson := v.memory.Teach([]*Piece{p})
-	if lesson.Forget {
-		v.glyphs = map[[2]int]entry{}
-	}
-	for _, definitions := range lesson.Definitions {
-		v.learn(definitions)
-	}
-	d, o := newDecoder(p.Data), new(pieceOdds)
+// Pixels returns the picture in a piece's data.
+func (v *Reader) Pixels(generation uint32, data []byte, size image.Point) ([]uint32, error) {
+	d, o := newDecoder(data), new(pieceOdds)
 	pix := d.paper(o, size)
-	v.stampAll(d, o, int(p.Generation()), pix, size)
-	return pix, lesson
+	return pix, v.stampAll(d, o, int(generation), pix, size)
 }
 
-func (v *viewer) learn(definitions *Definitions) {
-	d, s, id := newDecoder(definitions.Data), new(definerState), -1
+// Learn takes in the data of Definitions.
+func (v *Reader) Learn(generation uint32, data []byte) {
+	if v.glyphs == nil {
+		v.glyphs = map[[2]int]entry{}
+	}
+	d, s, id := newDecoder(data), new(definerState), -1
 	for range d.number(&s.count) {
 		id += 1 + d.number(&s.id)
 		e := entry{width: 1 + d.number(&s.width)}
@@ -101,7 +95,7 @@ func (v *viewer) learn(definitions *Definitions) {
 			x, y := i%e.width, i/e.width
 			e.pix[i] = d.pixel(s, at(x-1, y), at(x-1, y-1), at(x, y-1), at(x+1, y-1), shades)
 		}
-		v.glyphs[[2]int{int(definitions.Generation), id}] = e
+		v.glyphs[[2]int{int(generation), id}] = e
 	}
 }
 
@@ -157,7 +151,7 @@ func (d *decoder) paper(o *pieceOdds, size image.Point) []uint32 {
 	return pix
 }
 
-func (v *viewer) stampAll(d *decoder, o *pieceOdds, generation int, pix []uint32, size image.Point) {
+func (v *Reader) stampAll(d *decoder, o *pieceOdds, generation int, pix []uint32, size image.Point) error {
 	ids, locals := []int{0}, []local{{}} // counted from 1, as local.next is
 	var line image.Point
 	x, previous, followed := 0, 0, false
@@ -185,7 +179,7 @@ func (v *viewer) stampAll(d *decoder, o *pieceOdds, generation int, pix []uint32
 		}
 		e, defined := v.glyphs[[2]int{generation, ids[this]}]
 		if !defined {
-			v.t.Fatalf("glyph %d was never defined", ids[this])
+			return fmt.Errorf("glyph %d was never defined", ids[this])
 		}
 		for i, ink := range e.pix {
 			if at := image.Pt(x+i%e.width, line.Y+locals[this].drop-len(e.pix)/e.width+i/e.width); ink != 0 && at.In(image.Rectangle{Max: size}) {
@@ -194,4 +188,5 @@ func (v *viewer) stampAll(d *decoder, o *pieceOdds, generation int, pix []uint32
 		}
 		x, previous = x+e.width, this
 	}
+	return nil
 }
