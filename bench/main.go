@@ -39,6 +39,8 @@ var measures = []measure{
 	{"neighbours", "the delay for a fast viewer beside ten on poor links", poorNeighbours},
 	{"peers", "CPU and memory for 100 viewers over WebRTC", hundredPeers},
 	{"capture", "time for a PNG of the screen, against ImageMagick", captures},
+	{"timers", "the relay's latency metrics against a viewer's own clock, on a slow link", latencyMetrics},
+	{"pools", "the relay's memory metrics against its heap profile", memoryMetrics},
 	{"kernels", "ingest, lossless encoding and allocations, from Go benchmarks", kernels},
 }
 
@@ -53,6 +55,7 @@ func main() {
 	log.SetFlags(0)
 	only := pflag.StringSlice("only", nil, "run only these `measures`, separated by commas")
 	profiles := pflag.String("profiles", "", "save the relay's CPU profile for each workload played as `DIR`/MEASURE.prof")
+	replay := pflag.String("replay", "", "measure one viewer of the recording in `FILE`, and nothing else")
 	links := linkFlags()
 	pflag.Usage = usage
 	pflag.Parse()
@@ -61,6 +64,9 @@ func main() {
 		log.Print(err)
 		usage()
 		os.Exit(2)
+	}
+	if *replay != "" {
+		chosen = []measure{replayed(*replay)}
 	}
 	fmt.Print(tableHeader)
 	for _, m := range chosen {

@@ -13,8 +13,12 @@ var (
 	up      = gauge("screen_up", "1 while the relay is connected to the screen's server.")
 	stale   = gauge("screen_stale", "1 while the picture is not live: the server is silent or not connected.")
 	human   = gauge("human_in_control", "1 while the bot is locked out.")
+	present = gauge("lease_holder_connected", "1 while the human in control is connected to this relay.")
 	epoch   = gauge("lease_epoch", "The lease's epoch, which rises at every change of control.")
 	memory  = gauge("memory_bytes", "Memory held, by pool.", "pool")
+
+	leaseChanges = counter("lease_changes_total", "Changes of control, by kind.", "kind")
+	humanTime    = counter("human_control_seconds_total", "Time for which the bot has been locked out.")
 
 	dials           = counter("upstream_dials_total", "Attempts to connect to the screen's server.")
 	frames          = counter("frames_total", "Frames in which a pixel really changed.")
@@ -42,6 +46,9 @@ func (s scrape) state(state relay.State) {
 }
 
 func (s scrape) stats(stats relay.Stats) {
+	s.send(present, oneIf(stats.HolderConnected))
+	s.send(humanTime, stats.HumanTime.Seconds())
+	sendEach(s, leaseChanges, stats.LeaseChanges)
 	s.send(dials, float64(stats.Dials))
 	s.send(frames, float64(stats.Frames))
 	s.send(updates, float64(stats.Updates))

@@ -36,6 +36,8 @@ func (s *Screen) countViewer(who ViewerConfig, change int) {
 	if s.visitors[i].connections += change; s.visitors[i].connections == 0 {
 		s.visitors = slices.Delete(s.visitors, i, i+1)
 	}
-	s.state.Viewers += change
+	if !who.Unattended {
+		s.state.Viewers += change
+	}
 	s.announceLocked()
 }

@@ -91,10 +91,14 @@ func displayOpener(dial func(context.Context) (Display, error)) func(context.Con
 func (s *Screen) setLease(l lease.Lease) {
 	s.control.setPrivate(l.Private)
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.stage.Curtain(l.ViewerID, l.Private)
 	s.state.Lease = publicLease(l)
 	s.announceLocked()
+	handedBackBy := s.tenure.noteLocked(l, time.Now())
+	s.mu.Unlock()
+	if s.config.OnLease != nil {
+		s.config.OnLease(publicLease(l), handedBackBy)
+	}
 }
 
 // line is a connection as the gate uses it.

@@ -39,6 +39,9 @@ type Config struct {
 
 	// LeaseDir holds the lease, which says who controls the screen. Without one it can only be watched.
 	LeaseDir string
+	// OnLease hears of every change of the lease, in order, and during Open of any that stands already. The caller is
+	// nil unless this screen's HandBack made the change. It must be quick, and must not call the screen.
+	OnLease func(lease Lease, handedBackBy *Caller)
 	// DialDisplay connects to the screen's X server, whenever that is needed and not connected. Without it,
 	// characters beyond the US keymap cannot be typed reliably. Its context bounds the dialling alone.
 	DialDisplay func(context.Context) (Display, error)
@@ -53,6 +56,7 @@ type Screen struct {
 	log     *slog.Logger
 	stage   *feed.Stage
 	control control
+	tenure  tenure
 
 	analyser *analytics.Analyser
 

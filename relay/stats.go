@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/screenrelay/screenrelay/internal/picture"
-	"github.com/screenrelay/screenrelay/relay/internal/frame"
 )
 
 // A Stage is a timed step on the way from the screen to a viewer.
@@ -39,18 +38,23 @@ type Stats struct {
 
 	CacheHits, CacheMisses map[string]uint64 // by cache
 	MemoryBytes            map[string]int    // by pool
+
+	LeaseChanges    map[string]uint64 // by kind; a takeover that stands at Open counts
+	HumanTime       time.Duration     // for which the bot has been locked out, since Open
+	HolderConnected bool              // a human holds control, and is among the viewers
 }
 
 // Stats returns the present figures.
 func (s *Screen) Stats() Stats {
 	c := &s.stage.Counters
 	pieces, plans, shelves := s.stage.CacheBytes()
+	newest, pinned := s.stage.TileBytes()
 	stats := Stats{
 		Dials: s.dials.Load(), Frames: s.frames.Load(), Updates: c.Updates.Load(), SkippedFrames: c.SkippedFrames.Load(),
 		CodecBytes: map[string]uint64{}, TransportBytes: map[string]uint64{}, RefinementBytes: c.RefinementBytes.Load(),
 		CacheHits:   map[string]uint64{"plan": c.PlanHits.Load(), "piece": c.PieceHits.Load(), "tile": c.RecalledTiles.Load()},
 		CacheMisses: map[string]uint64{"plan": c.PlanMisses.Load(), "piece": c.PieceMisses.Load()},
-		MemoryBytes: map[string]int{"frame": s.stage.Frame().Len() * frame.TileBytes, "pieces": pieces, "plans": plans, "tile_index": shelves},
+		MemoryBytes: map[string]int{"frame": newest, "old_tiles": pinned, "pieces": pieces, "plans": plans, "tile_index": shelves},
 	}
 	for kind := range picture.Kinds {
 		stats.CodecBytes[kind.String()] = c.BytesBy[kind].Load()
@@ -58,6 +62,7 @@ func (s *Screen) Stats() Stats {
 	for transport := range picture.Transports {
 		stats.TransportBytes[transport.String()] = c.BytesOver[transport].Load()
 	}
+	s.addTenure(&stats)
 	return stats
 }
 

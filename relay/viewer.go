@@ -16,6 +16,8 @@ type ViewerConfig struct {
 	Name string
 	// MayControl says that its input counts while it holds control.
 	MayControl bool
+	// Unattended leaves it out of State.Viewers, since nobody is looking. Others still see its name.
+	Unattended bool
 }
 
 // A Viewer is one connection's place at a screen.

@@ -52,7 +52,7 @@ func handBack(c *call) error {
 	if err := c.readAs(&body.Viewer, &body); err != nil {
 		return err
 	}
-	return c.replyLease(c.screen.HandBack(c.r.Context(), c.who().ID, body.Force))
+	return c.replyLease(c.screen.HandBackAs(c.r.Context(), c.who(), body.Force))
 }
 
 func (c *call) replyLease(lease relay.Lease, err error) error {

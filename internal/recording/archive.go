@@ -33,7 +33,7 @@ func (a *Archive) Failed() bool { return a.failed.Load() }
 func (a *Archive) Run(ctx context.Context, screen *relay.Screen) {
 	for ctx.Err() == nil {
 		file := &segment{archive: a}
-		err := errors.Join(Record(ctx, screen, file, a.Rate), file.Close())
+		err := errors.Join(record(ctx, screen, file, a.Rate, relay.ViewerConfig{Unattended: true}), file.Close())
 		if ctx.Err() != nil || errors.Is(err, errSegmentDone) {
 			continue
 		}

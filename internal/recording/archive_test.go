@@ -59,6 +59,9 @@ func TestAnArchiveKeepsTheNewestWithinItsLimit(t *testing.T) {
 		if _, err := os.Stat(foreign); err != nil || files[0] == earlier {
 			t.Errorf("the wrong files were deleted: %v; left %v", err, files)
 		}
+		if viewers := d.screen.State().Viewers; viewers != 0 {
+			t.Errorf("it counts as %d viewers, so an idle desktop would never stop", viewers)
+		}
 		var last *rfb.Picture
 		for _, path := range files {
 			data, err := os.ReadFile(path)

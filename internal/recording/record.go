@@ -30,12 +30,17 @@ var stillness = rfb.AppendUpdateHeader(nil, 0)
 // Record writes the screen to out, a whole block with each Write, until that fails or ctx or the screen ends.
 // It returns why. It writes nothing before the screen has first been reached.
 func Record(ctx context.Context, screen *relay.Screen, out io.Writer, rate int) error {
+	return record(ctx, screen, out, rate, relay.ViewerConfig{})
+}
+
+func record(ctx context.Context, screen *relay.Screen, out io.Writer, rate int, who relay.ViewerConfig) error {
+	who.ID, who.Name = "recorder:"+rand.Text(), "Recorder"
 	if err := awaitSize(ctx, screen); err != nil {
 		return err
 	}
 	state := screen.State()
 	r := recorder{
-		screen: screen, id: "recorder:" + rand.Text(), file: fbs.NewWriter(out), gap: time.Second / time.Duration(rate),
+		screen: screen, who: who, file: fbs.NewWriter(out), gap: time.Second / time.Duration(rate),
 		began: time.Now(), size: image.Pt(state.Width, state.Height),
 	}
 	err := r.write(fbs.Greeting(r.size, title(screen.Name(), r.began)))
@@ -61,7 +66,7 @@ func awaitSize(ctx context.Context, screen *relay.Screen) error {
 
 type recorder struct {
 	screen *relay.Screen
-	id     string
+	who    relay.ViewerConfig
 	file   *fbs.Writer
 	gap    time.Duration // between pictures
 	began  time.Time
@@ -85,7 +90,7 @@ func (r *recorder) recordTurn(ctx context.Context) error {
 
 // follow writes the screen, or a notice in its place, for as long as allowed holds once each update is made.
 func (r *recorder) follow(ctx context.Context, notice string, allowed func() bool) error {
-	viewer, err := r.screen.Join(relay.ViewerConfig{ID: r.id, Name: "Recorder"})
+	viewer, err := r.screen.Join(r.who)
 	if err != nil {
 		return err
 	}

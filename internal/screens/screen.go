@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/screenrelay/screenrelay/internal/config"
 	"github.com/screenrelay/screenrelay/internal/desktop"
 	"github.com/screenrelay/screenrelay/internal/unixsock"
@@ -44,6 +46,9 @@ type Screen struct {
 	stop    context.CancelCauseFunc
 	workers sync.WaitGroup
 
+	auditor    *auditor
+	departures *prometheus.CounterVec
+
 	thumbnail thumbnailCache
 	frozen    frozenTime
 	bot       bot
@@ -63,11 +68,14 @@ func (s *Set) open(spec Spec) (*Screen, error) {
 	if err != nil {
 		return nil, err
 	}
+	auditor := s.newAuditor(spec.Name)
+	settings.OnLease = auditor.note
 	relayed, err := s.Metrics.Open(settings)
 	if err != nil {
 		return nil, errors.Join(err, socket.Close())
 	}
 	screen := &Screen{Screen: relayed, Log: s.Log.With("screen", spec.Name), Desktop: own, spec: spec, set: s}
+	screen.auditor, screen.departures = auditor, newDepartures(s.Metrics.Registerer(relayed))
 	screen.served, screen.stop = context.WithCancelCause(context.Background())
 	screen.openBot()
 	screen.workers.Go(func() { screen.serveSocket(socket) })

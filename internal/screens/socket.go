@@ -1,11 +1,9 @@
 package screens
 
 import (
-	"context"
 	"encoding/binary"
 	"errors"
 	"io"
-	"log/slog"
 	"net"
 	"time"
 
@@ -62,16 +60,4 @@ func refuse(conn net.Conn, reason string) {
 	if _, err := conn.Write(append(message, reason...)); err == nil {
 		_, _ = io.CopyN(io.Discard, conn, int64(len(version))) // else the client's answer meets a closed socket
 	}
-}
-
-// LogDeparture records why a viewer's connection ended.
-func (s *Screen) LogDeparture(ctx context.Context, who relay.ViewerConfig, err error) {
-	if cause := context.Cause(ctx); cause != nil {
-		err = cause
-	}
-	level := slog.LevelInfo
-	if err == nil || errors.Is(err, ErrRemoved) || errors.Is(err, ErrShutdown) {
-		level = slog.LevelDebug
-	}
-	s.Log.Log(ctx, level, "viewer left", "name", who.Name, "cause", err)
 }

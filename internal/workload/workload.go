@@ -38,14 +38,15 @@ type Action struct {
 type Script []Action
 
 // Prepare starts the named workload's programs on a display of the right Size,
-// and returns once they have drawn themselves.
+// and returns once they have drawn themselves. Any other name is the path of a recording.
 func Prepare(tb rig.TB, name string, display *rig.Display) Script {
 	tb.Helper()
-	setup, ok := setups[name]
-	if !ok {
-		tb.Fatalf("no workload is named %q", name)
+	var script Script
+	if setup, ok := setups[name]; ok {
+		script = setup(tb, display)
+	} else {
+		script = replay(tb, name, display)
 	}
-	script := setup(tb, display)
 	display.WaitStill()
 	return script
 }

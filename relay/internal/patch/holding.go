@@ -94,6 +94,9 @@ func newHolding(grid frame.Grid, tiles []*frame.Tile, rough []roughness, matches
 // Size is the size of the viewer's picture.
 func (h *Holding) Size() image.Point { return h.picture.Size }
 
+// Tiles are those that the holding pins, with nil for the unknown. The caller must not change them.
+func (h *Holding) Tiles() []*frame.Tile { return h.picture.Tiles }
+
 // Shows reports whether the viewer has all of f, exactly or not.
 func (h *Holding) Shows(f *frame.Frame) bool { return h.matches == f.Serial }
 

@@ -1,0 +1,100 @@
+package audit
+
+import (
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/screenrelay/screenrelay/internal/rig"
+	"github.com/screenrelay/screenrelay/relay"
+	"github.com/screenrelay/screenrelay/transports"
+)
+
+func TestTheLogTellsTheStory(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		path := filepath.Join(dir, "audit.jsonl")
+		var screen *relay.Screen
+		stopped := false
+		start := func() {
+			trail := Open(path, "desk")
+			nowhere, err := transports.ParseSource("unix:" + filepath.Join(dir, "none.sock"))
+			rig.Check(t, err)
+			screen, err = relay.Open(relay.Config{Dial: nowhere.Dial, LeaseDir: dir, Logger: slog.New(slog.DiscardHandler),
+				OnLease: func(lease relay.Lease, by *relay.Caller) {
+					if err := trail.Note(lease, by); err != nil {
+						t.Error(err)
+					}
+				}})
+			rig.Check(t, err)
+		}
+		check := func(_ relay.Lease, err error) { rig.Check(t, err); time.Sleep(2 * time.Second) }
+		takeOver := func(name, reason string, private bool) {
+			check(screen.TakeOver(t.Context(), relay.Takeover{ViewerID: "secret of " + name, Name: name, Reason: reason, Private: private}))
+		}
+		write := func(lease string) {
+			synctest.Wait()
+			err := os.WriteFile(filepath.Join(dir, "lease.json"), []byte(lease), 0o600)
+			if !stopped {
+				screen.Lease()
+			}
+			check(relay.Lease{}, err)
+		}
+
+		start()
+		takeOver("Ada", "2FA\n{\"event\": \"end\"}", false)
+		takeOver("Ada", "", true)
+		screen.Close()
+		start()
+		check(screen.HandBack(t.Context(), "secret of Ada", false))
+		takeOver("Ada", "", false)
+		takeOver("Bo", "", false)
+		_, err := screen.Join(relay.ViewerConfig{ID: "secret of Cy", Name: "Cy"})
+		rig.Check(t, err)
+		check(screen.HandBack(t.Context(), "secret of Cy", true))
+		write(`{"holder": "human", "viewer_id": "secret of Hermes", "reason": "captcha", "epoch": 7}`)
+		write(`{"holder": "agent", "epoch": 8}`)
+		write(`{"holder": "agent", "epoch": 10}`)
+		takeOver("Bo", "", false)
+		write(`{"hold`)
+		check(screen.HandBack(t.Context(), "", true))
+		takeOver("Ada", "", false)
+		screen.Close()
+		stopped = true
+		write(fmt.Sprintf(`{"holder": "agent", "since": %d}`, time.Now().Unix()+1))
+		data, err := os.ReadFile(path)
+		rig.Check(t, err)
+		rig.Check(t, os.WriteFile(path, append(data, `{"time": "20`...), 0o600))
+		start()
+		screen.Close()
+
+		want := []string{
+			"takeover Ada 2FA {\"event\": \"end\"} 0", "made_private Ada 2FA {\"event\": \"end\"} 0", "end Ada 2FA {\"event\": \"end\"} 4 handed_back",
+			"takeover Ada 0", "end Ada 2 displaced Bo", "takeover Bo 0", "end Bo 2 forced Cy",
+			"takeover captcha 0", "end captcha 2 external", "unseen 0",
+			"takeover Bo 0", "end Bo 2 lease_damaged", "lockout 0", "end 2 desktop_stopped",
+			"takeover Ada 0", "torn", "end Ada 3 external",
+		}
+		data, err = os.ReadFile(path)
+		rig.Check(t, err)
+		var got []string
+		for line := range strings.Lines(string(data)) {
+			var e entry
+			if json.Unmarshal([]byte(line), &e) != nil {
+				got = append(got, "torn")
+				continue
+			}
+			got = append(got, strings.Join(strings.Fields(fmt.Sprintln(e.Event, e.Name, e.Reason, e.Seconds, e.How, e.ByName)), " "))
+		}
+		if !slices.Equal(got, want) || strings.Contains(string(data), "secret") {
+			t.Errorf("got\n%s\nfrom\n%s", strings.Join(got, "\n"), data)
+		}
+	})
+}
