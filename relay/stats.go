@@ -13,8 +13,8 @@ type Stage int
 const (
 	StageIngest          Stage = iota // an update's first pixel read, to its frame published
 	StageEncode                       // one patch planned and encoded, for all who share it
-	StageLinkWait                     // a frame read, to a viewer's link having room for it
-	StageDelivery                     // a frame read, to a viewer acknowledging it
+	StageLinkWait                     // a change read, to a viewer's link having room for it
+	StageDelivery                     // a change read, to a viewer acknowledging it
 	StageInputToFrame                 // a press received, to the next changed frame
 	StageProbe                        // a probe sent to the server, to its answer
 	StageViewerRoundTrip              // a message sent to a viewer, to its acknowledgement

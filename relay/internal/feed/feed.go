@@ -27,16 +27,17 @@ type Feed struct {
 	id    string
 	ready chan struct{}
 
-	mu      sync.Mutex // never held across I/O
-	options picture.Options
-	notice  *frame.Frame // options.Notice, drawn
-	pacer   pace.Pacer
-	delay   time.Duration
-	timer   *time.Timer
-	focus   image.Rectangle
-	paused  time.Time // since when; zero if it is not
-	left    bool
-	blocked bool // the last Next found no room
+	mu        sync.Mutex // never held across I/O
+	options   picture.Options
+	notice    *frame.Frame // options.Notice, drawn
+	pacer     pace.Pacer
+	delay     time.Duration
+	timer     *time.Timer
+	focus     image.Rectangle
+	paused    time.Time // since when; zero if it is not
+	resumedAt time.Time
+	left      bool
+	blocked   bool // the last Next found no room
 
 	// What the viewer has been sent.
 	holding *patch.Holding
@@ -95,6 +96,9 @@ func (f *Feed) Sent(bytes int) uint32 {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	flight := pace.Flight{Bytes: bytes, SentAt: time.Now(), ReadAt: f.readAt}
+	if !f.readAt.IsZero() {
+		f.stage.hooks.Waited(flight.SentAt.Sub(f.readAt))
+	}
 	f.readAt = time.Time{}
 	number := f.pacer.Sent(flight)
 	f.tiles.sent(f, number)
@@ -158,7 +162,7 @@ func (f *Feed) Pause(paused bool) {
 		f.paused = time.Now()
 		f.stage.countLocked(-1)
 	default:
-		f.paused = time.Time{}
+		f.paused, f.resumedAt = time.Time{}, time.Now()
 		f.stage.countLocked(1)
 		f.Wake()
 	}

@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"slices"
 	"time"
 
 	"github.com/screenrelay/screenrelay/internal/picture"
@@ -55,7 +56,7 @@ func (f *Feed) pixelsLocked(sc *scene, target *frame.Frame, planner *patch.Plann
 		f.holding = plan.Result
 		f.tiles.changed(now)
 		if len(plan.Patch.Ops)+len(plan.Recalled) > 0 {
-			f.countLocked(plan, sc, now)
+			f.countLocked(plan, sc)
 			return picture.Update{Patch: &plan.Patch, Recall: f.tiles.recall(plan, target.Grid)}, true
 		}
 	}
@@ -93,7 +94,7 @@ func (f *Feed) viewLocked(sc *scene) (target *frame.Frame, planner *patch.Planne
 	return target, planner, hidden
 }
 
-func (f *Feed) countLocked(plan *patch.Plan, sc *scene, now time.Time) {
+func (f *Feed) countLocked(plan *patch.Plan, sc *scene) {
 	counters := &f.stage.Counters
 	counters.Updates.Add(1)
 	counters.RecalledTiles.Add(uint64(len(plan.Recalled)))
@@ -107,7 +108,10 @@ func (f *Feed) countLocked(plan *patch.Plan, sc *scene, now time.Time) {
 	}
 	if sc.number > f.number {
 		counters.SkippedFrames.Add(sc.number - f.number - 1)
-		f.number, f.readAt = sc.number, sc.frame.ReadAt
-		f.stage.hooks.Waited(now.Sub(sc.frame.ReadAt))
+		f.number = sc.number
+	}
+	// Time in which the viewer was not meant to see a change is no delay.
+	if f.readAt = plan.ReadAt; !f.readAt.IsZero() {
+		f.readAt = slices.MaxFunc([]time.Time{f.readAt, f.resumedAt, sc.uncoveredAt}, time.Time.Compare)
 	}
 }

@@ -42,6 +42,8 @@ type scene struct {
 	title  string
 	dimmed func() *frame.Frame // set while the frame is not live
 
+	uncoveredAt time.Time // when the frame last came out from dimming or a curtain
+
 	curtain        *frame.Frame // set during a private takeover
 	insider        string       // who sees behind it
 	insiderPlanner *patch.Planner
@@ -83,6 +85,9 @@ func (s *Stage) change(edit func(*scene)) {
 	edit(&next)
 	if next.insiderPlanner != nil && (next.curtain == nil || next.curtain.Size != next.frame.Size) {
 		next.curtain = notice.Curtain(next.frame.Size, "Hidden during a private takeover")
+	}
+	if last := s.scene.Load(); last.dimmed != nil && next.dimmed == nil || last.curtain != nil && last.insiderPlanner != next.insiderPlanner {
+		next.uncoveredAt = time.Now()
 	}
 	s.scene.Store(&next)
 	for f := range s.feeds {

@@ -20,11 +20,22 @@ func (p *Planner) compose(plan *Plan, r Request, now time.Time) (whole bool) {
 		whole = p.catchUp(d, r, now)
 	}
 	plan.Patch.Ops, plan.Result, plan.Cost = d.ops, d.holding(r.From, now), d.cost
-	plan.Recalled = d.recalled
+	plan.Recalled, plan.ReadAt = d.recalled, oldestChange(r, plan.Result)
 	for _, op := range d.ops {
 		plan.CostsBy[op.Kind] += op.Cost()
 	}
 	return whole
+}
+
+// oldestChange passes over tiles that the viewer never had: their age is no delay.
+func oldestChange(r Request, result *Holding) (oldest time.Time) {
+	for i, had := range r.From.Tiles() {
+		born := r.To.Tiles[i].Born
+		if had != nil && had != result.Tiles()[i] && !born.IsZero() && (oldest.IsZero() || born.Before(oldest)) {
+			oldest = born
+		}
+	}
+	return oldest
 }
 
 func (p *Planner) catchUp(d *draft, r Request, now time.Time) (whole bool) {

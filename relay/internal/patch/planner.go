@@ -34,6 +34,7 @@ type Plan struct {
 	Result   *Holding
 	Cost     int
 	CostsBy  [picture.Kinds]int
+	ReadAt   time.Time // when the oldest change that it brings came from the upstream; zero if it brings none
 
 	made  sync.Once
 	whole atomic.Bool // it is made, and no budget cut anything from it
