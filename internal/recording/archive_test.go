@@ -78,14 +78,14 @@ func TestAnArchiveReportsItsErrorOnceAndResumes(t *testing.T) {
 		rig.Check(t, os.WriteFile(dir, nil, 0o600))
 		archive, log := startArchive(t, newDesk(t), dir, 1e6)
 		time.Sleep(90 * time.Second)
-		synctest.Wait()
-		if !archive.Failed() || strings.Count(log.String(), "not a directory") != 1 {
-			t.Errorf("failed: %v, log: %s", archive.Failed(), log)
+		if !archive.Failed() {
+			t.Error("it reports no failure")
 		}
 		rig.Check(t, os.Remove(dir))
 		time.Sleep(time.Minute)
-		if archive.Failed() || archive.Bytes() == 0 {
-			t.Errorf("it did not resume: %s", log)
+		synctest.Wait()
+		if archive.Failed() || archive.Bytes() == 0 || strings.Count(log.String(), "not a directory") != 1 {
+			t.Errorf("failed: %v, %d bytes, log: %s", archive.Failed(), archive.Bytes(), log)
 		}
 	})
 }
