@@ -18,8 +18,11 @@ type captureRequest struct {
 	Region []float64 `json:"region,omitempty" jsonschema:"[left, top, right, bottom] in the whole capture, to see that part enlarged"`
 }
 
+// action is embedded under this name because "Action" would hide its own field from the schema.
+type action = agent.Action
+
 type computerRequest struct {
-	agent.Action
+	action
 	Screenshot *bool `json:"screenshot,omitempty" jsonschema:"false leaves out the picture that follows an action"`
 }
 
@@ -54,15 +57,15 @@ func (s *server) capture(ctx context.Context, in captureRequest) ([]mcp.Content,
 }
 
 func (s *server) computer(ctx context.Context, in computerRequest) ([]mcp.Content, error) {
-	switch verb := in.Action.Action; {
+	switch verb := in.Action; {
 	case verb == "screenshot" || verb == "zoom":
-		return s.perform(ctx, nil, in.Action)
+		return s.perform(ctx, nil, in.action)
 	case verb == "cursor_position" || in.Screenshot != nil && !*in.Screenshot:
-		return s.perform(ctx, s.seen.Load(), in.Action)
+		return s.perform(ctx, s.seen.Load(), in.action)
 	case verb == "wait":
-		return s.perform(ctx, nil, in.Action, agent.Action{Action: "screenshot"})
+		return s.perform(ctx, nil, in.action, agent.Action{Action: "screenshot"})
 	}
-	return s.perform(ctx, s.seen.Load(), in.Action, agent.Action{Action: "screenshot", Duration: new(settlePatience)})
+	return s.perform(ctx, s.seen.Load(), in.action, agent.Action{Action: "screenshot", Duration: new(settlePatience)})
 }
 
 // perform is given the epoch of this client's last picture, so that another agent's capture does not stand in for one.
