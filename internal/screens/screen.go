@@ -14,6 +14,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/internal/config"
 	"github.com/screenrelay/screenrelay/internal/desktop"
+	"github.com/screenrelay/screenrelay/internal/recording"
 	"github.com/screenrelay/screenrelay/internal/unixsock"
 	"github.com/screenrelay/screenrelay/relay"
 	"github.com/screenrelay/screenrelay/transports"
@@ -50,6 +51,7 @@ type Screen struct {
 	departures *prometheus.CounterVec
 
 	thumbnail thumbnailCache
+	archive   *recording.Archive // nil unless it is always recorded
 	frozen    frozenTime
 	bot       bot
 	help      helpDesk

@@ -1,0 +1,188 @@
+package desktop_test
+
+import (
+	"fmt"
+	"image"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/screenrelay/screenrelay/internal/rig"
+)
+
+const xvnc = `^\S*(Xvnc|Xtigervnc) `
+
+func TestLifeOfADesktop(t *testing.T) {
+	u := newUser(t, "screens:\n  default: {geometry: 900X640}\n")
+	u.serve("serve")
+	u.want(1, `"state":"off"`, "screen", "status", "--json")
+	u.expect(503, "screen_off", "agent", "GET default/capture", "")
+	u.want(1, "the screen is off", "screen", "exec", "default", "--", "true")
+	u.wantNoProcess()
+
+	var starts sync.WaitGroup
+	for range 3 {
+		starts.Go(func() {
+			if code, said := u.run("screen", "start"); code != 0 {
+				t.Error(said)
+			}
+		})
+	}
+	u.expect(200, live, "control", "POST default/start", "")
+	starts.Wait()
+	first := u.only(xvnc)
+	wantPrivate(u, first)
+
+	u.relay.Kill()
+	u.serve("serve")
+	if size := rig.DecodePNG(t, u.expect(200, "PNG", "agent", "GET default/capture", "")).Rect.Size(); size != image.Pt(900, 640) || u.only(xvnc) != first {
+		t.Fatalf("a new relay shows %v, from another Xvnc or of another size", size)
+	}
+	u.want(7, "us\n", "screen", "exec", "default", "--", "sh", "-c", "setxkbmap -query | grep layout; exit 7")
+	u.want(0, "/screens/default/#token=", "up")
+
+	u.sh("default", `setsid env -i sh -c 'trap "" TERM; while sleep 1; do :; done' "$HOME" >/dev/null 2>&1 &`)
+	u.expect(200, "human", "control", "POST default/takeover", "")
+	u.want(1, "a human has control", "screen", "stop")
+	u.expect(423, "human_has_control", "control", "POST default/stop", "")
+	u.want(0, "running", "screen", "status")
+	u.want(0, "off", "screen", "stop", "--force")
+	u.wantNoProcess()
+	u.await("default", off, `"holder":"agent"`)
+}
+
+// wantPrivate checks that Xvnc is open to its user alone.
+func wantPrivate(u *user, pid int) {
+	if info, err := os.Stat(filepath.Join(u.state, "screens/default/rfb.sock")); err != nil || info.Mode().Perm() != 0o600 {
+		u.t.Errorf("rfb.sock: %v, %v", info, err)
+	}
+	tcp := rig.Output(u.t, exec.Command("sh", "-c", "cat /proc/net/tcp*"))
+	files, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid))
+	for _, file := range files {
+		target, _ := os.Readlink(file)
+		if inode, socket := strings.CutPrefix(target, "socket:["); socket && strings.Contains(tcp, " "+strings.Trim(inode, "]")+" 1 ") {
+			u.t.Error("Xvnc has a TCP socket")
+		}
+	}
+	u.want(1, "unable to open display", "screen", "exec", "default", "--", "env", "XAUTHORITY=/dev/null", "xdpyinfo")
+}
+
+func TestCrashes(t *testing.T) {
+	u := newUser(t, "")
+	u.serve("serve")
+	u.want(0, "running", "screen", "start", "extra", "--geometry=640x480")
+	u.await("extra", live, `"width":640`)
+
+	rig.Check(t, syscall.Kill(u.only(xvnc), syscall.SIGKILL))
+	u.await("extra", off, "Xvnc ended")
+	u.expect(200, live, "control", "POST extra/start", "")
+
+	rig.Check(t, syscall.Kill(u.only("^screenrelay desktop-keeper"), syscall.SIGKILL))
+	u.await("extra", off)
+	u.expect(200, off, "control", "POST extra/stop", "")
+	u.wantNoProcess()
+}
+
+func TestTheDockAndTheAgentShareABrowserThatRemembers(t *testing.T) {
+	u := newUser(t, "geometry: 900x640\n")
+	var signedIn, recognised atomic.Bool
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch _, err := r.Cookie("login"); r.URL.Path {
+		case "/login":
+			http.SetCookie(w, &http.Cookie{Name: "login", Value: "yes"}) // for the session only
+			http.Redirect(w, r, "/welcome", http.StatusFound)
+		case "/welcome":
+			signedIn.Store(err == nil)
+		case "/again":
+			recognised.Store(err == nil)
+		}
+	}))
+	defer site.Close()
+	u.serve("up")
+	rig.Eventually(t, "a link", func() bool { return strings.Contains(u.relay.Output(), u.url+"/screens/default/#token=") })
+
+	u.expect(200, "", "agent", "POST default/actions", `{"actions": [{"action": "left_click", "coordinate": [77, 618]}]}`)
+	u.sh("default", "timeout 40 xdotool search --sync --onlyvisible --class chromium")
+	u.devTools("default", "Target.createTarget", `{"url": "`+site.URL+`/login"}`)
+	rig.Eventually(t, "the login", signedIn.Load)
+	if windows := strings.Fields(u.sh("default", "xdotool search --onlyvisible --class chromium")); len(windows) != 1 {
+		t.Errorf("the browser has the windows %v", windows)
+	}
+
+	u.expect(200, off, "control", "POST default/stop", "")
+	u.wantNoProcess()
+	u.expect(200, live, "control", "POST default/start", "")
+	u.devTools("default", "Target.createTarget", `{"url": "`+site.URL+`/again"}`)
+	rig.Eventually(t, "the login to be remembered", recognised.Load)
+}
+
+func TestIdleStopAndAutoStart(t *testing.T) {
+	const idle = 1200 * time.Millisecond
+	u := newUser(t, "geometry: 640x480\nscreens:\n  eager: {auto_start: yes}\n  greedy: {auto_start: yes, min_free_memory_mb: 999999999}\n  default: {idle_stop_minutes: 0.02, record: true}\n")
+	u.serve("serve")
+	u.expect(503, "low_memory", "agent", "GET greedy/capture", "")
+	u.await("greedy", `"state":"refused"`, "min_free_memory_mb")
+	u.expect(503, "screen_unreachable", "watch", "GET eager/thumbnail", "")
+	u.wantNoProcess()
+	u.expect(200, "PNG", "agent", "GET eager/capture", "")
+	u.want(0, "running", "screen", "start", "eager", "--min-free-memory-mb=999999999")
+
+	u.expect(200, "human", "control", "POST default/takeover", "")
+	u.expect(200, live, "control", "POST default/start", "")
+	time.Sleep(2 * idle)
+	u.want(0, "running", "screen", "status")
+	u.expect(200, "agent", "control", "POST default/handback", "")
+	u.await("default", off, "idle_stopped")
+
+	u.relay.Kill()
+	u.serve("serve")
+	u.expect(200, "PNG", "agent", "GET default/capture", "")
+	u.expect(200, off, "control", "POST default/stop", "")
+	u.expect(503, "screen_off", "agent", "GET default/capture", "")
+}
+
+func TestInstall(t *testing.T) {
+	u := newUser(t, "")
+	bare := rig.BareMachine(t)
+	u.env = append(u.env, "PATH="+bare)
+	u.want(1, "not_installed", "screen", "status")
+	u.want(1, "screenrelay screen install default", "up")
+	line := u.want(1, "nothing was installed", "screen", "install")
+	if !strings.Contains(line, " chromium") || strings.Contains(line, "was asked") || regexp.MustCompile(` xfce4\s`).MatchString(line) {
+		t.Errorf("unanswered, it printed %q", line)
+	}
+	rig.Check(t, os.WriteFile(bare+"/broken", nil, 0o600))
+	u.want(1, "no mirror", "screen", "install", "-y")
+	rig.Check(t, os.Remove(bare+"/broken"))
+	agreed := u.command("screen", "install")
+	agreed.Stdin = strings.NewReader("Y\r\n")
+	if said := rig.Output(t, agreed); said != "default: installed\n" {
+		t.Errorf("it printed %q", said)
+	}
+	u.want(0, "already installed", "screen", "install")
+}
+
+func TestWithoutRoot(t *testing.T) {
+	u := newUser(t, "")
+	if os.Geteuid() == 0 {
+		const nobody = 65534
+		rig.Output(t, exec.Command("cp", u.binary, u.home))
+		rig.Check(t, os.Chown(u.home, nobody, nobody))
+		u.binary, u.account = u.file("screenrelay"), &syscall.Credential{Uid: nobody, Gid: nobody}
+	}
+	u.want(0, "running", "screen", "start")
+	if said := u.sh("default", "id -u; xdpyinfo | grep dimensions"); strings.HasPrefix(said, "0") || !strings.Contains(said, "1440x900") {
+		t.Errorf("the desktop says %q", said)
+	}
+	u.want(0, "off", "screen", "stop")
+	u.wantNoProcess()
+}

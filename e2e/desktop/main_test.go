@@ -1,0 +1,196 @@
+// Package desktop_test runs the real binary with real desktops, on this machine and in sandboxes.
+package desktop_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/gorilla/websocket"
+
+	"github.com/screenrelay/screenrelay/internal/desktop"
+	"github.com/screenrelay/screenrelay/internal/rig"
+	"github.com/screenrelay/screenrelay/internal/statedir"
+)
+
+// A user has a home with a state directory and a settings file, and perhaps a relay running.
+type user struct {
+	t           *testing.T
+	home, state string
+	env         []string
+	binary      string
+	account     *syscall.Credential // nil for the test's own
+
+	relay  *rig.Process
+	url    string
+	tokens map[string]string
+}
+
+// newUser's state directory is too long for a socket, and awkward for a shell.
+func newUser(t *testing.T, settings string) *user {
+	t.Parallel()
+	u := &user{t: t, home: rig.Dir(t), binary: rig.Binary(t), tokens: map[string]string{}}
+	u.state = filepath.Join(u.home, "the bot's $state, "+strings.Repeat("long", 25))
+	u.env = []string{"HOME=" + u.home, "PATH=" + os.Getenv("PATH"), "SCREENRELAY_STATE_DIR=" + u.state, "SCREENRELAY_CONFIG=" + u.file("config.yaml")}
+	u.configure(settings)
+	t.Cleanup(func() {
+		for _, name := range desktop.Known(statedir.Dir(u.state)) {
+			u.run("screen", "stop", "--force", name)
+		}
+	})
+	return u
+}
+
+func (u *user) file(name string) string { return filepath.Join(u.home, name) }
+
+func (u *user) configure(settings string) {
+	rig.Check(u.t, os.WriteFile(u.file("config.yaml"), []byte("listen: 127.0.0.1:0\nmin_free_memory_mb: 1\n"+settings), 0o644))
+}
+
+func (u *user) command(args ...string) *exec.Cmd {
+	cmd := exec.Command(u.binary, args...)
+	cmd.Env, cmd.Dir, cmd.SysProcAttr = u.env, "/", &syscall.SysProcAttr{Credential: u.account}
+	return cmd
+}
+
+func (u *user) run(args ...string) (code int, said string) {
+	cmd := u.command(args...)
+	out, _ := cmd.CombinedOutput()
+	return cmd.ProcessState.ExitCode(), string(out)
+}
+
+// want runs a command, and checks its exit code and a part of what it prints.
+func (u *user) want(code int, text string, args ...string) string {
+	u.t.Helper()
+	got, said := u.run(args...)
+	if got != code || !strings.Contains(said, text) {
+		u.t.Fatalf("%v: exit code %d, %q; want %d, %q", args, got, said, code, text)
+	}
+	return said
+}
+
+func (u *user) sh(screen, script string) string {
+	u.t.Helper()
+	return strings.TrimSpace(rig.Output(u.t, u.command("screen", "exec", screen, "--", "sh", "-c", script)))
+}
+
+var servingURL = regexp.MustCompile(`msg=serving url=(\S+)\n`)
+
+// serve runs `serve` or `up`.
+func (u *user) serve(args ...string) {
+	u.t.Helper()
+	u.relay = rig.Start(u.t, u.command(args...))
+	rig.Eventually(u.t, "the relay", func() bool { return servingURL.MatchString(u.relay.Output()) })
+	u.url = servingURL.FindStringSubmatch(u.relay.Output())[1]
+}
+
+func (u *user) token(role string) string {
+	if u.tokens[role] == "" {
+		u.tokens[role] = strings.TrimSpace(u.want(0, "", "token", "--role", role))
+	}
+	return u.tokens[role]
+}
+
+// call makes a request such as "POST default/start".
+func (u *user) call(role, route, body string) (status int, answer []byte) {
+	u.t.Helper()
+	method, path, _ := strings.Cut(route, " ")
+	request, err := http.NewRequest(method, u.url+"/api/v1/screens/"+path, strings.NewReader(body))
+	rig.Check(u.t, err)
+	request.Header.Set("Authorization", "Bearer "+u.token(role))
+	response, err := http.DefaultClient.Do(request)
+	rig.Check(u.t, err)
+	defer response.Body.Close()
+	answer, err = io.ReadAll(response.Body)
+	rig.Check(u.t, err)
+	return response.StatusCode, answer
+}
+
+func (u *user) expect(status int, text, role, route, body string) []byte {
+	u.t.Helper()
+	got, answer := u.call(role, route, body)
+	if got != status || !bytes.Contains(answer, []byte(text)) {
+		u.t.Fatalf("%s: %d %.400q; want %d %q", route, got, answer, status, text)
+	}
+	return answer
+}
+
+// await waits until a screen's state has all the texts.
+func (u *user) await(screen string, texts ...string) {
+	u.t.Helper()
+	rig.Retry(u.t, fmt.Sprint(texts), func() error {
+		_, state := u.call("watch", "GET "+screen, "")
+		for _, text := range texts {
+			if !bytes.Contains(state, []byte(text)) {
+				return errors.New(string(state))
+			}
+		}
+		return nil
+	})
+}
+
+const live, off = `"state":"live"`, `"state":"off"`
+
+// devTools makes one call to the screen's browser, as the agent.
+func (u *user) devTools(screen, method, params string) string {
+	u.t.Helper()
+	address := "ws" + strings.TrimPrefix(u.url, "http") + "/api/v1/screens/" + screen + "/cdp"
+	socket, response, err := websocket.DefaultDialer.Dial(address, http.Header{"Authorization": {"Bearer " + u.token("agent")}})
+	if err != nil && response != nil {
+		why, _ := io.ReadAll(response.Body)
+		u.t.Fatalf("%v: %s", err, why)
+	}
+	rig.Check(u.t, err)
+	defer socket.Close()
+	rig.Check(u.t, socket.WriteJSON(map[string]any{"id": 1, "method": method, "params": json.RawMessage(params)}))
+	_, answer, err := socket.ReadMessage()
+	rig.Check(u.t, err)
+	return string(answer)
+}
+
+// processes returns the command lines, by pid, of all but the relay that has the user's home in its environment
+// or its arguments.
+func (u *user) processes() map[int]string {
+	found := map[int]string{}
+	dirs, _ := filepath.Glob("/proc/[0-9]*")
+	for _, dir := range dirs {
+		pid, _ := strconv.Atoi(filepath.Base(dir))
+		command, _ := os.ReadFile(dir + "/cmdline")
+		environment, _ := os.ReadFile(dir + "/environ")
+		if strings.Contains(string(command)+string(environment), u.home) && (u.relay == nil || pid != u.relay.PID()) {
+			found[pid] = strings.ReplaceAll(string(command), "\x00", " ")
+		}
+	}
+	return found
+}
+
+// only returns the one process of the user's whose command line matches.
+func (u *user) only(pattern string) int {
+	u.t.Helper()
+	all := u.processes()
+	maps.DeleteFunc(all, func(_ int, command string) bool { return !regexp.MustCompile(pattern).MatchString(command) })
+	if len(all) != 1 {
+		u.t.Fatalf("want one process like %s, got %v", pattern, all)
+	}
+	return slices.Collect(maps.Keys(all))[0]
+}
+
+func (u *user) wantNoProcess() {
+	u.t.Helper()
+	if left := u.processes(); len(left) > 0 {
+		u.t.Fatalf("still running: %v", left)
+	}
+}
