@@ -53,7 +53,7 @@ func (local) prepare(context.Context) error { return nil }
 func (l local) inspect(context.Context) (report, error) {
 	record, _ := l.session().Record()
 	r := report{Running: record.Running(), Display: record.Display, Needs: packages.Check(), Free: memory.Free()}
-	r.Starting, r.Crash = !record.Ready && record.Keeper.Alive(), record.Crash
+	r.Starting, r.Crash = !record.Ready && record.Family.Root.Alive(), record.Crash
 	r.Unattended = r.Needs.Line != "" && packages.Unattended()
 	return r, nil
 }

@@ -22,6 +22,7 @@ type Streams struct {
 }
 
 // Exec runs a program on the desktop, which counts as in use meanwhile. A program that fails gives an *exec.ExitError.
+// It is for a process that does nothing else: stopping the desktop ends the caller too.
 func (d *Desktop) Exec(ctx context.Context, argv []string, streams Streams) error {
 	if d.Refresh(ctx).State != Running {
 		if err := d.StartForUse(ctx); err != nil {

@@ -97,7 +97,7 @@ func (s *Screen) tendDesktop() {
 			s.Desktop.Refresh(s.served)
 			wasLive, notedAt, lookedAt = live, noted, time.Now()
 		}
-		if s.watched() || state.Lease.Human || !running {
+		if state.Viewers > 0 || state.Lease.Human || !running {
 			s.Desktop.Touch()
 		} else if s.Desktop.Idle() {
 			s.stopIdle()

@@ -28,15 +28,5 @@ func (s *Screen) startRecording(settings config.Recording) {
 			}
 			return 0
 		})
-	s.archive = archive
 	s.workers.Go(func() { archive.Run(s.served, s.Screen) })
-}
-
-// watched reports whether the screen has a viewer besides its own archive.
-func (s *Screen) watched() bool {
-	viewers := s.State().Viewers
-	if s.archive != nil && !s.archive.Failed() {
-		viewers--
-	}
-	return viewers > 0
 }

@@ -14,7 +14,6 @@ import (
 
 	"github.com/screenrelay/screenrelay/internal/config"
 	"github.com/screenrelay/screenrelay/internal/desktop"
-	"github.com/screenrelay/screenrelay/internal/recording"
 	"github.com/screenrelay/screenrelay/internal/unixsock"
 	"github.com/screenrelay/screenrelay/relay"
 	"github.com/screenrelay/screenrelay/transports"
@@ -51,7 +50,6 @@ type Screen struct {
 	departures *prometheus.CounterVec
 
 	thumbnail thumbnailCache
-	archive   *recording.Archive // nil unless it is always recorded
 	frozen    frozenTime
 	bot       bot
 	help      helpDesk

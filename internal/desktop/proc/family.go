@@ -3,19 +3,32 @@ package proc
 import (
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 	"syscall"
 	"time"
 )
 
 const killPatience = 3 * time.Second
 
-// Family is the processes whose environment has Variable=Value, and their descendants, except those that have
-// another value. The caller is never one of them.
-type Family struct{ Variable, Value string }
+// markBits is the random part of a mark. The bit above it is set, which no limit that is meant as one has.
+const markBits = 61
+
+// Family is Root, the processes that bear Mark, and their descendants, except those that bear another mark.
+// The caller is never one of them. The zero Family is empty.
+type Family struct {
+	Root ID     `json:"root"`
+	Mark uint64 `json:"mark"`
+}
+
+// NewFamily makes this process the root of a family.
+func NewFamily() Family {
+	f := Family{Root: Find(os.Getpid()), Mark: 1<<markBits | rand.Uint64N(1<<markBits)}
+	f.Join()
+	return f
+}
 
 // End asks the family to end, kills what is left of it after grace, and returns once all are gone.
 func (f Family) End(grace time.Duration) error {
@@ -59,10 +72,12 @@ func (f Family) Members() []ID {
 		if err != nil {
 			continue
 		}
-		switch id, parent := stat(pid); f.markOf(id) {
-		case f.Value:
+		id, parent := stat(pid)
+		switch mark := markOf(pid); {
+		case id.PID == 0: // it has ended
+		case id == f.Root || mark != 0 && mark == f.Mark:
 			members = append(members, id)
-		case "":
+		case mark == 0:
 			unmarkedChildren[parent] = append(unmarkedChildren[parent], id)
 		}
 	}
@@ -70,14 +85,4 @@ func (f Family) Members() []ID {
 		members = append(members, unmarkedChildren[members[i].PID]...)
 	}
 	return slices.DeleteFunc(members, func(id ID) bool { return id.PID == os.Getpid() })
-}
-
-func (f Family) markOf(id ID) string {
-	environment, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", id.PID))
-	for pair := range strings.SplitSeq(string(environment), "\x00") {
-		if value, ok := strings.CutPrefix(pair, f.Variable+"="); ok {
-			return value
-		}
-	}
-	return ""
 }

@@ -48,7 +48,7 @@ func Keep(title, geometry string) error {
 	signals := make(chan os.Signal, 16)
 	signal.Notify(signals, syscall.SIGCHLD, browserSignal)
 
-	k := &keeper{dir: Dir(os.Getenv(marker)), children: map[int]child{}}
+	k := &keeper{dir: Dir(os.Getenv(dirVariable)), children: map[int]child{}}
 	if k.dir == "" {
 		return errors.New("this command is for `screenrelay screen start` to run")
 	}
@@ -72,7 +72,7 @@ func (k *keeper) start(ctx context.Context, title, geometry string) (err error) 
 	if err := adoptOrphans(); err != nil {
 		return err
 	}
-	k.record.Keeper = proc.Find(os.Getpid())
+	k.record.Family = proc.NewFamily()
 	if k.record.Runtime, err = os.MkdirTemp("/tmp", "screenrelay-"); err != nil {
 		return err
 	}

@@ -25,8 +25,8 @@ import (
 const KeeperCommand = "desktop-keeper"
 
 const (
-	// marker is in the environment of every program on a desktop, and holds its Dir.
-	marker = "SCREENRELAY_DESKTOP"
+	// dirVariable is in the environment of every program on a desktop, and holds its Dir.
+	dirVariable = "SCREENRELAY_DESKTOP"
 
 	recordFile = "desktop.json"
 	logFile    = "desktop.log"
@@ -53,12 +53,12 @@ type Spec struct {
 
 // Record is what the keeper tells of its desktop.
 type Record struct {
-	Keeper  proc.ID `json:"keeper"`
-	Xvnc    proc.ID `json:"xvnc"`
-	Display string  `json:"display"`
-	Runtime string  `json:"runtime"` // a directory with a path short enough for any socket
-	Ready   bool    `json:"ready"`
-	Crash   string  `json:"crash,omitempty"`
+	Family  proc.Family `json:"family"` // its root is the keeper
+	Xvnc    proc.ID     `json:"xvnc"`
+	Display string      `json:"display"`
+	Runtime string      `json:"runtime"` // a directory with a path short enough for any socket
+	Ready   bool        `json:"ready"`
+	Crash   string      `json:"crash,omitempty"`
 }
 
 // Record returns the record of the desktop that was last started and not stopped, if there is one.
@@ -68,7 +68,7 @@ func (d Dir) Record() (r Record, found bool) {
 }
 
 // Running reports whether the desktop is ready for use.
-func (r Record) Running() bool { return r.Ready && r.Keeper.Alive() && r.Xvnc.Alive() }
+func (r Record) Running() bool { return r.Ready && r.Family.Root.Alive() && r.Xvnc.Alive() }
 
 // Start returns once the desktop is ready, whoever started it.
 func (d Dir) Start(ctx context.Context, spec Spec) error {
@@ -110,7 +110,7 @@ func (d Dir) lock(ctx context.Context) (unlock func() error, err error) {
 
 func (d Dir) stop() error {
 	record, _ := d.Record()
-	record.Keeper.Ask(syscall.SIGTERM, stopPatience)
+	record.Family.Root.Ask(syscall.SIGTERM, stopPatience)
 	if err := d.clear(record); err != nil { // in case the keeper was killed
 		return err
 	}
@@ -120,21 +120,13 @@ func (d Dir) stop() error {
 // clear ends the desktop's processes, the caller apart, and removes the files that would pass for a running one's.
 func (d Dir) clear(record Record) error {
 	d.profile().Quit()
-	if err := d.family().End(termGrace); err != nil {
+	if err := record.Family.End(termGrace); err != nil {
 		return err
 	}
 	d.profile().Unlock()
 	releaseDisplay(record)
 	return errors.Join(os.RemoveAll(record.Runtime),
 		os.RemoveAll(d.file(socketFile)), os.RemoveAll(d.file(envFile)), os.RemoveAll(d.file(cookieFile)))
-}
-
-func (d Dir) family() proc.Family {
-	path, err := filepath.EvalSymlinks(string(d))
-	if err != nil { // it has been removed, and only its keeper asks, by the real path
-		path = string(d)
-	}
-	return proc.Family{Variable: marker, Value: path}
 }
 
 // spawnKeeper waits for the keeper to close its descriptor 3, on which it tells of a failure.
@@ -171,7 +163,7 @@ func (d Dir) keeperCommand(spec Spec) *exec.Cmd {
 	// This path works even after the file has been replaced or removed, as `go run` does.
 	cmd := exec.Command("/proc/self/exe", KeeperCommand, spec.Title, fmt.Sprintf("%dx%d", spec.Size.X, spec.Size.Y))
 	cmd.Args[0] = "screenrelay"
-	cmd.Env = append(proc.Environment(), marker+"="+d.family().Value)
+	cmd.Env = append(proc.Environment(), dirVariable+"="+string(d))
 	cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
 	return cmd
 }

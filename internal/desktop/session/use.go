@@ -51,18 +51,20 @@ func (d Dir) DialDisplay(ctx context.Context) (relay.Display, error) {
 
 // Memory returns the bytes that the desktop's processes take.
 func (d Dir) Memory() (bytes int64) {
-	for _, id := range d.family().Members() {
+	record, _ := d.Record()
+	for _, id := range record.Family.Members() {
 		bytes += memory.Share(id.PID)
 	}
 	return bytes
 }
 
-// Command returns a command that runs on the desktop, and ends with it.
+// Command returns a command that runs on the desktop. It ends with the desktop, and so does this process.
 func (d Dir) Command(ctx context.Context, argv []string) (*exec.Cmd, error) {
 	record, err := d.running()
 	if err != nil {
 		return nil, err
 	}
+	record.Family.Join()
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Env = append(proc.Environment(), d.variables(record)...)
 	return cmd, nil
@@ -86,7 +88,7 @@ func (d Dir) DialBrowser(ctx context.Context) (net.Conn, string, error) {
 	}
 	return d.profile().Dial(ctx, func() (func() error, error) {
 		err := os.RemoveAll(d.file(browserEnded))
-		record.Keeper.Signal(browserSignal)
+		record.Family.Root.Signal(browserSignal)
 		return ended, err
 	})
 }
@@ -94,7 +96,7 @@ func (d Dir) DialBrowser(ctx context.Context) (net.Conn, string, error) {
 // writeBrowserScript writes the one way in which the dock, links and the agent start the browser.
 func (d Dir) writeBrowserScript() error {
 	script := fmt.Sprintf("exec \"$(for name in %s; do command -v $name && break; done)\" %s --user-data-dir=\"$%s/browser-profile\" \"$@\"\n",
-		strings.Join(packages.Browser, " "), strings.Join(chromium.Flags(), " "), marker)
+		strings.Join(packages.Browser, " "), strings.Join(chromium.Flags(), " "), dirVariable)
 	return os.WriteFile(d.file(browserScript), []byte(script), 0o600)
 }
 

@@ -39,7 +39,7 @@ func (d Dir) furnish() error {
 // variables returns what puts a program on the desktop.
 func (d Dir) variables(r Record) []string {
 	return []string{
-		marker + "=" + d.family().Value,
+		dirVariable + "=" + string(d),
 		"DISPLAY=" + r.Display,
 		"XAUTHORITY=" + d.file(cookieFile),
 		"DBUS_SESSION_BUS_ADDRESS=unix:path=" + filepath.Join(r.Runtime, "bus"),
