@@ -111,11 +111,11 @@ func TestTheDockAndTheAgentShareABrowserThatRemembers(t *testing.T) {
 	rig.Eventually(t, "a link", func() bool { return strings.Contains(u.relay.Output(), u.url+"/screens/default/#token=") })
 
 	u.expect(200, "", "agent", "POST default/actions", `{"actions": [{"action": "left_click", "coordinate": [77, 618]}]}`)
-	u.sh("default", "timeout 40 xdotool search --sync --onlyvisible --class chromium")
+	u.focus("default", "--class chromium")
 	u.devTools("default", "Target.createTarget", `{"url": "`+site.URL+`/login"}`)
 	rig.Eventually(t, "the login", signedIn.Load)
-	if windows := strings.Fields(u.sh("default", "xdotool search --onlyvisible --class chromium")); len(windows) != 1 {
-		t.Errorf("the browser has the windows %v", windows)
+	if windows := u.sh("default", "xprop -root _NET_CLIENT_LIST"); strings.Count(windows, "0x") != 3 {
+		t.Errorf("want the backdrop, the dock and one browser, got %v", windows)
 	}
 
 	u.expect(200, off, "control", "POST default/stop", "")
@@ -127,7 +127,7 @@ func TestTheDockAndTheAgentShareABrowserThatRemembers(t *testing.T) {
 
 func TestIdleStopAndAutoStart(t *testing.T) {
 	const idle = 1200 * time.Millisecond
-	u := newUser(t, "geometry: 640x480\nscreens:\n  eager: {auto_start: yes}\n  greedy: {auto_start: yes, min_free_memory_mb: 999999999}\n  default: {idle_stop_minutes: 0.02, record: true}\n")
+	u := newUser(t, "geometry: 640x480\nscreens:\n  eager: {auto_start: yes}\n  greedy: {auto_start: yes, min_free_memory_mb: 999999999}\n  default: {idle_stop_minutes: 0.02}\n")
 	u.serve("serve")
 	u.expect(503, "low_memory", "agent", "GET greedy/capture", "")
 	u.await("greedy", `"state":"refused"`, "min_free_memory_mb")

@@ -87,6 +87,12 @@ func (u *user) sh(screen, script string) string {
 	return strings.TrimSpace(rig.Output(u.t, u.command("screen", "exec", screen, "--", "sh", "-c", script)))
 }
 
+// focus waits for a window. xdotool fails if another closes while it searches.
+func (u *user) focus(screen, search string) {
+	u.t.Helper()
+	u.sh(screen, "timeout 40 sh -c 'until xdotool search --onlyvisible "+search+" windowactivate --sync; do sleep 0.1; done'")
+}
+
 var servingURL = regexp.MustCompile(`msg=serving url=(\S+)\n`)
 
 // serve runs `serve` or `up`.

@@ -51,8 +51,8 @@ func TestOverSSH(t *testing.T) {
 	}
 
 	const text = "Grüße, 世界"
-	u.sh("far", `xterm -u8 -T sink -e sh -c 'stty raw; exec cat >~/typed' >/dev/null 2>&1 &
-		timeout 40 xdotool search --sync --onlyvisible --name sink windowactivate --sync`)
+	u.sh("far", `xterm -u8 -T sink -e sh -c 'stty raw; exec cat >~/typed' >/dev/null 2>&1 &`)
+	u.focus("far", "--name sink")
 	rig.Retry(t, "the terminal", func() error { _, err := os.Stat(u.file("far/typed")); return err })
 	u.expect(200, "", "agent", "POST far/actions", `{"actions": [{"action": "type", "text": "`+text+`"}]}`)
 	rig.Eventually(t, "the text", func() bool { typed, _ := os.ReadFile(u.file("far/typed")); return string(typed) == text })

@@ -56,9 +56,9 @@ export class Power {
    * @param {object} [body]
    */
   async #ask(verb, body) {
-    const failure = command(this.#screen, verb, body);
-    setTimeout(() => this.#poll(), 50);
-    if (await failure) toast(await failure);
+    const failure = await command(this.#screen, verb, body);
+    await this.#refresh();
+    if (failure && failure !== this.#desktop?.message) toast(failure);
   }
 
   /** A live picture says that the desktop runs, so then there is nothing to ask. */
@@ -70,6 +70,11 @@ export class Power {
   async #poll() {
     if (this.#polling || !this.#wantsNews()) return;
     this.#polling = true;
+    await this.#refresh();
+    this.#polling = false;
+  }
+
+  async #refresh() {
     try {
       this.#desktop = (await this.#get("")).desktop;
       this.#heard = true;
@@ -77,8 +82,6 @@ export class Power {
       if (this.#showsLog()) showLog((await this.#get("/install")).log);
     } catch {
       // The link reports a relay that cannot be reached.
-    } finally {
-      this.#polling = false;
     }
   }
 
@@ -103,8 +106,8 @@ export class Power {
     element("#power").dataset.state = state;
     setText(element("#power h2"), headings[state]);
     setProse(element("#power-why"), message || (state === "off" && !may ? "This link lets you watch only." : ""));
-    element("#power-line").hidden = state !== "not_installed" || !install;
-    setText(element("#power-line p"), `Or run this ${backend === "local" ? "on the relay’s machine" : `in the ${backend} sandbox`}:`);
+    element("#power-line").hidden = state !== "not_installed" || !install || this.#showsLog();
+    setText(element("#power-line p"), `To do it by hand, run this ${backend === "local" ? "on the relay’s machine" : "in the sandbox"}:`);
     setText(element("#power-line code"), install);
     element("#start").hidden = !may || !startable(desktop);
     setText(element("#start"), state === "off" ? "Start" : "Try again");

@@ -32,7 +32,7 @@ export class Status {
     setText(element("#problem"), problem);
     this.#app.dataset.holder = kind;
     document.title = `${lease.mine ? "● " : ""}${help && kind === "bot" ? "Needs help · " : ""}${this.#screen} · screenrelay`;
-    setText(element("#title"), title);
+    setText(element("#title"), title === this.#screen ? "" : title);
     element("#chip").dataset.kind = kind;
     setText(element("#chip span"), label);
     element("#acquire").hidden = !mayControl || lease.mine;
