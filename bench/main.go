@@ -41,6 +41,8 @@ var measures = []measure{
 	{"capture", "time for a PNG of the screen, against ImageMagick", captures},
 	{"timers", "the relay's latency metrics against a viewer's own clock, on a slow link", latencyMetrics},
 	{"pools", "the relay's memory metrics against its heap profile", memoryMetrics},
+	{"start", "time from `up` to the first picture of a new desktop", desktopStart},
+	{"frame-rate", "delay and cost at each frame rate of Xvnc", frameRates},
 	{"kernels", "ingest, lossless encoding and allocations, from Go benchmarks", kernels},
 }
 
@@ -48,7 +50,8 @@ var measures = []measure{
 type bench struct {
 	*rig.Scope
 	linkOptions
-	profile string // where the relay's CPU profile goes, if anywhere
+	profile   string   // where the relay's CPU profile goes, if anywhere
+	xvncFlags []string // for the stages made from now on
 }
 
 func main() {

@@ -38,7 +38,7 @@ type stage struct {
 
 func (b *bench) newStage(way route, workloadName string) *stage {
 	s := &stage{Scope: rig.NewScope(b), archive: &load.Archive{}}
-	s.xvnc = rig.StartXvnc(s, rig.XvncOptions{Size: workload.SizeOf(s, workloadName)})
+	s.xvnc = rig.StartXvnc(s, rig.XvncOptions{Size: workload.SizeOf(s, workloadName), Args: b.xvncFlags})
 	s.script = workload.Prepare(s, workloadName, s.xvnc.Display)
 	switch way {
 	case direct:
