@@ -11,6 +11,7 @@ import { Touch } from "./input/touch.js";
 import { viewerIdentity } from "./link/identity.js";
 import { Link } from "./link/link.js";
 import { Surface } from "./picture/surface.js";
+import { ActivityPanel } from "./ui/activity.js";
 import { Cursor } from "./ui/cursor.js";
 import { Handover } from "./ui/handover.js";
 import { Power } from "./ui/power.js";
@@ -65,6 +66,7 @@ const keyboard = new Keyboard(controls, field, clipboard, () => element(controls
 attachMouse(picture, viewport, controls, focusScreen);
 new Touch(stage, viewport, controls, focusScreen);
 attachDismissal(screen);
+new ActivityPanel(screen);
 tools.attachViewTools(viewport);
 tools.attachKeyTools(controls, keyboard, field);
 tools.attachClipboardTools(controls, clipboard);

@@ -20,7 +20,7 @@ export function lastSeen(age) {
 }
 
 /** @param {number} milliseconds */
-function duration(milliseconds) {
+export function duration(milliseconds) {
   const seconds = Math.max(1, Math.round(milliseconds / 1000));
   if (seconds < 60) return `${seconds} s`;
   if (seconds < 3600) return `${Math.floor(seconds / 60)} min`;

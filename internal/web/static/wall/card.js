@@ -5,6 +5,7 @@ import { element, find, instantiate, setText } from "../common/dom.js";
 import { causes, count, lastSeen, whoHolds } from "../common/words.js";
 import { Starter } from "./starter.js";
 import { Watcher } from "./spotlight.js";
+import { showMarks } from "./marks.js";
 
 const refreshInterval = 1000;
 const refreshTimeout = 10000;
@@ -18,6 +19,7 @@ const lagLimit = 5000;
  * @property {number} width
  * @property {number} height
  * @property {number} viewers
+ * @property {import("../common/activity.js").Marks} activity
  * @property {{state: "live" | "stale" | "offline", changed_at: string | null}} freshness
  * @property {{holder: string, epoch: number, reason: string, name?: string}} lease
  * @property {import("../common/desktop.js").Desktop} [desktop]
@@ -90,6 +92,7 @@ export class Card {
     const absent = freshness.state === "offline" && desktop && desktop.state !== "running";
     this.#starter.offer(Boolean(!silent && absent && startable(desktop)));
     const age = now() - this.#trueAt;
+    showMarks(this.element, silent ? null : this.#state);
     if (silent) return this.#cover("link", causes.link, lastSeen(age));
     if (absent) return this.#cover("off", headings[desktop.state], desktop.message?.replaceAll("`", "") ?? "");
     if (freshness.state !== "live") return this.#cover(freshness.state, causes[freshness.state], lastSeen(age));

@@ -1,0 +1,99 @@
+package analytics_test
+
+import (
+	"image"
+	"testing"
+	"time"
+
+	"github.com/screenrelay/screenrelay/internal/activity"
+	"github.com/screenrelay/screenrelay/internal/rig"
+)
+
+func TestWhatCountsAsAChange(t *testing.T) {
+	s := newStage(t)
+	s.play("a loading page", "/scene.html?spinner&loading", func(s *stage) {
+		s.until("the spinner to be ignored", func(now activity.Summary) bool { return now.IdleSeconds >= 1 && s.in("spinner", now.Ignored) })
+		s.settle()
+		s.want("timeout", `{"animations": true, "quiet": 0.6, "timeout": 0.6}`)
+		s.capture()
+		close(s.release)
+		s.want("changed", `{"until": "changed", "since": "last", "timeout": 45}`)
+		s.want("settled", `{"animations": true, "timeout": 45}`)
+		var changes activity.Changes
+		if s.get("/changes", &changes); len(changes.Regions) == 0 || changes.Regions[0].Rectangle().Size() != image.Pt(320, 240) || !s.in("photo", changes.Regions) {
+			s.Errorf("the photo is at %v, and the changes are %+v", s.place("photo"), changes)
+		}
+		s.until("a photo", func(now activity.Summary) bool { return now.Content.Photo > 0.2 })
+	})
+	s.play("a caret and a clock", "/scene.html?field&clock", func(s *stage) {
+		s.act(s.click("field"))
+		s.until("the clock to be ignored", func(now activity.Summary) bool { return now.IdleSeconds >= 2 && s.in("clock", now.Ignored) })
+		rig.Eventually(s, "a wait that only the caret disturbs", func() bool {
+			waited := s.wait(`{"until": "changed", "timeout": 0.4}`)
+			return waited.Outcome == "timeout" && s.in("field", waited.Ignored)
+		})
+		// The narrowest letters, one at a time, are still real changes.
+		for _, letter := range "il." {
+			s.step(`{"action": "type", "text": "` + string(letter) + `"}`)
+		}
+		s.until("typing to count", func(now activity.Summary) bool { return now.IdleSeconds < 2 && now.Actions.Changed >= 3 })
+	})
+}
+
+func TestAStuckBot(t *testing.T) {
+	s := newStage(t)
+	s.play("a dead button beside a video and a clock", "/scene.html?dead&video&clock", func(s *stage) {
+		s.until("motion", func(now activity.Summary) bool {
+			return now.Content.Motion > 0.5 && now.Changing > 0.05 && now.IdleSeconds < 1 && s.in("clock", now.Ignored) && !now.Scrolling
+		})
+		if waited := s.want("timeout", `{"quiet": 0.7, "timeout": 0.7}`); len(waited.Regions) > 0 && !s.in("video", waited.Regions) {
+			s.Errorf("the video is not what changed: %+v", waited)
+		}
+		heat := rig.DecodePNG(s, s.relay.Get(desk+"/heatmap", s.agent))
+		video := s.place("video")
+		if hot, cold := heat.RGBAAt(video.Min.X+100, video.Min.Y+100).A, heat.RGBAAt(100, 600).A; hot <= cold || heat.Rect != s.x.Bounds() {
+			s.Errorf("a heatmap of %v has %d on the video and %d beside it", heat.Rect, hot, cold)
+		}
+		s.until("no effect", func(now activity.Summary) bool {
+			s.act(s.click("dead"))
+			time.Sleep(700 * time.Millisecond)
+			return now.StuckReason == activity.NoEffect
+		})
+	})
+	s.play("a new page ends it", "/scene.html?text", func(s *stage) {
+		s.until("progress", func(now activity.Summary) bool { return !now.Stuck })
+	})
+}
+
+func TestABotThatCyclesAndOneThatGetsOn(t *testing.T) {
+	s := newStage(t)
+	getsOn := func(s *stage, actions ...string) {
+		for _, action := range actions {
+			s.step(action)
+			if now := s.summary(); now.Stuck || now.Blank {
+				s.Fatalf("after %s: %+v", action, now)
+			}
+		}
+	}
+	s.play("browsing", "/manual/tutorial/controlflow.html", func(s *stage) {
+		s.settle()
+		const wheel = `{"action": "scroll", "coordinate": [500, 400], "scroll_direction": "down", "scroll_amount": 2}`
+		const page = `{"action": "key", "text": "Next"}`
+		getsOn(s, wheel, page, page, `{"action": "key", "text": "Prior"}`, wheel)
+		s.until("scrolling", func(now activity.Summary) bool {
+			getsOn(s, wheel)
+			return now.Scrolling && now.Content.Scroll > 0.5 && now.Content.Motion < 0.2
+		})
+	})
+	s.play("a counter", "/scene.html?counter", func(s *stage) {
+		s.settle()
+		add := s.click("counter")
+		getsOn(s, add, add, add, add, add, add, add)
+	})
+	s.play("a cycle", "/scene.html?toggle", func(s *stage) {
+		s.until("a cycle", func(now activity.Summary) bool {
+			s.step(s.click("toggle"))
+			return now.StuckReason == activity.Cycle && now.Content.Text > 0.5
+		})
+	})
+}

@@ -1,0 +1,161 @@
+// Package analytics_test plays scenes in Chromium on Xvnc, with nobody watching, and asks the real binary what it saw.
+package analytics_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"image"
+	"image/png"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/screenrelay/screenrelay/internal/activity"
+	"github.com/screenrelay/screenrelay/internal/rig"
+	"github.com/screenrelay/screenrelay/internal/rig/browser"
+)
+
+const desk = "/api/v1/screens/desk"
+
+// A stage is a browser on a relayed screen, and the site that it shows.
+type stage struct {
+	*testing.T
+	x       *rig.Xvnc
+	relay   *rig.Relay
+	tab     *browser.Tab
+	site    string
+	agent   string
+	release chan struct{} // lets the loading page finish
+}
+
+func newStage(t *testing.T) *stage {
+	t.Parallel()
+	s := &stage{T: t, x: rig.StartXvnc(t, rig.XvncOptions{Size: image.Pt(800, 640)}), release: make(chan struct{})}
+	s.relay = rig.StartRelay(t, "--screen", "desk="+s.x.Source())
+	s.agent = s.relay.Token("agent")
+	video := filepath.Join(rig.Dir(t), "video.webm")
+	mux := http.NewServeMux()
+	mux.Handle("/", http.FileServer(http.Dir("testdata")))
+	mux.Handle("/manual/", http.StripPrefix("/manual", http.FileServer(http.Dir("/usr/share/doc/python3-doc/html"))))
+	mux.HandleFunc("/video.webm", func(w http.ResponseWriter, r *http.Request) {
+		film := exec.Command("ffmpeg", "-n", "-f", "lavfi", "-i", "mandelbrot=s=320x240:r=10:end_pts=40", "-t", "3.3", "-c:v", "libvpx", "-deadline", "realtime", video)
+		if out, err := film.CombinedOutput(); err != nil && !strings.Contains(string(out), "already exists") {
+			t.Errorf("ffmpeg: %v\n%s", err, out)
+		}
+		http.ServeFile(w, r, video)
+	})
+	mux.HandleFunc("/photo.png", func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case <-s.release:
+			_ = png.Encode(w, rig.Photo(image.Pt(320, 240), 1))
+		case <-r.Context().Done():
+		}
+	})
+	site := httptest.NewServer(mux)
+	t.Cleanup(site.Close)
+	s.site, s.tab = site.URL, browser.Headed(t, s.x.Display)
+	return s
+}
+
+// play runs a scene on a page of the site, once that is on the screen.
+func (s *stage) play(name, page string, scene func(*stage)) {
+	s.Run(name, func(t *testing.T) {
+		on := *s
+		on.T = t
+		s.tab.Navigate(s.site + page)
+		browser.Eval[float64](s.tab, "new Promise((painted) => requestAnimationFrame(() => requestAnimationFrame(painted)))")
+		scene(&on)
+	})
+}
+
+func (s *stage) post(route, body string, answer any) {
+	s.Helper()
+	request, err := http.NewRequest(http.MethodPost, s.relay.URL+desk+route, strings.NewReader(body))
+	rig.Check(s, err)
+	request.Header.Set("Authorization", "Bearer "+s.agent)
+	response, err := http.DefaultClient.Do(request)
+	rig.Check(s, err)
+	defer response.Body.Close()
+	text, _ := io.ReadAll(response.Body)
+	if response.StatusCode != http.StatusOK {
+		s.Fatalf("%s %s: %s", route, body, text)
+	}
+	rig.Check(s, json.Unmarshal(text, answer))
+}
+
+func (s *stage) get(route string, answer any) {
+	s.Helper()
+	rig.Check(s, json.Unmarshal(s.relay.Get(desk+route, s.agent), answer))
+}
+
+func (s *stage) act(action string) { s.Helper(); s.post("/actions", `{"actions": [`+action+`]}`, new(any)) }
+
+func (s *stage) capture() { s.relay.Get(desk+"/capture", s.agent) }
+
+func (s *stage) wait(body string) (outcome activity.Outcome) {
+	s.Helper()
+	s.post("/wait", body, &outcome)
+	return outcome
+}
+
+func (s *stage) want(outcome, body string) activity.Outcome {
+	s.Helper()
+	got := s.wait(body)
+	if got.Outcome != outcome {
+		s.Fatalf("%s: got %+v, want %s", body, got, outcome)
+	}
+	return got
+}
+
+func (s *stage) settle() { s.Helper(); s.want("settled", `{"timeout": 45}`) }
+
+// step is how a bot works: it looks, acts, and waits for the effect.
+func (s *stage) step(action string) {
+	s.Helper()
+	s.capture()
+	s.act(action)
+	s.want("changed", `{"until": "changed", "since": "last", "timeout": 45}`)
+	s.want("settled", `{"quiet": 0.35, "timeout": 45}`)
+}
+
+func (s *stage) summary() (now activity.Summary) { s.get("/analytics", &now); return now }
+
+func (s *stage) until(what string, holds func(activity.Summary) bool) (now activity.Summary) {
+	s.Helper()
+	rig.Retry(s, what, func() error {
+		time.Sleep(100 * time.Millisecond)
+		if now = s.summary(); !holds(now) {
+			return fmt.Errorf("%+v", now)
+		}
+		return nil
+	})
+	return now
+}
+
+// place returns where an element of the page is on the screen.
+func (s *stage) place(id string) image.Rectangle {
+	r := browser.Eval[[4]float64](s.tab, `{ const r = document.getElementById("`+id+`").getBoundingClientRect(), top = outerHeight - innerHeight;
+		[r.left, r.top + top, r.right, r.bottom + top] }`)
+	return image.Rect(int(r[0]), int(r[1]), int(r[2]), int(r[3]))
+}
+
+func (s *stage) click(id string) string {
+	r := s.place(id)
+	return fmt.Sprintf(`{"action": "left_click", "coordinate": [%d, %d]}`, r.Min.X+10, r.Min.Y+10)
+}
+
+// in reports whether one of the regions lies in an element, give or take the window's frame.
+func (s *stage) in(id string, regions []activity.Region) bool {
+	place := s.place(id).Inset(-16)
+	for _, r := range regions {
+		if r.Rectangle().In(place) {
+			return true
+		}
+	}
+	return false
+}
