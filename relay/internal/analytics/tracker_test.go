@@ -132,7 +132,8 @@ func TestContent(t *testing.T) {
 	scroll := func(by image.Point) func(*scene) {
 		return func(s *scene) {
 			moved := screen.Intersect(screen.Sub(by))
-			s.Copy(moved, moved.Min.Add(by))
+			s.write(screen, 5)
+			s.Blit(moved, s.last, moved.Min.Add(by))
 		}
 	}
 	for name, c := range map[string]struct {
