@@ -24,16 +24,16 @@ func startRelay(tb rig.TB, xvnc *rig.Xvnc, profile string, flags ...string) *rel
 	return &relay{Relay: r, tb: tb, metricsToken: r.Token("metrics"), profile: profile}
 }
 
-var refinementSample = regexp.MustCompile(`(?m)^screenrelay_refinement_bytes_total\S* (\S+)$`)
+func (r *relay) refinementBytes() int64 { return int64(r.counter("refinement_bytes_total")) }
 
-func (r *relay) refinementBytes() int64 {
-	sample := refinementSample.FindSubmatch(r.Get("/metrics", r.metricsToken))
+func (r *relay) counter(name string) float64 {
+	sample := regexp.MustCompile(`(?m)^screenrelay_` + name + `\S* (\S+)$`).FindSubmatch(r.Get("/metrics", r.metricsToken))
 	if sample == nil {
-		r.tb.Fatalf("/metrics has no match for %v", refinementSample)
+		r.tb.Fatalf("/metrics has no %s", name)
 	}
 	total, err := strconv.ParseFloat(string(sample[1]), 64)
 	rig.Check(r.tb, err)
-	return int64(total)
+	return total
 }
 
 // startProfile records the relay's CPU for a while, if a profile was asked for.

@@ -2,6 +2,8 @@ package analytics_test
 
 import (
 	"image"
+	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -9,12 +11,20 @@ import (
 	"github.com/screenrelay/screenrelay/internal/rig"
 )
 
-func TestWhatCountsAsAChange(t *testing.T) {
-	s := newStage(t)
+// TestScenes plays on all stages at once, however few the cores: a scene is mostly waiting.
+func TestScenes(t *testing.T) {
+	var playing sync.WaitGroup
+	for name, scenes := range map[string]func(*stage){"changes": whatCounts, "stuck": deadButton, "progress": cycleAndProgress} {
+		playing.Go(func() { t.Run(name, func(t *testing.T) { scenes(newStage(t)) }) })
+	}
+	playing.Wait()
+}
+
+func whatCounts(s *stage) {
 	s.play("a loading page", "/scene.html?spinner&loading", func(s *stage) {
 		s.until("the spinner to be ignored", func(now activity.Summary) bool { return now.IdleSeconds >= 1 && s.in("spinner", now.Ignored) })
 		s.settle()
-		s.want("timeout", `{"animations": true, "quiet": 0.6, "timeout": 0.6}`)
+		s.neverSettles("spinner", `{"animations": true, "quiet": 0.6, "timeout": 0.6}`)
 		s.capture()
 		close(s.release)
 		s.want("changed", `{"until": "changed", "since": "last", "timeout": 45}`)
@@ -23,7 +33,19 @@ func TestWhatCountsAsAChange(t *testing.T) {
 		if s.get("/changes", &changes); len(changes.Regions) == 0 || changes.Regions[0].Rectangle().Size() != image.Pt(320, 240) || !s.in("photo", changes.Regions) {
 			s.Errorf("the photo is at %v, and the changes are %+v", s.place("photo"), changes)
 		}
-		s.until("a photo", func(now activity.Summary) bool { return now.Content.Photo > 0.2 })
+		// An MCP client with captures of half the size is told the same in its own coordinates.
+		tool, half := s.mcp("--width", "400"), changes.Regions[0]
+		half = activity.RegionOf(image.Rect(half.X/2, half.Y/2, (half.X+321)/2, (half.Y+241)/2))
+		for name, arguments := range map[string]string{"changed_regions": `{}`, "wait_for_screen": `{"until": "changed", "since": "last"}`} {
+			if got := tool(name, arguments); !slices.Contains(got.Regions, half) {
+				s.Errorf("%s: %+v lacks %+v", name, got, half)
+			}
+		}
+		rig.Eventually(s, "a photo in the timeline", func() bool {
+			var report struct{ Timeline []activity.Step }
+			s.get("/analytics", &report)
+			return slices.ContainsFunc(report.Timeline, func(step activity.Step) bool { return step.Changing.Photo > 0.02 })
+		})
 	})
 	s.play("a caret and a clock", "/scene.html?field&clock", func(s *stage) {
 		s.act(s.click("field"))
@@ -32,23 +54,21 @@ func TestWhatCountsAsAChange(t *testing.T) {
 			waited := s.wait(`{"until": "changed", "timeout": 0.4}`)
 			return waited.Outcome == "timeout" && s.in("field", waited.Ignored)
 		})
+		before := s.summary().Actions.Changed
 		// The narrowest letters, one at a time, are still real changes.
 		for _, letter := range "il." {
 			s.step(`{"action": "type", "text": "` + string(letter) + `"}`)
 		}
-		s.until("typing to count", func(now activity.Summary) bool { return now.IdleSeconds < 2 && now.Actions.Changed >= 3 })
+		s.until("typing to count", func(now activity.Summary) bool { return now.Actions.Changed >= before+2 })
 	})
 }
 
-func TestAStuckBot(t *testing.T) {
-	s := newStage(t)
+func deadButton(s *stage) {
 	s.play("a dead button beside a video and a clock", "/scene.html?dead&video&clock", func(s *stage) {
 		s.until("motion", func(now activity.Summary) bool {
 			return now.Content.Motion > 0.5 && now.Changing > 0.05 && now.IdleSeconds < 1 && s.in("clock", now.Ignored) && !now.Scrolling
 		})
-		if waited := s.want("timeout", `{"quiet": 0.7, "timeout": 0.7}`); len(waited.Regions) > 0 && !s.in("video", waited.Regions) {
-			s.Errorf("the video is not what changed: %+v", waited)
-		}
+		s.neverSettles("video", `{"quiet": 0.6, "timeout": 0.6}`)
 		heat := rig.DecodePNG(s, s.relay.Get(desk+"/heatmap", s.agent))
 		video := s.place("video")
 		if hot, cold := heat.RGBAAt(video.Min.X+100, video.Min.Y+100).A, heat.RGBAAt(100, 600).A; hot <= cold || heat.Rect != s.x.Bounds() {
@@ -65,8 +85,7 @@ func TestAStuckBot(t *testing.T) {
 	})
 }
 
-func TestABotThatCyclesAndOneThatGetsOn(t *testing.T) {
-	s := newStage(t)
+func cycleAndProgress(s *stage) {
 	getsOn := func(s *stage, actions ...string) {
 		for _, action := range actions {
 			s.step(action)

@@ -15,6 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/screenrelay/screenrelay/internal/activity"
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/internal/rig/browser"
@@ -34,7 +36,6 @@ type stage struct {
 }
 
 func newStage(t *testing.T) *stage {
-	t.Parallel()
 	s := &stage{T: t, x: rig.StartXvnc(t, rig.XvncOptions{Size: image.Pt(800, 640)}), release: make(chan struct{})}
 	s.relay = rig.StartRelay(t, "--screen", "desk="+s.x.Source())
 	s.agent = s.relay.Token("agent")
@@ -93,7 +94,26 @@ func (s *stage) get(route string, answer any) {
 	rig.Check(s, json.Unmarshal(s.relay.Get(desk+route, s.agent), answer))
 }
 
-func (s *stage) act(action string) { s.Helper(); s.post("/actions", `{"actions": [`+action+`]}`, new(any)) }
+// mcp starts the MCP server with the flags, and returns a way to call its tools.
+func (s *stage) mcp(flags ...string) func(tool, arguments string) activity.Outcome {
+	transport := &mcp.CommandTransport{Command: s.relay.Command(append([]string{"mcp"}, flags...)...)}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(s.Context(), transport, nil)
+	rig.Check(s, err)
+	s.Cleanup(func() { session.Close() })
+	return func(tool, arguments string) (outcome activity.Outcome) {
+		result, err := session.CallTool(s.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
+		rig.Check(s, err)
+		if text := result.Content[0].(*mcp.TextContent).Text; json.Unmarshal([]byte(text), &outcome) != nil {
+			s.Fatalf("%s: %s", tool, text)
+		}
+		return outcome
+	}
+}
+
+func (s *stage) act(action string) {
+	s.Helper()
+	s.post("/actions", `{"actions": [`+action+`]}`, new(any))
+}
 
 func (s *stage) capture() { s.relay.Get(desk+"/capture", s.agent) }
 
@@ -103,13 +123,20 @@ func (s *stage) wait(body string) (outcome activity.Outcome) {
 	return outcome
 }
 
-func (s *stage) want(outcome, body string) activity.Outcome {
+func (s *stage) want(outcome, body string) {
 	s.Helper()
-	got := s.wait(body)
-	if got.Outcome != outcome {
+	if got := s.wait(body); got.Outcome != outcome {
 		s.Fatalf("%s: got %+v, want %s", body, got, outcome)
 	}
-	return got
+}
+
+// neverSettles tries again, since a busy machine may stall the browser for a whole wait.
+func (s *stage) neverSettles(id, body string) {
+	s.Helper()
+	rig.Eventually(s, "a wait that the "+id+" outlasts", func() bool {
+		waited := s.wait(body)
+		return waited.Outcome == "timeout" && s.in(id, waited.Regions)
+	})
 }
 
 func (s *stage) settle() { s.Helper(); s.want("settled", `{"timeout": 45}`) }

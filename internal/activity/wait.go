@@ -42,8 +42,23 @@ type Outcome struct {
 
 // Changes is how two pictures differ.
 type Changes struct {
+	Width   int      `json:"width"` // of the picture that the regions are in
+	Height  int      `json:"height"`
 	Regions []Region `json:"regions"` // largest first
 	Ignored []Region `json:"ignored"` // carets, clocks and spinners
+}
+
+// Scaled gives the changes in a picture of another size. Regions grow to whole pixels.
+func (c Changes) Scaled(size image.Point) Changes {
+	scale := func(regions []Region) []Region {
+		scaled := make([]Region, len(regions))
+		for i, r := range regions {
+			right, bottom := (r.X+r.Width)*size.X, (r.Y+r.Height)*size.Y
+			scaled[i] = RegionOf(image.Rect(r.X*size.X/c.Width, r.Y*size.Y/c.Height, (right+c.Width-1)/c.Width, (bottom+c.Height-1)/c.Height))
+		}
+		return scaled
+	}
+	return Changes{size.X, size.Y, scale(c.Regions), scale(c.Ignored)}
 }
 
 // Region is a rectangle of the screen.

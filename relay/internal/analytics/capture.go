@@ -140,7 +140,7 @@ func (v *sieve) changes(d difference, counts func(kind) bool, now time.Time) act
 			ignored = append(ignored, r.bounds)
 		}
 	}
-	return activity.Changes{Regions: listed(counted), Ignored: listed(ignored)}
+	return activity.Changes{Width: d.Size.X, Height: d.Size.Y, Regions: listed(counted), Ignored: listed(ignored)}
 }
 
 // listed leaves out rectangles that lie in a larger one, and joins those past the limit into the last.

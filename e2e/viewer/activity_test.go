@@ -1,0 +1,51 @@
+package viewer_test
+
+import (
+	"image"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/screenrelay/screenrelay/internal/rig"
+)
+
+func TestActivityPanelAndWallMarks(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	p := d.open("Ada")
+	p.click("#activity-button")
+	p.click("#heat-switch")
+	d.x.Fill(image.Rect(320, 320, 480, 480), 0xFFFFFF)
+	p.WaitFor(visible(`#timeline [data-series="text"]`) + "&&" + visible("#heat"))
+	rig.Eventually(t, "heat on the square alone", func() bool {
+		heat := p.Canvas("#heat")
+		return heat != nil && heat.RGBAAt(25, 25).A > 0 && heat.RGBAAt(5, 5).A == 0
+	})
+	if !p.is("Math.abs(heat.getBoundingClientRect().right - canvas.getBoundingClientRect().right) < 2 && canvas.getBoundingClientRect().right <= activity.offsetLeft") {
+		t.Error("the heatmap is off the picture, or the panel covers it")
+	}
+
+	d.x.Fill(d.x.Bounds(), 0)
+	agent := d.relay.Token("agent")
+	rig.Eventually(t, "the verdict", func() bool {
+		click, err := http.NewRequest(http.MethodPost, d.relay.URL+"/api/v1/screens/desk/actions", strings.NewReader(`{"actions": [{"action": "left_click"}]}`))
+		rig.Check(t, err)
+		click.Header.Set("Authorization", "Bearer "+agent)
+		response, err := http.DefaultClient.Do(click)
+		rig.Check(t, err)
+		response.Body.Close()
+		time.Sleep(450 * time.Millisecond)
+		return p.is(`verdict.dataset.kind === "stuck"`)
+	})
+	wall := openPage(t, plain(d.relay.URL)+"/#token="+d.relay.Token("watch"))
+	wall.WaitFor(visible(`[data-mark="stuck"]`) + "&&" + visible(`[data-mark="blank"]`))
+
+	p.takeOver()
+	p.waitText("#verdict", "takeover")
+	p.WaitFor("heat.hidden")
+	wall.WaitFor(`!document.querySelector("[data-mark]")`)
+	d.x.Pause()
+	defer d.x.Resume()
+	wall.WaitFor(visible(`[data-mark="stale"]`))
+}
