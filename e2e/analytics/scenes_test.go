@@ -59,7 +59,7 @@ func whatCounts(s *stage) {
 		for _, letter := range "il." {
 			s.step(`{"action": "type", "text": "` + string(letter) + `"}`)
 		}
-		s.until("typing to count", func(now activity.Summary) bool { return now.Actions.Changed >= before+2 })
+		s.until("typing to count", func(now activity.Summary) bool { return now.Actions.Changed >= before+3 })
 	})
 }
 
