@@ -33,9 +33,9 @@ func (c coloured) Bounds() image.Rectangle     { return c.bounds }
 func (c coloured) At(x, y int) color.Color     { return heatColours[c.ColorIndexAt(x, y)] }
 func (c coloured) ColorIndexAt(x, y int) uint8 { return c.levels.GrayAt(x/c.scale, y/c.scale).Y }
 
-// heatColours run from clear through blue and amber to red. The viewer's legend repeats the stops.
+// heatColours run from clear through yellow and orange to red. The viewer's legend repeats the stops.
 var heatColours = func() (palette color.Palette) {
-	stops := [][4]int{{61, 90, 241, 0}, {61, 90, 241, 90}, {245, 166, 35, 150}, {217, 38, 54, 180}}
+	stops := [][4]int{{255, 214, 10, 0}, {255, 214, 10, 55}, {247, 127, 0, 115}, {217, 38, 54, 160}}
 	for level := range 256 {
 		n := min(level/85, 2)
 		mix := func(c int) uint8 { return uint8(stops[n][c] + (stops[n+1][c]-stops[n][c])*(level-85*n)/85) }

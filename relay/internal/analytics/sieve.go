@@ -37,7 +37,10 @@ const (
 
 // A spot is a place that has changed lately.
 type spot struct {
-	bounds    image.Rectangle
+	bounds  image.Rectangle     // of the recent changes
+	recent  [12]image.Rectangle // enough for a clock's tens to be among them
+	changes int
+
 	changedAt time.Time
 	gap       time.Duration // between its last two changes
 	actions   int           // how many the bot had made by the last
@@ -48,6 +51,15 @@ type spot struct {
 }
 
 func small(r image.Rectangle) bool { return area(r) <= smallArea }
+
+// cover takes in a further change. The spot's first is left out: it may be the whole box that a video appeared in.
+func (s *spot) cover(r image.Rectangle) {
+	s.recent[s.changes%len(s.recent)] = r
+	s.bounds, s.changes = r, s.changes+1
+	for _, earlier := range s.recent {
+		s.bounds = s.bounds.Union(earlier)
+	}
+}
 
 // restless reports whether the spot moves by itself, and has kept its rhythm.
 func (s *spot) restless(now time.Time) bool {
@@ -121,14 +133,15 @@ func (v *sieve) learn(r image.Rectangle, now time.Time, mayAdd bool) {
 		}
 		v.spots = append(v.spots, fresh)
 	case s == nil:
-	case small(s.bounds.Union(r)) != small(r):
-		*s = fresh
 	case s.explains(r):
-		s.bounds = s.bounds.Union(r)
+		s.cover(r)
 		v.repeat(s, now)
-	default:
-		fresh.bounds = s.bounds.Union(r)
+	case s.actions != v.actions, small(s.bounds.Union(r)) != small(r):
 		*s = fresh
+	default: // a spinner may not have gone all the way round yet
+		fresh.recent, fresh.changes = s.recent, s.changes
+		*s = fresh
+		s.cover(r)
 	}
 }
 

@@ -93,6 +93,17 @@ func TestStuck(t *testing.T) {
 	}
 }
 
+func TestAVideoExcusesOnlyItsOwnPlace(t *testing.T) {
+	s := newScene(t)
+	s.write(box(380, 10, 380, 580), 1) // the column that it appears in
+	s.pass(lookEvery)
+	s.video(videoPlace)
+	s.pass(2 * time.Second)
+	if verdicts := s.repeat(10, time.Second, func(n int) { s.Fill(box(400+9*n, 100, 9, 14), 1) }); slices.Max(verdicts) != "" {
+		t.Errorf("typing above it: %q", verdicts)
+	}
+}
+
 func TestStuckEnds(t *testing.T) {
 	for name, end := range map[string]func(*scene){
 		"a late answer": func(s *scene) { s.write(screen, 1) },
