@@ -82,7 +82,7 @@ func latencyMetrics(b *bench) []row {
 		return arrivals
 	}
 
-	start := read()
+	start, received := read(), viewer.Received()
 	echoes := timed(20, 400*time.Millisecond, func(i int) { rig.Check(s, viewer.Tap('a'+uint32(i))) })
 	typed := read()
 	const pageCount = 4
@@ -97,6 +97,8 @@ func latencyMetrics(b *bench) []row {
 		agreement("… the link's round trip: viewer_rtt", profile.RoundTrip, typed.meanSince(start, "viewer_rtt_seconds"), milliseconds),
 		agreement("A new page to each of its parts and back: frame_delivery", mean(parts)+profile.RoundTrip/2,
 			paged.meanSince(typed, "frame_delivery_seconds"), milliseconds),
+		agreement("Bytes that reached the viewer: sent_bytes_total", viewer.Received()-received,
+			int64(paged.total("sent_bytes_total")-start.total("sent_bytes_total")), size),
 	}
 }
 

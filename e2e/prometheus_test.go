@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -62,7 +63,7 @@ func (p prometheus) await(t *testing.T, query string) {
 	rig.Retry(t, query, func() error {
 		values, err := p.values(query)
 		if err == nil && len(values) == 0 {
-			return fmt.Errorf("it has no data")
+			return errors.New("it has no data")
 		}
 		return err
 	})
