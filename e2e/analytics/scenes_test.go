@@ -74,14 +74,23 @@ func deadButton(s *stage) {
 		if hot, cold := heat.RGBAAt(video.Min.X+100, video.Min.Y+100).A, heat.RGBAAt(100, 600).A; hot <= cold || heat.Rect != s.x.Bounds() {
 			s.Errorf("a heatmap of %v has %d on the video and %d beside it", heat.Rect, hot, cold)
 		}
+		// A model never hits quite the same pixel twice, and the pointer's travel is no effect.
+		aim := s.place("dead").Min
 		s.until("no effect", func(now activity.Summary) bool {
-			s.act(s.click("dead"))
+			aim = aim.Add(image.Pt(2, 0))
+			s.act(clickAt(aim.Add(image.Pt(10, 10))))
 			time.Sleep(700 * time.Millisecond)
 			return now.StuckReason == activity.NoEffect
 		})
 	})
 	s.play("a new page ends it", "/scene.html?text", func(s *stage) {
 		s.until("progress", func(now activity.Summary) bool { return !now.Stuck })
+	})
+	s.play("an empty page", "/scene.html?empty", func(s *stage) {
+		s.act(`{"action": "key", "text": "F11"}`)
+		s.until("a blank screen", func(now activity.Summary) bool { return now.Blank })
+		s.tab.Navigate(s.site + "/scene.html?text")
+		s.until("something to see", func(now activity.Summary) bool { return !now.Blank })
 	})
 }
 

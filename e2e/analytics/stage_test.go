@@ -97,6 +97,7 @@ func (s *stage) get(route string, answer any) {
 // mcp starts the MCP server with the flags, and returns a way to call its tools.
 func (s *stage) mcp(flags ...string) func(tool, arguments string) activity.Outcome {
 	transport := &mcp.CommandTransport{Command: s.relay.Command(append([]string{"mcp"}, flags...)...)}
+	transport.Command.Stderr = s.Output()
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(s.Context(), transport, nil)
 	rig.Check(s, err)
 	s.Cleanup(func() { session.Close() })
@@ -171,9 +172,10 @@ func (s *stage) place(id string) image.Rectangle {
 	return image.Rect(int(r[0]), int(r[1]), int(r[2]), int(r[3]))
 }
 
-func (s *stage) click(id string) string {
-	r := s.place(id)
-	return fmt.Sprintf(`{"action": "left_click", "coordinate": [%d, %d]}`, r.Min.X+10, r.Min.Y+10)
+func (s *stage) click(id string) string { return clickAt(s.place(id).Min.Add(image.Pt(10, 10))) }
+
+func clickAt(p image.Point) string {
+	return fmt.Sprintf(`{"action": "left_click", "coordinate": [%d, %d]}`, p.X, p.Y)
 }
 
 // in reports whether one of the regions lies in an element, give or take the window's frame.

@@ -74,13 +74,13 @@ func TestStuck(t *testing.T) {
 			s.write(panel, n+1)
 		}, ""},
 	} {
-		for _, pause := range []time.Duration{time.Second, 10 * time.Second} {
+		for _, pause := range []time.Duration{time.Second, 4 * time.Second} {
 			for _, busy := range []bool{false, true} {
 				s := newScene(t)
 				if busy {
 					s.every(time.Second, clockPlace, 1000)
 					s.every(lookEvery, box(50, 50, 1, 18), 2)
-					s.movers = append(s.movers, func(tick int) { s.Fill(videoPlace, uint32(tick)) })
+					s.movers = append(s.movers, func(tick int) { s.Fill(box(448, 320, 192, 140), uint32(tick)) })
 					s.pass(4 * time.Second)
 				}
 				verdicts := s.repeat(16, pause, func(n int) { c.effect(s, n) })
