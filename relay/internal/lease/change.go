@@ -1,6 +1,7 @@
 package lease
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -109,7 +110,7 @@ func (s *Store) writeLocked(next Lease, cleared bool) error {
 	}
 	file := snapshotOf(data)
 	seen := mark{Epoch: next.Epoch, Fingerprint: file.fingerprint, Uncleared: next.Human || s.seen.Uncleared && !cleared}
-	if err := errors.Join(stage(s.dir, leaseFile, data), stageMark(s.dir, seen)); err != nil {
+	if err := cmp.Or(stage(s.dir, leaseFile, data), stageMark(s.dir, seen)); err != nil {
 		return err
 	}
 	if err := publish(s.dir, leaseFile, markFile); err != nil {

@@ -52,6 +52,7 @@ type Planner struct {
 
 	pieces pieceCache
 	glyphs glyph.Dictionary
+	queue  queue
 
 	mu        sync.Mutex
 	plans     map[planKey]*Plan
@@ -88,12 +89,18 @@ func (k planKey) unlimited() planKey {
 
 // Plan answers a request. For every viewer but the first to make it, that allocates nothing.
 func (p *Planner) Plan(r Request) *Plan {
+	// A starved relay reads acknowledgements late, so every link looks slow. Budgets would then scatter the viewers
+	// over states that share no plan, and starve it further; whole patches bring them together.
+	if r.Budget > 0 && p.queue.overloaded() {
+		r.Budget = 0
+	}
 	key := r.key()
 	plan := p.find(key)
 	shared := true
 	plan.made.Do(func() {
 		shared = false
-		started := time.Now()
+		started := p.queue.enter()
+		defer p.queue.leave()
 		whole := p.compose(plan, r, started)
 		p.file(key, plan, whole)
 		p.Encoded(time.Since(started))
