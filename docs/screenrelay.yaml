@@ -11,6 +11,10 @@ listen: 127.0.0.1:6080
 # Links use it, and its host and origin are allowed.
 public_url: ""
 
+# Serve HTTPS at `listen`: PEM files of the certificate chain and of its key. Renewals need no restart.
+tls_cert: ""
+tls_key: ""
+
 # Further names that the relay answers to, such as [relay.example.com, "*.lan"].
 allowed_hosts: []
 

@@ -23,5 +23,5 @@ func (s analysed) Confirm(ctx context.Context) error { return s.confirm(ctx) }
 
 func (s analysed) Turn() (epoch uint64, human bool) {
 	lease := s.Lease()
-	return lease.Epoch, lease.Human
+	return lease.Epoch, lease.Human || s.config.Edge // which hears of a takeover too late
 }

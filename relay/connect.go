@@ -136,6 +136,9 @@ func (s sink) Answered(took time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	size := s.stage.Frame().Size
-	s.state.Width, s.state.Height, s.state.ConfirmedAt = size.X, size.Y, time.Now()
+	s.state.Width, s.state.Height = size.X, size.Y
+	if !s.edge.doubts() {
+		s.state.ConfirmedAt = time.Now()
+	}
 	s.setFreshnessLocked(Live, nil)
 }

@@ -1,7 +1,9 @@
 package relay
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -18,6 +20,8 @@ const (
 	// confirmTimeout bounds the wait for a first connection.
 	confirmTimeout = 3 * time.Second
 )
+
+var errUnanswered = errors.New("a probe went unanswered")
 
 // supervise watches the clock for the screen, since a frozen server raises no error.
 func (s *Screen) supervise() {
@@ -52,6 +56,7 @@ func (s *Screen) checkProbe(conn *upstream.Conn, now time.Time) {
 }
 
 func (s *Screen) setFreshnessLocked(freshness Freshness, cause error) {
+	freshness, cause = s.edge.judge(freshness, cause)
 	if freshness == s.state.Freshness && fmt.Sprint(cause) == fmt.Sprint(s.state.Err) {
 		return
 	}
@@ -64,7 +69,7 @@ func (s *Screen) setFreshnessLocked(freshness Freshness, cause error) {
 	}
 	switch freshness {
 	case Stale:
-		s.log.Warn("screen is not answering")
+		s.log.Warn("screen is not answering", "cause", cmp.Or(cause, errUnanswered))
 	case Offline:
 		s.log.Warn("screen is offline", "cause", cause)
 	case Live:
@@ -93,7 +98,7 @@ func (s *Screen) confirm(ctx context.Context) error {
 		}
 		select {
 		case <-confirmed:
-			return nil
+			return s.originLive()
 		case <-changed:
 		case <-timeout.C:
 			return fmt.Errorf("%w: no answer within %v", ErrUnreachable, confirmTimeout)

@@ -68,7 +68,7 @@ type Takeover struct {
 // some work, call it before and after, and compare the epochs.
 func (s *Screen) Lease() Lease {
 	if s.control.gate == nil {
-		return Lease{}
+		return s.State().Lease // an origin's, if any
 	}
 	return publicLease(s.control.gate.Lease())
 }

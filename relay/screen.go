@@ -36,6 +36,9 @@ type Config struct {
 	Password string
 	// Remote says that the server is across a network, so that it is asked for lossless compression.
 	Remote bool
+	// Edge says that the server is another relay. The screen is then live only while [Screen.ReportOrigin]
+	// says so too, and takes its lease from there. It cannot have a LeaseDir.
+	Edge bool
 
 	// LeaseDir holds the lease, which says who controls the screen. Without one it can only be watched.
 	LeaseDir string
@@ -57,6 +60,7 @@ type Screen struct {
 	stage   *feed.Stage
 	control control
 	tenure  tenure
+	edge    *edge // nil unless Config.Edge
 
 	analyser *analytics.Analyser
 
@@ -81,11 +85,17 @@ func Open(config Config) (*Screen, error) {
 	if config.Dial == nil {
 		return nil, fmt.Errorf("screen %q has no Dial function", config.Name)
 	}
+	if config.Edge && config.LeaseDir != "" {
+		return nil, fmt.Errorf("screen %q is an edge, so it cannot have a lease of its own", config.Name)
+	}
 	s := &Screen{
 		config:  config,
 		log:     cmp.Or(config.Logger, slog.Default()).With("screen", config.Name),
 		state:   State{Freshness: Offline},
 		changed: make(chan struct{}),
+	}
+	if config.Edge {
+		s.edge = newEdge()
 	}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.stage = feed.NewStage(feed.Hooks{

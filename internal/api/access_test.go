@@ -39,6 +39,7 @@ var admitted = map[string]string{
 	"GET /api/v1/screens/{screen}/cdp":       "agent",
 	"POST /api/v1/screens/{screen}/help":     "agent",
 	"DELETE /api/v1/screens/{screen}/help":   "control agent",
+	"GET /api/v1/screens/{screen}/recording": "watch control",
 	"POST /api/v1/screens/{screen}/takeover": "control",
 	"POST /api/v1/screens/{screen}/handback": "control",
 	"POST /api/v1/screens/{screen}/start":    "control",
@@ -157,18 +158,25 @@ func TestConnectionsEndWithTheirTokenAndTheLeaseStays(t *testing.T) {
 		t.Errorf("on expiry: %s", how)
 	}
 	builtin, events := f.connect(desk+"/view?ticket="+f.ticket(lasting)), f.open("GET /api/v1/events", lasting, nil)
+	recording := f.open("GET "+desk+"/recording", lasting, nil)
 	rig.Check(t, f.dir.RotateKey())
 	for _, how := range []string{f.ending(stock), f.ending(builtin)} {
 		if !strings.Contains(how, "rotation") {
 			t.Errorf("on rotation: %s", how)
 		}
 	}
-	if _, err := io.Copy(io.Discard, events.Body); err != nil {
-		t.Errorf("the event stream did not end: %v", err)
+	if _, err := io.Copy(io.Discard, io.MultiReader(events.Body, recording.Body)); err != nil {
+		t.Errorf("the event stream or the recording did not end: %v", err)
 	}
 	if lease := f.state(token.Watch).Lease; lease.Holder != "human" || lease.Epoch != 1 {
 		t.Errorf("the lease is now %+v", lease)
 	}
+}
+
+func TestActionsEndWithTheirToken(t *testing.T) {
+	f := start(t)
+	brief := f.issue(token.Grant{Role: token.Agent, Expires: time.Now().Add(2 * time.Second)})
+	f.expect("401 token_expired", "POST "+desk+"/actions", brief, `{"actions": [{"action": "wait", "duration": 20}, {"action": "screenshot"}]}`)
 }
 
 func TestViewerLimitSpansTransports(t *testing.T) {

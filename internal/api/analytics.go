@@ -68,10 +68,8 @@ func (a *api) waitForScreen(c *call) error {
 	if err := c.read(&body); err != nil {
 		return err
 	}
-	ctx, cancel := a.Tokens.While(c.r.Context(), c.grant)
-	defer cancel()
 	var outcome activity.Outcome
-	err := c.screen.BotCall(ctx, body.Epoch, func(ctx context.Context, _ uint64) (err error) {
+	err := c.screen.BotCall(c.r.Context(), body.Epoch, func(ctx context.Context, _ uint64) (err error) {
 		outcome, err = c.screen.Analytics().Wait(ctx, body.Wait)
 		return cmp.Or(context.Cause(ctx), err)
 	})

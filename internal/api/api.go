@@ -113,7 +113,7 @@ func (a *api) handler(r route) http.HandlerFunc {
 		c := &call{w: w, r: request}
 		err := a.authorize(c, r)
 		if err == nil {
-			err = r.handle(c)
+			err = a.whileGranted(c, r.handle)
 		}
 		if err != nil {
 			a.fail(c, err)

@@ -20,9 +20,25 @@ func (a *api) authorize(c *call, r route) error {
 		return refuse(http.StatusForbidden, "forbidden", "a token of role %s may not do this; it needs one of %v", c.grant.Role, r.roles)
 	}
 	if name := c.r.PathValue("screen"); name != "" {
-		return a.findScreen(c, name)
+		if err := a.findScreen(c, name); err != nil {
+			return err
+		}
 	}
-	return nil
+	return a.checkEdge(c, r)
+}
+
+// whileGranted handles a call under a context that ends when its token expires or is voided.
+func (a *api) whileGranted(c *call, handle func(*call) error) error {
+	request := c.r
+	ctx, cancel := a.Tokens.While(request.Context(), c.grant)
+	defer cancel()
+	c.r = request.WithContext(ctx)
+	err := handle(c)
+	c.r = request
+	if err != nil && ctx.Err() != nil {
+		return cmp.Or(a.Tokens.Recheck(c.grant), err)
+	}
+	return err
 }
 
 // findScreen checks the token first, so that it cannot learn of other screens.

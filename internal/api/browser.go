@@ -19,10 +19,8 @@ func (a *api) browse(c *call) error {
 	if err := requireWebSocket(c); err != nil {
 		return err
 	}
-	ctx, cancel := a.Tokens.While(c.r.Context(), c.grant)
-	defer cancel()
 	answered := false
-	err := agent.Browse(ctx, c.screen, func() (*websocket.Conn, error) {
+	err := agent.Browse(c.r.Context(), c.screen, func() (*websocket.Conn, error) {
 		answered = true
 		return browserUpgrader.Upgrade(c.w, c.r, nil)
 	})

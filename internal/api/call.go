@@ -31,7 +31,7 @@ type call struct {
 }
 
 func (c *call) who() relay.ViewerConfig {
-	return relay.ViewerConfig{ID: c.grant.ViewerID(c.viewer), Name: c.grant.Name, MayControl: c.grant.Role == token.Control}
+	return relay.ViewerConfig{ID: c.grant.ViewerID(c.viewer), Name: c.grant.Name, MayControl: c.grant.Role == token.Control && !c.atEdge()}
 }
 
 // nameViewer takes the caller's word for which of its viewers this is.

@@ -81,6 +81,8 @@ func takeOverIfAsked(c *call) error {
 		return badRequest("takeover must be 1 or 0")
 	case !asked:
 		return nil
+	case c.atEdge():
+		return errEdge
 	case !who.MayControl:
 		return refuse(http.StatusForbidden, "forbidden", "takeover=1 needs a token of role control, not %s", c.grant.Role)
 	}

@@ -33,8 +33,6 @@ func (a *api) events(c *call) error {
 	if limit := a.Screens.MaxViewers + spareStreams; a.streams.Add(1) > int64(limit) {
 		return refuse(http.StatusServiceUnavailable, "too_many_viewers", "the relay has its limit of %d event streams; try again later, or raise --max-viewers", limit)
 	}
-	ctx, cancel := a.Tokens.While(c.r.Context(), c.grant)
-	defer cancel()
 	c.w.Header().Set("Content-Type", "text/event-stream")
 	c.w.Header().Set("X-Accel-Buffering", "no") // or nginx holds events back
 	stream := eventStream{instance: a.Instance, told: map[string]state{}}
@@ -50,7 +48,7 @@ func (a *api) events(c *call) error {
 			break
 		}
 		select {
-		case <-ctx.Done():
+		case <-c.r.Context().Done():
 			return nil
 		case <-changed:
 			beat = false

@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -41,15 +43,35 @@ type state struct {
 	Name, Screen, Instance, Title string
 	Width, Viewers                int
 	Freshness                     struct {
-		State     string
-		ChangedAt time.Time `json:"changed_at"`
+		State, Error string
+		ChangedAt    time.Time `json:"changed_at"`
 	}
 	Lease api.Lease
+	Help  struct{ Reason string }
 }
 
 func start(t *testing.T, adjust ...func(*config.Config)) *fixture {
 	t.Parallel()
-	f := &fixture{T: t, x: rig.StartXvnc(t, rig.XvncOptions{Size: image.Pt(1200, 600)}), dir: statedir.Dir(rig.Dir(t))}
+	return serve(t, rig.StartXvnc(t, rig.XvncOptions{Size: image.Pt(1200, 600)}), adjust...)
+}
+
+// tokenless is a log that fails the test on anything like a token or a ticket.
+type tokenless struct{ *testing.T }
+
+var credential = regexp.MustCompile(`eyJ[\w-]{8}|ticket=`)
+
+func (l tokenless) Write(line []byte) (int, error) {
+	if credential.Match(line) {
+		l.Errorf("a credential was logged: %s", line)
+	}
+	if bytes.Contains(line, []byte("level=DEBUG")) {
+		return len(line), nil
+	}
+	return l.Output().Write(line)
+}
+
+func serve(t *testing.T, x *rig.Xvnc, adjust ...func(*config.Config)) *fixture {
+	f := &fixture{T: t, x: x, dir: statedir.Dir(rig.Dir(t))}
 	cfg := config.Default()
 	cfg.StateDir, cfg.Listen, cfg.Pprof = string(f.dir), "127.0.0.1:0", true
 	cfg.Screens = []config.Screen{{Name: "desk", Source: f.x.Source()}, {Name: "other", Source: f.x.Source() + ".none"}}
@@ -59,7 +81,7 @@ func start(t *testing.T, adjust ...func(*config.Config)) *fixture {
 	ctx, cancel := context.WithCancel(context.Background())
 	ready, ended := make(chan string), make(chan error, 1)
 	go func() {
-		ended <- server.Run(ctx, cfg, slog.New(slog.NewTextHandler(t.Output(), nil)), func(url string) { ready <- url })
+		ended <- server.Run(ctx, cfg, slog.New(slog.NewTextHandler(tokenless{t}, &slog.HandlerOptions{Level: slog.LevelDebug})), func(url string) { ready <- url })
 	}()
 	select {
 	case f.url = <-ready:

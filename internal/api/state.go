@@ -87,7 +87,7 @@ func (a *api) stateOf(screen *screens.Screen, g token.Grant) state {
 func (a *api) states(c *call) []state {
 	all := []state{}
 	for _, screen := range a.Screens.All() {
-		if c.grant.Covers(screen.Name()) && (c.screen == nil || c.screen == screen) {
+		if c.sees(screen) && (c.screen == nil || c.screen == screen) {
 			all = append(all, a.stateOf(screen, c.grant))
 		}
 	}

@@ -71,9 +71,7 @@ func (a *api) admit() (leave func(), err error) {
 
 // connect serves a viewer until it leaves, or its token, its screen or the relay ends.
 func (a *api) connect(c *call, serve transport) {
-	ctx, cancel := a.Tokens.While(c.r.Context(), c.grant)
-	defer cancel()
-	ctx, cancel = c.screen.While(ctx)
+	ctx, cancel := c.screen.While(c.r.Context())
 	defer cancel()
 	who := c.who()
 	c.screen.LogDeparture(ctx, who, serve(ctx, c.w, c.r, c.screen.Screen, who))

@@ -23,6 +23,8 @@ type Config struct {
 	StateDir       string
 	Listen         string
 	PublicURL      string
+	TLSCert        string
+	TLSKey         string
 	MetricsListen  string
 	Pprof          bool
 	AllowedHosts   []string

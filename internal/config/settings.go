@@ -23,6 +23,8 @@ func (c *Config) settings() []setting {
 		{"state_dir", "`DIR` of the key, leases and sockets (default $XDG_STATE_HOME/screenrelay)", one(&c.StateDir, absolute)},
 		{"listen", "`ADDR` to serve HTTP on (default 127.0.0.1:6080)", one(&c.Listen, address)},
 		{"public_url", "the `URL` at which people reach the relay, such as a proxy's", one(&c.PublicURL, optional(publicURL))},
+		{"tls_cert", "serve HTTPS with the certificate chain in this PEM `FILE`", one(&c.TLSCert, optional(absolute))},
+		{"tls_key", "PEM `FILE` with that certificate's private key", one(&c.TLSKey, optional(absolute))},
 		{"metrics_listen", "also serve /metrics, without a token, on `ADDR`", one(&c.MetricsListen, optional(address))},
 		{"pprof", "serve Go's profiles at /debug/pprof/, beside /metrics", one(&c.Pprof, boolean)},
 		{"allowed_hosts", "host `NAMES` that the relay answers to; * is a wildcard", list(&c.AllowedHosts, host)},

@@ -45,7 +45,7 @@ type Relay struct {
 	args []string
 }
 
-var servingURL = regexp.MustCompile(`msg=serving .*url="?(http://[^\s"/]+)[\s"/]`)
+var servingURL = regexp.MustCompile(`msg=serving .*url="?(https?://[^\s"/]+)[\s"/]`)
 
 // StartRelay runs `screenrelay serve` with the flags, such as "--screen",
 // "desk="+x.Source(), on a new state directory and a free port.

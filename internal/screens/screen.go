@@ -14,6 +14,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/internal/config"
 	"github.com/screenrelay/screenrelay/internal/desktop"
+	"github.com/screenrelay/screenrelay/internal/edge"
 	"github.com/screenrelay/screenrelay/internal/unixsock"
 	"github.com/screenrelay/screenrelay/relay"
 	"github.com/screenrelay/screenrelay/transports"
@@ -41,6 +42,7 @@ type Screen struct {
 	Desktop *desktop.Desktop // nil if the screen has a source
 
 	spec    Spec
+	origin  *edge.Origin // nil unless the source is another relay
 	set     *Set
 	served  context.Context
 	stop    context.CancelCauseFunc
@@ -57,6 +59,13 @@ type Screen struct {
 
 func (s *Set) open(spec Spec) (*Screen, error) {
 	settings := relay.Config{Name: spec.Name, LeaseDir: cmp.Or(spec.LeaseDir, s.Dir.Screen(spec.Name)), Logger: s.Log}
+	origin, err := s.findOrigin(spec)
+	if err != nil {
+		return nil, err
+	}
+	if origin != nil {
+		spec.Source, settings.Edge, settings.LeaseDir = origin.Source, true, ""
+	}
 	own, err := s.connect(&settings, spec)
 	if err != nil {
 		return nil, err
@@ -74,7 +83,7 @@ func (s *Set) open(spec Spec) (*Screen, error) {
 	if err != nil {
 		return nil, errors.Join(err, socket.Close())
 	}
-	screen := &Screen{Screen: relayed, Log: s.Log.With("screen", spec.Name), Desktop: own, spec: spec, set: s}
+	screen := &Screen{Screen: relayed, Log: s.Log.With("screen", spec.Name), Desktop: own, spec: spec, origin: origin, set: s}
 	screen.auditor, screen.departures = auditor, newDepartures(s.Metrics.Registerer(relayed))
 	screen.served, screen.stop = context.WithCancelCause(context.Background())
 	screen.openBot()
@@ -83,6 +92,9 @@ func (s *Set) open(spec Spec) (*Screen, error) {
 	screen.startRecording(cmp.Or(spec.Recording, s.Recording))
 	if own != nil {
 		screen.followDesktop()
+	}
+	if origin != nil {
+		screen.workers.Go(screen.followOrigin)
 	}
 	return screen, nil
 }

@@ -4,6 +4,7 @@ package server
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -73,6 +74,10 @@ func (s *server) run(ctx context.Context, ready func(url string)) error {
 
 func (s *server) start() (url string, err error) {
 	s.background(s.Tokens.WatchRotation)
+	secure, err := s.openTLS()
+	if err != nil {
+		return "", err
+	}
 	if err := s.addScreens(); err != nil {
 		return "", err
 	}
@@ -84,6 +89,9 @@ func (s *server) start() (url string, err error) {
 	if err := s.openWebRTC(addr.(*net.TCPAddr).AddrPort()); err != nil {
 		web.Close()
 		return "", err
+	}
+	if secure != nil {
+		web = tls.NewListener(web, secure)
 	}
 	routes := api.New(s.Options)
 	s.serve(web, api.Guard(routes, s.cfg, addr))
@@ -98,13 +106,16 @@ func (s *server) start() (url string, err error) {
 			return "", err
 		}
 		s.serve(l, api.Guard(s.Monitoring, s.cfg, l.Addr()))
-		s.Log.Info("serving metrics", "url", urlOf(l.Addr().String()))
+		s.Log.Info("serving metrics", "url", urlOf(l.Addr().String(), false))
 	}
-	if !api.IsLoopback(addr) {
-		s.Log.Warn("other machines can connect without TLS, so tokens, pixels and keys are readable on the way")
+	if secure == nil && !api.IsLoopback(addr) {
+		s.Log.Warn("other machines can connect without TLS, so tokens, pixels and keys are readable on the way; set --tls-cert and --tls-key, or let only a TLS proxy reach this port")
 	}
-	url = urlOf(addr.String())
-	return url, s.Screens.Dir.RecordURL(cmp.Or(s.cfg.PublicURL, url))
+	url = urlOf(addr.String(), secure != nil)
+	if err := s.Screens.Dir.RecordURL(cmp.Or(s.cfg.PublicURL, url)); err != nil { // a full disk must not keep people from watching
+		s.Log.Warn("cannot note the relay's URL, so `token --link` may print an old one", "err", err)
+	}
+	return url, nil
 }
 
 func (s *server) addScreens() error {
