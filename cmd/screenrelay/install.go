@@ -12,9 +12,10 @@ import (
 func installCommand() *cobra.Command {
 	var yes bool
 	cmd := &cobra.Command{
-		Use:   "install [NAME]",
-		Short: "Show and run the apt, dnf or pacman line for a desktop",
-		Args:  optionalScreenName,
+		Use:     "install [NAME]",
+		Short:   "Show and run the apt, dnf or pacman line for a desktop",
+		Example: `  screenrelay screen install -y`,
+		Args:    optionalScreenName,
 		RunE: withDesktop(func(cmd *cobra.Command, m managed, _ []string) error {
 			lacked, err := m.install(cmd, yes)
 			if err == nil {

@@ -24,6 +24,9 @@ func screenCommand() *cobra.Command {
 		Short: "Start, stop and install a screen's desktop",
 		Long: `Start, stop and install a screen's desktop. No relay needs to be running; one that is
 serves the screen at once. NAME defaults to "default".`,
+		Example: `  screenrelay screen install
+  screenrelay screen start shopper
+  screenrelay screen exec shopper -- xfce4-terminal`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return errors.New("choose start, stop, status, install or exec") },
 	}
@@ -86,7 +89,9 @@ func startCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "start [NAME]",
 		Short: "Start the desktop, unless it runs",
-		Args:  optionalScreenName,
+		Example: `  screenrelay screen start
+  screenrelay screen start shopper --geometry 1280x800`,
+		Args: optionalScreenName,
 		RunE: withDesktop(func(cmd *cobra.Command, m managed, _ []string) error {
 			if err := m.Start(cmd.Context()); err != nil {
 				return err
@@ -104,7 +109,9 @@ func stopCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "stop [NAME]",
 		Short: "Stop the desktop and all that runs on it",
-		Args:  optionalScreenName,
+		Example: `  screenrelay screen stop
+  screenrelay screen stop shopper --force`,
+		Args: optionalScreenName,
 		RunE: withDesktop(func(cmd *cobra.Command, m managed, _ []string) error {
 			lease, err := relay.Open(relay.Config{ // for its lease alone
 				LeaseDir: m.dir.Screen(m.name), Logger: slog.New(slog.DiscardHandler),
@@ -128,9 +135,10 @@ func stopCommand() *cobra.Command {
 func statusCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:   "status [NAME]",
-		Short: "Say whether the desktop runs, and exit with 1 unless it does",
-		Args:  optionalScreenName,
+		Use:     "status [NAME]",
+		Short:   "Say whether the desktop runs, and exit with 1 unless it does",
+		Example: `  screenrelay screen status shopper --json`,
+		Args:    optionalScreenName,
 		RunE: withDesktop(func(cmd *cobra.Command, m managed, _ []string) (err error) {
 			status := m.Refresh(cmd.Context())
 			running := status.State == desktop.Running

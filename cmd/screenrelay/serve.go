@@ -16,11 +16,13 @@ func serveCommand() *cobra.Command {
 A SOURCE is one of:
   unix:PATH          a VNC server's Unix socket
   tcp:HOST:PORT      a VNC server's port
-  ws://... wss://... websockify, or another relay
+  ws://... wss://... websockify, or another relay's RFB route, which makes this one its watch-only edge
   exec:COMMAND       a shell command with RFB on its standard input and output`,
 		Example: `  screenrelay serve --screen desk=unix:/run/bot/rfb.sock
   screenrelay serve --screen old=tcp:localhost:5900 --password-file vnc.txt
   screenrelay serve --screen 'far=exec:ssh bot nc -U rfb.sock'
+  screenrelay serve --listen :6080 --tls-cert cert.pem --tls-key key.pem
+  SCREENRELAY_SCREEN="desk=wss://origin:6080/api/v1/screens/desk/rfb?token=$TOKEN" screenrelay serve
   screenrelay serve --hermes ~/.hermes`,
 		Args: cobra.NoArgs,
 		RunE: withConfig(func(cmd *cobra.Command, cfg config.Config, _ []string) error {

@@ -30,8 +30,8 @@ func tokenCommand() *cobra.Command {
 
 Roles:
   watch    see screens and their state
-  control  that, and take over and hand back
-  agent    the bot: sees nothing while a person holds control
+  control  that, and take over, hand back, and start and stop desktops
+  agent    capture and act, but not while a person holds control
   metrics  read /metrics`,
 		Example: `  screenrelay token --role control --name Ada --link
   screenrelay token --role watch --screen desk --ttl 2h
