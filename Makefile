@@ -2,7 +2,7 @@ GOLANGCI_LINT_VERSION := 2.15.0
 TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/screenrelay/bin
 GOLANGCI_LINT := $(TOOLS)/golangci-lint
 
-.PHONY: build test lint lint-go lint-js cross bench deps golangci-lint
+.PHONY: build test lint lint-go lint-js cross dist bench deps golangci-lint
 
 build:
 	CGO_ENABLED=0 go build -o bin/screenrelay ./cmd/screenrelay
@@ -22,6 +22,10 @@ lint-js: node_modules/.package-lock.json
 
 cross:
 	CGO_ENABLED=0 GOARCH=arm64 go build -o /dev/null ./cmd/screenrelay
+
+# Release files in dist/. VERSION=1.2.3 overrides the version that git gives.
+dist:
+	deploy/dist
 
 bench: deps
 	go run ./bench
