@@ -6,6 +6,7 @@ import "slices"
 type visitor struct {
 	id, name    string
 	connections int
+	joins       int
 }
 
 // Company returns how many are at the screen, counting each ID once, and the names of up to limit of those
@@ -26,13 +27,24 @@ func (v *Viewer) Company(limit int) (others []string, total int) {
 	return others, len(s.visitors)
 }
 
-func (s *Screen) countViewer(who ViewerConfig, change int) {
+// Superseded reports whether another connection with this viewer's ID has joined since this one.
+func (v *Viewer) Superseded() bool {
+	s := v.screen
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(s.visitors, func(other visitor) bool { return other.id == v.config.ID && other.joins > v.join })
+}
+
+// countViewer returns how many of the visitor's connections have joined so far.
+func (s *Screen) countViewer(who ViewerConfig, change int) (joins int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	i := slices.IndexFunc(s.visitors, func(v visitor) bool { return v.id == who.ID })
 	if i < 0 {
 		i, s.visitors = len(s.visitors), append(s.visitors, visitor{id: who.ID, name: who.Name})
 	}
+	s.visitors[i].joins += max(change, 0)
+	joins = s.visitors[i].joins
 	if s.visitors[i].connections += change; s.visitors[i].connections == 0 {
 		s.visitors = slices.Delete(s.visitors, i, i+1)
 	}
@@ -40,4 +52,5 @@ func (s *Screen) countViewer(who ViewerConfig, change int) {
 		s.state.Viewers += change
 	}
 	s.announceLocked()
+	return joins
 }

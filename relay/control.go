@@ -2,6 +2,7 @@ package relay
 
 import (
 	"context"
+	"fmt"
 	"image"
 	"io"
 	"sync"
@@ -69,6 +70,7 @@ func (s *Screen) openControl(cfg Config) {
 		OpenDisplay: displayOpener(cfg.DialDisplay),
 		Remote:      cfg.Remote,
 		OnLease:     s.setLease,
+		OnHandBack:  s.beginHandBack,
 		OnPress:     s.control.notePress,
 		OnPointer:   s.control.movePointer,
 		OnError:     func(err error) { s.log.Warn("could not clean up after a human", "error", err) },
@@ -133,7 +135,7 @@ func (c *control) handle(event rfb.Event) {
 	case rfb.Clipboard:
 		c.gate.TellHolder(gate.Notice{Clipboard: event.Text})
 	case rfb.ClipboardTooLarge:
-		c.gate.TellHolder(gate.Notice{Err: event.Err})
+		c.gate.TellHolder(gate.Notice{Err: fmt.Errorf("%w: %w", ErrNotCopied, event.Err)})
 	}
 }
 

@@ -18,6 +18,9 @@ var (
 	ErrCannotType = keymap.ErrCannotType
 )
 
+// ErrNotCopied marks the [Notice] that text copied on the screen cannot be passed on.
+var ErrNotCopied = errors.New("too much was copied on the screen")
+
 // Input is one of [Key], [Text], [Pointer], [Clipboard], [Resize] and [ReleaseAll].
 type Input interface {
 	toGate(screen image.Point) (gate.Input, error)

@@ -98,7 +98,6 @@ func (s *Screen) HandBack(ctx context.Context, viewerID string, force bool) (Lea
 	if s.control.gate == nil {
 		return Lease{}, nil
 	}
-	defer s.beginHandBack(viewerID)()
 	l, err := s.control.gate.HandBack(ctx, viewerID, force)
 	return publicLease(l), err
 }

@@ -2,7 +2,6 @@ package relay
 
 import (
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -17,8 +16,7 @@ type Caller struct {
 
 // tenure keeps the books of a screen's changes of control.
 type tenure struct {
-	handingBack sync.Mutex
-	asker       atomic.Pointer[Caller] // whose hand-back is under way
+	asker atomic.Pointer[Caller] // whose hand-back is under way
 
 	// Guarded by the screen's mu.
 	lease                        lease.Lease
@@ -35,12 +33,8 @@ func (s *Screen) beginHandBack(viewerID string) (end func()) {
 		caller.Name = s.visitors[i].name
 	}
 	s.mu.Unlock()
-	t.handingBack.Lock()
 	t.asker.Store(&caller)
-	return func() {
-		t.asker.Store(nil)
-		t.handingBack.Unlock()
-	}
+	return func() { t.asker.Store(nil) }
 }
 
 func (t *tenure) noteLocked(next lease.Lease, now time.Time) (handedBackBy *Caller) {

@@ -25,6 +25,7 @@ type Viewer struct {
 	screen *Screen
 	config ViewerConfig
 	feed   *feed.Feed
+	join   int // which of its ID's connections this is
 
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -39,7 +40,7 @@ func (s *Screen) Join(config ViewerConfig) (*Viewer, error) {
 	}
 	v := &Viewer{screen: s, config: config, feed: s.stage.Join(config.ID), input: s.control.join(config)}
 	v.ctx, v.cancel = context.WithCancel(s.ctx)
-	s.countViewer(config, 1)
+	v.join = s.countViewer(config, 1)
 	return v, nil
 }
 

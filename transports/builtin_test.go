@@ -22,6 +22,10 @@ func builtinWatcher(t *testing.T) (*websocket.Conn, *relay.Screen, <-chan error)
 }
 
 func builtinWatcherOf(t *testing.T, webRTC *transports.WebRTC) (*websocket.Conn, *relay.Screen, <-chan error) {
+	return builtinViewer(t, webRTC, relay.ViewerConfig{ID: "watcher"})
+}
+
+func builtinViewer(t *testing.T, webRTC *transports.WebRTC, who relay.ViewerConfig) (*websocket.Conn, *relay.Screen, <-chan error) {
 	screen, err := relay.Open(relay.Config{
 		LeaseDir: t.TempDir(),
 		Dial:     func(context.Context) (io.ReadWriteCloser, error) { return nil, io.ErrClosedPipe },
@@ -30,7 +34,7 @@ func builtinWatcherOf(t *testing.T, webRTC *transports.WebRTC) (*websocket.Conn,
 	t.Cleanup(func() { screen.Close() })
 	ended := make(chan error, 1)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		ended <- webRTC.ServeBuiltin(r.Context(), w, r, screen, relay.ViewerConfig{ID: "watcher"})
+		ended <- webRTC.ServeBuiltin(r.Context(), w, r, screen, who)
 	}))
 	t.Cleanup(server.Close)
 	conn, _, err := websocket.DefaultDialer.Dial("ws"+strings.TrimPrefix(server.URL, "http"), nil)
@@ -76,5 +80,25 @@ func TestBuiltinWatcherCannotMoveTheLease(t *testing.T) {
 	}
 	if now := screen.Lease(); now.Epoch != held.Epoch {
 		t.Errorf("the lease became %+v", now)
+	}
+}
+
+func TestLateHandBackYieldsToAReconnect(t *testing.T) {
+	t.Parallel()
+	who := relay.ViewerConfig{ID: "holder", MayControl: true}
+	conn, screen, _ := builtinViewer(t, nil, who)
+	_, err := screen.TakeOver(t.Context(), relay.Takeover{ViewerID: who.ID})
+	rig.Check(t, err)
+	rig.Eventually(t, "the viewer", func() bool { return screen.State().Viewers == 1 })
+	reconnected, err := screen.Join(who)
+	rig.Check(t, err)
+	defer reconnected.Leave()
+	rig.Check(t, conn.WriteMessage(websocket.BinaryMessage, []byte("\x21"+`[{"n": 1, "epoch": 1, "beat": -3000, "do": "handback"}]`)))
+	for told := false; !told; {
+		_, message, err := conn.ReadMessage()
+		rig.Check(t, err)
+		if told = strings.Contains(string(message), "Not handed back"); !screen.Lease().Human {
+			t.Fatal("the bot was given control")
+		}
 	}
 }

@@ -29,7 +29,7 @@ func ServeRFBWebSocket(ctx context.Context, w http.ResponseWriter, r *http.Reque
 		return err
 	}
 	if who.MayControl {
-		handBackOnGoodbye(ctx, conn.Conn, screen, who.ID)
+		handBackOnGoodbye(ctx, conn, screen, who.ID)
 	}
 	err = serveStock(ctx, conn, picture.RFBWebSocket, screen, who)
 	if websocket.IsCloseError(err, websocket.CloseNormalClosure, websocket.CloseGoingAway, websocket.CloseNoStatusReceived) {
@@ -39,10 +39,11 @@ func ServeRFBWebSocket(ctx context.Context, w http.ResponseWriter, r *http.Reque
 }
 
 // handBackOnGoodbye acts before the close is echoed, so that a page which reloads finds it done.
-func handBackOnGoodbye(ctx context.Context, conn *websocket.Conn, screen *relay.Screen, viewerID string) {
+func handBackOnGoodbye(ctx context.Context, conn *socket.WebSocket, screen *relay.Screen, viewerID string) {
 	echo := conn.CloseHandler()
 	conn.SetCloseHandler(func(code int, text string) error {
-		if code == websocket.CloseNormalClosure || code == websocket.CloseGoingAway {
+		// Some clients answer any close of ours with 1000.
+		if !conn.Ended() && (code == websocket.CloseNormalClosure || code == websocket.CloseGoingAway) {
 			if _, err := screen.HandBack(ctx, viewerID, false); err != nil && !errors.Is(err, relay.ErrNotHolder) {
 				return err
 			}

@@ -210,10 +210,12 @@ func TestPrivateTakeoverDrawsTheCurtain(t *testing.T) {
 // serveWebSocket returns a URL that takes ?viewer=, and a channel that reports each session's end.
 func (h *heldScreen) serveWebSocket(ctx context.Context) (url string, ended <-chan struct{}) {
 	done := make(chan struct{}, 1)
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_ = transports.ServeRFBWebSocket(ctx, w, r, h.screen, relay.ViewerConfig{ID: r.FormValue("viewer"), MayControl: true})
 		done <- struct{}{}
 	}))
+	server.Listener = lingering{server.Listener}
+	server.Start()
 	h.t.Cleanup(server.Close)
 	return "ws" + server.URL[len("http"):] + "?viewer=", done
 }
@@ -247,7 +249,12 @@ func TestOnlyTheHoldersDeliberateCloseHandsBack(t *testing.T) {
 			rig.Check(t, ws.Close())
 		case shutDown:
 			cancel()
-			_, _, _ = ws.ReadMessage() // which answers a close with the same code, as a browser does
+			ws.SetCloseHandler(func(int, string) error { // some libraries answer any close like this
+				return ws.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.CloseNormalClosure, ""), time.Time{})
+			})
+			for err == nil {
+				_, _, err = ws.ReadMessage()
+			}
 		default:
 			rig.Check(t, ws.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(c.code, ""), time.Time{}))
 		}
@@ -275,4 +282,19 @@ func TestNoVNCTypesPastesAndCopies(t *testing.T) {
 	sink.Expect("\x01😀пароль")
 	h.SetSelection("clipboard", "копия")
 	viewer.WaitFor(`window.copied == "копия"`)
+}
+
+// lingering is a listener whose connections are slow to close, as on a busy machine.
+type lingering struct{ net.Listener }
+
+type lingeringConn struct{ net.Conn }
+
+func (l lingering) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	return lingeringConn{conn}, err
+}
+
+func (c lingeringConn) Close() error {
+	time.Sleep(100 * time.Millisecond)
+	return c.Conn.Close()
 }

@@ -2,6 +2,7 @@ package viewer_test
 
 import (
 	"image"
+	"slices"
 	"testing"
 	"time"
 
@@ -156,5 +157,31 @@ func TestHiddenPageIsSentNoPixels(t *testing.T) {
 	}
 	p.setHidden(false)
 	rig.WaitSamePicture(t, d.x.Screenshot, p.picture)
+	p.waitFreshness("live")
+}
+
+func TestPictureFromBeforeAnOutageStaysDimmed(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	p, _ := d.openOverCable("Ada", running(`
+		window.WebSocket = class extends WebSocket {
+			set onmessage(receive) {
+				super.onmessage = async (event) => {
+					if (new Uint8Array(event.data)[0] === 1) await window.stall; // heartbeats overtake pictures
+					receive?.(event);
+				};
+			}
+		}`))
+	d.x.Kill()
+	p.waitFreshness("offline")
+	time.Sleep(3 * time.Second) // more than a live picture may lag
+	p.run(`window.stall = new Promise((resolve) => window.resume = resolve);
+		window.verdicts = []; new MutationObserver(() => verdicts.push(app.dataset.freshness)).observe(app, {attributeFilter: ["data-freshness"]})`)
+	d.x.Restart()
+	p.waitFreshness("behind")
+	if verdicts := browser.Eval[[]string](p.Tab, "verdicts"); slices.Contains(verdicts, "live") {
+		t.Errorf("before the new picture was painted, the old one went %v", verdicts)
+	}
+	p.run("resume()")
 	p.waitFreshness("live")
 }

@@ -2,6 +2,7 @@ package viewer_test
 
 import (
 	"fmt"
+	"math/bits"
 	"strings"
 	"testing"
 	"time"
@@ -9,6 +10,7 @@ import (
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
+	"github.com/jezek/xgb/xproto"
 
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/internal/rig/browser"
@@ -173,4 +175,64 @@ func TestSourceThatCannotTypeSaysSo(t *testing.T) {
 	p.waitText("#toasts", "Input was dropped")
 	p.write("plain")
 	term.want("plain")
+}
+
+func (d *desk) waitKeysDown(want int) {
+	d.t.Helper()
+	rig.Eventually(d.t, fmt.Sprint(want, " keys to be down on the screen"), func() bool {
+		keymap, err := xproto.QueryKeymap(d.x.Conn()).Reply()
+		rig.Check(d.t, err)
+		down := 0
+		for _, eight := range keymap.Keys {
+			down += bits.OnesCount8(eight)
+		}
+		return down == want
+	})
+}
+
+func TestHeldKeys(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	term := d.terminal()
+	p, c := d.openOverCable("Ada")
+	p.takeOver()
+
+	t.Log("a modifier held through an outage")
+	p.down("Control", "ControlLeft", ctrl)
+	d.waitHeld(4)
+	d.x.Pause()
+	p.waitFreshness("stale")
+	d.x.Resume()
+	p.waitFreshness("live").press("a", "KeyA", ctrl)
+	p.up("Control", "ControlLeft", 0)
+	term.want("\x01")
+
+	t.Log("latched modifiers")
+	p.click("#keys-button")
+	p.click(`[data-modifier="shift"]`)
+	p.write("a")
+	p.click(`[data-modifier="control"]`)
+	p.handBack()
+	p.takeOver().write("b")
+	term.want("Ab")
+
+	t.Log("physical keys")
+	p.click("#physical")
+	p.down("z", "KeyW", 0)
+	p.down("q", "KeyA", 0)
+	d.waitKeysDown(2)
+	p.down("q", "KeyA", 0)
+	p.up("Z", "KeyW", 0)
+	d.waitKeysDown(1)
+	time.Sleep(time.Second) // the screen adds no repeats of its own
+	p.up("q", "KeyA", 0)
+	d.waitKeysDown(0)
+	p.press(".", "Period", 0)
+	term.want("waa.")
+
+	p.down("x", "KeyX", 0)
+	d.waitKeysDown(1)
+	defer c.swallow()()
+	d.waitKeysDown(0)
+	term.want("x")
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/screenrelay/screenrelay/internal/api"
+	"github.com/screenrelay/screenrelay/internal/config"
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/internal/token"
 )
@@ -149,4 +150,25 @@ func TestShutdownSaysWhyAndHandsNothingBack(t *testing.T) {
 	if lease, err := os.ReadFile(filepath.Join(f.dir.Screen("desk"), "lease.json")); !strings.Contains(string(lease), `"human"`) {
 		t.Errorf("the lease is %s, %v", lease, err)
 	}
+}
+
+func TestEventsTellOfAScreenThatHasGone(t *testing.T) {
+	home := rig.Dir(t)
+	desktop := filepath.Join(home, "bot-desktop")
+	rig.Check(t, os.Mkdir(desktop, 0o700))
+	f := start(t, func(cfg *config.Config) { cfg.Hermes = home })
+	instance := f.state(token.Watch).Instance
+	isDefault := func(e state) bool { return e.Screen == "default" && e.Instance == instance }
+	all := f.follow("/api/v1/events", func(state) {})
+	all("state", isDefault)
+	own := f.open("GET /api/v1/screens/default/events", f.token(token.Watch), nil)
+
+	rig.Check(t, os.Remove(desktop))
+	all("gone", isDefault)
+	all("heartbeat", func(state) bool { return true })
+	if told, err := io.ReadAll(own.Body); err != nil || strings.Count(string(told), "event: gone\n") != 1 {
+		t.Errorf("the screen's own stream ended with %v after:\n%s", err, told)
+	}
+	rig.Check(t, os.Mkdir(desktop, 0o700))
+	all("state", isDefault)
 }

@@ -45,6 +45,7 @@ const surface = new Surface(canvas, {
   cursor: (shape) => cursor.reshape(shape),
 });
 
+let dimmed = true;
 const statistics = new Statistics(() => link.askForReport());
 const link = new Link(screen, await viewerIdentity(screen), surface, {
   state: onState,
@@ -53,6 +54,9 @@ const link = new Link(screen, await viewerIdentity(screen), surface, {
   verdict(verdict) {
     status.showVerdict(verdict);
     power.showVerdict(verdict);
+    // The relay releases everything in an outage, so a key still held here must be pressed anew.
+    if (verdict.cause && !dimmed) controls.letGo();
+    dimmed = verdict.cause !== null;
   },
   report: (report) => statistics.show(report),
   refused: showGate,
@@ -86,11 +90,10 @@ function onState(state) {
   power.showState(state);
   handover.follow(state.lease);
   if (mine === controls.mine) return;
-  controls.letGo();
-  controls.mine = mine;
+  controls.changeHands(mine);
   // A displaced holder's focus stays in the field, lest the next Space or Enter press a button.
   field.element.tabIndex = mine ? 0 : -1;
-  clipboard.copied = "";
+  clipboard.forget();
   dismiss(refusals.watching);
   if (handingBack) element("#takeover").focus();
   focusScreen();
@@ -101,6 +104,7 @@ function onNotice({ problem, clipboard: copied }) {
   if (copied && controls.mine) tools.offerCopy(clipboard, copied);
   if (!problem) return;
   handover.refused();
+  controls.letGo();
   toast(problem);
 }
 

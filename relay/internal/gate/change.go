@@ -22,6 +22,11 @@ const (
 // and the release of its keys, or else is not answering.
 func (g *Gate) TakeOver(ctx context.Context, t lease.Takeover) (lease.Lease, error) {
 	before := g.Lease()
+	if before.HeldBy(t.ViewerID) {
+		// The holder would be told that nothing need change, only to lose control to a hand-back that is under way.
+		g.handingBack.Lock()
+		defer g.handingBack.Unlock()
+	}
 	after, err := g.cfg.Store.TakeOver(ctx, t)
 	g.Lease()
 	if after.Epoch != before.Epoch {
@@ -34,14 +39,18 @@ func (g *Gate) TakeOver(ctx context.Context, t lease.Takeover) (lease.Lease, err
 // HandBack clears the screen and gives the bot control. A screen that is connected but cannot be cleared
 // keeps the human in control, unless forced. What was not cleared is cleared as soon as the screen answers.
 func (g *Gate) HandBack(ctx context.Context, viewerID string, force bool) (lease.Lease, error) {
+	meant := g.Lease()
 	g.handingBack.Lock()
 	defer g.handingBack.Unlock()
+	defer g.cfg.OnHandBack(viewerID)()
 	from := g.Lease()
 	switch {
 	case !from.Human:
 		return from, nil
+	case !from.Continues(meant):
+		return from, lease.ErrOvertaken
 	case !from.HeldBy(viewerID) && !force:
-		return from, lease.ErrNotHolder
+		return from, fmt.Errorf("%w; let the holder hand back, or force the hand-back", lease.ErrNotHolder)
 	}
 	defer g.setClosing(from.Epoch, false)
 	err := g.finishTurn(from.Epoch, from.HeldBy(viewerID))

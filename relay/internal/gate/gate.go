@@ -45,10 +45,11 @@ type Config struct {
 	OpenDisplay func(context.Context) (*keymap.Display, error)
 	Remote      bool // a round trip is too slow to make before every input
 
-	OnLease   func(lease.Lease)    // in order, and before the change is answered
-	OnPress   func(made time.Time) // just before input that should change the picture is sent
-	OnPointer func(at image.Point) // the holder has moved it
-	OnError   func(error)          // a chore that nobody waits for has failed
+	OnLease    func(lease.Lease)                  // in order, and before the change is answered
+	OnHandBack func(viewerID string) (end func()) // around each attempt, of which there is one at a time
+	OnPress    func(made time.Time)               // just before input that should change the picture is sent
+	OnPointer  func(at image.Point)               // the holder has moved it
+	OnError    func(error)                        // a chore that nobody waits for has failed
 }
 
 // Gate guards one screen. It is safe for concurrent use.

@@ -52,11 +52,19 @@ type Hand struct {
 	buttons  uint8           // typist only
 }
 
-// Join adds a viewer's connection. notify must not block.
+// Join adds a viewer's connection. notify must not block. Whatever the viewer's earlier connections hold is
+// released: one that died in silence can linger for minutes, and its Control would turn typing into shortcuts.
 func (g *Gate) Join(viewerID string, notify func(Notice)) *Hand {
 	h := &Hand{gate: g, viewerID: viewerID, notify: notify}
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	if g.lease.HeldBy(viewerID) {
+		for earlier := range g.hands {
+			if release := (Input{Kind: ReleaseAll}); earlier.viewerID == viewerID && g.queue.hasRoom(release) {
+				g.pushLocked(job{hand: earlier, input: release})
+			}
+		}
+	}
 	g.hands[h] = struct{}{}
 	return h
 }

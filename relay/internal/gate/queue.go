@@ -1,9 +1,6 @@
 package gate
 
-import (
-	"fmt"
-	"time"
-)
+import "time"
 
 // The queue holds minutes of typing, or a few of the largest texts.
 const (
@@ -27,7 +24,7 @@ func (j job) fail(cause error) {
 	case j.done != nil:
 		j.done <- cause
 	case j.hand != nil && !j.input.Releases():
-		j.hand.notify(Notice{Err: fmt.Errorf("input was dropped: %w", cause)})
+		j.hand.notify(Notice{Err: cause})
 	}
 }
 

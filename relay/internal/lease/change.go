@@ -14,6 +14,7 @@ import (
 var (
 	ErrNotHolder = errors.New("this viewer does not hold control")
 	ErrDisplaced = errors.New("someone else has taken over from this viewer")
+	ErrOvertaken = fmt.Errorf("%w: someone took over meanwhile", ErrNotHolder)
 )
 
 const (
@@ -57,8 +58,8 @@ func (s *Store) HandBack(ctx context.Context, from Lease, cleared bool) (Lease, 
 		switch {
 		case !now.Human:
 			return nil, nil
-		case now.ViewerID != from.ViewerID || !now.Since.Equal(from.Since):
-			return nil, fmt.Errorf("%w: someone took over meanwhile", ErrNotHolder)
+		case !now.Continues(from):
+			return nil, ErrOvertaken
 		}
 		return &Lease{Since: time.Now()}, nil
 	})

@@ -5,6 +5,7 @@ package lease
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -28,6 +29,11 @@ type Lease struct {
 // HeldBy reports whether the viewer is the human in control.
 func (l Lease) HeldBy(viewerID string) bool {
 	return l.Human && viewerID != "" && l.ViewerID == viewerID
+}
+
+// Continues reports whether l is the same takeover as earlier, though it may have become private.
+func (l Lease) Continues(earlier Lease) bool {
+	return earlier.Human && l.ViewerID == earlier.ViewerID && l.Since.Equal(earlier.Since)
 }
 
 // Hash returns the form of a viewer's ID that may be shown to others.
@@ -72,10 +78,13 @@ func encode(l Lease) ([]byte, error) {
 }
 
 func decode(data []byte) (Lease, error) {
+	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
 	var r record
-	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &r); err != nil {
+	var exact map[string]any // a struct would also take "Holder", which Hermes does not
+	if err := cmp.Or(json.Unmarshal(data, &r), json.Unmarshal(data, &exact)); err != nil {
 		return Lease{}, fmt.Errorf("%s is not a lease: %w", leaseFile, err)
 	}
+	r.Holder, _ = exact["holder"].(string)
 	if r.Holder != holderAgent && r.Holder != holderHuman {
 		return Lease{}, fmt.Errorf("%s names neither %q nor %q as the holder", leaseFile, holderAgent, holderHuman)
 	}

@@ -64,7 +64,7 @@ func TestNoFileMeansTheBotHolds(t *testing.T) {
 }
 
 func TestDamagedFileLocksEveryoneOutAndKeepsTheCurtain(t *testing.T) {
-	for _, content := range []string{"", `{"holder": "ag`, "null", "[]", `{"holder": "robot"}`, `{"holder": "agent", "epoch": -1}`} {
+	for _, content := range []string{"", `{"holder": "ag`, "null", "[]", `{"holder": "robot"}`, `{"HOLDER": "agent"}`, `{"holder": "agent", "epoch": -1}`} {
 		s := NewStore(t.TempDir())
 		takeOver(t, s, Takeover{ViewerID: "a", Private: true})
 		put(t, s.dir, leaseFile, content)

@@ -11,7 +11,7 @@ import (
 const (
 	// lateAfter bounds the time from a heartbeat to the input made in sight of it.
 	lateAfter = 2500 * time.Millisecond
-	// letGoAfter is the silence after which held modifiers and buttons are released.
+	// letGoAfter is the silence after which held keys and buttons are released.
 	letGoAfter = 2 * time.Second
 )
 
@@ -93,13 +93,18 @@ func (s *Session) takeOver(ctx context.Context, e event) error {
 	return err
 }
 
-// handBack may land late, since the person has let go either way, but only on the lease that they saw.
+// handBack ends only the lease that the person saw. It may land late, since they have let go either way,
+// unless they have reconnected meanwhile, and been shown that they are still in control.
 func (s *Session) handBack(ctx context.Context, e event) error {
-	if !s.who.MayControl {
+	switch lease := s.screen.Lease(); {
+	case !s.who.MayControl:
 		return errWatchOnly
-	}
-	if lease := s.screen.Lease(); lease.Human && lease.Epoch != e.Epoch {
+	case !lease.Human:
+		return nil
+	case lease.Epoch != e.Epoch:
 		return errChanged
+	case s.late(e) && s.viewer.Superseded():
+		return errLate
 	}
 	_, err := s.screen.HandBack(ctx, s.who.ID, e.Force)
 	return err

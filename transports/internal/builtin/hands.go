@@ -11,19 +11,20 @@ import (
 // The keysyms of Shift, Control, Alt and Super, in the order of their bits in an event.
 var modifierKeysyms = [...]uint32{0xffe1, 0xffe3, 0xffe9, 0xffeb}
 
-// hands turns events into input. Each event says which modifiers it was made under, and a key is
-// pressed and released in one step, so an event that is dropped or late leaves nothing to repeat.
+// hands turns events into input. Each event says which modifiers it was made under, and one that is
+// dropped or late releases everything, so nothing stays down by mistake.
 type hands struct {
 	send func(epoch uint64, input relay.Input) error
 
 	epoch     uint64
 	modifiers uint8
 	buttons   uint8
+	heldKeys  bool // others than modifiers may be down
 }
 
 func (h *hands) perform(e event) error {
 	if e.Epoch != h.epoch { // the change of control released everything
-		h.epoch, h.modifiers, h.buttons = e.Epoch, 0, 0
+		*h = hands{send: h.send, epoch: e.Epoch}
 	}
 	switch e.Do {
 	case "text":
@@ -33,7 +34,15 @@ func (h *hands) perform(e event) error {
 	case "modifiers":
 		return h.hold(e.Modifiers)
 	case "key":
-		return h.tap(e)
+		if err := h.press(e); err != nil {
+			return err
+		}
+		return h.send(h.epoch, relay.Key{Keysym: e.Keysym})
+	case "keydown":
+		h.heldKeys = true
+		return h.press(e)
+	case "keyup":
+		return h.send(h.epoch, relay.Key{Keysym: e.Keysym})
 	case "move", "release":
 		return h.point(e, h.buttons&^e.buttonMask())
 	case "press":
@@ -63,14 +72,11 @@ func (h *hands) hold(modifiers uint8) error {
 	return nil
 }
 
-func (h *hands) tap(e event) error {
+func (h *hands) press(e event) error {
 	if err := h.hold(e.Modifiers); err != nil {
 		return err
 	}
-	if err := h.send(h.epoch, relay.Key{Keysym: e.Keysym, Down: true}); err != nil {
-		return err
-	}
-	return h.send(h.epoch, relay.Key{Keysym: e.Keysym})
+	return h.send(h.epoch, relay.Key{Keysym: e.Keysym, Down: true})
 }
 
 func (h *hands) point(e event, buttons uint8) error {
@@ -82,8 +88,8 @@ func (h *hands) point(e event, buttons uint8) error {
 }
 
 func (h *hands) letGo() {
-	if h.modifiers|h.buttons != 0 {
-		h.modifiers, h.buttons = 0, 0
+	if h.modifiers|h.buttons != 0 || h.heldKeys {
+		h.modifiers, h.buttons, h.heldKeys = 0, 0, false
 		_ = h.send(h.epoch, relay.ReleaseAll{}) // refused only if a change of control has released them already
 	}
 }
@@ -97,5 +103,5 @@ func (e event) buttonMask() uint8 {
 
 // isPress reports whether the person must be told when the event is lost.
 func (e event) isPress() bool {
-	return e.Do != "move" && e.Do != "release" && e.Do != "modifiers"
+	return e.Do != "move" && e.Do != "release" && e.Do != "modifiers" && e.Do != "keyup"
 }

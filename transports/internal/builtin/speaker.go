@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"context"
+	"errors"
 	"image"
 	"reflect"
 	"time"
@@ -33,6 +34,8 @@ type speaker struct {
 	moved       <-chan struct{} // nil while pointerRest runs
 	pointerRest *time.Timer
 	stateDue    bool // viewers came or went, which can wait for the next beat
+
+	resumedAt time.Time // while resuming, when the feed had planned all that was due; zero until then
 
 	// What the viewer was last told.
 	screenState    relay.State
@@ -76,14 +79,41 @@ func (s *speaker) run(ctx context.Context) error {
 
 // sendPicture sends one at most, so that a busy screen cannot keep heartbeats waiting.
 func (s *speaker) sendPicture() error {
+	interrupted := s.hidden.Load() || s.screenState.Freshness != relay.Live
+	if interrupted {
+		s.resuming.Store(true)
+		s.resumedAt = time.Time{}
+	}
 	if message, ok := s.pictures.Next(); ok {
 		s.viewer.Feed().Wake()
 		return s.send(message.Head, message.Body)
 	}
-	if s.beat.unsentAge > lagging && s.unsentAge() <= lagging {
+	if s.resuming.Load() && !interrupted {
+		s.followResumption()
+	}
+	if s.beat.unsentAge > lagging && !s.resuming.Load() && s.unsentAge() <= lagging {
 		return s.sendHeartbeat()
 	}
 	return nil
+}
+
+// followResumption ends it once all that was due at its start has been sent.
+func (s *speaker) followResumption() {
+	if s.resumedAt.IsZero() {
+		s.resumedAt = time.Now()
+	}
+	s.resuming.Store(s.unsentAge() > time.Since(s.resumedAt))
+}
+
+// vouch returns how long ago the true picture was what the viewer has been sent.
+func (s *speaker) vouch(screen relay.State, now time.Time) time.Duration {
+	switch {
+	case screen.Freshness != relay.Live:
+		return max(s.unsentAge(), now.Sub(screen.ConfirmedAt))
+	case s.resuming.Load():
+		return never
+	}
+	return s.unsentAge()
 }
 
 func (s *speaker) unsentAge() time.Duration {
@@ -112,7 +142,7 @@ func (s *speaker) sendHeartbeat() error {
 		// The viewer ignores a beat that is not later than the last.
 		beat:     max(now.Sub(s.began), s.beat.beat+time.Millisecond),
 		upstream: upstreamCodes[screen.Freshness], confirmedAge: now.Sub(screen.ConfirmedAt),
-		picture: s.pictures.LastSent(), unsentAge: s.unsentAge(),
+		picture: s.pictures.LastSent(), unsentAge: s.vouch(screen, now),
 		echo: s.echo(now), applied: s.applied.Load(),
 	}
 	s.scratch = s.beat.appendTo(s.scratch[:0])
@@ -175,7 +205,10 @@ func (s *speaker) sendPointer() error {
 }
 
 func (s *speaker) sendRelayNotice(n relay.Notice) error {
-	if n.Err != nil {
+	switch {
+	case errors.Is(n.Err, relay.ErrNotCopied):
+		return s.sendNotice(notice{Problem: describe("Not copied", n.Err)})
+	case n.Err != nil:
 		return s.sendNotice(notice{Problem: describe(inputDropped, n.Err)})
 	}
 	return s.sendNotice(notice{Clipboard: n.Clipboard})

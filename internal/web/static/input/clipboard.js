@@ -75,6 +75,12 @@ export class Clipboard {
     return !this.#screenIsNewer;
   }
 
+  /** The screen's clipboard is cleared at a hand-back, and is another's after a takeover. */
+  forget() {
+    this.copied = "";
+    this.#screenIsNewer = false;
+  }
+
   #takeChord() {
     const chord = this.#chord;
     this.#chord = null;

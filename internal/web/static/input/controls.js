@@ -1,5 +1,5 @@
 import { maxTextBytes } from "../link/protocol.js";
-import { keysymOf } from "./keysyms.js";
+import { keysymOf, Modifier } from "./keysyms.js";
 
 export const Button = Object.freeze({ left: 0, middle: 1, right: 2, wheelUp: 3, wheelDown: 4, wheelLeft: 5, wheelRight: 6 });
 
@@ -18,6 +18,8 @@ export class Controls {
   /** The modifiers that are down on the screen. */
   held = 0;
   #latched = 0;
+  /** @type {Map<string, number>} the keysyms of the other keys that are down there, by position */
+  #keys = new Map();
   #link;
   #listener;
 
@@ -36,11 +38,32 @@ export class Controls {
    */
   strike(stroke) {
     if ("text" in stroke && !(this.#latched && [...stroke.text].length === 1)) return this.sendText("text", stroke.text);
-    const { key, modifiers } = "key" in stroke ? stroke : { key: stroke.text, modifiers: 0 };
+    const { key, modifiers } = "key" in stroke ? stroke : { key: this.#shifted(stroke.text), modifiers: 0 };
     if (!this.#permitted()) return false;
     this.#send({ do: "key", keysym: keysymOf(key), modifiers: modifiers | this.#latched });
     this.#unlatch(modifiers);
     return true;
+  }
+
+  /**
+   * Holds the key at a position down, or repeats it.
+   * @param {string} position
+   * @param {{key: string, modifiers: number}} chord
+   */
+  keyDown(position, { key, modifiers }) {
+    if (!this.#permitted()) return;
+    const keysym = keysymOf(key);
+    if (this.#keys.get(position) !== keysym) this.keyUp(position);
+    this.#keys.set(position, keysym);
+    this.#send({ do: "keydown", keysym, modifiers: modifiers | this.#latched });
+    this.#unlatch(modifiers);
+  }
+
+  /** @param {string} position */
+  keyUp(position) {
+    const keysym = this.#keys.get(position);
+    this.#keys.delete(position);
+    if (keysym) this.#send({ do: "keyup", keysym });
   }
 
   /**
@@ -106,7 +129,27 @@ export class Controls {
   /** Releases every key and button. */
   letGo() {
     this.held = 0;
+    this.#keys.clear();
     if (this.mine) this.#link.send({ do: "letgo" });
+  }
+
+  /**
+   * Nothing that was held or latched carries over a change of control.
+   * @param {boolean} mine
+   */
+  changeHands(mine) {
+    this.letGo();
+    this.latch(this.#latched);
+    this.mine = mine;
+  }
+
+  /**
+   * The screen would lift a latched Shift to type a small letter.
+   * @param {string} character
+   */
+  #shifted(character) {
+    const upper = character.toUpperCase();
+    return this.#latched & Modifier.shift && upper.length === character.length ? upper : character;
   }
 
   /** @param {number} stillHeld */

@@ -6,7 +6,7 @@ const modifierKeys = new Set(["Shift", "Control", "Alt", "AltGraph", "Meta"]);
 /**
  * Turns key events into taps. Only modifiers are ever held on the screen, so a
  * key-up that is late, missing or under another symbol can do no harm, and
- * repeats come from the person's own keyboard.
+ * repeats come from the person's own keyboard. Physical keys are held instead.
  */
 export class Keyboard {
   /** Send US positions, whatever the layout. */
@@ -34,6 +34,9 @@ export class Keyboard {
     });
     field.element.addEventListener("keyup", (event) => {
       if (event.key === "AltGraph" || event.code === "AltRight") this.#altGraph = false;
+      // While Cmd is down, a Mac reports no other key coming up.
+      if (event.key === "Meta" && this.physical) controls.letGo();
+      controls.keyUp(event.code);
       this.#hold(event);
     });
     field.element.addEventListener("blur", () => {
@@ -57,7 +60,8 @@ export class Keyboard {
     if ("key" in stroke && this.#clipboard.awaitPaste(stroke)) return;
     event.preventDefault();
     this.#clipboard.finishPaste();
-    this.#controls.strike(stroke);
+    if (this.physical && "key" in stroke && event.code && !event.metaKey) this.#controls.keyDown(event.code, stroke);
+    else this.#controls.strike(stroke);
   }
 
   /**

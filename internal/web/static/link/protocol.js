@@ -59,7 +59,8 @@ export const Type = Object.freeze({
  * @typedef {{version: number, known: boolean, x: number, y: number}} Pointer
  *
  * @typedef {{do: "modifiers", modifiers: number}
- *   | {do: "key", keysym: number, modifiers: number}
+ *   | {do: "key" | "keydown", keysym: number, modifiers: number}
+ *   | {do: "keyup", keysym: number}
  *   | {do: "text" | "clipboard", text: string}
  *   | {do: "move", x: number, y: number, modifiers: number}
  *   | {do: "press" | "release" | "click", button: number, x: number, y: number, modifiers: number}

@@ -5,7 +5,7 @@ import { Paths } from "./paths.js";
 import { eventsMessage, paintedMessage, pulseMessage, Reader, readHeartbeat, readPointer, Type } from "./protocol.js";
 
 const pulseInterval = 400;
-const presses = new Set(["key", "text", "clipboard", "press", "click"]);
+const presses = new Set(["key", "keydown", "text", "clipboard", "press", "click"]);
 
 /**
  * @typedef {object} SessionListener
