@@ -16,7 +16,7 @@ import (
 
 const (
 	maxCommand = 100 << 20 // bytes, as many as Chromium takes
-	// farewellPatience bounds the closing of each side, which a takeover waits for.
+	// farewellPatience bounds the closing of the client's side, and twice that the browser's, which a takeover waits for.
 	farewellPatience = 500 * time.Millisecond
 	// closeHumanHasControl is the WebSocket close code for HTTP's 423.
 	closeHumanHasControl = 4423
@@ -53,7 +53,7 @@ func Browse(ctx context.Context, screen *screens.Screen, accept func() (*websock
 		}
 		defer client.Close()
 		client.SetReadLimit(maxCommand)
-		return (&session{screen, epoch, client, browser}).run(ctx)
+		return (&session{screen, epoch, client, browser, newPauses()}).run(ctx)
 	})
 }
 
@@ -61,32 +61,33 @@ type session struct {
 	screen          *screens.Screen
 	epoch           uint64
 	client, browser *websocket.Conn
+	pauses          *pauses
 }
 
 func (s *session) run(ctx context.Context) error {
 	ctx, end := context.WithCancelCause(ctx)
-	var commands, events sync.WaitGroup
-	commands.Go(func() { end(s.pump(ctx, s.client, s.browser, s.noteCommand)) })
-	events.Go(func() { end(s.pump(ctx, s.browser, s.client, func([]byte) {})) })
+	var commands, events, farewell sync.WaitGroup
+	commands.Go(func() { end(s.passCommands(ctx)) })
+	events.Go(func() { s.passEvents(ctx, end) })
 	<-ctx.Done()
 
 	code, reason := websocket.CloseGoingAway, context.Cause(ctx).Error()
 	if s.screen.Lease().Epoch != s.epoch {
 		code, reason = closeHumanHasControl, "human_has_control"
 	}
-	var farewells sync.WaitGroup
-	farewells.Go(func() {
+	farewell.Go(func() {
 		sayFarewell(s.client, code, reason[:min(len(reason), maxCloseReason)])
 		s.client.Close()
 	})
-	// Chromium hangs up in answer, once it has taken every command before this.
-	impatient := time.AfterFunc(farewellPatience, func() { s.browser.Close() })
+	impatient := time.AfterFunc(2*farewellPatience, func() { s.browser.Close() })
 	defer impatient.Stop()
+	commands.Wait()
+	s.pauses.end(s.browser)
+	// Chromium hangs up in answer, once it has taken every command before this.
 	sayFarewell(s.browser, websocket.CloseNormalClosure, "")
 	events.Wait()
 	_, _ = io.Copy(io.Discard, s.browser.NetConn())
-	farewells.Wait()
-	commands.Wait()
+	farewell.Wait()
 	return context.Cause(ctx)
 }
 
@@ -94,25 +95,47 @@ func sayFarewell(to *websocket.Conn, code int, reason string) {
 	_ = to.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(code, reason), time.Now().Add(farewellPatience)) // it may have gone
 }
 
-// pump rereads the lease between taking a message and passing it on, since another process may have taken over.
-func (s *session) pump(ctx context.Context, from, to *websocket.Conn, note func([]byte)) error {
+func (s *session) passCommands(ctx context.Context) error {
 	for {
-		kind, message, err := from.ReadMessage()
-		switch {
-		case err != nil && from == s.browser:
-			return errBrowserClosed
-		case err != nil:
+		kind, message, err := s.client.ReadMessage()
+		if err != nil {
 			return err
-		case ctx.Err() != nil:
-			return context.Cause(ctx)
-		case s.screen.Lease().Epoch != s.epoch:
-			return screens.ErrHumanHasControl
 		}
-		note(message)
-		if err := to.WriteMessage(kind, message); err != nil {
+		if err := s.fence(ctx); err != nil {
 			return err
+		}
+		s.noteCommand(message)
+		if err := s.browser.WriteMessage(kind, message); err != nil {
+			return errBrowserClosed
 		}
 	}
+}
+
+// passEvents reads on after the client is cut off, to learn what the session leaves paused.
+func (s *session) passEvents(ctx context.Context, end context.CancelCauseFunc) {
+	defer s.pauses.settle()
+	for {
+		kind, message, err := s.browser.ReadMessage()
+		if err != nil {
+			end(errBrowserClosed)
+			return
+		}
+		s.pauses.noteEvent(message)
+		if err = s.fence(ctx); err == nil {
+			err = s.client.WriteMessage(kind, message)
+		}
+		if err != nil {
+			end(err)
+		}
+	}
+}
+
+// fence rereads the lease between taking a message and passing it on, since another process may have taken over.
+func (s *session) fence(ctx context.Context) error {
+	if ctx.Err() == nil && s.screen.Lease().Epoch != s.epoch {
+		return screens.ErrHumanHasControl
+	}
+	return context.Cause(ctx)
 }
 
 var errBrowserClosed = errors.New("the browser has closed; connect again to start it")
@@ -129,9 +152,15 @@ func (s *session) noteCommand(message []byte) {
 	s.screen.Touch()
 	var command struct {
 		Method string
-		Params struct{ Type string }
+		Params struct {
+			Type                   string
+			WaitForDebuggerOnStart bool
+		}
 	}
 	_ = json.Unmarshal(message, &command) // the browser judges it
+	if command.Params.WaitForDebuggerOnStart {
+		s.pauses.asked = true
+	}
 	if actingCommands[[2]string{command.Method, command.Params.Type}] {
 		s.screen.BotActs("")
 		s.screen.Analytics().NoteAction()

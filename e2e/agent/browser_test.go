@@ -1,0 +1,177 @@
+package agent_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/gorilla/websocket"
+
+	"github.com/screenrelay/screenrelay/internal/desktop/chromium"
+	"github.com/screenrelay/screenrelay/internal/rig"
+)
+
+// site tells which paths were fetched. Its pages fetch /ran/PATH once their script runs, and /start does what /orders says.
+type site struct {
+	url     string
+	fetched sync.Map
+	orders  chan string
+}
+
+func newSite(t *testing.T) *site {
+	s := &site{orders: make(chan string)}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if s.fetched.Store(r.URL.Path, true); r.URL.Path != "/orders" {
+			fmt.Fprint(w, `<!doctype html><title>page</title><textarea autofocus></textarea><script>fetch("/ran" + location.pathname);
+				(async () => { while (location.pathname === "/start") eval(await (await fetch("/orders")).text()) })()</script>`)
+			return
+		}
+		select {
+		case order := <-s.orders:
+			fmt.Fprint(w, order)
+		case <-r.Context().Done():
+		}
+	}))
+	t.Cleanup(func() { server.CloseClientConnections(); server.Close() })
+	s.url = server.URL
+	return s
+}
+
+func (s *site) order(t *testing.T, script string) {
+	t.Helper()
+	select {
+	case s.orders <- script:
+	case <-time.After(rig.Patience):
+		t.Fatalf("the page is frozen before %s", script)
+	}
+}
+
+func (s *site) has(path string) bool { _, fetched := s.fetched.Load(path); return fetched }
+
+func (s *site) await(t *testing.T, path string) {
+	t.Helper()
+	rig.Eventually(t, path+" to be fetched", func() bool { return s.has(path) })
+}
+
+func (d *desk) cdpURL() string {
+	return "ws" + strings.TrimPrefix(d.relay.URL, "http") + screenPath + "/cdp"
+}
+
+// A script is a Node process that uses Playwright as it is told.
+type script struct {
+	t       *testing.T
+	in      io.Writer
+	out     *os.File
+	results *json.Decoder
+}
+
+func (d *desk) startPlaywright() script {
+	node := exec.Command("node", "testdata/playwright.test.mjs", d.cdpURL(), d.agent)
+	in, err := node.StdinPipe()
+	rig.Check(d.t, err)
+	out, written, err := os.Pipe()
+	rig.Check(d.t, err)
+	node.Stdout = written
+	rig.Start(d.t, node)
+	rig.Check(d.t, written.Close())
+	return script{d.t, in, out, json.NewDecoder(out)}
+}
+
+// expect runs JavaScript, in which `bot` is that of playwright.test.mjs, and looks for want in its result or error.
+func (s script) expect(want, code string) {
+	s.t.Helper()
+	fmt.Fprintln(s.in, strings.ReplaceAll(code, "\n", " "))
+	rig.Check(s.t, s.out.SetReadDeadline(time.Now().Add(rig.Patience)))
+	var got string
+	if err := s.results.Decode(&got); err != nil || !strings.Contains(got, want) {
+		s.t.Fatalf("%s: got %.500q, %v; want %q", code, got, err, want)
+	}
+}
+
+func TestBrowser(t *testing.T) {
+	profile := rig.Dir(t)
+	d, site := newDesk(t, "--browser-profile", profile), newSite(t)
+	d.x.StartChromium("--user-data-dir="+profile, "--remote-debugging-port=0", "--disable-popup-blocking")
+	rig.Eventually(t, "the browser", func() bool { return chromium.Profile(profile).Process().Alive() })
+	expect := d.startPlaywright().expect
+	expect("page", fmt.Sprintf(`await bot.connect(); await bot.page.goto(%q); await bot.page.click("textarea"); return bot.page.title()`, site.url+"/start"))
+	if d.state().Run.ID == "" {
+		t.Error("using the browser began no run")
+	}
+	expect("5000000", `return (await bot.page.evaluate((text) => text, "x".repeat(5e6))).length`)
+
+	t.Log("the bot's keys reach a page exactly")
+	const text = "Größe: 5€, Привет мир, 中文字符测试，日本語のテキストです 😀"
+	d.act(`{"action": "mouse_move", "coordinate": [400, 400]}, ` + typing(text))
+	expect("typed", fmt.Sprintf(`await bot.page.waitForFunction((text) => document.querySelector("textarea").value === text, %q); return "typed"`, text))
+
+	for how, takeOver := range d.takeovers() {
+		t.Log("a takeover", how)
+		name := strings.Fields(how)[0]
+		expect("asked", `bot.pending = bot.page.evaluate(() => new Promise((resolve) => window.tell = resolve)).catch(String);
+			await bot.page.waitForFunction(() => window.tell); return "asked"`)
+		stuck := d.pausePopup(site, "/"+name+"-before")
+
+		takeOver()
+		site.order(t, fmt.Sprintf(`console.log("secret"); tell("secret"); delete window.tell; open("/%s-secret")`, name))
+		site.await(t, "/ran/"+name+"-before")
+		site.await(t, "/ran/"+name+"-secret")
+		if rest := awaitMessage(t, stuck, "4423: human_has_control"); strings.Contains(rest, name+"-secret") {
+			t.Errorf("a session learnt of the human's popup: %s", rest)
+		}
+		expect("closed", `await bot.closed; return bot.pending`)
+		expect("leaked: .", `return "leaked: " + bot.heard.filter((text) => text.includes("secret")) + "."`)
+		expect("423", `await bot.connect()`)
+		d.handBack()
+		expect(text, `await bot.connect(); bot.heard = []; return bot.page.inputValue("textarea")`)
+	}
+
+	// Playwright resumes each popup's script itself, so it would hide what these sessions leave.
+	expect("closed", `await bot.browser.close(); return "closed"`)
+	t.Log("an agent that dies leaves no page frozen")
+	d.pausePopup(site, "/orphan").Close()
+	site.await(t, "/ran/orphan")
+	t.Log("nor does one that is cut off before it resumes a popup")
+	d.pausePopup(site, "/cut-off")
+	d.takeOver()
+	site.await(t, "/ran/cut-off")
+	site.order(t, "")
+}
+
+// pausePopup opens a session that has Chromium pause each new window for it, and then a popup that it never resumes.
+func (d *desk) pausePopup(site *site, path string) *websocket.Conn {
+	conn, response, err := websocket.DefaultDialer.Dial(d.cdpURL(), http.Header{"Authorization": {"Bearer " + d.agent}})
+	rig.Check(d.t, err)
+	response.Body.Close()
+	d.t.Cleanup(func() { conn.Close() })
+	rig.Check(d.t, conn.WriteMessage(websocket.TextMessage,
+		[]byte(`{"id": 1, "method": "Target.setAutoAttach", "params": {"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true}}`)))
+	awaitMessage(d.t, conn, `"id":1,`)
+	site.order(d.t, fmt.Sprintf("open(%q)", path))
+	awaitMessage(d.t, conn, `"waitingForDebugger":true`)
+	if site.has("/ran" + path) {
+		d.t.Fatal("the popup was not paused, so the test shows nothing")
+	}
+	return conn
+}
+
+// awaitMessage reads until a message, or the way that the connection ends, has the text. It returns all that it read.
+func awaitMessage(t *testing.T, conn *websocket.Conn, text string) (read string) {
+	t.Helper()
+	rig.Check(t, conn.SetReadDeadline(time.Now().Add(rig.Patience)))
+	for !strings.Contains(read, text) {
+		_, message, err := conn.ReadMessage()
+		if read += fmt.Sprint(string(message), err); err != nil && !strings.Contains(read, text) {
+			t.Fatalf("no %s in %s", text, read)
+		}
+	}
+	return read
+}

@@ -1,0 +1,92 @@
+package agent_test
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"image"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/screenrelay/screenrelay/internal/rig"
+)
+
+type toolClient struct {
+	*mcp.ClientSession
+	t *testing.T
+}
+
+func connectTools(t *testing.T, server *exec.Cmd) toolClient {
+	server.Stderr = t.Output()
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: server}, nil)
+	rig.Check(t, err)
+	t.Cleanup(func() { rig.Check(t, session.Close()) })
+	return toolClient{session, t}
+}
+
+// expect calls a tool and looks for want in its answer, written as text.
+func (c toolClient) expect(want, tool, arguments string) {
+	c.t.Helper()
+	result, err := c.CallTool(c.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
+	rig.Check(c.t, err)
+	got := map[bool]string{true: "error", false: "ok"}[result.IsError]
+	for _, content := range result.Content {
+		switch content := content.(type) {
+		case *mcp.TextContent:
+			got += " " + content.Text
+		case *mcp.ImageContent:
+			got += fmt.Sprint(" picture ", rig.DecodePNG(c.t, content.Data).Rect.Size())
+		}
+	}
+	if !strings.Contains(got, want) || result.IsError != strings.HasPrefix(want, "error") {
+		c.t.Fatalf("%s %s: got %q, want %q", tool, arguments, got, want)
+	}
+}
+
+func (c toolClient) wantEveryToolRefused() {
+	c.t.Helper()
+	listed, err := c.ListTools(c.t.Context(), nil)
+	rig.Check(c.t, err)
+	arguments := map[string]string{"computer": `{"action": "screenshot"}`, "ask_for_help": `{"reason": "again"}`}
+	for _, tool := range listed.Tools {
+		if tool.Name != "state" {
+			c.expect("error human_has_control", tool.Name, cmp.Or(arguments[tool.Name], "{}"))
+		}
+	}
+	c.expect(`"holder":"human"`, "state", `{}`)
+}
+
+func TestMCP(t *testing.T) {
+	d := newDesk(t)
+	sink := d.x.StartKeySink()
+	tools := connectTools(t, d.relay.Command("mcp", "--width", "400"))
+	tools.expect("picture (400,300)", "capture", `{}`)
+	tools.expect("picture (400,100)", "capture", `{"region": [0, 0, 200, 50]}`)
+	tools.expect("picture (400,300)", "computer", `{"action": "type", "text": "né 中"}`)
+	sink.Expect("né 中")
+	tools.expect("Done.", "computer", `{"action": "mouse_move", "coordinate": [100, 50], "screenshot": false}`)
+	tools.expect("[100, 50]", "computer", `{"action": "cursor_position"}`)
+	if at, _ := d.x.Pointer(); at != image.Pt(201, 101) {
+		t.Errorf("the pointer is at %v", at)
+	}
+	tools.expect("error bad_request", "computer", `{"action": "left_click", "coordinate": [400, 0]}`)
+	tools.expect("shown", "ask_for_help", `{"reason": "a login"}`)
+	tools.expect(`"help":{"reason":"a login"`, "state", `{}`)
+
+	d.takeOver()
+	tools.wantEveryToolRefused()
+	d.handBack()
+	d.expect("ok", "GET /capture", "") // by another agent
+	tools.expect("error stale_epoch", "computer", `{"action": "type", "text": "blind"}`)
+	tools.expect("picture", "computer", `{"action": "screenshot"}`)
+	tools.expect("Done.", "computer", `{"action": "key", "text": "Return", "screenshot": false}`)
+	sink.Expect("né 中\r")
+
+	d.relay.Kill()
+	tools.expect("error no relay is serving", "capture", `{}`)
+	d.relay.Restart()
+	tools.expect("picture", "capture", `{}`)
+}

@@ -1,0 +1,117 @@
+package viewer_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/screenrelay/screenrelay/internal/rig"
+)
+
+func (d *desk) asBot(route, body string) {
+	d.t.Helper()
+	request, err := http.NewRequest(http.MethodPost, d.relay.URL+"/api/v1/screens/desk"+route, strings.NewReader(body))
+	rig.Check(d.t, err)
+	request.Header.Set("Authorization", "Bearer "+d.relay.Token("agent"))
+	response, err := http.DefaultClient.Do(request)
+	rig.Check(d.t, err)
+	if response.Body.Close(); response.StatusCode != http.StatusOK {
+		d.t.Fatalf("%s: %s", route, response.Status)
+	}
+}
+
+func (d *desk) openWall(setup ...func(*page)) *page {
+	p := openPage(d.t, plain(d.relay.URL)+"/#token="+d.relay.Token("control"), setup...)
+	p.WaitFor(visible(".card"))
+	return p
+}
+
+func TestRequestForHelp(t *testing.T) {
+	t.Parallel()
+	const reason = "Sign in, <b>please</b> ✓"
+	d := newDesk(t)
+	ada, wall := d.open("Ada", phone), d.openWall()
+	d.asBot("/help", fmt.Sprintf(`{"reason": %q}`, reason))
+	ada.waitText("#reason", reason)
+	wall.waitText(".asking .reason", reason)
+	if !ada.is(`document.title.startsWith("Needs help")`) {
+		t.Error("the tab's title does not tell")
+	}
+	look("help", wall, ada)
+	ada.click("#dismiss")
+	ada.WaitFor("!" + visible("#reason"))
+	wall.waitText(".chip", "Bot is in control")
+	d.wantLease("agent", 0)
+}
+
+// puppet lets a test move a page's clock on, cut its link, and know which run it has acted on.
+const puppet = `{
+	const [realNow, realFetch] = [Date.now, fetch];
+	Object.assign(window, {skipped: 0, cut: false});
+	Date.now = () => realNow() + skipped;
+	window.fetch = async (...args) => {
+		if (cut) throw new TypeError("cut");
+		const response = await realFetch(...args), json = response.json.bind(response);
+		response.json = async () => {
+			const states = await json();
+			setTimeout(() => Object.assign(window, {lastRun: states[0]?.run?.id, polls: (window.polls ?? 0) + 1}));
+			return states;
+		};
+		return response;
+	};
+}`
+
+func TestOpenWhenTheBotUsesIt(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	wall := d.openWall(running(puppet))
+	act := func(run string) {
+		d.asBot("/actions", fmt.Sprintf(`{"run": %q, "actions": [{"action": "mouse_move", "coordinate": [9, 9]}]}`, run))
+	}
+	// want checks the panel once the page has heard of the run, and heard again.
+	want := func(open bool, run, when string) {
+		t.Helper()
+		wall.run("window.polls = 0")
+		wall.WaitFor(fmt.Sprintf("polls > 1 && lastRun === %q", run))
+		if wall.is(visible("#spotlight")) != open {
+			t.Fatalf("%s: open is %v", when, !open)
+		}
+	}
+	halfAMinuteLater := func() { wall.run("skipped += 31000; polls = 0"); wall.WaitFor("polls > 2") }
+
+	act("first")
+	want(false, "first", "by default")
+	wall.click(".switch input")
+	act("first")
+	want(false, "first", "for a run under way")
+	wall.Navigate(plain(d.relay.URL) + "/")
+	want(false, "first", "for a run from before the page")
+
+	wall.run(`document.querySelector(".card").focus()`)
+	act("second")
+	want(true, "second", "as a run begins")
+	wall.WaitFor(`document.querySelector("#spotlight iframe").contentDocument.querySelector("#app")?.dataset.freshness === "live"`)
+	if !wall.is(`document.activeElement.matches(".card")`) {
+		t.Error("the screen took the keyboard")
+	}
+	look("spotlight", wall, nil)
+
+	wall.click("#spotlight button")
+	act("third")
+	want(false, "third", "again within 30 s")
+	halfAMinuteLater()
+	act("second")
+	want(false, "second", "for a run that was closed")
+
+	wall.run("cut = true")
+	wall.waitText("#summary", "reach")
+	act("missed")
+	wall.run("skipped += 31000; cut = false")
+	want(false, "missed", "for a run that began while the link was down")
+	act("last")
+	want(true, "last", "for a later run")
+	wall.press("Escape", "Escape", 0)
+	want(false, "last", "after Escape")
+	d.wantLease("agent", 0)
+}
