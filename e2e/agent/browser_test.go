@@ -99,8 +99,7 @@ func (s script) expect(want, code string) {
 func TestBrowser(t *testing.T) {
 	profile := rig.Dir(t)
 	d, site := newDesk(t, "--browser-profile", profile), newSite(t)
-	d.x.StartChromium("--user-data-dir="+profile, "--remote-debugging-port=0", "--disable-popup-blocking")
-	rig.Eventually(t, "the browser", func() bool { return chromium.Profile(profile).Process().Alive() })
+	t.Cleanup(chromium.Profile(profile).Quit) // which the first session starts
 	expect := d.startPlaywright().expect
 	expect("page", fmt.Sprintf(`await bot.connect(); await bot.page.goto(%q); await bot.page.click("textarea"); return bot.page.title()`, site.url+"/start"))
 	if d.state().Run.ID == "" {
@@ -121,17 +120,21 @@ func TestBrowser(t *testing.T) {
 		stuck := d.pausePopup(site, "/"+name+"-before")
 
 		takeOver()
-		site.order(t, fmt.Sprintf(`console.log("secret"); tell("secret"); delete window.tell; open("/%s-secret")`, name))
+		site.order(t, fmt.Sprintf(`console.log("secret"); reportError(new Error("secret")); tell("secret"); delete window.tell; open("/%s-secret")`, name))
 		site.await(t, "/ran/"+name+"-before")
 		site.await(t, "/ran/"+name+"-secret")
 		if rest := awaitMessage(t, stuck, "4423: human_has_control"); strings.Contains(rest, name+"-secret") {
 			t.Errorf("a session learnt of the human's popup: %s", rest)
 		}
 		expect("closed", `await bot.closed; return bot.pending`)
-		expect("leaked: .", `return "leaked: " + bot.heard.filter((text) => text.includes("secret")) + "."`)
 		expect("423", `await bot.connect()`)
 		d.handBack()
-		expect(text, `await bot.connect(); bot.heard = []; return bot.page.inputValue("textarea")`)
+		expect(text, `await bot.connect(); return bot.page.inputValue("textarea")`)
+		// Chromium replays a page's log to each new session.
+		expect("heard: later.", `const logged = bot.page.waitForEvent("console"); await bot.page.evaluate(() => console.log("later")); await logged;
+			const past = [...await bot.page.consoleMessages()].map((message) => message.text());
+			const all = [...bot.heard.splice(0), ...past, ...await bot.page.pageErrors()].map(String);
+			return "heard: " + [...new Set(all.filter((text) => /secret|later/.test(text)))] + "."`)
 	}
 
 	// Playwright resumes each popup's script itself, so it would hide what these sessions leave.

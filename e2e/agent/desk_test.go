@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"image"
 	"io"
+	"log"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -23,6 +24,14 @@ const (
 	screenPath = "/api/v1/screens/desk"
 	refused    = "423 human_has_control"
 )
+
+func TestMain(m *testing.M) {
+	wrappers, err := filepath.Abs("testdata/bin")
+	if err != nil || os.Setenv("PATH", wrappers+":"+os.Getenv("PATH")) != nil {
+		log.Fatal("cannot put testdata/bin on the PATH")
+	}
+	m.Run()
+}
 
 // A desk is a relay with one screen, named desk.
 type desk struct {

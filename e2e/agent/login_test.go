@@ -6,8 +6,6 @@ import (
 	"image"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -48,17 +46,9 @@ func newPortal(t *testing.T) (url string) {
 	return portal.URL
 }
 
-// startDesktop starts the screen's own desktop, whose browser reaches no other machine.
 func (d *desk) startDesktop() {
-	chromium, err := exec.LookPath("chromium")
-	rig.Check(d.t, err)
-	bin := rig.Dir(d.t)
-	wrapper := fmt.Sprintf("#!/bin/sh\nexec %q '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.*' \"$@\"\n", chromium)
-	rig.Check(d.t, os.WriteFile(filepath.Join(bin, "chromium"), []byte(wrapper), 0o700))
-	start := d.relay.Command("screen", "start", "desk", "--geometry=1024x640", "--min-free-memory-mb=0")
-	start.Env = append(os.Environ(), "PATH="+bin+":"+os.Getenv("PATH"))
 	d.t.Cleanup(func() { rig.Output(d.t, d.relay.Command("screen", "stop", "desk", "--force")) })
-	rig.Output(d.t, start)
+	rig.Output(d.t, d.relay.Command("screen", "start", "desk", "--geometry=1024x640", "--min-free-memory-mb=0"))
 	rig.Eventually(d.t, "the desktop's picture", func() bool { return d.send(d.t.Context(), d.human, "GET /thumbnail", "").outcome == "ok" })
 }
 
@@ -159,4 +149,6 @@ func TestAPersonSignsInForTheBot(t *testing.T) {
 	tools.expect("picture", "capture", `{}`)
 	tools.expect("picture", "computer", `{"action": "key", "text": "Tab Return"}`)
 	playwright.expect("Signed in", `await bot.connect(); await bot.page.waitForURL("**/invoice"); return bot.page.title()`)
+	playwright.expect("offers to save passwords: false", `await bot.page.goto("chrome://prefs-internals");
+		return "offers to save passwords: " + JSON.parse(await bot.page.innerText("body")).credentials_enable_service.value`)
 }

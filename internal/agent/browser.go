@@ -53,7 +53,7 @@ func Browse(ctx context.Context, screen *screens.Screen, accept func() (*websock
 		}
 		defer client.Close()
 		client.SetReadLimit(maxCommand)
-		return (&session{screen, epoch, client, browser, newPauses()}).run(ctx)
+		return (&session{screen, epoch, client, browser, newPauses(), handedBackAt(screen.Lease())}).run(ctx)
 	})
 }
 
@@ -62,6 +62,7 @@ type session struct {
 	epoch           uint64
 	client, browser *websocket.Conn
 	pauses          *pauses
+	handedBack      time.Time
 }
 
 func (s *session) run(ctx context.Context) error {
@@ -121,7 +122,7 @@ func (s *session) passEvents(ctx context.Context, end context.CancelCauseFunc) {
 			return
 		}
 		s.pauses.noteEvent(message)
-		if err = s.fence(ctx); err == nil {
+		if err = s.fence(ctx); err == nil && !loggedBefore(message, s.handedBack) {
 			err = s.client.WriteMessage(kind, message)
 		}
 		if err != nil {

@@ -19,7 +19,7 @@ import (
 // DialOn is Dial for a display that someone else runs. If need be it starts the browser there, with env added to
 // this process's. That browser lasts as long as its display.
 func (p Profile) DialOn(ctx context.Context, env []string) (net.Conn, string, error) {
-	if err := os.MkdirAll(string(p), 0o700); err != nil {
+	if err := p.Prepare(); err != nil {
 		return nil, "", err
 	}
 	lock := flock.New(p.file("screenrelay.lock")) // or two callers would open two windows
