@@ -86,6 +86,9 @@ func TestPointer(t *testing.T) {
 		}
 	}
 	d.expect("400 bad_request", "POST /actions", "")
+	if a := d.expect("400 bad_request", "POST /actions", batch(strings.Repeat("{},", 300_000)+"{}")); !strings.Contains(string(a.body), "at most 1000 actions") {
+		t.Errorf("too many actions: %s", a.body)
+	}
 }
 
 func TestKeyboard(t *testing.T) {

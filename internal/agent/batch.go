@@ -1,7 +1,9 @@
 package agent
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"image"
 	"slices"
@@ -19,10 +21,24 @@ const (
 
 // Batch is actions to do in order. Their coordinates are those of a capture with the same Box.
 type Batch struct {
-	Actions []Action `json:"actions"`
-	Epoch   *uint64  `json:"epoch,omitempty"`
-	Run     string   `json:"run,omitempty"`
+	Actions actions `json:"actions"`
+	Epoch   *uint64 `json:"epoch,omitempty"`
+	Run     string  `json:"run,omitempty"`
 	Box
+}
+
+type actions []Action
+
+// UnmarshalJSON counts before it decodes: a body full of "{}," would take hundreds of times its size.
+func (a *actions) UnmarshalJSON(list []byte) error {
+	var counted []struct{}
+	_ = json.Unmarshal(list, &counted) // the decoder below reports any fault
+	if len(counted) > maxActions {
+		return fmt.Errorf("a batch has at most %d actions", maxActions)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(list))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode((*[]Action)(a))
 }
 
 // Outcome has a result for each action of a batch.
@@ -63,7 +79,7 @@ func Perform(ctx context.Context, screen *screens.Screen, batch Batch) (outcome 
 
 func (b Batch) checkActions() error {
 	switch {
-	case len(b.Actions) == 0 || len(b.Actions) > maxActions:
+	case len(b.Actions) == 0:
 		return badInput(`actions must list 1 to %d actions, such as {"action": "type", "text": "hi"}`, maxActions)
 	case b.count(looking) > maxPictures:
 		return badInput("a batch may take at most %d pictures", maxPictures)
