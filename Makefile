@@ -25,7 +25,7 @@ cross:
 
 # Release files in dist/. VERSION=1.2.3 overrides the version that git gives.
 dist:
-	deploy/dist
+	GOFLAGS="$$(go env GOFLAGS) -trimpath" deploy/dist
 
 bench: deps
 	go run ./bench

@@ -10,7 +10,7 @@ groups:
           summary: "{{ $labels.screen }} has no live picture: its server is frozen or unreachable."
 
       - alert: ScreenrelayHolderGone
-        expr: screenrelay_human_in_control == 1 unless screenrelay_lease_holder_connected == 1
+        expr: screenrelay_human_in_control == 1 and screenrelay_lease_holder_connected == 0
         for: 10m
         labels: {severity: warning}
         annotations:

@@ -46,7 +46,9 @@ func (s scrape) state(state relay.State) {
 }
 
 func (s scrape) stats(stats relay.Stats) {
-	s.send(present, oneIf(stats.HolderConnected))
+	if !stats.Edge {
+		s.send(present, oneIf(stats.HolderConnected))
+	}
 	s.send(humanTime, stats.HumanTime.Seconds())
 	sendEach(s, leaseChanges, stats.LeaseChanges)
 	s.send(dials, float64(stats.Dials))

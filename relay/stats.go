@@ -42,6 +42,7 @@ type Stats struct {
 	LeaseChanges    map[string]uint64 // by kind; a takeover that stands at Open counts
 	HumanTime       time.Duration     // for which the bot has been locked out, since Open
 	HolderConnected bool              // a human holds control, and is among the viewers
+	Edge            bool              // the lease is an origin's, where the holder connects
 }
 
 // Stats returns the present figures.

@@ -68,6 +68,7 @@ func (s *Screen) addTenure(stats *Stats) {
 	defer s.mu.Unlock()
 	t := &s.tenure
 	stats.LeaseChanges = map[string]uint64{"takeover": t.takeovers, "handback": t.handbacks, "forced_handback": t.forced}
+	stats.Edge = s.config.Edge
 	stats.HumanTime = t.heldLocked(time.Now())
 	stats.HolderConnected = slices.ContainsFunc(s.visitors, func(v visitor) bool { return t.lease.HeldBy(v.id) })
 }

@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"image"
+	"io"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -98,6 +99,10 @@ func TestEdgeFollowsItsOrigin(t *testing.T) {
 	edge.await("the bot's request", func(s state) bool { return s.Help.Reason == "a login" })
 	origin.expect("ok", "POST "+desk+"/takeover", ada, `{"reason": "2FA", "private": true}`)
 	sameLease()
+	series, err := io.ReadAll(edge.open("GET /metrics", edge.token(token.Metrics), nil).Body)
+	if rig.Check(t, err); strings.Contains(string(series), "lease_holder_connected") {
+		t.Error("an edge says whether the holder is connected, which would raise the alert that they are gone")
+	}
 	edge.expect("423 human_has_control", "GET "+desk+"/thumbnail", watch, "")
 	origin.expect("ok", "POST "+desk+"/handback", ada, "")
 	sameLease()

@@ -1,0 +1,2 @@
+// Package deploy holds what installs and runs screenrelay, and the tests of that.
+package deploy
