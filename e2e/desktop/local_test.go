@@ -171,8 +171,9 @@ func TestInstall(t *testing.T) {
 	u.want(0, "already installed", "screen", "install")
 }
 
-func TestWithoutRoot(t *testing.T) {
+func TestAsAServiceAccount(t *testing.T) {
 	u := newUser(t, "")
+	u.env = append(u.env, "SHELL=/usr/sbin/nologin")
 	if os.Geteuid() == 0 {
 		const nobody = 65534
 		rig.Output(t, exec.Command("cp", u.binary, u.home))
@@ -183,6 +184,10 @@ func TestWithoutRoot(t *testing.T) {
 	if said := u.sh("default", "id -u; xdpyinfo | grep dimensions"); strings.HasPrefix(said, "0") || !strings.Contains(said, "1440x900") {
 		t.Errorf("the desktop says %q", said)
 	}
+	u.sh("default", "xdotool mousemove 25 878 click 1") // the dock's Terminal
+	u.focus("default", "--name Terminal")
+	u.sh("default", `xdotool type 'touch ~/typed'; xdotool key Return`)
+	rig.Retry(t, "the terminal's shell", func() error { _, err := os.Stat(u.file("typed")); return err })
 	u.want(0, "off", "screen", "stop")
 	u.wantNoProcess()
 }

@@ -14,6 +14,8 @@ import (
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
+
+	"github.com/screenrelay/screenrelay/internal/desktop/packages"
 )
 
 // skeleton is Xfce's settings. They must be on disk before xfconfd starts; the panel's also keep its first-run
@@ -49,9 +51,18 @@ func (d Dir) variables(r Record) []string {
 		"XDG_DATA_HOME=" + d.file("xdg/data"),
 		"XDG_CURRENT_DESKTOP=XFCE", "XDG_SESSION_TYPE=x11", "GDK_BACKEND=x11",
 		"LANG=" + cmp.Or(os.Getenv("LANG"), "C.UTF-8"),
+		"SHELL=" + shell(),
 		"NO_AT_BRIDGE=1", "GIO_USE_VFS=local",
 		"XFSETTINGSD_NO_CLIPBOARD=1", // its clipboard manager would keep what a human copied
 	}
+}
+
+// shell returns what terminals run. A service account's own shell would close them at once.
+func shell() string {
+	if own := os.Getenv("SHELL"); own != "" && filepath.Base(own) != "nologin" && filepath.Base(own) != "false" {
+		return own
+	}
+	return packages.Program{"bash", "sh"}.Path()
 }
 
 // enterEnvironment puts all further children on the desktop, and tells other programs how to get there.
