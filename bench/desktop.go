@@ -51,6 +51,7 @@ func frameRates(b *bench) (rows []row) {
 		b.xvncFlags = []string{fmt.Sprint("-FrameRate=", rate)}
 		typing := b.typistOn(viaRelay)
 		waits := delays(1, typing)[0]
+		flooded := typing.relayCPUInFlood()
 		typing.Close()
 		browsing := b.newStage(viaRelay, workload.Browsing)
 		browsing.join(1)
@@ -59,7 +60,18 @@ func frameRates(b *bench) (rows []row) {
 		rows = append(rows,
 			compare(fmt.Sprintf("Xvnc at %d frames a second: key to picture, median", rate), 0, percentile(waits, 50), milliseconds),
 			compare("… CPU of Xvnc and relay for the browsing", 0, cost.cpu(), seconds),
-			compare("… its bytes", 0, cost.bytes, size))
+			compare("… its bytes", 0, cost.bytes, size),
+			compare("… the relay's CPU in a second of a terminal at full speed", 0, flooded, seconds))
 	}
 	return rows
+}
+
+// relayCPUInFlood returns the relay's CPU time for each second in which the screen changes as fast as it can.
+func (s *stage) relayCPUInFlood() time.Duration {
+	const lasts = 2
+	s.xvnc.Start("xterm", "-T", "flood", "-geometry", "200x60+0+0", "-e", "base64", "-w200", "/dev/urandom")
+	s.xvnc.WaitWindow("flood")
+	before := s.bridge.CPU(s)
+	time.Sleep(lasts * time.Second)
+	return (s.bridge.CPU(s) - before) / lasts
 }

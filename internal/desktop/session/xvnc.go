@@ -19,7 +19,7 @@ const (
 	// Low numbers are left to people's own desktops.
 	firstDisplay, lastDisplay = 20, 999
 	// frameRate is how often Xvnc looks for changes; docs/screens.md has the measurements.
-	frameRate = 120
+	frameRate = 240
 )
 
 // startXvnc takes the first display that is free. Xvnc's own lock file settles races, and Xvnc replaces one whose
