@@ -72,11 +72,11 @@ func (r Record) Running() bool { return r.Ready && r.Family.Root.Alive() && r.Xv
 
 // Start returns once the desktop is ready, whoever started it.
 func (d Dir) Start(ctx context.Context, spec Spec) error {
-	unlock, err := d.lock(ctx)
+	lock, err := d.lock(ctx)
 	if err != nil {
 		return err
 	}
-	defer unlock()
+	defer lock.Close()
 	if record, _ := d.Record(); record.Running() {
 		return nil
 	}
@@ -91,21 +91,21 @@ func (d Dir) Start(ctx context.Context, spec Spec) error {
 
 // Stop ends every process of the desktop, whatever state it is in.
 func (d Dir) Stop(ctx context.Context) error {
-	unlock, err := d.lock(ctx)
+	lock, err := d.lock(ctx)
 	if err != nil {
 		return err
 	}
-	defer unlock()
+	defer lock.Close()
 	return d.stop()
 }
 
-func (d Dir) lock(ctx context.Context) (unlock func() error, err error) {
+func (d Dir) lock(ctx context.Context) (io.Closer, error) {
 	if err := os.MkdirAll(string(d), 0o700); err != nil {
 		return nil, err
 	}
 	lock := flock.New(d.file("desktop.lock"))
-	_, err = lock.TryLockContext(ctx, proc.PollEvery)
-	return lock.Close, err
+	_, err := lock.TryLockContext(ctx, proc.PollEvery)
+	return lock, err
 }
 
 func (d Dir) stop() error {
