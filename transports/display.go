@@ -25,7 +25,7 @@ func DialDisplay(ctx context.Context, display, xauthority string) (relay.Display
 	host, number := parts[1], parts[2]
 	cookie, err := readCookie(xauthority, number)
 	if err != nil {
-		return relay.Display{}, fmt.Errorf("X display %s: %w", display, err)
+		return relay.Display{}, fmt.Errorf("the X display %s: %w", display, err)
 	}
 	network, address := "unix", "/tmp/.X11-unix/X"+number
 	if host != "" && host != "unix" {
@@ -34,7 +34,7 @@ func DialDisplay(ctx context.Context, display, xauthority string) (relay.Display
 	}
 	conn, err := new(net.Dialer).DialContext(ctx, network, address)
 	if err != nil {
-		return relay.Display{}, fmt.Errorf("X display %s: %w", display, err)
+		return relay.Display{}, fmt.Errorf("the X display %s: %w", display, err)
 	}
 	return relay.Display{Conn: conn, Cookie: cookie}, nil
 }

@@ -42,8 +42,9 @@ func (s *session) writeNext() (more bool, err error) {
 		s.requested.Store(false)
 		return true, s.sendLocked(s.spelling.finish(rfb.AppendEmptyRect(oneRectangle(), rfb.EncodingQEMUKey)))
 	}
-	update, ok := picture.Update{Size: s.size}, true
+	update := picture.Update{Size: s.size}
 	if !s.owesSize.Swap(false) {
+		var ok bool
 		if update, ok = s.feed.Next(); !ok {
 			return false, nil
 		}
