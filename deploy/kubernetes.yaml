@@ -74,7 +74,7 @@ spec:
           command: [tini, --, sh, -c]
           args:
             - |
-              trap 'screenrelay screen stop; exit' TERM
+              trap 'screenrelay screen stop; exit 0' TERM
               screenrelay screen start || exit
               while screenrelay screen status >/dev/null; do sleep 5 & wait; done
               screenrelay screen status
