@@ -22,6 +22,8 @@ func TestAnEdgeShowsHolderAndFreshnessAndOffersNoControl(t *testing.T) {
 	if p.is(visible("#takeover")) {
 		t.Error("an edge offers to take over")
 	}
+	p.click("#activity-button")
+	p.waitText("#activity", "Not analysed here")
 	rig.Output(t, origin.relay.Command("takeover", "--reason", "2FA"))
 	p.waitText("#chip", "Local viewer is in control")
 	p.waitText("#reason", "2FA")

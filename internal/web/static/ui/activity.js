@@ -1,5 +1,5 @@
 import { describeMarks } from "../common/activity.js";
-import { request, screenPath } from "../common/api.js";
+import { Refusal, request, screenPath } from "../common/api.js";
 import { element, find, onClick, setText } from "../common/dom.js";
 import { causes, duration } from "../common/words.js";
 import { contents, drawTimeline } from "./timeline.js";
@@ -58,9 +58,11 @@ export class ActivityPanel {
       drawTimeline(report.timeline, report.step_seconds);
       if (this.#switch.checked && !report.paused) await this.#drawHeat();
       else this.#heat.hidden = true;
-    } catch {
+    } catch (error) {
+      const atEdge = error instanceof Refusal && error.status === 403;
       // Old figures must not pass for present ones.
-      showVerdict({ kind: "paused", label: causes.link, detail: "The timeline is from before" });
+      const [label, detail] = atEdge ? ["Not analysed here", "This relay is an edge; its origin has the figures"] : [causes.link, "The timeline is from before"];
+      showVerdict({ kind: "paused", label, detail });
       showFigures(null);
       this.#heat.hidden = true;
     } finally {
