@@ -80,10 +80,14 @@ func (v *Viewer) send(in Input, epoch *uint64) error {
 	case err != nil:
 		return err
 	case v.input.hand != nil:
-		if err = v.input.hand.Send(input, epoch); err == nil && input.Buttons != 0 {
+		if err = v.input.hand.Send(input, epoch); err != nil {
+			return err
+		}
+		v.feed.ExpectEcho()
+		if input.Buttons != 0 {
 			v.feed.Focus(input.Point)
 		}
-		return err
+		return nil
 	case input.Releases():
 		return nil
 	}

@@ -126,7 +126,7 @@ func fanOut(tb testing.TB, viewers int) (update func(), screen *relay.Screen) {
 			for ; !ok; next, ok = feed.Next() {
 				<-feed.Ready()
 			}
-			feed.Acknowledge(feed.Sent(len(next.Patch.Bytes(countOps{}))))
+			feed.Acknowledge(feed.Sent(len(next.Patch.Bytes(countOps{}))), 0)
 		}
 	}
 	deliver()

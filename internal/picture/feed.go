@@ -85,8 +85,9 @@ type Feed interface {
 	// Sent starts the clock on a message about to be written, and returns its number, counting from 1.
 	// The message holds the last update, if any; an empty one measures the round trip.
 	Sent(bytes int) uint32
-	// Acknowledge records that the viewer has applied a message. Repeats and unknown numbers are ignored.
-	Acknowledge(number uint32)
+	// Acknowledge records that the viewer has applied a message, and how long after its arrival, or -1 if
+	// it does not say. Repeats and unknown numbers are ignored.
+	Acknowledge(number uint32, held time.Duration)
 	// Forget makes the feed send an area again.
 	Forget(area image.Rectangle)
 	// Pause stops or resumes updates, for a viewer that is out of sight.

@@ -23,6 +23,10 @@ const (
 	// receiveBuffer bounds what a peer can send ahead of the reader.
 	receiveBuffer = 256 << 10
 
+	// retransmissions would be 0, but pion then gives each packet up as it leaves, and answers every SACK with a
+	// FORWARD-TSN, which earns another SACK. A lifetime is no way out: pion restarts it at each retransmission.
+	retransmissions = 1
+
 	gatherTimeout = 2 * time.Second
 )
 
@@ -69,7 +73,7 @@ func newPeer(api *webrtc.API, servers []Server) (*Peer, error) {
 	p := &Peer{conn: conn, opened: make(chan struct{})}
 	p.life, p.end = context.WithCancelCause(context.Background())
 	p.channel, err = conn.CreateDataChannel("", &webrtc.DataChannelInit{
-		Negotiated: new(true), ID: new(uint16(0)), Ordered: new(false), MaxRetransmits: new(uint16(0)),
+		Negotiated: new(true), ID: new(uint16(0)), Ordered: new(false), MaxRetransmits: new(uint16(retransmissions)),
 	})
 	if err != nil {
 		p.Close()

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -78,7 +79,7 @@ func (p *Peer) run() {
 		case err != nil:
 		case message[0] == typePicture:
 			p.pictures.Add(1)
-			err = p.client.Send(append([]byte{typePainted}, message[1:5]...))
+			err = p.client.Send(slices.Concat([]byte{typePainted}, message[1:5], []byte{0}))
 		case message[0] == typeHeartbeat && time.Since(pulsed) > pulseEvery:
 			pulsed = time.Now()
 			err = p.client.Send(binary.BigEndian.AppendUint64([]byte{typePulse}, uint64(pulsed.Sub(began).Milliseconds())))

@@ -6,16 +6,18 @@ const (
 	// assumedLoss stands until packets have been counted, and lossMemory is about how many count.
 	assumedLoss = 0.01
 	lossMemory  = 256
-	// Loss beyond maxLoss is a full queue or an outage, which more parity would not help.
+	// Loss beyond maxLoss is an outage, which more parity would not help.
 	maxLoss = 0.08
 	// nearRoundTrip is one that makes a repair cheaper than parity.
 	nearRoundTrip = 25 * time.Millisecond
+	// deepQueue is a delay beyond the least that tells a full queue from random loss.
+	deepQueue = 120 * time.Millisecond
 )
 
 // path is what acknowledgements have shown of the way to the receiver.
 type path struct {
-	least, smoothed, variation time.Duration // of the round trip
-	loss                       float64
+	least, latest, smoothed, variation time.Duration // of the round trip
+	loss                               float64
 }
 
 // timed smooths as RFC 6298 does.
@@ -23,12 +25,18 @@ func (p *path) timed(sample time.Duration) {
 	if p.least == 0 {
 		p.least, p.smoothed, p.variation = sample, sample, sample/4
 	}
-	p.least = min(p.least, sample)
+	p.least, p.latest = min(p.least, sample), sample
 	p.variation += ((sample - p.smoothed).Abs() - p.variation) / 4
 	p.smoothed += (sample - p.smoothed) / 8
 }
 
+func (p *path) queued() bool { return p.latest-p.least > deepQueue }
+
+// counted leaves out what a full queue dropped: parity would only add to that.
 func (p *path) counted(arrived bool) {
+	if p.queued() {
+		return
+	}
 	p.loss -= p.loss / lossMemory
 	if !arrived {
 		p.loss += 1.0 / lossMemory

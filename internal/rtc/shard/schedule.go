@@ -8,7 +8,7 @@ import (
 const (
 	// gain is how much faster than the link's estimated rate shards leave. The estimate is
 	// made from their arrival, so it could not rise if they left no faster.
-	gain    = 2
+	gain    = 1.6
 	minRate = 16e3
 	// A burst may be this many packets, or last this long: timers are no finer.
 	burstPackets = 4
@@ -34,7 +34,7 @@ func (s *Sender) advance(now time.Time) {
 	}
 	wake := earlier(s.failsAt(), s.probesAt())
 	for _, o := range s.pending {
-		if o.due > 0 {
+		if s.maySend(o) {
 			wake = earlier(wake, later(s.freeAt, o.notBefore))
 		}
 	}
@@ -46,17 +46,23 @@ func (s *Sender) advance(now time.Time) {
 // nextDue lets a message of one packet overtake, and otherwise serves the oldest.
 func (s *Sender) nextDue(now time.Time) (next *outgoing) {
 	for _, o := range slices.Backward(s.pending) {
-		if o.due > 0 && !o.notBefore.After(now) && (next == nil || o.count == 1 || next.count > 1) {
+		if s.maySend(o) && !o.notBefore.After(now) && (next == nil || o.count == 1 || next.count > 1) {
 			next = o
 		}
 	}
 	return next
 }
 
+// maySend keeps no message of one packet waiting for the window, since it may be the echo of a key.
+func (s *Sender) maySend(o *outgoing) bool {
+	return o.due > 0 && (o.count == 1 || s.window.hasRoom(len(s.flights), s.rate, &s.path))
+}
+
 func (s *Sender) sendShard(o *outgoing, now time.Time) {
 	packet, index := o.appendShard(s.header(typeShard))
 	o.due--
 	o.flying++
+	s.window.extra = max(s.window.extra-1, 0)
 	if o.movedAt.IsZero() {
 		o.movedAt = now
 	}
@@ -77,7 +83,7 @@ func (s *Sender) duration(bytes int) time.Duration {
 func (s *Sender) probe(now time.Time) {
 	s.probedAt = now
 	if len(s.pending) > 0 {
-		s.pending[0].due = max(s.pending[0].due, 2)
+		s.pending[0].due, s.window.extra = max(s.pending[0].due, 2), 2
 	} else {
 		s.launch(s.header(typeLoose), flight{sentAt: now})
 	}

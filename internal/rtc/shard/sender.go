@@ -32,6 +32,7 @@ type Sender struct {
 	timer    *time.Timer
 	scratch  []byte
 	path     path
+	window   window
 	pending  []*outgoing // oldest first
 	stranded [][]byte
 	flights  []flight // oldest first
@@ -143,13 +144,18 @@ func (s *Sender) settle(a ack, now time.Time) {
 		s.heardAt, lostBefore = now, s.flights[i].sentAt.Add(-reorderTime)
 		s.path.timed(now.Sub(s.flights[i].sentAt))
 	}
+	before, arrived := len(s.flights), 0
 	s.flights = slices.DeleteFunc(s.flights, func(f flight) bool {
 		known := f.number <= a.newest && (a.has(f.number) || a.newest-f.number >= reorderPackets || f.sentAt.Before(lostBefore))
 		if known {
 			s.land(f, a.has(f.number), now)
 		}
+		if known && a.has(f.number) {
+			arrived++
+		}
 		return known
 	})
+	s.window.settled(arrived, before-len(s.flights)-arrived, len(s.flights), &s.path)
 	s.pending = slices.DeleteFunc(s.pending, func(o *outgoing) bool {
 		if o.missing <= 0 {
 			o.message = nil // its spare shards may be in flight for a while yet

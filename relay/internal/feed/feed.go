@@ -4,6 +4,7 @@ import (
 	"context"
 	"image"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/screenrelay/screenrelay/internal/picture"
@@ -19,6 +20,8 @@ const (
 	forgetAfter = 10 * time.Second
 	// focusCell is the grain of a viewer's focus: coarse, so that its plans can still be shared.
 	focusCell = 2 * frame.Side
+	// echoWithin is how long after a person's input a small change is taken for its echo.
+	echoWithin = 300 * time.Millisecond
 )
 
 // A Feed is what one viewer holds plus a window, never a queue of pictures. It is a picture.Feed.
@@ -26,6 +29,7 @@ type Feed struct {
 	stage *Stage
 	id    string
 	ready chan struct{}
+	acted atomic.Pointer[time.Time] // outside the lock, so that a key waits for no plan
 
 	mu        sync.Mutex // never held across I/O
 	options   picture.Options
@@ -106,11 +110,11 @@ func (f *Feed) Sent(bytes int) uint32 {
 }
 
 // Acknowledge implements picture.Feed.
-func (f *Feed) Acknowledge(number uint32) {
+func (f *Feed) Acknowledge(number uint32, held time.Duration) {
 	now := time.Now()
 	f.mu.Lock()
 	blocked := f.blocked
-	flight, known := f.pacer.Acknowledge(number, now)
+	flight, known := f.pacer.Acknowledge(number, held, now)
 	if !flight.ReadAt.IsZero() {
 		f.delay = now.Sub(flight.ReadAt) - f.pacer.RoundTrip()/2
 	}
@@ -150,12 +154,15 @@ func (f *Feed) Focus(at image.Point) {
 	f.focus = image.Rectangle{corner, corner.Add(image.Pt(focusCell, focusCell))}.Inset(-frame.Side)
 }
 
+// ExpectEcho says that the viewer's person has acted, so that a small change need not wait for room on the link.
+func (f *Feed) ExpectEcho() { f.acted.Store(new(time.Now())) }
+
 // Pause implements picture.Feed.
 func (f *Feed) Pause(paused bool) {
+	f.mu.Lock() // first, or waiting for a plan would hold up the stage; Trim only tries for it
+	defer f.mu.Unlock()
 	f.stage.mu.Lock()
 	defer f.stage.mu.Unlock()
-	f.mu.Lock()
-	defer f.mu.Unlock()
 	switch {
 	case f.left || paused != f.paused.IsZero():
 	case paused:

@@ -17,6 +17,9 @@ func (f *Feed) Next() (picture.Update, bool) {
 		return picture.Update{}, false
 	}
 	now := time.Now()
+	if echo, ok := f.echoLocked(now); ok {
+		return echo, true
+	}
 	room, wait := f.pacer.Room(now)
 	if f.blocked = !room; f.blocked {
 		if wait > 0 {
@@ -39,6 +42,26 @@ func (f *Feed) Next() (picture.Update, bool) {
 		return picture.Update{Title: &sc.title}, true
 	}
 	return f.pixelsLocked(sc, target, planner, now)
+}
+
+// echoLocked returns what may be the echo of the person's input. It travels alone, and even on a full link.
+func (f *Feed) echoLocked(now time.Time) (picture.Update, bool) {
+	if acted := f.acted.Load(); acted == nil || now.Sub(*acted) > echoWithin || f.options.OnRequest || f.pacer.Budget() == 0 || !f.pacer.RoomForEcho() {
+		return picture.Update{}, false
+	}
+	sc := f.stage.scene.Load()
+	target, planner, _ := f.viewLocked(sc)
+	if target.Size != f.holding.Size() || f.holding.Shows(target) {
+		return picture.Update{}, false
+	}
+	plan := planner.PlanEcho(patch.Request{From: f.holding, To: target, Profile: f.options.Profile})
+	if plan == nil {
+		return picture.Update{}, false
+	}
+	f.holding = plan.Result
+	f.tiles.changed(now)
+	f.countLocked(plan, sc)
+	return picture.Update{Patch: &plan.Patch}, true
 }
 
 // pixelsLocked returns what is due of the picture, and sets the alarm for what will be.

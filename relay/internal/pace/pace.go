@@ -9,15 +9,22 @@ import (
 const (
 	maxFlights = 64
 	// lead is how much may wait at the bottleneck when the next message is sent: enough to keep it busy.
-	lead = 25 * time.Millisecond
-	// slice is how long one message may occupy the link, and so how long it can delay an echo.
-	slice = 50 * time.Millisecond
-	// lossAllowance lets the link keep working while one lost packet is repaired.
-	lossAllowance = 100 * time.Millisecond
+	lead = 10 * time.Millisecond
+	// unreportedLead is for a viewer whose time to paint is unknown, and so looks like a queue.
+	unreportedLead = 60 * time.Millisecond
+	// gain makes up for a rate that is never estimated too high, and lets the estimate rise.
+	gain = 1.1
+	// slice is how long one message may occupy the link, and so how long it can delay an echo. A long path gets longer ones.
+	slice = 30 * time.Millisecond
+	// slack, or half a long round trip, keeps the link working while an acknowledgement is late. It is no
+	// more because all of it is lost in the queue when the link slows.
+	slack = 40 * time.Millisecond
+	// maxHeld is how long a viewer may take to paint. Beyond that it is the bottleneck, and is paced like one.
+	maxHeld = 80 * time.Millisecond
 
 	minBudget = 2 << 10
-	maxBudget = 128 << 10 // a link that earns more gets no limit
-	minWindow = 8 << 10
+	maxBudget = 64 << 10 // a link that earns more gets no limit
+	minWindow = 24 << 10
 )
 
 // A Flight is a message on its way.
@@ -36,8 +43,9 @@ type Pacer struct {
 	flights      [maxFlights]Flight
 	oldest, sent uint32 // messages oldest+1 to sent may be in flight
 	inFlight     int
-	freeAt       time.Time // when the bottleneck will have passed all that was sent
-	lastAck      time.Time
+	freeAt       time.Time     // when the bottleneck will have passed all that was sent
+	held         time.Duration // how long the viewer takes to paint, smoothed
+	unreported   bool          // it does not say
 
 	roundTrip roundTrip
 	rate      rate
@@ -50,12 +58,12 @@ func (p *Pacer) RoundTrip() time.Duration { return p.roundTrip.least }
 func (p *Pacer) Rate() float64 { return p.rate.value(p.roundTrip.least) }
 
 func (p *Pacer) duration(bytes int) time.Duration {
-	return time.Duration(float64(bytes) / p.Rate() * float64(time.Second))
+	return time.Duration(float64(bytes) / (gain * p.Rate()) * float64(time.Second))
 }
 
 // Budget is the size to aim for in the next message, 0 for no limit. It is a power of two, so that similar links share it.
 func (p *Pacer) Budget() int {
-	bytes := int(p.Rate() * slice.Seconds() * 1.4)
+	bytes := int(p.Rate() * max(slice, p.roundTrip.least/3).Seconds() * 1.4)
 	if bytes >= 2*maxBudget {
 		return 0
 	}
@@ -67,13 +75,19 @@ func (p *Pacer) Room(now time.Time) (ok bool, wait time.Duration) {
 	if p.sent == p.oldest {
 		return true, 0
 	}
-	window := minWindow + int(p.Rate()*(2*p.roundTrip.least+lossAllowance).Seconds())
+	window := minWindow + int(p.Rate()*(p.roundTrip.least+max(p.roundTrip.least/2, slack)+p.held).Seconds())
 	if p.sent-p.oldest == maxFlights || p.inFlight >= window {
 		return false, 0
 	}
 	wait = p.freeAt.Sub(now) - lead
+	if p.unreported {
+		wait = p.freeAt.Sub(now) - unreportedLead
+	}
 	return wait <= 0, max(wait, 0)
 }
+
+// RoomForEcho reports whether a message too small to matter to the link may be sent, whatever Room says.
+func (p *Pacer) RoomForEcho() bool { return p.sent-p.oldest < maxFlights/2 }
 
 // Sent records a message and returns its number, counting from 1.
 func (p *Pacer) Sent(f Flight) uint32 {
@@ -91,23 +105,21 @@ func (p *Pacer) Sent(f Flight) uint32 {
 	return p.sent
 }
 
-// Acknowledge records that a message arrived, in any order. It reports false for one that is not in flight.
-func (p *Pacer) Acknowledge(number uint32, now time.Time) (Flight, bool) {
+// Acknowledge records that a message arrived, in any order, and that the viewer held it for a while before
+// saying so: a negative while if that is unknown. It reports false for one that is not in flight.
+func (p *Pacer) Acknowledge(number uint32, held time.Duration, now time.Time) (Flight, bool) {
 	f := p.flights[number%maxFlights]
 	if number-p.oldest-1 >= p.sent-p.oldest || f.acked {
 		return Flight{}, false
 	}
 	p.land(number)
-	p.roundTrip.observe(now.Sub(f.SentAt), f.alone && f.Bytes < minSampleBytes, now)
-
-	// The bottleneck turned to this message when it got there or when the one before was through.
-	began, queued := f.SentAt.Add(p.roundTrip.least), false
-	if p.lastAck.After(began) {
-		began, queued = p.lastAck, true
-	}
-	p.rate.observe(f.Bytes, now.Sub(began), queued)
-	p.lastAck = now
-	p.reckon(now)
+	p.unreported = held < 0
+	held = min(max(held, 0), maxHeld, now.Sub(f.SentAt))
+	p.held += (held - p.held) / 8
+	arrived := now.Add(-held)
+	p.roundTrip.observe(arrived.Sub(f.SentAt), f.alone && f.Bytes < minSampleBytes, now)
+	p.rate.observe(f, arrived, p.roundTrip.least)
+	p.reckon(arrived)
 	return f, true
 }
 

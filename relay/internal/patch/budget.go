@@ -3,6 +3,7 @@ package patch
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/screenrelay/screenrelay/internal/picture"
 )
@@ -57,6 +58,30 @@ func (p *Planner) spend(d *draft, r Request, pieces []piece) (whole bool) {
 		d.add(p.encode(d.target, piece, profile), profile.Quality)
 	}
 	return profile == r.Profile
+}
+
+// PlanEcho returns a plan of just the small changes beside motion, or nil if there are none or no motion.
+// It is for the one viewer that is typing, so it is not shared.
+func (p *Planner) PlanEcho(r Request) *Plan {
+	now, d := time.Now(), newDraft(r.From, r.To)
+	pieces := layOut(missingTiles(d, r, now), maxPhotoPixels)
+	if !slices.ContainsFunc(pieces, func(p piece) bool { return p.photo }) {
+		return nil // the small pieces of a scroll are better found as a move
+	}
+	slices.SortStableFunc(pieces, func(a, b piece) int { return a.pixels - b.pixels })
+	room := urgentPixels
+	for _, piece := range pieces {
+		if !piece.photo && piece.pixels <= room {
+			room -= piece.pixels
+			d.add(p.encode(d.target, piece, r.Profile), 0)
+		}
+	}
+	if len(d.ops) == 0 {
+		return nil
+	}
+	plan := new(Plan)
+	plan.finish(d, r, now)
+	return plan
 }
 
 // qualityFor tries the largest piece at falling qualities until all of them promise to fit.

@@ -19,12 +19,16 @@ func (p *Planner) compose(plan *Plan, r Request, now time.Time) (whole bool) {
 	} else {
 		whole = p.catchUp(d, r, now)
 	}
+	plan.finish(d, r, now)
+	return whole
+}
+
+func (plan *Plan) finish(d *draft, r Request, now time.Time) {
 	plan.Patch.Ops, plan.Result, plan.Cost = d.ops, d.holding(r.From, now), d.cost
 	plan.Recalled, plan.ReadAt = d.recalled, oldestChange(r, plan.Result)
 	for _, op := range d.ops {
 		plan.CostsBy[op.Kind] += op.Cost()
 	}
-	return whole
 }
 
 // oldestChange passes over tiles that the viewer never had: their age is no delay.
@@ -38,12 +42,8 @@ func oldestChange(r Request, result *Holding) (oldest time.Time) {
 	return oldest
 }
 
-func (p *Planner) catchUp(d *draft, r Request, now time.Time) (whole bool) {
-	if !r.Profile.NoCopy {
-		d.move(motion.Find(d.held, d.target, d.missing))
-	}
-	d.recall(r.Cached)
-	var tiles []piece
+// missingTiles returns a piece for each tile that the viewer still lacks.
+func missingTiles(d *draft, r Request, now time.Time) (tiles []piece) {
 	for i, missing := range d.missing {
 		if missing.Empty() {
 			continue
@@ -51,6 +51,15 @@ func (p *Planner) catchUp(d *draft, r Request, now time.Time) (whole bool) {
 		photo := r.Profile.Quality > 0 && LooksLikePhoto(d.target.Tiles[i].Pix, missing)
 		tiles = append(tiles, piece{rect: missing, pixels: area(missing), photo: photo, since: r.From.dueSince(i, now)})
 	}
+	return tiles
+}
+
+func (p *Planner) catchUp(d *draft, r Request, now time.Time) (whole bool) {
+	if !r.Profile.NoCopy {
+		d.move(motion.Find(d.held, d.target, d.missing))
+	}
+	d.recall(r.Cached)
+	tiles := missingTiles(d, r, now)
 	if r.Budget > 0 {
 		return p.spend(d, r, joinText(layOut(tiles, pixelsWithin(r.Budget)), r))
 	}

@@ -34,7 +34,10 @@ func newModel(size image.Point) *model {
 }
 
 func (m *model) step(p *Planner, to *frame.Frame, budget int) *Plan {
-	plan := p.Plan(Request{From: m.holding, To: to, Profile: likeNoVNC, Budget: budget})
+	return m.apply(p.Plan(Request{From: m.holding, To: to, Profile: likeNoVNC, Budget: budget}), to)
+}
+
+func (m *model) apply(plan *Plan, to *frame.Frame) *Plan {
 	for _, op := range plan.Patch.Ops {
 		switch op.Kind {
 		case picture.Copy:
@@ -72,6 +75,10 @@ func TestHoldingsStayTrueUnderAnyBudget(t *testing.T) {
 			scripted.Scribble(random, desktop, size)
 			time.Sleep(time.Duration(random.IntN(150)) * time.Millisecond)
 			for _, budget := range []int{0, 2048, 16384} {
+				if echo := p.PlanEcho(Request{From: viewers[budget].holding, To: desktop.Commit(), Profile: likeNoVNC}); echo != nil && budget > 0 {
+					viewers[budget].apply(echo, desktop.Commit())
+					viewers[budget].check(t)
+				}
 				if random.IntN(4) > 0 {
 					viewers[budget].step(p, desktop.Commit(), budget)
 					viewers[budget].check(t)
@@ -129,6 +136,9 @@ func TestOnASlowLinkAnEchoGoesFirstAndMotionGetsCoarser(t *testing.T) {
 	desktop.Paint(glyph, scripted.Text(random, glyph.Size()))
 	sharp := p.Plan(Request{From: viewer.holding, To: desktop.Commit(), Profile: likeNoVNC}).Cost
 
+	if echo := p.PlanEcho(Request{From: viewer.holding, To: desktop.Commit(), Profile: likeNoVNC}); echo == nil || len(echo.Patch.Ops) != 1 || echo.Patch.Ops[0].Rect != glyph {
+		t.Fatalf("the echo alone is %+v", echo)
+	}
 	if ops := viewer.step(p, desktop.Commit(), 2048).Patch.Ops; len(ops) != 1 || ops[0].Rect != glyph {
 		t.Fatalf("the first update has %d operations, the first at %v", len(ops), ops[0].Rect)
 	}

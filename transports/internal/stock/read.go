@@ -117,7 +117,7 @@ func (s *session) fence(f rfb.Fence) error {
 func (s *session) acknowledgeThrough(number uint32) {
 	for s.acknowledged < number {
 		s.acknowledged++
-		s.feed.Acknowledge(s.acknowledged)
+		s.feed.Acknowledge(s.acknowledged, -1)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"image"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/screenrelay/screenrelay/internal/glyph"
 	"github.com/screenrelay/screenrelay/internal/picture"
@@ -14,6 +15,8 @@ import (
 
 // quality is the best JPEG that the built-in viewer gets: the lowest with full chroma.
 const quality = 79
+
+const paintedSize = 6
 
 // A Message is one picture message: Head, then Body, which other viewers share. Neither may be changed.
 type Message struct {
@@ -97,17 +100,15 @@ func (s *Stream) nextUpdate() (picture.Update, bool) {
 
 // Painted takes a message of TypePainted, type byte included.
 func (s *Stream) Painted(message []byte) error {
-	if len(message) < 5 || len(message)%4 != 1 {
-		return fmt.Errorf("a painted message of %d bytes holds no whole number of sequence numbers", len(message))
+	if len(message) != paintedSize {
+		return fmt.Errorf("a painted message has %d bytes, not %d", len(message), paintedSize)
 	}
+	seq, held := binary.BigEndian.Uint32(message[1:]), time.Duration(message[5])*time.Millisecond
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for numbers := message[1:]; len(numbers) > 0; numbers = numbers[4:] {
-		seq := binary.BigEndian.Uint32(numbers)
-		if i := slices.IndexFunc(s.unsure, func(m sent) bool { return m.Seq == seq }); i >= 0 {
-			s.unsure = slices.Delete(s.unsure, i, i+1)
-			s.feed.Acknowledge(seq)
-		}
+	if i := slices.IndexFunc(s.unsure, func(m sent) bool { return m.Seq == seq }); i >= 0 {
+		s.unsure = slices.Delete(s.unsure, i, i+1)
+		s.feed.Acknowledge(seq, held)
 	}
 	return nil
 }

@@ -71,7 +71,7 @@ func (p *page) deliverOne() {
 		}
 		p.apply(m.update, m.truth)
 		p.applied[m.Seq], p.onTheWay = true, slices.Delete(p.onTheWay, i, i+1)
-		rig.Check(p.t, p.stream.Painted(binary.BigEndian.AppendUint32([]byte{TypePainted}, m.Seq)))
+		rig.Check(p.t, p.stream.Painted(append(binary.BigEndian.AppendUint32([]byte{TypePainted}, m.Seq), 0)))
 		return
 	}
 }

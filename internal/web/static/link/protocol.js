@@ -149,9 +149,12 @@ export function readPointer(reader) {
   return { version: reader.u32(), known: reader.u8() === 1, x: reader.u16(), y: reader.u16() };
 }
 
-/** @param {number} seq */
-export function paintedMessage(seq) {
-  const message = Uint8Array.of(Type.painted, 0, 0, 0, 0);
+/**
+ * @param {number} seq
+ * @param {number} held milliseconds since the picture arrived
+ */
+export function paintedMessage(seq, held) {
+  const message = Uint8Array.of(Type.painted, 0, 0, 0, 0, Math.min(held, 255));
   new DataView(message.buffer).setUint32(1, seq);
   return message;
 }

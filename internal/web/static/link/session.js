@@ -42,8 +42,8 @@ export class Session {
     this.paths = new Paths(socket, { message: (message) => this.receive(message), report: listener.report, closed: () => this.close() });
     this.#listener = listener;
     this.#pictures = new Pictures(surface, {
-      painted: (seq, upTo) => {
-        this.paths.send(paintedMessage(seq));
+      painted: (seq, upTo, held) => {
+        this.paths.send(paintedMessage(seq, held));
         this.freshness.painted(upTo);
         listener.freshness();
       },

@@ -1,3 +1,4 @@
+import { now } from "../common/clock.js";
 import { decode } from "./operations.js";
 
 /** Applies one session's pictures, each once and after those it depends on. */
@@ -9,12 +10,12 @@ export class Pictures {
   #upTo = 0;
   /** @type {Set<number>} those applied beyond #upTo */
   #beyond = new Set();
-  /** @type {Map<number, {after: number[], steps?: import("./operations.js").Step[]}>} */
+  /** @type {Map<number, {after: number[], arrived: number, steps?: import("./operations.js").Step[]}>} */
   #waiting = new Map();
 
   /**
    * @param {import("./surface.js").Surface} surface
-   * @param {{painted(seq: number, upTo: number): void, failed(error: unknown): void}} listener
+   * @param {{painted(seq: number, upTo: number, held: number): void, failed(error: unknown): void}} listener
    */
   constructor(surface, listener) {
     this.#surface = surface;
@@ -30,8 +31,9 @@ export class Pictures {
       const seq = reader.u32();
       if (this.#applied(seq) || this.#waiting.has(seq)) return;
       const after = Array.from({ length: reader.u8() }, () => reader.u32());
-      this.#waiting.set(seq, { after });
-      this.#waiting.set(seq, { after, steps: await decode(reader) });
+      const arrived = now();
+      this.#waiting.set(seq, { after, arrived });
+      this.#waiting.set(seq, { after, arrived, steps: await decode(reader) });
       while (!this.#stopped && this.#applyOne());
     } catch (error) {
       this.#listener.failed(error);
@@ -49,14 +51,14 @@ export class Pictures {
   }
 
   #applyOne() {
-    for (const [seq, { after, steps }] of this.#waiting) {
+    for (const [seq, { after, arrived, steps }] of this.#waiting) {
       if (!steps || !after.every((earlier) => this.#applied(earlier))) continue;
       for (const step of steps) step(this.#surface);
       this.#surface.present();
       this.#waiting.delete(seq);
       this.#beyond.add(seq);
       while (this.#beyond.delete(this.#upTo + 1)) this.#upTo++;
-      this.#listener.painted(seq, this.#upTo);
+      this.#listener.painted(seq, this.#upTo, now() - arrived);
       return true;
     }
     return false;

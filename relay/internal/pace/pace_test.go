@@ -1,0 +1,105 @@
+package pace
+
+import (
+	"cmp"
+	"testing"
+	"time"
+
+	"github.com/screenrelay/screenrelay/internal/rig/link"
+)
+
+// wantPaced checks that full motion gets most of the link and overflows nothing. Headers, parity and stalls take the rest.
+func wantPaced(t *testing.T, s *simulation, while time.Duration) {
+	t.Helper()
+	if got := s.saturate(while); got.use < 0.55 || got.queue > 200*time.Millisecond || got.dropped >= 0.02 {
+		t.Errorf("at %v: %+v", s.profile, got)
+	}
+}
+
+func TestFillsEveryLinkButNotItsQueue(t *testing.T) {
+	for _, profile := range link.Profiles {
+		simulate(t, profile, func(t *testing.T, s *simulation) {
+			s.saturate(2 * time.Second)
+			wantPaced(t, s, 20*time.Second)
+			if trip := s.RoundTrip(); trip < profile.RoundTrip || trip > profile.RoundTrip+5*time.Millisecond {
+				t.Errorf("the round trip is taken for %v", trip)
+			}
+		})
+	}
+}
+
+func TestFollowsTheLinkDownAndUpWithinTwoSeconds(t *testing.T) {
+	for _, profile := range link.Profiles {
+		simulate(t, profile, func(t *testing.T, s *simulation) {
+			s.saturate(4 * time.Second)
+			for _, rate := range []float64{cmp.Or(profile.LowerRate, profile.Rate/2), profile.Rate} {
+				s.setRate(rate)
+				s.saturate(2 * time.Second)
+				wantPaced(t, s, 3*time.Second)
+			}
+		})
+	}
+}
+
+func TestRemembersTheRateWhileTheScreenIsStill(t *testing.T) {
+	simulate(t, link.Profile{Name: "clean", Rate: 10 * link.Mbit, RoundTrip: 60 * time.Millisecond}, func(t *testing.T, s *simulation) {
+		const change = 100e3
+		s.saturate(2 * time.Second)
+		s.rest(time.Second)
+		warm := s.deliver(change)
+		for range 60 { // a caret blinks
+			s.deliver(100)
+			s.rest(500 * time.Millisecond)
+		}
+		if later := s.deliver(change); later > warm+warm/10 {
+			t.Errorf("a change took %v after half a minute's rest, and %v before", later, warm)
+		}
+	})
+}
+
+func TestAViewerThatPaintsLateStillGetsItsLink(t *testing.T) {
+	simulate(t, link.Bursty, func(t *testing.T, s *simulation) {
+		s.painting = 70 * time.Millisecond
+		s.saturate(2 * time.Second)
+		wantPaced(t, s, 5*time.Second)
+	})
+}
+
+func TestAStockViewerThatPaintsLateIsNotTakenForASlowLink(t *testing.T) {
+	simulate(t, link.Poor, func(t *testing.T, s *simulation) {
+		s.painting, s.stock = 50*time.Millisecond, true
+		s.saturate(2 * time.Second)
+		wantPaced(t, s, 20*time.Second)
+	})
+}
+
+func TestAViewerThatStopsAcknowledgingIsSentLittleMore(t *testing.T) {
+	simulate(t, link.Poor, func(t *testing.T, s *simulation) {
+		s.saturate(2 * time.Second)
+		s.painting = time.Hour
+		s.saturate(5 * time.Second)
+		if seconds := float64(s.inFlight) / link.Poor.Rate; seconds > 0.6 || s.Waiting(time.Now()) < 4*time.Second {
+			t.Errorf("%.2f s of the link are in flight, the oldest for %v", seconds, s.Waiting(time.Now()))
+		}
+	})
+}
+
+func TestAcknowledgementsCountOnceInAnyOrder(t *testing.T) {
+	var p Pacer
+	now := time.Now()
+	for range 3 {
+		p.Sent(Flight{Bytes: 100, SentAt: now})
+	}
+	for _, step := range []struct {
+		number uint32
+		known  bool
+	}{{2, true}, {2, false}, {0, false}, {4, false}, {3, true}, {1, true}, {1, false}} {
+		// The viewer claims to have held each for longer than it has existed.
+		if _, known := p.Acknowledge(step.number, time.Hour, now.Add(time.Millisecond)); known != step.known {
+			t.Errorf("message %d: known is %v", step.number, known)
+		}
+	}
+	if p.inFlight != 0 || p.RoundTrip() <= 0 {
+		t.Errorf("%d bytes are in flight, and the round trip is %v", p.inFlight, p.RoundTrip())
+	}
+}
