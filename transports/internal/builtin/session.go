@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"encoding/json"
@@ -115,12 +116,24 @@ func (s *Session) echo(now time.Time) time.Duration {
 	return s.pulse + now.Sub(s.pulsedAt)
 }
 
+// The parser's own error could quote a keystroke.
+var errMalformedEvents = errors.New("the viewer sent malformed events")
+
 func (s *Session) receiveEvents(body []byte) error {
-	var events []event
-	if json.Unmarshal(body, &events) != nil {
-		return errors.New("the viewer sent malformed events") // the parser's error could quote a keystroke
+	if !json.Valid(body) || !bytes.HasPrefix(body, []byte("[")) {
+		return errMalformedEvents
 	}
-	for _, e := range events {
+	// One at a time, since a list of empty events takes a hundred times its size to decode.
+	events := json.NewDecoder(bytes.NewReader(body))
+	_, _ = events.Token() // the bracket
+	for count := 0; events.More(); count++ {
+		var e event
+		if count == maxWaitingEvents {
+			return fmt.Errorf("the viewer sent more than %d events at once", maxWaitingEvents)
+		}
+		if events.Decode(&e) != nil {
+			return errMalformedEvents
+		}
 		if err := s.inbox.put(e); err != nil {
 			return err
 		}
