@@ -31,7 +31,8 @@ type browsed struct {
 	client
 	waits    []time.Duration // for each action
 	sent     link.Counts
-	tabBytes int64 // the most that the tab seen before cost
+	tabBytes int64 // the most that was sent in the period of the tab seen before
+	idle     int64 // the least that was sent in such a period with no action
 	dimmed   int
 }
 
@@ -47,6 +48,12 @@ func (b *bench) browse(xvnc *rig.Xvnc, script workload.Script, c client, profile
 	result := browsed{client: c}
 	for pass := range b.passes {
 		r := b.newRemote(xvnc, c, profile, b.seed+uint64(pass))
+		if c.transport != "" { // only the built-in viewer has heartbeats
+			time.Sleep(script[0].Period)
+			if idle := int64(r.link.Down.Take().Bytes); pass == 0 || idle < result.idle {
+				result.idle = idle
+			}
+		}
 		for i, action := range script {
 			if i == len(script)/2 {
 				r.link.StepDown()
@@ -119,11 +126,11 @@ func readableRows(profile link.Profile, baseline, floor, got browsed) []row {
 	mean := compare(fmt.Sprintf("Action to readable result, %s link, %s", profile.Name, got.label), baseline.mean(), got.mean(), wholeMilliseconds)
 	times := got.mean().Seconds() / floor.mean().Seconds()
 	near := row{measure: "… times the floor", relay: fmt.Sprintf("%.2f", times)}
-	tab := compare("… bytes for the tab seen before", baseline.tabBytes, got.tabBytes, size)
+	tab := compare("… bytes of IP for the tab seen before", baseline.tabBytes, got.tabBytes-got.idle, size)
 	if profile == link.Poor {
 		sooner := 2.0
 		if got.transport != "" {
-			sooner, near, tab = 2.5, near.aim("1.25", times <= 1.25), tab.aim("under 5 kB", got.tabBytes < 5*kB)
+			sooner, near, tab = 2.5, near.aim("1.25", times <= 1.25), tab.aim("under 5 kB", got.tabBytes-got.idle < 5*kB)
 		}
 		if baseline.waits != nil {
 			mean = mean.aim(fmt.Sprintf("%vx less", sooner), sooner*got.mean().Seconds() <= baseline.mean().Seconds())
@@ -133,7 +140,10 @@ func readableRows(profile link.Profile, baseline, floor, got browsed) []row {
 	if floor.waits != nil {
 		rows = append(rows, near)
 	}
-	return slices.Concat(rows, []row{tab, droppedRow(baseline.sent, got.sent)}, dimmedRows(got.client, got.dimmed))
+	if rows = append(rows, tab); got.idle > 0 {
+		rows = append(rows, row{measure: "… and for heartbeats meanwhile, as when idle", relay: size(got.idle)})
+	}
+	return slices.Concat(rows, []row{droppedRow(baseline.sent, got.sent)}, dimmedRows(got.client, got.dimmed))
 }
 
 func bytesOnTheWire(b *bench) (rows []row) {
