@@ -68,9 +68,9 @@ func TestWebRTCNeedsNoSettings(t *testing.T) {
 	p := d.open("Ada").waitTransport("webrtc", "over UDP")
 	d.exercise(p)
 	p.click("#statistics-button")
-	p.waitText(`[data-figure="round-trip"]`, " ms")
-	p.waitText(`[data-figure="delay"]`, "s")
-	p.waitText(`[data-figure="rate"]`, "bit/s")
+	p.waitText(`#statistics [data-figure="round-trip"]`, " ms")
+	p.waitText(`#statistics [data-figure="delay"]`, "s")
+	p.waitText(`#statistics [data-figure="rate"]`, "bit/s")
 }
 
 func TestWebRTCCanBeRefusedAtEitherEnd(t *testing.T) {
