@@ -75,7 +75,7 @@ backend: local
 # The backend's arguments, as a line or a list: a container, an ssh destination, an instance, or a whole command.
 sandbox: ""
 
-# A file whose first line is the source's VNC password, as plain text.
+# A file with the source's VNC password: one line of text, or what vncpasswd writes.
 password_file: ""
 
 # The source's X display and the file with its cookie, for typing characters that

@@ -3,8 +3,6 @@ package e2e
 import (
 	"image"
 	"net"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/screenrelay/screenrelay/internal/rig"
@@ -27,11 +25,9 @@ func TestEveryKindOfSourceInOneRelay(t *testing.T) {
 	followsChanges(t, other.Display, watch("exec"))
 }
 
-func TestUpstreamWithAPassword(t *testing.T) {
+func TestUpstreamWithTheServersOwnPasswordFile(t *testing.T) {
 	x := rig.StartXvnc(t, rig.XvncOptions{Password: "hunter2"})
-	file := filepath.Join(t.TempDir(), "password")
-	rig.Check(t, os.WriteFile(file, []byte("hunter2\n"), 0o600))
-	_, url := serve(t, x.Source(), "--password-file", file)
+	_, url := serve(t, x.Source(), "--password-file", rig.Vncpasswd(t, "hunter2"))
 	followsChanges(t, x.Display, connect(t, url))
 }
 

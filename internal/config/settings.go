@@ -43,7 +43,7 @@ func (c *Config) settings() []setting {
 // settings lists what can be set both for all screens and for one.
 func (s *Screen) settings() []setting {
 	return append(s.Desktop.settings(), []setting{
-		{"password_file", "`FILE` whose first line is the source's VNC password", one(&s.PasswordFile, optional(absolute))},
+		{"password_file", "`FILE` with the source's VNC password, as text or from vncpasswd", one(&s.PasswordFile, optional(absolute))},
 		{"display", "the source's X `DISPLAY`, such as :20, for exact typing", one(&s.Display, optional(display))},
 		{"xauthority", "`FILE` with that display's cookie", one(&s.XAuthority, optional(absolute))},
 		{"record", "record the screen all the time, but for takeovers", one(&s.Recording.On, boolean)},

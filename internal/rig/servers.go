@@ -44,11 +44,17 @@ func securityArgs(tb TB, password string) []string {
 	if password == "" {
 		return []string{"-SecurityTypes", "None"}
 	}
+	return []string{"-SecurityTypes", "VncAuth", "-PasswordFile", Vncpasswd(tb, password)}
+}
+
+// Vncpasswd returns the path of a password file that vncpasswd has written.
+func Vncpasswd(tb TB, password string) string {
+	tb.Helper()
 	obfuscate := exec.Command("tigervncpasswd", "-f")
 	obfuscate.Stdin = strings.NewReader(password + "\n")
 	file := filepath.Join(Dir(tb), "passwd")
 	Check(tb, os.WriteFile(file, []byte(Output(tb, obfuscate)), 0o600))
-	return []string{"-SecurityTypes", "VncAuth", "-PasswordFile", file}
+	return file
 }
 
 func (x *Xvnc) start(tb TB) {

@@ -28,17 +28,12 @@ func (s Spec) envFile() map[string]string {
 	if !local {
 		return nil
 	}
-	text, _ := readText(filepath.Join(filepath.Dir(socket), "env")) // without it, no display is known
+	text, _ := os.ReadFile(filepath.Join(filepath.Dir(socket), "env")) // without it, no display is known
 	env := map[string]string{}
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
 		if key, value, ok := strings.Cut(strings.TrimSpace(line), "="); ok {
 			env[strings.TrimPrefix(key, "export ")] = strings.Trim(value, `"'`)
 		}
 	}
 	return env
-}
-
-func readText(path string) (string, error) {
-	text, err := os.ReadFile(path)
-	return strings.TrimPrefix(string(text), "\ufeff"), err
 }

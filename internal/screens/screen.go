@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"strings"
 	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -17,6 +16,7 @@ import (
 	"github.com/screenrelay/screenrelay/internal/edge"
 	"github.com/screenrelay/screenrelay/internal/unixsock"
 	"github.com/screenrelay/screenrelay/relay"
+	"github.com/screenrelay/screenrelay/rfb"
 	"github.com/screenrelay/screenrelay/transports"
 )
 
@@ -118,15 +118,15 @@ func readPassword(path string) (string, error) {
 	if path == "" {
 		return "", nil
 	}
-	text, err := readText(path)
+	content, err := os.ReadFile(path)
 	if err != nil {
 		return "", fmt.Errorf("password file: %w", err)
 	}
-	line, _, _ := strings.Cut(text, "\n")
-	if line = strings.TrimSuffix(line, "\r"); line == "" {
-		return "", fmt.Errorf("password file %s: the first line is empty", path)
+	password, err := rfb.ParsePassword(content)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
 	}
-	return line, nil
+	return password, nil
 }
 
 // While returns a context that also ends, with ErrRemoved, when the screen
