@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -52,13 +51,12 @@ func (f *exportFlags) export(cmd *cobra.Command, _ config.Config, args []string)
 	if err := checkReplaceable(out, f.force); err != nil {
 		return err
 	}
-	defer syscall.Umask(syscall.Umask(0o077)) // the video is as private as the recording
 	progress := progress{out: cmd.ErrOrStderr()}
 	f.Progress = progress.show
 	result, err := video.Export(cmd.Context(), recordings, out, f.Options)
 	progress.end()
 	for _, path := range result.Torn {
-		fmt.Fprintf(cmd.ErrOrStderr(), "%s is cut short; it was exported up to its last whole block.\n", path)
+		fmt.Fprintf(cmd.ErrOrStderr(), "%s is cut short; only its whole blocks count.\n", path)
 	}
 	if err != nil && result.Duration > 0 {
 		return fmt.Errorf("%w; %s holds the %v before that", err, out, tenths(result.Duration))
@@ -81,6 +79,8 @@ func findRecordings(paths []string, out string) (recordings []string, err error)
 		case info.Mode().IsRegular():
 			recordings = append(recordings, path)
 			continue
+		case !info.IsDir():
+			return nil, fmt.Errorf("%s is neither a file nor a folder; save the recording to a file first", path)
 		}
 		entries, err := os.ReadDir(path)
 		if err != nil {

@@ -99,6 +99,11 @@ func checkReplaceable(path string, force bool) error {
 
 // createPrivate makes a file that only its owner can read, as befits the picture of a signed-in browser.
 func createPrivate(path string) (*os.File, error) {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		if err := os.Chmod(path, 0o600); err != nil {
+			return nil, err
+		}
+	}
 	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 }
 

@@ -71,6 +71,15 @@ func TestRecordAndExport(t *testing.T) {
 	expect("export DIR/stopped.fbs DIR/a.avi", 1, "--force")
 	expect("export DIR/a.avi DIR/a.avi --force", 1, "its own video")
 	expect("export DIR/stopped.fbs DIR/orphaned.fbs", 2, ".avi or .mp4")
+	expect("export /dev/null DIR/b.avi", 1, "neither a file nor a folder")
+	for name, line := range map[string]string{"a.avi": "export DIR/stopped.fbs", "stopped.fbs": "record --duration 100ms desk"} {
+		path := filepath.Join(t.TempDir(), name)
+		rig.Check(t, os.WriteFile(path, []byte("old"), 0o644))
+		expect(line+" --force "+path, 0, "")
+		if info, err := os.Stat(path); err != nil || info.Mode() != 0o600 {
+			t.Errorf("%s left %v, %v", line, info, err)
+		}
+	}
 
 	r.Kill()
 	if second.ExitCode() != 1 || !strings.Contains(second.Output(), "the relay stopped") {

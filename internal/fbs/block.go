@@ -22,7 +22,7 @@ const (
 
 // Why a file cannot be read to its end, or written further.
 var (
-	ErrNotFBS  = errors.New("not a recording: it does not begin with the line FBS 001.000")
+	errNotFBS  = errors.New("not a recording: it does not begin with the line FBS 001.000")
 	ErrTorn    = errors.New("the recording is cut short")
 	ErrTooLong = errors.New("a recording cannot last over 49 days")
 )
@@ -62,15 +62,15 @@ type Reader struct {
 	at  time.Duration
 }
 
-// NewReader reads the file's first line.
+// NewReader reads the file's first line. A file that stops within it, or is empty, is torn.
 func NewReader(in io.Reader) (*Reader, error) {
 	r := &Reader{in: in}
 	line, err := r.read(len(signature))
-	if err != nil && !errors.Is(err, ErrTorn) {
-		return nil, err
+	if !bytes.HasPrefix([]byte(signature), line) {
+		return nil, errNotFBS
 	}
-	if string(line) != signature {
-		return nil, ErrNotFBS
+	if err != nil {
+		return nil, err
 	}
 	return r, nil
 }

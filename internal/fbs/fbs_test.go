@@ -55,7 +55,7 @@ func TestLayout(t *testing.T) {
 
 func TestAFileCutAnywherePlaysUpToItsLastWholeBlock(t *testing.T) {
 	whole, ends := file(fbs.Greeting(size, "desk"), fill(1), fill(2), fill(3))
-	for cut := len("FBS 001.000\n"); cut <= len(whole); cut++ {
+	for cut := 0; cut <= len(whole); cut++ {
 		blocks, atEnd := slices.BinarySearch(ends, cut)
 		wantErr := fbs.ErrTorn
 		if atEnd {
@@ -81,7 +81,7 @@ func TestFaultsAreNamed(t *testing.T) {
 	greeting := fbs.Greeting(size, "desk")
 	of := func(blocks ...[]byte) string { data, _ := file(blocks...); return string(data) }
 	for _, c := range []struct{ data, want string }{
-		{"", "not a recording"},
+		{"hello", "not a recording"},
 		{"RIFF....AVI LIST", "not a recording"},
 		{of([]byte("SSH-2.0-OpenSSH")), "does not speak RFB"},
 		{of(fbs.Greeting(image.Pt(9000, 10), "")), "8192"},

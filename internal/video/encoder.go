@@ -15,7 +15,7 @@ type encoder interface {
 	close() error
 }
 
-type opener func(size image.Point, fps int) (encoder, error)
+type opener func(path string, size image.Point, fps int) (encoder, error)
 
 // CheckName returns an error unless the path's extension names a format.
 func CheckName(path string) error {
@@ -25,12 +25,12 @@ func CheckName(path string) error {
 	return nil
 }
 
-func encoderFor(path string) (opener, error) {
+func openerFor(path string) (opener, error) {
 	if !strings.EqualFold(filepath.Ext(path), ".mp4") {
-		return func(size image.Point, fps int) (encoder, error) { return openAVI(path, size, fps) }, CheckName(path)
+		return openAVI, CheckName(path)
 	}
 	if _, err := exec.LookPath("ffmpeg"); err != nil {
 		return nil, errors.New("MP4 needs ffmpeg on PATH; install it, or export to .avi")
 	}
-	return func(size image.Point, fps int) (encoder, error) { return openMP4(path, size, fps) }, nil
+	return openMP4, nil
 }

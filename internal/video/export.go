@@ -10,6 +10,7 @@ import (
 	"image"
 	"io"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/screenrelay/screenrelay/internal/fbs"
@@ -36,8 +37,9 @@ type Result struct {
 
 // Export makes one video of the recordings, in the format that out's extension names. If a recording turns out
 // to be damaged or ctx ends, the video holds what came before, as the result says beside the error.
+// Only its owner can read the video, and only a usable one replaces a file at out.
 func Export(ctx context.Context, recordings []string, out string, o Options) (Result, error) {
-	open, err := encoderFor(out)
+	open, err := openerFor(out)
 	if err != nil {
 		return Result{}, err
 	}
@@ -48,7 +50,32 @@ func Export(ctx context.Context, recordings []string, out string, o Options) (Re
 	if e.total > maxDuration && !o.SkipStill {
 		return Result{}, fmt.Errorf("the video would last %v, over the limit of 48 hours; export fewer files, or use --skip-still", e.total)
 	}
-	var result Result
+	if e.film.path, err = createDraft(out); err != nil {
+		return Result{}, err
+	}
+	defer os.Remove(e.film.path)
+	result, err := e.playAll(ctx, recordings)
+	if result.Duration > 0 {
+		if err := os.Rename(e.film.path, out); err != nil {
+			return Result{}, err
+		}
+	}
+	return result, err
+}
+
+// createDraft makes the private file that is to be renamed to out.
+func createDraft(out string) (path string, err error) {
+	if info, err := os.Stat(out); err == nil && !info.Mode().IsRegular() {
+		return "", fmt.Errorf("%s is not a file, so no video can replace it", out)
+	}
+	file, err := os.CreateTemp(filepath.Dir(out), "export-*.part")
+	if err != nil {
+		return "", fmt.Errorf("cannot write %s: %w", out, errors.Unwrap(err))
+	}
+	return file.Name(), file.Close()
+}
+
+func (e *export) playAll(ctx context.Context, recordings []string) (result Result, err error) {
 	for _, path := range recordings {
 		if err = e.play(ctx, path); errors.Is(err, fbs.ErrTorn) {
 			result.Torn, err = append(result.Torn, path), nil
@@ -62,7 +89,7 @@ func Export(ctx context.Context, recordings []string, out string, o Options) (Re
 	}
 	lastErr := e.film.show(ctx, e.film.duration()+1) // one more frame, for the last picture
 	if closeErr := e.film.encoder.close(); closeErr != nil {
-		return result, errors.Join(closeErr, os.Remove(out))
+		return result, closeErr
 	}
 	result.Size, result.Duration = e.film.size, e.film.duration()
 	return result, cmp.Or(err, lastErr)
@@ -87,7 +114,7 @@ func duration(path string) (at time.Duration, err error) {
 	}
 	defer file.Close()
 	blocks, err := fbs.NewReader(bufio.NewReader(file))
-	if err != nil {
+	if err != nil && !errors.Is(err, fbs.ErrTorn) {
 		return 0, fmt.Errorf("%s: %w", path, err)
 	}
 	for err == nil {

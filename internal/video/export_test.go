@@ -89,7 +89,7 @@ func TestFFmpegSeesTheStory(t *testing.T) {
 		{"whole.avi", false, [][]byte{whole}, "mjpeg,201,151,25.200000", frames(10, 100, 16), 0},
 		{"-a b:%d.MP4", false, [][]byte{whole}, "h264,202,152,25.200000", frames(10, 100, 16), 0},
 		{"skipped.avi", true, [][]byte{whole}, "mjpeg,201,151,4.200000", frames(5, 10, 6), 0},
-		{"torn.avi", false, [][]byte{whole[:len(whole)-20], whole[:20], whole}, "mjpeg,201,151,34.200000", frames(10, 35, 0) + frames(10, 100, 16), 2},
+		{"torn.avi", false, [][]byte{whole[:len(whole)-20], whole[:20], nil, whole}, "mjpeg,201,151,34.200000", frames(10, 35, 0) + frames(10, 100, 16), 3},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
@@ -137,8 +137,27 @@ func TestRefusalsLeaveNoFile(t *testing.T) {
 		{"a.avi", "48 hours", append(story(), "\x00\x00\x00\x00\xf0\x00\x00\x00"...)},
 	} {
 		out, _, err := export(t.Context(), t, c.name, video.Options{}, story(), c.second)
-		if _, statErr := os.Stat(out); !strings.Contains(fmt.Sprint(err), c.want) || statErr == nil {
-			t.Errorf("%s: got %v, want %q and no file", c.name, err, c.want)
+		if left, _ := os.ReadDir(filepath.Dir(out)); !strings.Contains(fmt.Sprint(err), c.want) || len(left) > 2 {
+			t.Errorf("%s: got %v and %v, want %q and no file", c.name, err, left, c.want)
 		}
+	}
+}
+
+func TestAFailedExportKeepsWhatWasThere(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("PATH", dir)
+	rig.Check(t, os.WriteFile(dir+"/ffmpeg", []byte("#!/bin/sh\necho Unknown encoder >&2; exit 1\n"), 0o700))
+	rig.Check(t, os.WriteFile(dir+"/a.fbs", story(), 0o600))
+	rig.Check(t, os.WriteFile(dir+"/old.mp4", []byte("old"), 0o600))
+	rig.Check(t, os.Mkdir(dir+"/folder.mp4", 0o700))
+	for name, want := range map[string]string{"old.mp4": "Unknown encoder", "folder.mp4": "not a file"} {
+		_, err := video.Export(t.Context(), []string{dir + "/a.fbs"}, filepath.Join(dir, name), video.Options{FPS: 1, Progress: func(_, _ time.Duration) {}})
+		if !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%s: got %v, want %q", name, err, want)
+		}
+	}
+	left, _ := os.ReadDir(dir)
+	if old, _ := os.ReadFile(dir + "/old.mp4"); string(old) != "old" || len(left) != 4 {
+		t.Errorf("the old video holds %q, among %v", old, left)
 	}
 }

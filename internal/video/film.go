@@ -17,6 +17,7 @@ import (
 type film struct {
 	fps     int
 	open    opener
+	path    string
 	encoder encoder     // nil until there is a picture
 	size    image.Point // that of the first picture
 	frames  int64
@@ -34,7 +35,7 @@ func (f *film) update(player *fbs.Player, changed image.Rectangle) (err error) {
 	player.Show(f.picture, changed)
 	if f.redraw = true; f.encoder == nil {
 		f.size, f.frame = f.picture.Rect.Size(), image.NewRGBA(f.picture.Rect)
-		f.encoder, err = f.open(f.size, f.fps)
+		f.encoder, err = f.open(f.path, f.size, f.fps)
 	}
 	return err
 }
