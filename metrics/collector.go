@@ -78,8 +78,11 @@ func (c *Collector) Collect(out chan<- prometheus.Metric) {
 	for screen, series := range screens {
 		scrape := scrape{out, screen.Name()}
 		scrape.state(screen.State())
-		scrape.stats(screen.Stats())
-		scrape.activity(screen.Analytics().Summary())
+		stats := screen.Stats()
+		scrape.stats(stats)
+		if !stats.Edge { // which analyses nothing, and would pass for never idle
+			scrape.activity(screen.Analytics().Summary())
+		}
 		for _, histogram := range series.times {
 			out <- histogram
 		}

@@ -44,3 +44,17 @@ func TestSeriesGoWithTheirScreen(t *testing.T) {
 		t.Error("a second screen of one name was opened, which would fail every scrape")
 	}
 }
+
+func TestAnEdgeReportsNoActivity(t *testing.T) {
+	source, err := transports.ParseSource("unix:no-server.sock")
+	rig.Check(t, err)
+	collector := metrics.NewCollector()
+	for name, edge := range map[string]bool{"origin": false, "edge": true} {
+		screen, err := collector.Open(relay.Config{Name: name, Dial: source.Dial, Edge: edge})
+		rig.Check(t, err)
+		t.Cleanup(func() { _ = screen.Close() })
+	}
+	if got := testutil.CollectAndCount(collector, "screenrelay_screen_idle_seconds"); got != 1 {
+		t.Errorf("an origin and an edge have %d series of idle time", got)
+	}
+}
