@@ -74,7 +74,9 @@ func (a *Analyser) look(acting bool) (epoch uint64, handedBack bool) {
 	case !live:
 		t.pause(activity.Unreachable, now)
 	case epoch != a.epoch:
-		t.pause(activity.Takeover, now)
+		if t.last != nil { // or it is paused already, as at a start long after the last takeover
+			t.pause(activity.Takeover, now)
+		}
 		handedBack = true
 	default:
 		t.look(f, max(1, int(frames-a.frames)), now)

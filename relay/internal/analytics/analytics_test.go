@@ -79,6 +79,18 @@ func TestATakeoverFeedsNothing(t *testing.T) {
 	}
 }
 
+func TestAStartAfterATakeoverShowsNone(t *testing.T) {
+	onDesk(t, func(t *testing.T, d *desk) {
+		d.locked(func() { d.epoch = 2 })
+		restarted := New(d)
+		go restarted.Run(t.Context())
+		time.Sleep(time.Second)
+		if steps := restarted.Timeline(); len(steps) == 0 || steps[0].Paused != "" || restarted.Summary().Paused != "" {
+			t.Errorf("the timeline is %+v", steps)
+		}
+	})
+}
+
 func TestWaits(t *testing.T) {
 	loading := func(d *desk) {
 		for n := range 10 {

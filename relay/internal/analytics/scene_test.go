@@ -3,6 +3,7 @@ package analytics
 import (
 	"image"
 	"math/rand/v2"
+	"sync"
 	"testing"
 	"time"
 
@@ -22,18 +23,35 @@ type scene struct {
 	ticks  int
 }
 
-func newScene(t *testing.T) *scene {
-	s := &scene{T: t, Builder: frame.NewBuilder(frame.Black(screen.Max)), now: time.Unix(1e9, 0)}
+var firstPage = sync.OnceValue(func() *frame.Frame {
+	s := scene{Builder: frame.NewBuilder(frame.Black(screen.Max))}
 	s.write(screen, 0)
+	return s.Commit()
+})
+
+func newScene(t *testing.T) *scene {
+	s := &scene{T: t, Builder: frame.NewBuilder(firstPage()), now: time.Unix(1e9, 0)}
 	s.pass(time.Second)
 	return s
 }
 
 func box(x, y, width, height int) image.Rectangle { return image.Rect(x, y, x+width, y+height) }
 
+// texts spares drawing one again, which is most of a scene's time under the race detector.
+var texts = map[textKey][]uint32{}
+
+type textKey struct {
+	size image.Point
+	seed int
+}
+
 // write paints the same text for the same seed.
 func (s *scene) write(r image.Rectangle, seed int) {
-	s.Paint(r, scripted.Text(rand.New(rand.NewPCG(uint64(seed), 1)), r.Size()))
+	key := textKey{r.Size(), seed}
+	if texts[key] == nil {
+		texts[key] = scripted.Text(rand.New(rand.NewPCG(uint64(seed), 1)), r.Size())
+	}
+	s.Paint(r, texts[key])
 }
 
 func (s *scene) photo(r image.Rectangle, seed int) {

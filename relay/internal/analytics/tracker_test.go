@@ -32,7 +32,7 @@ func TestWhatMovesByItselfIsNoRealChange(t *testing.T) {
 	} {
 		s := newScene(t)
 		s.every(c.period, c.place, 1000)
-		s.pass(5 * time.Minute)
+		s.pass(max(time.Minute, 5*c.period)) // well past proofLasts
 		if idle := s.idle(); idle < 10 != c.real {
 			t.Errorf("%s: idle for %v s", name, idle)
 		}
@@ -51,7 +51,7 @@ func TestTypingByAnUnseenHandIsReal(t *testing.T) {
 }
 
 func TestStuck(t *testing.T) {
-	panel := box(20, 250, 300, 200)
+	panel := box(20, 260, 220, 120) // larger than a spinner
 	for name, c := range map[string]struct {
 		effect func(s *scene, n int)
 		want   string
