@@ -14,9 +14,12 @@ import (
 // TestScenes plays on all stages at once, however few the cores: a scene is mostly waiting.
 func TestScenes(t *testing.T) {
 	var playing sync.WaitGroup
-	for name, scenes := range map[string]func(*stage){"changes": whatCounts, "stuck": deadButton, "progress": cycleAndProgress} {
-		playing.Go(func() { t.Run(name, func(t *testing.T) { scenes(newStage(t)) }) })
+	open := func(name string, scenes func(*stage), browserFlags ...string) {
+		playing.Go(func() { t.Run(name, func(t *testing.T) { scenes(newStage(t, browserFlags...)) }) })
 	}
+	open("changes", whatCounts)
+	open("stuck", deadButton, "--kiosk") // no toolbar, so that a page can be blank
+	open("progress", cycleAndProgress)
 	playing.Wait()
 }
 
@@ -87,7 +90,6 @@ func deadButton(s *stage) {
 		s.until("progress", func(now activity.Summary) bool { return !now.Stuck })
 	})
 	s.play("an empty page", "/scene.html?empty", func(s *stage) {
-		s.act(`{"action": "key", "text": "F11"}`)
 		s.until("a blank screen", func(now activity.Summary) bool { return now.Blank })
 		s.tab.Navigate(s.site + "/scene.html?text")
 		s.until("something to see", func(now activity.Summary) bool { return !now.Blank })

@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -35,19 +36,20 @@ type stage struct {
 	release chan struct{} // lets the loading page finish
 }
 
-func newStage(t *testing.T) *stage {
+func newStage(t *testing.T, browserFlags ...string) *stage {
 	s := &stage{T: t, x: rig.StartXvnc(t, rig.XvncOptions{Size: image.Pt(800, 640)}), release: make(chan struct{})}
-	s.relay = rig.StartRelay(t, "--screen", "desk="+s.x.Source())
-	s.agent = s.relay.Token("agent")
 	video := filepath.Join(rig.Dir(t), "video.webm")
 	mux := http.NewServeMux()
 	mux.Handle("/", http.FileServer(http.Dir("testdata")))
 	mux.Handle("/manual/", http.StripPrefix("/manual", http.FileServer(http.Dir("/usr/share/doc/python3-doc/html"))))
-	mux.HandleFunc("/video.webm", func(w http.ResponseWriter, r *http.Request) {
-		film := exec.Command("ffmpeg", "-n", "-f", "lavfi", "-i", "mandelbrot=s=320x240:r=10:end_pts=40", "-t", "3.3", "-c:v", "libvpx", "-deadline", "realtime", video)
-		if out, err := film.CombinedOutput(); err != nil && !strings.Contains(string(out), "already exists") {
+	makeVideo := sync.OnceFunc(func() {
+		film := exec.Command("ffmpeg", "-f", "lavfi", "-i", "mandelbrot=s=320x240:r=10:end_pts=40:maxiter=200", "-t", "3.3", "-c:v", "libvpx", "-deadline", "realtime", video)
+		if out, err := film.CombinedOutput(); err != nil {
 			t.Errorf("ffmpeg: %v\n%s", err, out)
 		}
+	})
+	mux.HandleFunc("/video.webm", func(w http.ResponseWriter, r *http.Request) {
+		makeVideo()
 		http.ServeFile(w, r, video)
 	})
 	mux.HandleFunc("/photo.png", func(w http.ResponseWriter, r *http.Request) {
@@ -59,7 +61,9 @@ func newStage(t *testing.T) *stage {
 	})
 	site := httptest.NewServer(mux)
 	t.Cleanup(site.Close)
-	s.site, s.tab = site.URL, browser.Headed(t, s.x.Display)
+	s.site, s.tab = site.URL, browser.Headed(t, s.x.Display, browserFlags...)
+	s.relay = rig.StartRelay(t, "--screen", "desk="+s.x.Source())
+	s.agent = s.relay.Token("agent")
 	return s
 }
 

@@ -74,12 +74,16 @@ func (tp *tape) Write(block []byte) (int, error) {
 	return len(block), nil
 }
 
+func (tp *tape) written() []byte {
+	tp.mu.Lock()
+	defer tp.mu.Unlock()
+	return tp.data
+}
+
 // last plays all that there is, and fails if any of it shows the secret.
 func (tp *tape) last() (*rfb.Picture, time.Duration) {
 	tp.t.Helper()
-	tp.mu.Lock()
-	data := tp.data
-	tp.mu.Unlock()
+	data := tp.written()
 	if data == nil {
 		return rfb.NewPicture(size), 0
 	}
@@ -193,14 +197,37 @@ func TestTheHumansLastFrameIsNotRecordedWhileTheNextIsLate(t *testing.T) {
 	}
 }
 
+// The relay dims the last frame of a screen that it has lost, which here is the human's.
+func TestAScreenLostDuringATakeoverIsNotRecordedAfterIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d := newDesk(t)
+		tape := record(t, d.screen)
+		time.Sleep(time.Second)
+		writeLease(t, d.dir, "human", 1)
+		d.fill(secret)
+		time.Sleep(time.Second)
+		d.flow <- struct{}{}
+		d.Hangup()
+		time.Sleep(3 * time.Second)
+		d.fill(1)
+		writeLease(t, d.dir, "agent", 2)
+		time.Sleep(3 * time.Second)
+		<-d.flow
+		time.Sleep(3 * time.Second)
+		if got := tape.corner(); got != 1 {
+			t.Errorf("the recording did not resume: it shows %06x", got)
+		}
+	})
+}
+
 func TestAStillScreenKeepsTimeAndAFrozenOneIsDimmed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		d := newDesk(t)
 		d.fill(0x00FFFF)
 		tape := record(t, d.screen)
 		time.Sleep(30 * time.Second)
-		if _, length := tape.last(); length < 29*time.Second || tape.corner() != 0x00FFFF || len(tape.data) > 2000 {
-			t.Errorf("30 s came to %v in %d bytes", length, len(tape.data))
+		if _, length := tape.last(); length < 29*time.Second || tape.corner() != 0x00FFFF || len(tape.written()) > 2000 {
+			t.Errorf("30 s came to %v in %d bytes", length, len(tape.written()))
 		}
 		d.flow <- struct{}{}
 		time.Sleep(3 * time.Second)
