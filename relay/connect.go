@@ -131,13 +131,14 @@ func (s sink) Event(event rfb.Event) {
 	}
 }
 
-func (s sink) Answered(took time.Duration) {
+func (s sink) Answered(took time.Duration, heartbeat bool) {
 	s.observe(StageProbe, took)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	size := s.stage.Frame().Size
 	s.state.Width, s.state.Height = size.X, size.Y
-	if !s.edge.doubts() {
+	// A human's every key causes a probe, whose times would tell a password's length and rhythm.
+	if typed := s.state.Lease.Human && s.state.Freshness == Live && !heartbeat; !typed && !s.edge.doubts() {
 		s.state.ConfirmedAt = time.Now()
 	}
 	s.setFreshnessLocked(Live, nil)

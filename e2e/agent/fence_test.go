@@ -2,13 +2,18 @@ package agent_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/jezek/xgb/xproto"
 
 	"github.com/screenrelay/screenrelay/internal/rig"
+	"github.com/screenrelay/screenrelay/rfb"
 )
 
 const nudge = `{"action": "mouse_move", "coordinate": [1, 1]}`
@@ -115,6 +120,26 @@ func TestBotCannotPasteWhatAHumanCopied(t *testing.T) {
 	d.act(nudge)
 	if left := d.x.Selection("clipboard"); left != "" {
 		t.Errorf("the bot acted while the clipboard held %q", left)
+	}
+}
+
+func TestStateDoesNotTellWhenAHumanTypes(t *testing.T) {
+	d := newDesk(t)
+	sink := d.x.StartKeySink()
+	rig.Output(t, d.relay.Command("takeover"))
+	conn, err := net.Dial("unix", filepath.Join(d.relay.StateDir, "screens/desk/viewer.sock"))
+	rig.Check(t, err)
+	defer conn.Close()
+	human, err := rfb.NewClient(conn, rfb.ClientConfig{})
+	rig.Check(t, err)
+	began, told := time.Now(), map[string]bool{}
+	for typed := 1; typed <= 20; typed++ {
+		rig.Check(t, errors.Join(human.SendKey('x', true), human.SendKey('x', false)))
+		sink.Expect(strings.Repeat("x", typed))
+		told[string(d.expect("ok", "GET ", "").body)] = true
+	}
+	if heartbeats := int(2*time.Since(began).Seconds()) + 2; len(told) > heartbeats+1 {
+		t.Errorf("the agent saw %d states in the time of %d heartbeats", len(told), heartbeats)
 	}
 }
 

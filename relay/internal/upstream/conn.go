@@ -18,8 +18,8 @@ type Sink interface {
 	Frame(*frame.Frame)
 	// Event brings all that is not pixels: an update's cursor, name and LEDs, and the clipboard.
 	Event(rfb.Event)
-	// Answered says that a probe came back.
-	Answered(took time.Duration)
+	// Answered says that a probe came back, and whether it was a heartbeat's.
+	Answered(took time.Duration, heartbeat bool)
 }
 
 // A Conn is one connection, from handshake to failure.

@@ -1,6 +1,7 @@
 package upstream
 
 import (
+	"cmp"
 	"errors"
 	"image"
 	"time"
@@ -31,7 +32,6 @@ func (c *Conn) drive() error {
 		case <-c.wake:
 		case <-ticker.C:
 			tick = true
-			c.ask(false)
 		case <-c.done:
 			return nil
 		}
@@ -43,6 +43,10 @@ func (c *Conn) due(tick bool) orders {
 	defer c.mu.Unlock()
 	due := orders{screen: image.Rectangle{Max: c.size}, repaint: c.repaint}
 	c.repaint = false
+	if tick {
+		c.next = cmp.Or(c.next, newProbe(false))
+		c.next.heartbeat = true
+	}
 	if p := c.next; p != nil && c.sent == nil {
 		c.sent, c.next = p, nil
 		p.sentAt, p.awaitsFence, p.awaitsPixel = time.Now(), c.hasFences, p.awaitsPixel || !c.hasFences

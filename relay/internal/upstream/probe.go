@@ -17,6 +17,7 @@ var corner = image.Rect(0, 0, 1, 1)
 type probe struct {
 	awaitsPixel bool
 	awaitsFence bool
+	heartbeat   bool
 	sentAt      time.Time
 	answered    chan struct{}
 }
@@ -88,7 +89,7 @@ func (c *Conn) settle() {
 	}
 	c.mu.Unlock()
 	if answered {
-		c.sink.Answered(time.Since(p.sentAt))
+		c.sink.Answered(time.Since(p.sentAt), p.heartbeat)
 		close(p.answered)
 	}
 }
