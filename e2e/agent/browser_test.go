@@ -4,12 +4,18 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -146,17 +152,81 @@ func TestBrowser(t *testing.T) {
 	d.pausePopup(site, "/cut-off")
 	d.takeOver()
 	site.await(t, "/ran/cut-off")
-	site.order(t, "")
+
+	t.Log("no log of the human's is replayed in any other form")
+	site.order(t, `console.log("secret"); document.cookie = "secret=1; SameSite=None"; fetch("/logged")`)
+	site.await(t, "/logged")
+	d.handBack()
+	if replayed := d.replayLogs(site); strings.Contains(replayed, "secret") {
+		t.Errorf("a new session got %s", replayed)
+	}
+
+	t.Log("no page gets a session of its own")
+	exposing := d.dialBrowser()
+	command(t, exposing, `"method": "Target.exposeDevToolsProtocol", "params": {"targetId": "any"}`)
+	awaitMessage(t, exposing, "would outlast a takeover")
+
+	t.Log("sessions are closed before the takeover is answered, even if the browser is slow to let go")
+	browser, open := chromium.Profile(profile).Process(), d.dialBrowser()
+	devTools, err := os.ReadFile(filepath.Join(profile, "DevToolsActivePort"))
+	rig.Check(t, err)
+	ports := []string{strings.Fields(string(devTools))[0], fmt.Sprint(open.LocalAddr().(*net.TCPAddr).Port)}
+	if !connectedTo(t, ports[0]) || !connectedTo(t, ports[1]) {
+		t.Fatal("the session's connections cannot be seen, so the test shows nothing")
+	}
+	rig.Check(t, syscall.Kill(browser.PID, syscall.SIGSTOP)) // Quit wakes it
+	d.takeOver()
+	if slices.ContainsFunc(ports, func(port string) bool { return connectedTo(t, port) }) {
+		t.Error("the relay still has a session open")
+	}
 }
 
-// pausePopup opens a session that has Chromium pause each new window for it, and then a popup that it never resumes.
-func (d *desk) pausePopup(site *site, path string) *websocket.Conn {
+// connectedTo reports whether a TCP connection to that port of 127.0.0.1 is established.
+func connectedTo(t *testing.T, port string) bool {
+	number, err := strconv.Atoi(port)
+	rig.Check(t, err)
+	table, err := os.ReadFile("/proc/net/tcp")
+	rig.Check(t, err)
+	return strings.Contains(string(table), fmt.Sprintf(" 0100007F:%04X 01 ", number))
+}
+
+func (d *desk) dialBrowser() *websocket.Conn {
 	conn, response, err := websocket.DefaultDialer.Dial(d.cdpURL(), http.Header{"Authorization": {"Bearer " + d.agent}})
 	rig.Check(d.t, err)
 	response.Body.Close()
 	d.t.Cleanup(func() { conn.Close() })
-	rig.Check(d.t, conn.WriteMessage(websocket.TextMessage,
-		[]byte(`{"id": 1, "method": "Target.setAutoAttach", "params": {"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true}}`)))
+	return conn
+}
+
+// command sends the fields of a command, whose id is 1.
+func command(t *testing.T, conn *websocket.Conn, format string, args ...any) {
+	rig.Check(t, conn.WriteMessage(websocket.TextMessage, fmt.Appendf(nil, `{"id": 1, `+format+`}`, args...)))
+}
+
+// replayLogs asks for the logs of the site's first page in the ways that Playwright does not, and returns what comes.
+func (d *desk) replayLogs(site *site) (replayed string) {
+	t, conn := d.t, d.dialBrowser()
+	call := func(answer, format string, args ...any) string {
+		command(t, conn, format, args...)
+		read := awaitMessage(t, conn, `{"id":1,`)
+		return regexp.MustCompile(answer).FindStringSubmatch(read)[1]
+	}
+	page := call(`"targetId":"(\w+)"[^{}]*"url":"`+site.url+`/start"`, `"method": "Target.getTargets"`)
+	const attach, session = `"method": "Target.attachToTarget", "params": {"targetId": %q, "flatten": %t}`, `"sessionId":"(\w+)"`
+	flat, wrapped := call(session, attach, page, true), call(session, attach, page, false)
+	for _, domain := range []string{"Console", "Audits"} {
+		replayed += call(`(?s)(.*)`, `"method": "%s.enable", "sessionId": %q`, domain, flat)
+	}
+	command(t, conn, `"method": "Target.sendMessageToTarget", "params": {"sessionId": %q, "message": %q}`, wrapped, `{"id": 2, "method": "Runtime.enable"}`)
+	replayed += awaitMessage(t, conn, `{\"id\":2,`)
+	site.order(t, `console.log("afterwards")`)
+	return replayed + awaitMessage(t, conn, "afterwards")
+}
+
+// pausePopup opens a session that has Chromium pause each new window for it, and then a popup that it never resumes.
+func (d *desk) pausePopup(site *site, path string) *websocket.Conn {
+	conn := d.dialBrowser()
+	command(d.t, conn, `"method": "Target.setAutoAttach", "params": {"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true}`)
 	awaitMessage(d.t, conn, `"id":1,`)
 	site.order(d.t, fmt.Sprintf("open(%q)", path))
 	awaitMessage(d.t, conn, `"waitingForDebugger":true`)

@@ -105,7 +105,9 @@ func (s *session) passCommands(ctx context.Context) error {
 		if err := s.fence(ctx); err != nil {
 			return err
 		}
-		s.noteCommand(message)
+		if err := s.admit(message); err != nil {
+			return err
+		}
 		if err := s.browser.WriteMessage(kind, message); err != nil {
 			return errBrowserClosed
 		}
@@ -139,7 +141,10 @@ func (s *session) fence(ctx context.Context) error {
 	return context.Cause(ctx)
 }
 
-var errBrowserClosed = errors.New("the browser has closed; connect again to start it")
+var (
+	errBrowserClosed = errors.New("the browser has closed; connect again to start it")
+	errExposed       = errors.New("Target.exposeDevToolsProtocol is refused: the page's session would outlast a takeover")
+)
 
 // actingCommands are the methods, with the type of event if they have one, that count as an action of the bot.
 var actingCommands = map[[2]string]bool{
@@ -149,16 +154,23 @@ var actingCommands = map[[2]string]bool{
 	{"Input.dispatchTouchEvent", "touchStart"}: true,
 }
 
-func (s *session) noteCommand(message []byte) {
+// admit takes note of a command, and returns an error if the browser must not get it.
+func (s *session) admit(message []byte) error {
 	s.screen.Touch()
 	var command struct {
 		Method string
 		Params struct {
-			Type                   string
+			Type, Message          string
 			WaitForDebuggerOnStart bool
 		}
 	}
 	_ = json.Unmarshal(message, &command) // the browser judges it
+	switch command.Method {
+	case "Target.exposeDevToolsProtocol":
+		return errExposed
+	case "Target.sendMessageToTarget":
+		return s.admit([]byte(command.Params.Message))
+	}
 	if command.Params.WaitForDebuggerOnStart {
 		s.pauses.asked = true
 	}
@@ -166,4 +178,5 @@ func (s *session) noteCommand(message []byte) {
 		s.screen.BotActs("")
 		s.screen.Analytics().NoteAction()
 	}
+	return nil
 }

@@ -11,9 +11,14 @@ import (
 )
 
 // replayed begins the events that Chromium stores and sends again to each new session, a human's among them.
-var replayed = [][]byte{
-	[]byte(`{"method":"Runtime.consoleAPICalled"`), []byte(`{"method":"Runtime.exceptionThrown"`), []byte(`{"method":"Log.entryAdded"`),
+// Only the first three tell the time of day at which they happened.
+var replayed = []string{
+	`Runtime.consoleAPICalled"`, `Runtime.exceptionThrown"`, `Log.entryAdded"`,
+	`Console.messageAdded"`, `Audits.issueAdded"`, `Media.`, `Network.reportingApiReport`,
 }
+
+// wrapper is the event that carries, as a string, each message of a session that is not flat.
+const wrapper = `Target.receivedMessageFromTarget"`
 
 // handedBackAt is zero if no human has ever held control.
 func handedBackAt(lease relay.Lease) time.Time {
@@ -23,17 +28,23 @@ func handedBackAt(lease relay.Lease) time.Time {
 	return lease.Since
 }
 
-// loggedBefore reports whether a message from the browser is an entry of a page's log from before a time.
+// loggedBefore reports whether a message from the browser may be an entry of a page's logs from before a time.
 func loggedBefore(message []byte, t time.Time) bool {
-	if t.IsZero() || !slices.ContainsFunc(replayed, func(start []byte) bool { return bytes.HasPrefix(message, start) }) {
+	method, isEvent := bytes.CutPrefix(message, []byte(`{"method":"`))
+	is := func(start string) bool { return bytes.HasPrefix(method, []byte(start)) }
+	if t.IsZero() || !isEvent || !is(wrapper) && !slices.ContainsFunc(replayed, is) {
 		return false
 	}
 	var event struct {
 		Params struct {
+			Message   string
 			Timestamp float64 // in milliseconds
 			Entry     struct{ Timestamp float64 }
 		}
 	}
 	_ = json.Unmarshal(message, &event) // one without a time counts as old
+	if is(wrapper) {
+		return loggedBefore([]byte(event.Params.Message), t)
+	}
 	return cmp.Or(event.Params.Timestamp, event.Params.Entry.Timestamp) < float64(t.UnixMilli())
 }
