@@ -3,9 +3,11 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
@@ -23,7 +25,8 @@ func mcpCommand() *cobra.Command {
 		Use:   "mcp [NAME]",
 		Short: "Offer a screen's tools to an agent, as an MCP server on stdio",
 		Long: `Offer a screen's tools to an agent, as an MCP server on standard input and output.
-NAME defaults to the only screen, or to "default". It needs no token.`,
+NAME defaults to the only screen, or to "default". It needs no token, but a relay must
+be running ("screenrelay up"); either may start first.`,
 		Example: `  {"mcpServers": {"screen": {"command": "screenrelay", "args": ["mcp"]}}}`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			return errors.Join(optionalScreenName(cmd, args), box.Check())
@@ -33,7 +36,7 @@ NAME defaults to the only screen, or to "default". It needs no token.`,
 			if err != nil {
 				return err
 			}
-			screen := &toolScreen{cmd: cmd, args: args, client: api.Client{Dir: dir, Grant: token.Grant{Role: token.Agent}, Timeout: time.Hour}}
+			screen := &toolScreen{cmd: cmd, cfg: cfg, args: args, client: api.Client{Dir: dir, Grant: token.Grant{Role: token.Agent}, Timeout: time.Hour}}
 			tools := mcpserver.New(mcpserver.Options{Version: version(), Box: box, Call: screen.call})
 			if err := tools.Run(cmd.Context(), &mcp.StdioTransport{}); cmd.Context().Err() == nil {
 				return err
@@ -49,6 +52,7 @@ NAME defaults to the only screen, or to "default". It needs no token.`,
 // toolScreen finds the relay at each call, so that either may start first.
 type toolScreen struct {
 	cmd    *cobra.Command
+	cfg    config.Config
 	client api.Client
 
 	mu   sync.Mutex
@@ -57,10 +61,29 @@ type toolScreen struct {
 
 func (t *toolScreen) call(ctx context.Context, method, route string, body, answer any) error {
 	name, err := t.name()
-	if err != nil {
-		return err
+	if err == nil {
+		err = t.client.Call(ctx, method, "/api/v1/screens/"+name+route, body, answer)
 	}
-	return t.client.Call(ctx, method, "/api/v1/screens/"+name+route, body, answer)
+	if _, alone := errors.AsType[api.NoRelayError](err); alone {
+		return fmt.Errorf("no_relay: no relay is serving from %s. Have the user run `%s` and leave it running, then call again; "+
+			"this server needs no restart. If a relay is running, give this server its --state-dir", t.client.Dir, t.remedy(name))
+	}
+	return err
+}
+
+// remedy is the command that serves the screen with this server's own settings.
+func (t *toolScreen) remedy(name string) string {
+	if len(t.cmd.Flags().Args()) == 0 && len(t.cfg.Screens) == 1 {
+		name = t.cfg.Screens[0].Name
+	}
+	words := []string{"screenrelay", "up", name}
+	if t.cfg.Screen(name).Source != "" || t.cfg.Hermes != "" {
+		words = []string{"screenrelay", "serve"}
+	}
+	if file := config.NamedFile(t.cmd.Flags()); file != "" {
+		words = append(words, "--config", file)
+	}
+	return shellquote.Join(append(words, "--state-dir", t.cfg.StateDir)...)
 }
 
 func (t *toolScreen) name() (string, error) {

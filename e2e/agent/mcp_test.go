@@ -41,7 +41,7 @@ func (c toolClient) expect(want, tool, arguments string) {
 			got += fmt.Sprint(" picture ", rig.DecodePNG(c.t, content.Data).Rect.Size())
 		}
 	}
-	if !strings.Contains(got, want) || result.IsError != strings.HasPrefix(want, "error") {
+	if text, failure := strings.CutPrefix(want, "error "); !strings.Contains(got, text) || result.IsError != failure {
 		c.t.Fatalf("%s %s: got %q, want %q", tool, arguments, got, want)
 	}
 }
@@ -86,7 +86,8 @@ func TestMCP(t *testing.T) {
 	sink.Expect("né 中\r")
 
 	d.relay.Kill()
-	tools.expect("error no relay is serving", "capture", `{}`)
+	tools.expect("error no_relay", "capture", `{}`)
+	tools.expect("error run `screenrelay up desk --state-dir "+d.relay.StateDir+"`", "state", `{}`)
 	d.relay.Restart()
 	tools.expect("picture", "capture", `{}`)
 }

@@ -21,6 +21,13 @@ import (
 
 const clientTimeout = 30 * time.Second
 
+// NoRelayError says that a Client found nobody to call.
+type NoRelayError struct{ Dir statedir.Dir }
+
+func (e NoRelayError) Error() string {
+	return fmt.Sprintf("no relay is serving from %s; start `screenrelay serve`, or name its --state-dir", e.Dir)
+}
+
 // Client calls the relay that is serving from a state directory, through its
 // socket there, with tokens that it makes from Grant.
 type Client struct {
@@ -54,7 +61,7 @@ func (c Client) Open(ctx context.Context, method, path string, payload []byte, t
 	client := http.Client{Timeout: timeout, Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true}}
 	response, err := client.Do(request)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED) {
-		return nil, fmt.Errorf("no relay is serving from %s; start `screenrelay serve`, or name its --state-dir", c.Dir)
+		return nil, NoRelayError{c.Dir}
 	}
 	if err != nil {
 		return nil, err

@@ -113,9 +113,15 @@ func Load(flags *pflag.FlagSet) (Config, error) {
 	return c, nil
 }
 
+// NamedFile returns the settings file that a flag or a variable names, or "".
+func NamedFile(flags *pflag.FlagSet) string {
+	_, paths := given(flags, "config")
+	return cmp.Or(paths...)
+}
+
 func readFile(flags *pflag.FlagSet) (file, error) {
-	if _, paths := given(flags, "config"); len(paths) > 0 {
-		return parseFile(paths[0])
+	if path := NamedFile(flags); path != "" {
+		return parseFile(path)
 	}
 	dir, err := os.UserConfigDir()
 	if err != nil {
