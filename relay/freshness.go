@@ -67,12 +67,14 @@ func (s *Screen) setFreshnessLocked(freshness Freshness, cause error) {
 	case s.state.Freshness == Live:
 		s.stage.Dim("Not live: the screen stopped answering at " + s.state.ConfirmedAt.Format("15:04:05 MST"))
 	}
-	switch freshness {
-	case Stale:
+	switch {
+	case freshness == Live:
+	case freshness == Stale:
 		s.log.Warn("screen is not answering", "cause", cmp.Or(cause, errUnanswered))
-	case Offline:
+	case s.config.MeantOff == nil || !s.config.MeantOff():
 		s.log.Warn("screen is offline", "cause", cause)
-	case Live:
+	case s.state.Freshness != Offline || s.state.Err == nil:
+		s.log.Info("screen is off")
 	}
 	s.following.Store(false)
 	s.control.setUpstream(s.conn.Load(), freshness == Live)

@@ -32,6 +32,9 @@ type Config struct {
 	Name string
 	// Dial connects to the screen's VNC server. Its context bounds the dialling alone.
 	Dial func(context.Context) (io.ReadWriteCloser, error)
+	// MeantOff, if set, reports that the server has been stopped on purpose, so that its absence is no warning.
+	// It must be quick, and must not call the screen.
+	MeantOff func() bool
 	// Password is used if the server asks for one.
 	Password string
 	// Remote says that the server is across a network, so that it is asked for lossless compression.

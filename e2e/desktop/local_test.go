@@ -42,7 +42,8 @@ func TestLifeOfADesktop(t *testing.T) {
 	first := u.only(xvnc)
 	wantPrivate(u, first)
 
-	u.relay.Kill()
+	before := u.relay
+	before.Kill()
 	u.serve("serve")
 	if size := rig.DecodePNG(t, u.expect(200, "PNG", "agent", "GET default/capture", "")).Rect.Size(); size != image.Pt(900, 640) || u.only(xvnc) != first {
 		t.Fatalf("a new relay shows %v, from another Xvnc or of another size", size)
@@ -57,7 +58,10 @@ func TestLifeOfADesktop(t *testing.T) {
 	u.want(0, "running", "screen", "status")
 	u.want(0, "off", "screen", "stop", "--force")
 	u.wantNoProcess()
-	u.await("default", off, `"holder":"agent"`)
+	u.await("default", off, `"holder":"agent"`, `"state":"offline"`)
+	if log := before.Output() + u.relay.Output(); strings.Contains(log, "screen is offline") {
+		t.Errorf("the relay warned of a desktop that was meant to be off: %s", log)
+	}
 }
 
 // wantPrivate checks that Xvnc is open to its user alone.
@@ -84,6 +88,7 @@ func TestCrashes(t *testing.T) {
 
 	rig.Check(t, syscall.Kill(u.only(xvnc), syscall.SIGKILL))
 	u.await("extra", off, "Xvnc ended")
+	rig.Eventually(t, "a warning", func() bool { return strings.Contains(u.relay.Output(), `WARN msg="screen is offline" screen=extra`) })
 	u.expect(200, live, "control", "POST extra/start", "")
 
 	rig.Check(t, syscall.Kill(u.only("^screenrelay desktop-keeper"), syscall.SIGKILL))

@@ -183,11 +183,16 @@ func (u *user) processes() map[int]string {
 	return found
 }
 
+func (u *user) matching(pattern string) map[int]string {
+	all, wanted := u.processes(), regexp.MustCompile(pattern)
+	maps.DeleteFunc(all, func(_ int, command string) bool { return !wanted.MatchString(command) })
+	return all
+}
+
 // only returns the one process of the user's whose command line matches.
 func (u *user) only(pattern string) int {
 	u.t.Helper()
-	all := u.processes()
-	maps.DeleteFunc(all, func(_ int, command string) bool { return !regexp.MustCompile(pattern).MatchString(command) })
+	all := u.matching(pattern)
 	if len(all) != 1 {
 		u.t.Fatalf("want one process like %s, got %v", pattern, all)
 	}

@@ -36,6 +36,17 @@ func startSSH(u *user) (sshd *rig.Process, args string) {
 	return sshd, fmt.Sprintf("-F none -i %[1]s/key -o UserKnownHostsFile=%[1]s/hosts -o StrictHostKeyChecking=accept-new -o LogLevel=error -p %s 127.0.0.1", dir, port)
 }
 
+// interrupt runs a command until a process that matches has come of it, and checks that this ends with the command.
+func (u *user) interrupt(pattern string, args ...string) {
+	runs := func() bool { return len(u.matching(pattern)) > 0 }
+	cmd := u.command(args...)
+	rig.Check(u.t, cmd.Start())
+	rig.Eventually(u.t, pattern, runs)
+	rig.Check(u.t, cmd.Process.Signal(os.Interrupt))
+	_ = cmd.Wait() // it fails
+	rig.Eventually(u.t, pattern+" to end", func() bool { return !runs() })
+}
+
 func TestOverSSH(t *testing.T) {
 	u := newUser(t, "")
 	sshd, args := startSSH(u)
@@ -59,11 +70,12 @@ func TestOverSSH(t *testing.T) {
 	if version := u.devTools("far", "Browser.getVersion", "{}"); !strings.Contains(version, "Chrome/") {
 		t.Errorf("the browser answered %s", version)
 	}
-	piped := u.command("screen", "exec", "far", "--", "sh", "-c", `cat; echo "$0"; exit 3`, `it's "$quoted" *`)
+	piped := u.command("screen", "exec", "far", "--", "sh", "-c", `cat; printf %s/ "$0" "$@"; exit 3`, `it's "$quoted" *`, "#336699", "\n\xff", "")
 	piped.Stdin = strings.NewReader("in ")
-	if out, _ := piped.Output(); string(out) != "in it's \"$quoted\" *\n" || piped.ProcessState.ExitCode() != 3 {
+	if out, _ := piped.Output(); string(out) != "in it's \"$quoted\" */#336699/\n\xff//" || piped.ProcessState.ExitCode() != 3 {
 		t.Errorf("exec printed %q and %v", out, piped.ProcessState)
 	}
+	u.interrupt("^sleep 999", "screen", "exec", "far", "--", "sleep", "999")
 
 	u.expect(200, "human", "control", "POST far/takeover", "")
 	u.expect(423, "human_has_control", "agent", "GET far/capture", "")
@@ -111,6 +123,14 @@ func TestPlacement(t *testing.T) {
 		u.want(1, "refused", "screen", "status")
 		u.wantNoProcess()
 	}
+	u.configure("backend: command\nsandbox: sh -c 'exec sleep 999'")
+	u.interrupt("^sleep 999", "screen", "status")
+
+	u.configure("")
+	rig.Check(t, os.WriteFile(filepath.Join(u.state, "screens/default/managed.json"), []byte(`{"started": true, "place": {"backend": "docker", "prefix": ["docker"]}}`), 0o600))
+	u.want(1, "cannot docker sh; the desktop was started there", "screen", "start")
+	rig.Check(t, os.Remove(filepath.Join(u.state, "screens/default/managed.json")))
+
 	u.configure("backend: modal\nplacement: gateway")
 	u.want(1, `"state":"off","backend":"local"`, "screen", "status", "--json")
 	u.configure("screens:\n  default: {source: 'unix:none'}")

@@ -55,7 +55,7 @@ func openChannel(ctx context.Context, p place, script string, stderr io.Writer) 
 	default:
 		return c, r, nil
 	}
-	c.Close()
+	c.abort()
 	return nil, reply{}, err
 }
 
@@ -124,10 +124,17 @@ func (c *channel) Close() error {
 	return c.Conn.Close()
 }
 
+// abort ends the command now. A process that is about to exit would not live to see Close's grace run out.
+func (c *channel) abort() {
+	c.Close()
+	c.kill()
+	<-c.exited
+}
+
 // finish feeds the command, copies its output, and returns how it ended.
 func (c *channel) finish(ctx context.Context, in io.Reader, out io.Writer) error {
-	defer c.Close()
-	defer context.AfterFunc(ctx, func() { c.kill(); c.Close() })()
+	defer c.abort()
+	defer context.AfterFunc(ctx, c.abort)()
 	go func() {
 		if in != nil {
 			_, _ = io.Copy(c.Conn, in) // the command need not read it all

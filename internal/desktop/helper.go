@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/screenrelay/screenrelay/internal/desktop/session"
 )
 
@@ -54,7 +56,7 @@ func Help(ctx context.Context, dir, verb string, args []string, streams Streams)
 	case verb == "install":
 		return errors.Join(answer(reply{}, nil, ""), h.install(ctx, Streams{Out: streams.Out, Err: streams.Err}))
 	case verb == "exec" && len(args) > 0:
-		return errors.Join(answer(reply{}, nil, ""), h.exec(ctx, args, streams))
+		return errors.Join(answer(reply{}, nil, ""), h.exec(untilHangUp(ctx), args, streams))
 	case verb == "dial" && len(args) == 1:
 		conn, greeting, err := h.dial(ctx, args[0])
 		if err := answer(reply{Greeting: greeting}, err, codeSandboxFailed); err != nil {
@@ -63,6 +65,19 @@ func Help(ctx context.Context, dir, verb string, args []string, streams Streams)
 		return splice(ctx, conn, streams)
 	}
 	return answer(reply{}, fmt.Errorf("the helper in the sandbox cannot %s; stop the screen and start it again", verb), codeSandboxFailed)
+}
+
+// untilHangUp returns a context that ends once nobody reads this process's output: ssh passes on no signal.
+func untilHangUp(ctx context.Context) context.Context {
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		defer cancel()
+		output := []unix.PollFd{{Fd: int32(unix.Stdout)}} // which asks for nothing but errors and hang-ups
+		for err := error(unix.EINTR); errors.Is(err, unix.EINTR); {
+			_, err = unix.Poll(output, -1)
+		}
+	}()
+	return ctx
 }
 
 // splice returns when either side has ended. The process then does, and the other copy with it.

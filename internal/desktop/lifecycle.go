@@ -67,14 +67,19 @@ func (d *Desktop) start(ctx context.Context) error {
 	if err := d.touchForAll(); err != nil {
 		return err
 	}
+	var lost error // why the sandbox in which it may still run does not answer
 	if last.Started {
-		if r, _ := d.inspect(ctx, last.Place); r.Running {
+		var r report
+		if r, lost = d.inspect(ctx, last.Place); r.Running {
 			return nil
 		}
 	}
 	p, err := d.nextPlace()
 	if err != nil {
 		return err
+	}
+	if lost != nil && !p.sandboxed() && d.settings.Placement != "gateway" {
+		return refuse(codeSandboxFailed, "%v; the desktop was started there, so only `placement: gateway` moves it to this host", lost)
 	}
 	d.begin(Starting)
 	host := d.hostAt(p)
@@ -157,10 +162,15 @@ func (d *Desktop) stop(ctx context.Context, idle bool) error {
 	if err != nil {
 		return nil //nolint:nilerr // it was not started, and has nowhere to be
 	}
-	if err := d.hostAt(p).stop(ctx); err != nil || d.NotedAt().IsZero() {
-		return err
+	if d.NotedAt().IsZero() {
+		return d.hostAt(p).stop(ctx)
 	}
 	n := d.note()
-	n.Started, n.Idle = false, idle
-	return d.saveNote(n)
+	n.Stopping = true
+	_ = d.saveNote(n) // a full disk must not prevent the stop
+	n.Stopping = false
+	if err = d.hostAt(p).stop(ctx); err == nil {
+		n.Started, n.Idle = false, idle
+	}
+	return errors.Join(err, d.saveNote(n))
 }

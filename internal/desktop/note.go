@@ -20,7 +20,8 @@ type note struct {
 	Place    place       `json:"place"`
 	Geometry image.Point `json:"geometry"`
 	Started  bool        `json:"started"` // and not stopped since
-	Idle     bool        `json:"idle"`    // stopped for want of use
+	Stopping bool        `json:"stopping"`
+	Idle     bool        `json:"idle"` // stopped for want of use
 }
 
 func (d *Desktop) file(name string) string { return filepath.Join(d.dir, name) }
@@ -47,8 +48,11 @@ func Known(dir statedir.Dir) (names []string) {
 	return names
 }
 
-// Wanted reports whether the desktop has been started, and not stopped since.
-func (d *Desktop) Wanted() bool { return d.note().Started }
+// MeantOff reports whether the desktop was never started, has been stopped, or is being stopped.
+func (d *Desktop) MeantOff() bool {
+	n := d.note()
+	return !n.Started || n.Stopping
+}
 
 // NotedAt returns when any process last started or stopped the desktop.
 func (d *Desktop) NotedAt() time.Time { return d.timeOf(noteFile) }

@@ -9,9 +9,9 @@ import (
 	"net"
 	"os"
 	"runtime"
+	"strings"
 	"sync"
 
-	"github.com/kballard/go-shellquote"
 	"github.com/zeebo/xxh3"
 
 	"github.com/screenrelay/screenrelay/internal/desktop/memory"
@@ -41,15 +41,24 @@ var ownHash = sync.OnceValues(func() (string, error) {
 // unames are what `uname -sm` prints where this program runs.
 var unames = map[string]string{"amd64": "Linux x86_64", "arm64": "Linux aarch64"}
 
+// quote writes words for sh, byte for byte. shellquote.Join would let a # begin a comment.
+func quote(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	return strings.Join(quoted, " ")
+}
+
 // shell runs a script in which $d is the desktop's directory, and `reply JSON` answers.
 func (s sandbox) shell(ctx context.Context, script string, stderr io.Writer) (*channel, reply, error) {
 	const prelude = `reply() { printf '\n%%s%%s\n' '%s' "$1"; }; d="${XDG_STATE_HOME:-$HOME/.local/state}"/screenrelay/hosted/%s; %s`
-	return openChannel(ctx, s.place, fmt.Sprintf(prelude, replyMark, shellquote.Join(s.folder), script), stderr)
+	return openChannel(ctx, s.place, fmt.Sprintf(prelude, replyMark, quote(s.folder), script), stderr)
 }
 
 func (s sandbox) open(ctx context.Context, stderr io.Writer, words ...string) (*channel, reply, error) {
 	const script = `if [ -x "$d/helper" ]; then exec "$d/helper" %s "$d" %s; fi; reply '{"absent":true}'`
-	return s.shell(ctx, fmt.Sprintf(script, HelperCommand, shellquote.Join(words...)), stderr)
+	return s.shell(ctx, fmt.Sprintf(script, HelperCommand, quote(words...)), stderr)
 }
 
 func closed(c *channel, r reply, err error) (reply, error) {

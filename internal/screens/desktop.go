@@ -36,7 +36,7 @@ func (s *Set) connectDesktop(settings *relay.Config, spec Spec) (*desktop.Deskto
 	if settings.Remote = d.Sandboxed(); !settings.Remote {
 		d.Refresh(context.Background()) // quick, so that the first state is already true
 	}
-	settings.Dial, settings.DialDisplay = desktopDialer(d), d.DialDisplay
+	settings.Dial, settings.DialDisplay, settings.MeantOff = desktopDialer(d), d.DialDisplay, d.MeantOff
 	return d, nil
 }
 
@@ -75,7 +75,7 @@ func (s *Screen) followDesktop() {
 	}, func() float64 { return float64(s.Desktop.Memory()) })
 	series.NewGaugeFunc(prometheus.GaugeOpts{
 		Name: "desktop_off", Help: "1 while the screen's own desktop is meant to be off: never started, stopped or idle. A crashed one has 0.",
-	}, func() float64 { return map[bool]float64{false: 1}[s.Desktop.Wanted()] })
+	}, func() float64 { return map[bool]float64{true: 1}[s.Desktop.MeantOff()] })
 }
 
 // tendDesktop keeps the desktop's status current, and stops it when it is idle.
