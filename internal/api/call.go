@@ -70,7 +70,8 @@ func (c *call) read(into any) error {
 	decoder.DisallowUnknownFields()
 	err = decoder.Decode(into)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return badRequest("%s cannot be a JSON %s", cmp.Or(wrong.Field, "the body"), wrong.Value)
+		field := wrong.Field[strings.LastIndex(wrong.Field, ".")+1:] // its path would name Go's embedded structs
+		return badRequest("%s cannot be a JSON %s", cmp.Or(strings.ToLower(field), "the body"), wrong.Value)
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		return badRequest("the body is not the JSON that this route takes: %s", strings.TrimPrefix(err.Error(), "json: "))
