@@ -38,6 +38,10 @@ func dialWebSocket(ctx context.Context, target url.URL) (io.ReadWriteCloser, err
 	if err != nil {
 		return nil, err
 	}
+	// The library gives a pong one second, and a process that stalls past it loses the connection.
+	conn.SetPingHandler(func(data string) error {
+		return conn.WriteControl(websocket.PongMessage, []byte(data), time.Now().Add(time.Minute))
+	})
 	return &webSocketUpstream{conn: conn}, nil
 }
 

@@ -56,6 +56,7 @@ func (v *Viewer) openBuiltin(ctx context.Context) (watch func() error, err error
 	if err != nil {
 		return nil, err
 	}
+	socket.SetPingHandler(func(string) error { return nil }) // a pong that a stall made late would end the connection
 	p := &page{Viewer: v, line: socketLine{socket}, beyond: map[uint32]bool{}, waiting: map[uint32][]byte{}}
 	p.surface.Picture = &v.shown
 	if v.Over == picture.BuiltinWebRTC {
