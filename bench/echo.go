@@ -29,6 +29,7 @@ type echoed struct {
 	sent   link.Counts
 	took   time.Duration
 	dimmed int
+	lost   int // letters that a dimmed viewer refused; the rest then land in the wrong cells
 }
 
 func keyEcho(moving bool) func(*bench) []row {
@@ -75,8 +76,11 @@ func (b *bench) echo(xvnc *rig.Xvnc, motion workload.Script, c client, profile l
 		result.waits = append(result.waits, pageTime(r.readableSince(cell.Add(image.Pt(i*cell.Dx(), 0)), readableShare)-at).Round(time.Millisecond))
 	}
 	b.logf("%s, %s: echoes took %v", profile.Name, c.name, result.waits)
-	if missing := slices.IndexFunc(result.waits, func(wait time.Duration) bool { return wait <= 0 }); missing >= 0 {
-		b.Fatalf("%s typed only %d of %d letters", c.label, missing, len(letters))
+	if typed := slices.IndexFunc(result.waits, func(wait time.Duration) bool { return wait <= 0 }); typed >= 0 {
+		if result.dimmed == 0 {
+			b.Fatalf("%s typed only %d of %d letters", c.label, typed, len(letters))
+		}
+		result.lost = len(letters) - typed
 	}
 	return result
 }
@@ -106,8 +110,11 @@ func echoRows(profile link.Profile, c client, moving bool, baseline, got echoed)
 		return compare(measure, reference, percentile(got.waits, p), wholeMilliseconds)
 	}
 	rows := []row{at(fmt.Sprintf("Key echo p95, %s, %s link, %s", screen, profile.Name, c.label), 95), at("… median", 50)}
+	if got.lost > 0 {
+		rows = []row{{measure: rows[0].measure, relay: fmt.Sprintf("%d letters refused", got.lost)}}
+	}
 	if limit := profile.RoundTrip + allowance; profile == link.Poor && c == webRTCClient {
-		rows[0] = rows[0].aim(wholeMilliseconds(limit), percentile(got.waits, 95) <= limit)
+		rows[0] = rows[0].aim(wholeMilliseconds(limit), got.lost == 0 && percentile(got.waits, 95) <= limit)
 	}
 	if moving {
 		rate := func(e echoed) string {
