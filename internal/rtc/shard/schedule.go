@@ -55,7 +55,7 @@ func (s *Sender) nextDue(now time.Time) (next *outgoing) {
 
 // maySend keeps no message of one packet waiting for the window, since it may be the echo of a key.
 func (s *Sender) maySend(o *outgoing) bool {
-	return o.due > 0 && (o.count == 1 || s.window.hasRoom(len(s.flights), s.rate, &s.path))
+	return o.due > 0 && (o.count == 1 || s.window.hasRoom(s.rate, &s.path))
 }
 
 func (s *Sender) sendShard(o *outgoing, now time.Time) {

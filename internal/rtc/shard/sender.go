@@ -52,6 +52,7 @@ type Sender struct {
 // A flight is a packet whose fate is not yet known.
 type flight struct {
 	number uint32
+	bytes  int // on the wire
 	sentAt time.Time
 	of     *outgoing // nil if it is loose
 	index  byte
@@ -117,6 +118,8 @@ func (s *Sender) launch(packet []byte, f flight) {
 		s.flights = s.flights[1:]
 	}
 	f.number = s.packets
+	f.bytes = len(packet) + headers
+	s.window.flying += f.bytes
 	s.flights, s.scratch = append(s.flights, f), packet
 	s.write(packet)
 }
@@ -144,18 +147,18 @@ func (s *Sender) settle(a ack, now time.Time) {
 		s.heardAt, lostBefore = now, s.flights[i].sentAt.Add(-reorderTime)
 		s.path.timed(now.Sub(s.flights[i].sentAt))
 	}
-	before, arrived := len(s.flights), 0
+	before, arrived := s.window.flying, 0
 	s.flights = slices.DeleteFunc(s.flights, func(f flight) bool {
 		known := f.number <= a.newest && (a.has(f.number) || a.newest-f.number >= reorderPackets || f.sentAt.Before(lostBefore))
 		if known {
 			s.land(f, a.has(f.number), now)
 		}
 		if known && a.has(f.number) {
-			arrived++
+			arrived += f.bytes
 		}
 		return known
 	})
-	s.window.settled(arrived, before-len(s.flights)-arrived, len(s.flights), &s.path)
+	s.window.settled(arrived, before-s.window.flying-arrived, &s.path)
 	s.pending = slices.DeleteFunc(s.pending, func(o *outgoing) bool {
 		if o.missing <= 0 {
 			o.message = nil // its spare shards may be in flight for a while yet
@@ -165,6 +168,7 @@ func (s *Sender) settle(a ack, now time.Time) {
 }
 
 func (s *Sender) land(f flight, arrived bool, now time.Time) {
+	s.window.flying -= f.bytes
 	if s.up {
 		s.path.counted(arrived)
 	}
@@ -182,6 +186,7 @@ func (s *Sender) goDown(now time.Time) {
 	}
 	s.rest = min(max(2*s.rest, minRest), maxRest)
 	s.up, s.pending, s.flights, s.restUntil = false, nil, nil, now.Add(s.rest)
+	s.window.flying = 0
 	s.changed()
 }
 

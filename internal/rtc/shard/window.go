@@ -3,32 +3,38 @@ package shard
 import "time"
 
 const (
+	// headers is what IP, UDP, DTLS and SCTP add to a packet.
+	headers    = 93
+	fullPacket = MaxPacket + headers
+
 	// The window holds a round trip's shards with their parity, and those whose acknowledgements a busy page owes.
 	windowGain   = 1.25
 	ackAllowance = 25 * time.Millisecond
-	minWindow    = 8
-	// A path that has overflowed its queue is left this many packets at least.
-	minLimit = 4
+	minWindow    = 6 * fullPacket
+	// A path that has overflowed its queue is left this much at least.
+	minLimit = 4 * fullPacket
 )
 
-// A window bounds the packets in flight. The pacer learns that a link has slowed only from whole
-// messages, and until then their shards and repairs would flood it.
+// A window bounds the bytes in flight. The pacer learns that a link has slowed only from whole
+// messages, and until then their shards and repairs would flood it. Were it to count packets,
+// the echoes of typing would fill it on a thin link, and starve the picture.
 type window struct {
-	limit int // what the path held when it last overflowed, and has earned since; 0 if it never has
-	extra int // packets that a probe may send regardless
+	flying int
+	limit  int // what the path held when it last overflowed, and has earned since; 0 if it never has
+	extra  int // packets that a probe may send regardless
 }
 
-func (w *window) hasRoom(flights int, rate float64, p *path) bool {
-	size := minWindow + int(windowGain*rate*(p.least+ackAllowance).Seconds()/MaxPacket)
-	return w.extra > 0 || flights < size && (w.limit == 0 || flights < w.limit)
+func (w *window) hasRoom(rate float64, p *path) bool {
+	size := minWindow + int(windowGain*rate*(p.least+ackAllowance).Seconds())
+	return w.extra > 0 || w.flying < size && (w.limit == 0 || w.flying < w.limit)
 }
 
-// settled takes what one acknowledgement showed, and how many packets are still in flight.
-func (w *window) settled(arrived, lost, flights int, p *path) {
+// settled takes the bytes that one acknowledgement showed to have arrived, and to be lost.
+func (w *window) settled(arrived, lost int, p *path) {
 	switch queued := p.queued(); {
 	case queued && lost > 0:
-		w.limit = max(flights, minLimit)
+		w.limit = max(w.flying, minLimit)
 	case !queued && w.limit > 0:
-		w.limit = min(w.limit+arrived, maxFlights)
+		w.limit = min(w.limit+arrived, maxPendingBytes)
 	}
 }

@@ -28,6 +28,17 @@ func TestFillsEveryLinkButNotItsQueue(t *testing.T) {
 	}
 }
 
+func TestTypingDoesNotStarveThePicture(t *testing.T) {
+	for _, profile := range link.Profiles {
+		simulate(t, profile, func(t *testing.T, s *simulation) {
+			s.typing = true
+			s.setRate(cmp.Or(profile.LowerRate, profile.Rate))
+			s.saturate(2 * time.Second)
+			wantPaced(t, s, 12*time.Second)
+		})
+	}
+}
+
 func TestFollowsTheLinkDownAndUpWithinTwoSeconds(t *testing.T) {
 	for _, profile := range link.Profiles {
 		simulate(t, profile, func(t *testing.T, s *simulation) {

@@ -20,6 +20,7 @@ type simulation struct {
 	carry    func(number uint32, bytes int)
 	painting time.Duration // from a message's arrival to its acknowledgement
 	stock    bool          // the viewer does not say how long that was
+	typing   bool          // ten echoes a second travel beside the motion
 
 	mu     sync.Mutex // guards events, which shard's timers add to
 	events []event
@@ -102,7 +103,10 @@ type outcome struct {
 func (s *simulation) saturate(while time.Duration) outcome {
 	s.delivered = 0
 	s.down.Take()
-	for range while / time.Millisecond {
+	for tick := range while / time.Millisecond {
+		if s.typing && tick%100 == 0 && s.RoomForEcho() {
+			s.send(55)
+		}
 		s.offer(1 << 30)
 		s.rest(time.Millisecond)
 	}
