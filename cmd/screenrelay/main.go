@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -66,11 +67,19 @@ Exit codes: 0 done, 1 failed or refused, 2 wrong usage.`,
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("screenrelay {{.Version}}\n")
+	hideSwitchValues(root)
 	config.AddFlags(root.PersistentFlags(), "state_dir", "config")
 	root.AddCommand(serveCommand(), tokenCommand(), takeoverCommand(), handbackCommand(), recordCommand(), exportCommand(), versionCommand())
 	root.AddCommand(append(hiddenCommands(), upCommand(), screenCommand())...)
 	root.AddCommand(mcpCommand())
 	return root
+}
+
+// hideSwitchValues blanks what pflag writes after each switch in the help.
+func hideSwitchValues(root *cobra.Command) {
+	const values = "[=true|false]"
+	cobra.AddTemplateFunc("bareSwitches", strings.NewReplacer(values, strings.Repeat(" ", len(values))).Replace)
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), "FlagUsages |", "FlagUsages | bareSwitches |"))
 }
 
 // failure is an error in doing what was asked. Any other is one of usage.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"os/exec"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -113,6 +114,9 @@ func stopCommand() *cobra.Command {
   screenrelay screen stop shopper --force`,
 		Args: optionalScreenName,
 		RunE: withDesktop(func(cmd *cobra.Command, m managed, _ []string) error {
+			if err := m.checkExists(cmd.Context()); err != nil {
+				return err
+			}
 			lease, err := relay.Open(relay.Config{ // for its lease alone
 				LeaseDir: m.dir.Screen(m.name), Logger: slog.New(slog.DiscardHandler),
 				Dial: func(context.Context) (io.ReadWriteCloser, error) { return nil, errors.ErrUnsupported },
@@ -130,6 +134,21 @@ func stopCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&force, "force", false, "even while a human holds control, which then returns to the bot")
 	return cmd
+}
+
+// checkExists keeps a mistyped name from passing for a desktop that is off.
+func (m managed) checkExists(ctx context.Context) error {
+	names := append(desktop.Known(m.dir), config.DefaultScreen)
+	for _, screen := range m.cfg.Screens {
+		if screen.Source == "" {
+			names = append(names, screen.Name)
+		}
+	}
+	if slices.Contains(names, m.name) || m.Refresh(ctx).State == desktop.Running {
+		return nil
+	}
+	slices.Sort(names)
+	return fmt.Errorf("no desktop has this name; the desktops are %q", slices.Compact(names))
 }
 
 func statusCommand() *cobra.Command {

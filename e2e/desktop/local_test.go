@@ -196,3 +196,11 @@ func TestAsAServiceAccount(t *testing.T) {
 	u.want(0, "off", "screen", "stop")
 	u.wantNoProcess()
 }
+
+func TestStopKnowsItsDesktops(t *testing.T) {
+	u := newUser(t, "screens:\n  shopper: {}\n  desk: {source: 'unix:none'}")
+	u.want(1, "the screen is off", "screen", "exec", "shoper", "--", "true") // which makes its folder
+	u.want(1, `shoper: no desktop has this name; the desktops are ["default" "shopper"]`, "screen", "stop", "shoper")
+	u.want(0, "shopper: off", "screen", "stop", "shopper")
+	u.want(0, "default: off", "screen", "stop")
+}

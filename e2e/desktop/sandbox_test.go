@@ -129,6 +129,12 @@ func TestPlacement(t *testing.T) {
 	u.configure("")
 	rig.Check(t, os.WriteFile(filepath.Join(u.state, "screens/default/managed.json"), []byte(`{"started": true, "place": {"backend": "docker", "prefix": ["docker"]}}`), 0o600))
 	u.want(1, "cannot docker sh; the desktop was started there", "screen", "start")
+	lease := filepath.Join(u.state, "screens/default/lease.json")
+	rig.Check(t, os.WriteFile(lease, []byte(`{"holder": "human", "viewer_id": "ada", "epoch": 1}`), 0o600))
+	u.want(1, "`screenrelay handback default --force`", "screen", "stop", "--force")
+	if text, _ := os.ReadFile(lease); !strings.Contains(string(text), `"human"`) {
+		t.Errorf("a stop that failed left the lease as %s", text)
+	}
 	rig.Check(t, os.Remove(filepath.Join(u.state, "screens/default/managed.json")))
 
 	u.configure("backend: modal\nplacement: gateway")

@@ -137,10 +137,16 @@ func (d *Desktop) Stop(ctx context.Context, lease Lease, force bool) error {
 			return ErrHeld
 		}
 		d.begin(Stopping)
-		if err := d.stop(ctx, false); err != nil || !force {
+		err := d.stop(ctx, false)
+		if err != nil && lease.Lease().Human {
+			failure := asRefusal(err, codeStopFailed)
+			return refuse(failure.Code, "%s; the desktop may still show what the human left, so the bot stays locked out; "+
+				"with a relay running, `screenrelay handback %s --force` lets it in", failure.Message, d.name)
+		}
+		if err != nil || !force {
 			return err
 		}
-		_, err := lease.HandBack(ctx, "", true) // only now, when the bot can no longer see what the human left
+		_, err = lease.HandBack(ctx, "", true) // only now, when the bot can no longer see what the human left
 		return err
 	})
 }

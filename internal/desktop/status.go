@@ -48,6 +48,7 @@ const (
 	codeBadPlacement  = "bad_placement"
 	codeSandboxFailed = "sandbox_failed"
 	codeStartFailed   = "start_failed"
+	codeStopFailed    = "stop_failed"
 	codeInstallFailed = "install_failed"
 	codeBrowserFailed = "browser_failed"
 )
