@@ -10,11 +10,10 @@ type Fence struct {
 	Payload []byte // at most 64 bytes
 }
 
-// The flags of a [Fence]. A reply keeps those of the first three that its sender honoured.
+// The flags of a [Fence]. A reply keeps those of the first two that its sender honoured.
 const (
 	FenceBlockBefore = 1 << 0  // finish everything earlier, then reply
 	FenceBlockAfter  = 1 << 1  // handle nothing later until replying
-	FenceSyncNext    = 1 << 2  // the reply marks where the next message takes effect
 	FenceRequest     = 1 << 31 // a request, not a reply
 )
 

@@ -25,14 +25,14 @@ const builtinSilence = 30 * time.Second
 
 const maxCacheName = 64
 
-// ServeBuiltin shows a screen to screenrelay's own web viewer, over a WebSocket. The caller must have checked
-// who is asking, and from which origin. It returns nil when the viewer hangs up, and otherwise why the
-// session ended. However it ends, control stays where it was.
-func ServeBuiltin(ctx context.Context, w http.ResponseWriter, r *http.Request, screen *relay.Screen, who relay.ViewerConfig) error {
-	return serveBuiltin(ctx, w, r, screen, who, nil)
-}
-
-func serveBuiltin(ctx context.Context, w http.ResponseWriter, r *http.Request, screen *relay.Screen, who relay.ViewerConfig, endpoint *rtc.Endpoint) error {
+// ServeBuiltin shows a screen to screenrelay's own web viewer, over a WebSocket, and offers it WebRTC unless t is nil.
+// The caller must have checked who is asking, and from which origin. It returns nil when the viewer hangs up, and
+// otherwise why the session ended. However it ends, control stays where it was.
+func (t *WebRTC) ServeBuiltin(ctx context.Context, w http.ResponseWriter, r *http.Request, screen *relay.Screen, who relay.ViewerConfig) error {
+	var endpoint *rtc.Endpoint
+	if t != nil {
+		endpoint = t.endpoint
+	}
 	cache := r.URL.Query().Get("cache")
 	cache = strings.Clone(cache[:min(len(cache), maxCacheName)]) // it outlives the request
 	conn, err := socket.Upgrade(w, r)
@@ -55,10 +55,7 @@ func serveBuiltin(ctx context.Context, w http.ResponseWriter, r *http.Request, s
 	workers.Go(func() { end(router.Run(ctx)) })
 	end(readBuiltin(conn, session, router))
 	workers.Wait()
-	if err = context.Cause(ctx); websocket.IsCloseError(err, websocket.CloseNormalClosure, websocket.CloseGoingAway, websocket.CloseNoStatusReceived) {
-		return nil
-	}
-	return err
+	return socket.UnlessHungUp(context.Cause(ctx))
 }
 
 func readBuiltin(conn *socket.WebSocket, session *builtin.Session, router *route.Router) error {

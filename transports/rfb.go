@@ -31,11 +31,7 @@ func ServeRFBWebSocket(ctx context.Context, w http.ResponseWriter, r *http.Reque
 	if who.MayControl {
 		handBackOnGoodbye(ctx, conn, screen, who.ID)
 	}
-	err = serveStock(ctx, conn, picture.RFBWebSocket, screen, who)
-	if websocket.IsCloseError(err, websocket.CloseNormalClosure, websocket.CloseGoingAway, websocket.CloseNoStatusReceived) {
-		return nil
-	}
-	return err
+	return socket.UnlessHungUp(serveStock(ctx, conn, picture.RFBWebSocket, screen, who))
 }
 
 // handBackOnGoodbye acts before the close is echoed, so that a page which reloads finds it done.

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/gorilla/websocket"
+
+	"github.com/screenrelay/screenrelay/transports/internal/socket"
 )
 
 var sourceDialer = websocket.Dialer{
@@ -42,7 +44,7 @@ func dialWebSocket(ctx context.Context, target url.URL) (io.ReadWriteCloser, err
 	conn.SetPingHandler(func(data string) error {
 		return conn.WriteControl(websocket.PongMessage, []byte(data), time.Now().Add(time.Minute))
 	})
-	return &webSocketUpstream{conn: conn}, nil
+	return &webSocketUpstream{Stream: socket.Stream{Conn: conn}}, nil
 }
 
 // upgradeRefusal quotes another relay's explanation. Other servers' pages and
@@ -58,33 +60,18 @@ func upgradeRefusal(response *http.Response) error {
 
 // webSocketUpstream joins a server's messages into the byte stream of RFB.
 type webSocketUpstream struct {
-	conn    *websocket.Conn
-	message io.Reader // Read only
+	socket.Stream
 	writing sync.Mutex
-}
-
-func (u *webSocketUpstream) Read(p []byte) (n int, err error) {
-	for n == 0 && err == nil && len(p) > 0 {
-		if u.message == nil {
-			if _, u.message, err = u.conn.NextReader(); err != nil {
-				return 0, err
-			}
-		}
-		if n, err = u.message.Read(p); errors.Is(err, io.EOF) {
-			u.message, err = nil, nil
-		}
-	}
-	return n, err
 }
 
 func (u *webSocketUpstream) Write(p []byte) (int, error) {
 	u.writing.Lock()
 	defer u.writing.Unlock()
-	if err := u.conn.WriteMessage(websocket.BinaryMessage, p); err != nil {
+	if err := u.Conn.WriteMessage(websocket.BinaryMessage, p); err != nil {
 		return 0, err
 	}
 	return len(p), nil
 }
 
 // Close sends no close frame, which a relay would take for a hand-back.
-func (u *webSocketUpstream) Close() error { return u.conn.Close() }
+func (u *webSocketUpstream) Close() error { return u.Conn.Close() }

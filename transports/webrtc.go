@@ -1,14 +1,11 @@
 package transports
 
 import (
-	"context"
 	"errors"
 	"net"
-	"net/http"
 	"net/netip"
 
 	"github.com/screenrelay/screenrelay/internal/rtc"
-	"github.com/screenrelay/screenrelay/relay"
 )
 
 // WebRTCConfig says where built-in viewers reach the relay over WebRTC.
@@ -42,14 +39,6 @@ func NewWebRTC(cfg WebRTCConfig) (*WebRTC, error) {
 		servers = append(servers, server)
 	}
 	return &WebRTC{rtc.NewEndpoint(cfg.UDP, cfg.TCP, cfg.Public, servers)}, nil
-}
-
-// ServeBuiltin is the function of that name, with WebRTC on offer.
-func (t *WebRTC) ServeBuiltin(ctx context.Context, w http.ResponseWriter, r *http.Request, screen *relay.Screen, who relay.ViewerConfig) error {
-	if t == nil {
-		return ServeBuiltin(ctx, w, r, screen, who)
-	}
-	return serveBuiltin(ctx, w, r, screen, who, t.endpoint)
 }
 
 // Close closes the sockets. Sessions go on over their WebSockets.

@@ -33,7 +33,7 @@ func whatCounts(s *stage) {
 		s.want("changed", `{"until": "changed", "since": "last", "timeout": 45}`)
 		s.want("settled", `{"animations": true, "timeout": 45}`)
 		var changes activity.Changes
-		if s.get("/changes", &changes); len(changes.Regions) == 0 || changes.Regions[0].Rectangle().Size() != image.Pt(320, 240) || !s.in("photo", changes.Regions) {
+		if s.get("/changes", &changes); len(changes.Regions) == 0 || rectangle(changes.Regions[0]).Size() != image.Pt(320, 240) || !s.in("photo", changes.Regions) {
 			s.Errorf("the photo is at %v, and the changes are %+v", s.place("photo"), changes)
 		}
 		// An MCP client with captures of half the size is told the same in its own coordinates.

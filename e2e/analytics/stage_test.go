@@ -186,9 +186,13 @@ func clickAt(p image.Point) string {
 func (s *stage) in(id string, regions []activity.Region) bool {
 	place := s.place(id).Inset(-16)
 	for _, r := range regions {
-		if r.Rectangle().In(place) {
+		if rectangle(r).In(place) {
 			return true
 		}
 	}
 	return false
+}
+
+func rectangle(r activity.Region) image.Rectangle {
+	return image.Rect(r.X, r.Y, r.X+r.Width, r.Y+r.Height)
 }

@@ -72,8 +72,5 @@ type Region struct {
 // RegionOf converts a rectangle.
 func RegionOf(r image.Rectangle) Region { return Region{r.Min.X, r.Min.Y, r.Dx(), r.Dy()} }
 
-// Rectangle is the inverse of RegionOf.
-func (r Region) Rectangle() image.Rectangle { return image.Rect(r.X, r.Y, r.X+r.Width, r.Y+r.Height) }
-
 // Seconds gives a duration to the millisecond.
 func Seconds(d time.Duration) float64 { return float64(d.Milliseconds()) / 1000 }

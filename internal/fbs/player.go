@@ -49,6 +49,16 @@ func (p *Player) Title() string { return p.client.Name() }
 // Picture is the screen after the last step. After an error it may hold a part of an update.
 func (p *Player) Picture() *rfb.Picture { return p.canvas.Picture }
 
+// Show copies an area of the picture to the same place in img.
+func (p *Player) Show(img *image.RGBA, area image.Rectangle) {
+	for y := area.Min.Y; y < area.Max.Y; y++ {
+		out := img.Pix[img.PixOffset(area.Min.X, y):]
+		for x, v := range p.canvas.Pix[y*p.canvas.Size.X:][area.Min.X:area.Max.X] {
+			*(*[4]byte)(out[4*x:]) = [4]byte{byte(v >> 16), byte(v >> 8), byte(v), 0xFF}
+		}
+	}
+}
+
 // Next plays one update. The end is io.EOF, or ErrTorn if the file stops within a block or an update.
 func (p *Player) Next() (Step, error) {
 	p.canvas.changed = image.Rectangle{}
@@ -116,14 +126,4 @@ func (c *canvas) Fill(r image.Rectangle, colour uint32) {
 func (c *canvas) Copy(r image.Rectangle, from image.Point) {
 	c.Picture.Copy(r, from)
 	c.changed = c.changed.Union(r)
-}
-
-// Show copies an area of the picture to the same place in img.
-func (p *Player) Show(img *image.RGBA, area image.Rectangle) {
-	for y := area.Min.Y; y < area.Max.Y; y++ {
-		out := img.Pix[img.PixOffset(area.Min.X, y):]
-		for x, v := range p.canvas.Pix[y*p.canvas.Size.X:][area.Min.X:area.Max.X] {
-			*(*[4]byte)(out[4*x:]) = [4]byte{byte(v >> 16), byte(v >> 8), byte(v), 0xFF}
-		}
-	}
 }

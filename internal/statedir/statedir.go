@@ -44,7 +44,7 @@ func (d Dir) Instance() (string, error) {
 
 // RecordURL notes where the relay is reached, for the links that other
 // processes print.
-func (d Dir) RecordURL(url string) error { return publish(d.join("url"), url, os.Rename) }
+func (d Dir) RecordURL(url string) error { return Replace(d.join("url"), url) }
 
 // URL returns what RecordURL last noted, or "" if no relay has run.
 func (d Dir) URL() string {
@@ -54,7 +54,7 @@ func (d Dir) URL() string {
 
 // RecordHelp notes a screen's request for help.
 func (d Dir) RecordHelp(screen, line string) error {
-	return publish(d.join("screens", screen, "help.json"), line, os.Rename)
+	return Replace(d.join("screens", screen, "help.json"), line)
 }
 
 // Help returns what RecordHelp last noted, if anything.
@@ -75,7 +75,7 @@ func (d Dir) Key() (string, error) {
 
 // RotateKey replaces the key.
 func (d Dir) RotateKey() error {
-	return publish(d.join("key"), newKey(), os.Rename)
+	return Replace(d.join("key"), newKey())
 }
 
 const minKeyLength = 32

@@ -22,8 +22,7 @@ const (
 	quitPatience  = 8 * time.Second
 )
 
-// ErrMissing says that no browser is on the PATH.
-var ErrMissing = errors.New("no Chromium is installed; run `screenrelay screen install`")
+var errMissing = errors.New("no Chromium is installed; run `screenrelay screen install`")
 
 // Profile is the path of a user data directory. Chromium runs at most once on each: started again, it opens a
 // window in the first process.
@@ -88,7 +87,7 @@ func (p Profile) Dial(ctx context.Context, launch func() (ended func() error, er
 	ended := func() error { return nil }
 	if !p.Process().Alive() {
 		if packages.Browser.Path() == "" {
-			return nil, "", ErrMissing
+			return nil, "", errMissing
 		}
 		if ended, err = launch(); err != nil {
 			return nil, "", err

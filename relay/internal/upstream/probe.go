@@ -7,8 +7,7 @@ import (
 	"time"
 )
 
-// ErrClosed means that the connection ended before a probe came back.
-var ErrClosed = errors.New("the connection to the screen ended")
+var errClosed = errors.New("the connection to the screen ended")
 
 var corner = image.Rect(0, 0, 1, 1)
 
@@ -32,7 +31,7 @@ func (c *Conn) RoundTrip(ctx context.Context) error {
 	case <-c.ask(false):
 		return nil
 	case <-c.done:
-		return ErrClosed
+		return errClosed
 	case <-ctx.Done():
 		return ctx.Err()
 	}

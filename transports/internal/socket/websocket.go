@@ -2,9 +2,7 @@
 package socket
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"sync"
 	"sync/atomic"
@@ -32,9 +30,9 @@ var upgrader = websocket.Upgrader{
 type WebSocket struct {
 	*websocket.Conn
 
-	message io.Reader
-	closed  atomic.Bool
-	ping    *time.Timer
+	stream Stream
+	closed atomic.Bool
+	ping   *time.Timer
 }
 
 // Upgrade answers a WebSocket handshake, or answers with the reason why it is not one.
@@ -44,7 +42,7 @@ func Upgrade(w http.ResponseWriter, r *http.Request) (*WebSocket, error) {
 		return nil, fmt.Errorf("WebSocket handshake: %w", err)
 	}
 	Tune(conn.NetConn())
-	ws := &WebSocket{Conn: conn}
+	ws := &WebSocket{Conn: conn, stream: Stream{Conn: conn}}
 	ws.ping = time.AfterFunc(time.Hour, ws.keepAlive)
 	ws.ping.Reset(pingEvery) // only now, so that keepAlive is ordered after the assignment
 	return ws, nil
@@ -58,23 +56,7 @@ func (ws *WebSocket) keepAlive() {
 	}
 }
 
-func (ws *WebSocket) Read(p []byte) (int, error) {
-	for {
-		if ws.message == nil {
-			var err error
-			if _, ws.message, err = ws.NextReader(); err != nil {
-				return 0, err
-			}
-		}
-		n, err := ws.message.Read(p)
-		if errors.Is(err, io.EOF) {
-			ws.message, err = nil, nil
-		}
-		if n > 0 || err != nil {
-			return n, err
-		}
-	}
-}
+func (ws *WebSocket) Read(p []byte) (int, error) { return ws.stream.Read(p) }
 
 func (ws *WebSocket) Write(p []byte) (int, error) {
 	if err := ws.WriteMessage(websocket.BinaryMessage, p); err != nil {
@@ -98,4 +80,12 @@ func (ws *WebSocket) End(cause error) {
 	}
 	_ = ws.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.CloseTryAgainLater, string(reason)), time.Now().Add(closeTimeout))
 	_ = ws.Close()
+}
+
+// UnlessHungUp returns err, or nil if it says only that the viewer closed its WebSocket in order.
+func UnlessHungUp(err error) error {
+	if websocket.IsCloseError(err, websocket.CloseNormalClosure, websocket.CloseGoingAway, websocket.CloseNoStatusReceived) {
+		return nil
+	}
+	return err
 }

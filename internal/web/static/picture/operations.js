@@ -1,7 +1,7 @@
 // The operations of a picture message. Each reads its fields and returns the
 // step that paints it, once whatever it needs has been decoded.
 import { Inflater } from "./inflater.js";
-import { opaque } from "./surface.js";
+import { opaque, readRect } from "./surface.js";
 import { define, forget, text } from "./text.js";
 import { keep, recall } from "./tilecache.js";
 
@@ -28,11 +28,6 @@ export async function decode(reader) {
     steps.push(operation(reader, inflater));
   }
   return (await Promise.all([Promise.all(steps), inflater.run()]))[0];
-}
-
-/** @param {Reader} reader */
-function readRect(reader) {
-  return { x: reader.u16(), y: reader.u16(), width: reader.u16(), height: reader.u16() };
 }
 
 /** @param {Reader} reader */

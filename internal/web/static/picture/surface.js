@@ -3,6 +3,11 @@
  * @typedef {{x: number, y: number, image: ImageData | null}} CursorShape x and y are the hotspot
  */
 
+/** @param {import("../link/protocol.js").Reader} reader */
+export function readRect(reader) {
+  return { x: reader.u16(), y: reader.u16(), width: reader.u16(), height: reader.u16() };
+}
+
 /**
  * A pixel as ImageData holds it, on the little-endian machines that browsers run on.
  * @param {number} red

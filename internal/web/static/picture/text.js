@@ -1,5 +1,6 @@
 // The operations of the text codec: the relay defines glyphs, then names them.
 import { readGlyphs } from "./shapes.js";
+import { readRect } from "./surface.js";
 import { readPiece } from "./typeset.js";
 
 /**
@@ -32,7 +33,7 @@ export function define(reader) {
 
 /** @type {Operation} */
 export function text(reader) {
-  const rect = { x: reader.u16(), y: reader.u16(), width: reader.u16(), height: reader.u16() };
+  const rect = readRect(reader);
   const [generation, { spans, lines, ids }] = [reader.u32(), readPiece(reader.bytes(reader.u32()))];
   return (surface) => {
     const known = dictionaries.get(surface)?.get(generation);

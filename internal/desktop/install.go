@@ -2,9 +2,7 @@ package desktop
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"time"
 )
@@ -14,34 +12,6 @@ const (
 	installLogFile  = "install.log"
 	installLogKept  = 64 << 10 // bytes, from the end
 )
-
-// Streams are a program's standard streams. In may be nil.
-type Streams struct {
-	In       io.Reader
-	Out, Err io.Writer
-}
-
-// Exec runs a program on the desktop, which counts as in use meanwhile. A program that fails gives an *exec.ExitError.
-// It is for a process that does nothing else: stopping the desktop ends the caller too.
-func (d *Desktop) Exec(ctx context.Context, argv []string, streams Streams) error {
-	if d.Refresh(ctx).State != Running {
-		if err := d.StartForUse(ctx); err != nil {
-			return err
-		}
-	}
-	p, err := d.place()
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	go func() {
-		for ; ctx.Err() == nil; time.Sleep(time.Second) {
-			_ = d.touchForAll() // at worst it is stopped as idle
-		}
-	}()
-	return errors.Join(d.touchForAll(), d.hostAt(p).exec(ctx, argv, streams))
-}
 
 // Install installs what the desktop lacks, if agree agrees to the shell line. It reports whether anything was lacking.
 func (d *Desktop) Install(ctx context.Context, streams Streams, agree func(line string) error) (lacked bool, err error) {
