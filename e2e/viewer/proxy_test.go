@@ -10,14 +10,14 @@ import (
 	"github.com/screenrelay/screenrelay/internal/rig"
 )
 
-// The location block is that of docs/viewer.md.
+// The location block is that of docs/configuration.md.
 const nginxLocation = `
 	location /%s/ {
 		proxy_pass %s/;
 		proxy_http_version 1.1;
 		proxy_set_header Host $http_host;
 		proxy_set_header Upgrade $http_upgrade;
-		proxy_set_header Connection "upgrade";
+		proxy_set_header Connection $http_connection;
 	}`
 
 const nginxConfig = `
