@@ -16,8 +16,8 @@ type shelf struct {
 	owner  *Feed
 	leftAt time.Time // when the owner left; zero while there is one
 
-	slots  []content          // grows to picture.CacheSlots
-	latest map[content]uint32 // for each content, the count of tiles kept before it
+	slots  []content         // grows to picture.CacheSlots
+	latest map[uint32]uint32 // by a content's key, the count of tiles kept before it
 	kept   uint32
 	unsure []keeping // not yet acknowledged
 }
@@ -26,6 +26,9 @@ type content struct {
 	hash frame.Hash
 	w, h uint8
 }
+
+// key is short because each viewer has a map of them. Two contents that share one cost a miss, and no more.
+func (c content) key() uint32 { return uint32(c.hash.Lo) }
 
 // keeping is one message's share of the tiles kept.
 type keeping struct{ message, from, to uint32 }
@@ -65,14 +68,19 @@ func (s *shelf) abandoned(now time.Time) time.Duration {
 }
 
 func (s *shelf) vacateLocked(n uint32) {
-	if old := s.slots[n%picture.CacheSlots]; s.latest[old] == n {
+	if old := s.slots[n%picture.CacheSlots].key(); s.latest[old] == n {
 		delete(s.latest, old)
 	}
 }
 
+func (s *shelf) findLocked(c content) (n uint32, found bool) {
+	n, found = s.latest[c.key()]
+	return n, found && s.slots[n%picture.CacheSlots] == c
+}
+
 // keepLocked gives content a slot, unless it has one that is far from being reused.
 func (s *shelf) keepLocked(c content) (slot int, kept bool) {
-	if n, found := s.latest[c]; found && s.kept-n < picture.CacheSlots*3/4 {
+	if n, found := s.findLocked(c); found && s.kept-n < picture.CacheSlots*3/4 {
 		return 0, false
 	}
 	slot = int(s.kept % picture.CacheSlots)
@@ -82,7 +90,7 @@ func (s *shelf) keepLocked(c content) (slot int, kept bool) {
 		s.vacateLocked(s.kept - picture.CacheSlots)
 		s.slots[slot] = c
 	}
-	s.latest[c] = s.kept
+	s.latest[c.key()] = s.kept
 	s.kept++
 	return slot, true
 }
@@ -117,7 +125,7 @@ func (ss *shelves) claim(key shelfKey, owner *Feed) *shelf {
 	defer ss.mu.Unlock()
 	s := ss.all[key]
 	if s == nil {
-		s = &shelf{latest: map[content]uint32{}}
+		s = &shelf{latest: map[uint32]uint32{}}
 		ss.all[key] = s
 	}
 	s.takeOver(owner)
@@ -141,7 +149,7 @@ func (ss *shelves) trim(now time.Time) {
 
 // bytes is about the memory that the shelves hold.
 func (ss *shelves) bytes() (total int) {
-	const perSlot = 24 + 40 // in the ring and in the map
+	const perSlot = 24 + 20 // in the ring and in the map
 	ss.mu.Lock()
 	defer ss.mu.Unlock()
 	for _, s := range ss.all {

@@ -39,7 +39,7 @@ func (c *tileCache) lookUp(f *Feed, target *frame.Frame) []byte {
 		if f.holding.Exact(i) == tile {
 			continue
 		}
-		if n, found := c.shelf.latest[contentOf(tile, target.Cell(i))]; found {
+		if n, found := c.shelf.findLocked(contentOf(tile, target.Cell(i))); found {
 			c.cached[i], c.slots[i] = 1, uint16(n%picture.CacheSlots)
 			hits++
 		}
