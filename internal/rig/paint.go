@@ -59,25 +59,11 @@ func (d *Display) Upload(img image.Image) xproto.Drawable {
 	return pixmap
 }
 
-// Window is a borderless window that shows one picture.
-type Window struct {
-	display *Display
-	id      xproto.Window
-}
-
-// Show opens a window on img. Unlike what Paint draws, it survives being covered.
-func (d *Display) Show(at image.Point, img image.Image) *Window {
+// Show opens a borderless window on img. Unlike what Paint draws, it survives being covered.
+func (d *Display) Show(at image.Point, img image.Image) {
 	d.tb.Helper()
-	w, size := &Window{d, xproto.Window(d.newID())}, img.Bounds().Size()
-	xproto.CreateWindow(d.conn, depth, w.id, d.root, int16(at.X), int16(at.Y), uint16(size.X), uint16(size.Y), 0,
+	window, size := xproto.Window(d.newID()), img.Bounds().Size()
+	xproto.CreateWindow(d.conn, depth, window, d.root, int16(at.X), int16(at.Y), uint16(size.X), uint16(size.Y), 0,
 		xproto.WindowClassInputOutput, 0, xproto.CwBackPixmap|xproto.CwOverrideRedirect, []uint32{uint32(d.Upload(img)), 1})
-	Check(d.tb, xproto.MapWindowChecked(d.conn, w.id).Check())
-	return w
-}
-
-// Move puts the window's top left corner at the point.
-func (w *Window) Move(to image.Point) {
-	w.display.tb.Helper()
-	Check(w.display.tb, xproto.ConfigureWindowChecked(w.display.conn, w.id,
-		xproto.ConfigWindowX|xproto.ConfigWindowY, []uint32{uint32(to.X), uint32(to.Y)}).Check())
+	Check(d.tb, xproto.MapWindowChecked(d.conn, window).Check())
 }
