@@ -51,7 +51,7 @@ func (t *WebRTC) ServeBuiltin(ctx context.Context, w http.ResponseWriter, r *htt
 	workers.Go(func() { <-ctx.Done(); conn.End(context.Cause(ctx)) })
 	session := builtin.Open(ctx, screen, viewer, who, cache)
 	router := route.New(endpoint, viewer.Feed(), builtinSender(conn, viewer.Feed()), session.Receive)
-	workers.Go(func() { end(session.Run(ctx, router.Send)) })
+	workers.Go(func() { end(session.Run(ctx, router)) })
 	workers.Go(func() { end(router.Run(ctx)) })
 	end(readBuiltin(conn, session, router))
 	workers.Wait()
@@ -85,7 +85,7 @@ func readBuiltin(conn *socket.WebSocket, session *builtin.Session, router *route
 // joined holds buffers in which a picture's head meets its shared body, so that the two go out in one write.
 var joined = sync.Pool{New: func() any { return new([]byte) }}
 
-func builtinSender(conn *socket.WebSocket, feed picture.Feed) builtin.Send {
+func builtinSender(conn *socket.WebSocket, feed picture.Feed) route.Socket {
 	return func(head, body []byte) error {
 		buffer := joined.Get().(*[]byte)
 		defer joined.Put(buffer)

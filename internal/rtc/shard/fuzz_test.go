@@ -22,10 +22,10 @@ func FuzzAcks(f *testing.F) {
 			defer s.Close()
 			s.SendLoose(nil)
 			for packet := range slices.Chunk(acks, ackSize) {
-				if s.Acknowledge(packet) != nil {
+				if _, err := s.Acknowledge(packet); err != nil {
 					return
 				}
-				s.Send([]byte{1}, make([]byte, 3000), 1e6)
+				s.Send([]byte{1}, make([]byte, 3000), 1e6, true)
 				time.Sleep(20 * time.Millisecond)
 				if _, loss := s.Status(); !(0 <= loss && loss <= 1) {
 					t.Fatalf("the loss is %v", loss)

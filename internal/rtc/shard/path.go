@@ -8,6 +8,8 @@ const (
 	lossMemory  = 256
 	// Loss beyond maxLoss is an outage, which more parity would not help.
 	maxLoss = 0.08
+	// The parity of a single shard is a whole copy, which below copyLoss only an urgent message is worth.
+	copyLoss = 0.04
 	// nearRoundTrip is one that makes a repair cheaper than parity.
 	nearRoundTrip = 25 * time.Millisecond
 	// deepQueue is a delay beyond the least that tells a full queue from random loss.
@@ -44,13 +46,16 @@ func (p *path) counted(arrived bool) {
 }
 
 // parity is how many shards to add to a message of count.
-func (p *path) parity(count int) int {
+func (p *path) parity(count int, urgent bool) int {
 	if p.least < nearRoundTrip {
 		return 0
 	}
 	parity := parityFor(count, min(p.loss, maxLoss))
-	if count == 1 {
-		return max(parity, 1) // it may be the echo of a key, and a copy costs little
+	switch {
+	case count == 1 && urgent:
+		return max(parity, 1)
+	case count == 1 && p.loss < copyLoss:
+		return 0
 	}
 	return parity
 }

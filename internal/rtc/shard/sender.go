@@ -17,7 +17,7 @@ const (
 	reorderPackets = 3
 	reorderTime    = 3 * time.Millisecond
 
-	// A path that failed rests, for longer each time that it fails soon again.
+	// A path that failed rests, for longer each time that it fails soon again, unless it was a busy machine that stalled.
 	minRest = time.Second
 	maxRest = time.Minute
 )
@@ -47,6 +47,7 @@ type Sender struct {
 	up, closed bool
 	rest       time.Duration
 	restUntil  time.Time
+	witness    uint32 // a packet whose arrival would show that the path was only late when it went down; 0 for none
 }
 
 // A flight is a packet whose fate is not yet known.
@@ -71,8 +72,8 @@ func NewSender(write func(packet []byte), changed func()) *Sender {
 }
 
 // Send takes head and body as one message, on a link thought to carry rate bytes a second, and keeps neither.
-// Unless it reports false, the message will arrive or be among the Stranded.
-func (s *Sender) Send(head, body []byte, rate float64) bool {
+// An urgent one is worth sending twice. Unless it reports false, the message will arrive or be among the Stranded.
+func (s *Sender) Send(head, body []byte, rate float64, urgent bool) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.up || !s.hasRoom(len(head)+len(body)) {
@@ -81,7 +82,7 @@ func (s *Sender) Send(head, body []byte, rate float64) bool {
 	s.messages++
 	o := &outgoing{id: s.messages, message: slices.Concat(head, body)}
 	o.count, o.size = cut(len(o.message))
-	o.missing, o.due = o.count, o.count+s.path.parity(o.count)
+	o.missing, o.due = o.count, o.count+s.path.parity(o.count, urgent)
 	s.pending, s.rate = append(s.pending, o), max(rate, minRate)
 	s.advance(time.Now())
 	return true
@@ -124,21 +125,25 @@ func (s *Sender) launch(packet []byte, f flight) {
 	s.write(packet)
 }
 
-// Acknowledge takes a packet of TypeAck.
-func (s *Sender) Acknowledge(packet []byte) error {
-	if len(packet) != ackSize {
-		return errors.New("the viewer sent a malformed acknowledgement")
+// Acknowledge takes a packet of TypeAck, and returns the message that came with it, if any.
+func (s *Sender) Acknowledge(packet []byte) (message []byte, err error) {
+	if len(packet) < ackSize {
+		return nil, errors.New("the viewer sent a malformed acknowledgement")
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now := time.Now()
-	s.settle(ack{binary.BigEndian.Uint32(packet[1:]), binary.BigEndian.Uint64(packet[5:])}, now)
-	if !s.up && !s.closed && s.heardAt.After(s.restUntil) {
+	a := ack{binary.BigEndian.Uint32(packet[1:]), binary.BigEndian.Uint64(packet[5:])}
+	s.settle(a, now)
+	if s.witness != 0 && a.has(s.witness) {
+		s.witness, s.rest, s.restUntil = 0, minRest, s.restUntil.Add(minRest-s.rest)
+	}
+	if !s.up && !s.closed && s.heardAt.After(s.restUntil) && s.path.latest < s.path.patience() {
 		s.up = true
 		s.changed()
 	}
 	s.advance(now)
-	return nil
+	return packet[ackSize:], nil
 }
 
 func (s *Sender) settle(a ack, now time.Time) {
@@ -178,8 +183,13 @@ func (s *Sender) land(f flight, arrived bool, now time.Time) {
 }
 
 func (s *Sender) goDown(now time.Time) {
+	largest := 0
 	for _, o := range s.pending {
-		s.stranded = append(s.stranded, o.message)
+		s.stranded, largest = append(s.stranded, o.message), max(largest, shardHeader+o.size)
+	}
+	s.witness = 0
+	if i := slices.IndexFunc(s.flights, func(f flight) bool { return f.bytes >= largest+headers }); i >= 0 {
+		s.witness = s.flights[i].number
 	}
 	if now.Sub(s.restUntil) > maxRest {
 		s.rest = 0

@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	oneWay   = 75 * time.Millisecond
-	linkRate = 250e3
+	oneWay    = 75 * time.Millisecond
+	linkRate  = 250e3
+	echoBytes = 200 // messages up to this are sent as urgent
 )
 
 // A link joins a sender to a receiver, on the clock of a synctest bubble.
@@ -46,7 +47,7 @@ func onLink(t *testing.T, test func(*testing.T, *link)) {
 		l := &link{t: t, random: rand.New(rand.NewPCG(1, 2)), delays: map[int]time.Duration{}}
 		l.sender = NewSender(func(packet []byte) { l.carry(packet, l.arrive) }, func() {})
 		l.receiver = NewReceiver(func(ack []byte) {
-			l.carry(ack, func(ack []byte) { _ = l.sender.Acknowledge(ack) })
+			l.carry(ack, func(ack []byte) { _, _ = l.sender.Acknowledge(ack) })
 		})
 		defer l.sender.Close()
 		l.sender.SendLoose(nil)
@@ -104,7 +105,7 @@ func (l *link) send(length int) bool {
 	}
 	l.sent, l.sentAt = append(l.sent, message), append(l.sentAt, time.Now())
 	l.mu.Unlock()
-	return l.sender.Send(message[:2], message[2:], linkRate)
+	return l.sender.Send(message[:2], message[2:], linkRate, length <= echoBytes)
 }
 
 // stream sends messages one after the other, and returns their delays, sorted.
@@ -133,6 +134,13 @@ func (l *link) delay(n int) time.Duration {
 		l.t.Fatalf("message %d never arrived", n)
 	}
 	return delay
+}
+
+func (l *link) beat(times int) {
+	for range times {
+		l.sender.SendLoose(nil)
+		time.Sleep(250 * time.Millisecond)
+	}
 }
 
 func fixed(length int) func() int { return func() int { return length } }
@@ -168,6 +176,17 @@ func TestCleanLinkCarriesNoParity(t *testing.T) {
 	})
 }
 
+func TestOnlyAnUrgentMessageIsSentTwice(t *testing.T) {
+	onLink(t, func(t *testing.T, l *link) {
+		for length, want := range map[int]int{echoBytes: 2, echoBytes + 1: 1} {
+			l.set(faults{})
+			if l.stream(1, fixed(length)); len(l.departed) != want {
+				t.Errorf("%d bytes took %d packets", length, len(l.departed))
+			}
+		}
+	})
+}
+
 func TestLostMessageHoldsUpNoOtherAndIsRepaired(t *testing.T) {
 	onLink(t, func(t *testing.T, l *link) {
 		until := time.Now().Add(50 * time.Millisecond)
@@ -198,21 +217,42 @@ func TestDeadPathStrandsItsMessagesAndRecovers(t *testing.T) {
 		"for large packets": {drop: func(packet []byte) bool { return len(packet) > 500 }},
 	} {
 		onLink(t, func(t *testing.T, l *link) {
-			beat := func(times int) {
-				for range times {
-					l.sender.SendLoose(nil)
-					time.Sleep(250 * time.Millisecond)
-				}
-			}
 			l.set(dead)
 			l.send(5000)
-			beat(4)
+			l.beat(4)
 			if stranded := l.sender.Stranded(); len(stranded) != 1 || !bytes.Equal(stranded[0], l.sent[0]) || l.send(100) {
 				t.Errorf("dead %s: %d messages are stranded, or more are taken", name, len(stranded))
 			}
 			l.set(faults{})
-			beat(6)
+			l.beat(6)
 			l.stream(1, fixed(5000))
+		})
+	}
+}
+
+func TestOnlyAPathThatLosesRestsEverLonger(t *testing.T) {
+	for _, stalls := range []bool{true, false} {
+		onLink(t, func(t *testing.T, l *link) {
+			outages := 0
+			for ; outages < 5; outages++ {
+				if stalls {
+					l.mu.Lock()
+					l.freeAt = time.Now().Add(1500 * time.Millisecond)
+					l.mu.Unlock()
+				} else {
+					l.set(faults{drop: func(packet []byte) bool { return len(packet) > 500 }})
+				}
+				if !l.send(5000) {
+					break
+				}
+				l.beat(20)
+				if len(l.sender.Stranded()) != 1 {
+					t.Fatal("the path did not go down")
+				}
+			}
+			if stalls != (outages == 5) {
+				t.Errorf("stalls: %v, and the path was tried %d times", stalls, outages)
+			}
 		})
 	}
 }

@@ -198,7 +198,7 @@ func overShards(t *testing.T, s *simulation) {
 		}
 	}
 	var sender *shard.Sender
-	receiver := shard.NewReceiver(across(s.up, func(ack []byte) { _ = sender.Acknowledge(ack) }))
+	receiver := shard.NewReceiver(across(s.up, func(ack []byte) { _, _ = sender.Acknowledge(ack) }))
 	sender = shard.NewSender(across(s.down, func(packet []byte) {
 		if message, _ := receiver.Receive(packet); len(message) > 0 {
 			s.arrived(binary.BigEndian.Uint32(message))
@@ -218,7 +218,7 @@ func overShards(t *testing.T, s *simulation) {
 	beat()
 	s.rest(time.Second)
 	s.carry = func(number uint32, bytes int) {
-		if !sender.Send(binary.BigEndian.AppendUint32(nil, number), make([]byte, max(bytes-4, 0)), s.Rate()) {
+		if !sender.Send(binary.BigEndian.AppendUint32(nil, number), make([]byte, max(bytes-4, 0)), s.Rate(), bytes < 100) {
 			stream(number, bytes)
 		}
 	}

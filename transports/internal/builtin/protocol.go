@@ -12,7 +12,7 @@ import (
 
 // The first byte of each message. Package wire has those for pictures.
 const (
-	typeHeartbeat = 0x10
+	TypeHeartbeat = 0x10
 	typeState     = 0x11
 	typeNotice    = 0x12
 	TypePointer   = 0x13
@@ -35,7 +35,7 @@ type heartbeat struct {
 }
 
 func (h heartbeat) appendTo(b []byte) []byte {
-	b = binary.BigEndian.AppendUint64(append(b, typeHeartbeat), uint64(h.beat.Milliseconds()))
+	b = binary.BigEndian.AppendUint64(append(b, TypeHeartbeat), uint64(h.beat.Milliseconds()))
 	b = appendAge(append(b, h.upstream), h.confirmedAge)
 	b = binary.BigEndian.AppendUint32(b, h.picture)
 	b = appendAge(b, h.unsentAge)

@@ -48,14 +48,14 @@ func Open(ctx context.Context, screen *relay.Screen, viewer *relay.Viewer, who r
 	}
 }
 
-// Run sends to the viewer and acts for it, until ctx ends or send fails.
-func (s *Session) Run(ctx context.Context, send Send) error {
+// Run sends to the viewer and acts for it, until ctx ends or sending fails.
+func (s *Session) Run(ctx context.Context, paths Paths) error {
 	ctx, cancel := context.WithCancel(ctx)
 	var acting sync.WaitGroup
 	acting.Go(func() { s.act(context.WithoutCancel(ctx), ctx.Done()) })
 	defer acting.Wait()
 	defer cancel()
-	return (&speaker{Session: s, send: send}).run(ctx)
+	return (&speaker{Session: s, paths: paths}).run(ctx)
 }
 
 // MaxMessage is the size of the largest message that this viewer may send.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/screenrelay/screenrelay/relay"
+	"github.com/screenrelay/screenrelay/transports/internal/wire"
 )
 
 const (
@@ -21,13 +22,16 @@ const (
 
 var upstreamCodes = map[relay.Freshness]uint8{relay.Live: 0, relay.Stale: 1, relay.Offline: 2}
 
-// Send writes head and body as one message, and keeps neither. It may block while the link is full.
-type Send func(head, body []byte) error
+// Paths lead to the viewer. Their methods keep nothing of a message, and may block while the link is full.
+type Paths interface {
+	Send(message []byte) error
+	SendPicture(wire.Message) error
+}
 
 // A speaker is a session's one writer. It sends what is newest when the link has room, and queues nothing.
 type speaker struct {
 	*Session
-	send    Send
+	paths   Paths
 	scratch []byte
 
 	changed     <-chan struct{}
@@ -86,7 +90,7 @@ func (s *speaker) sendPicture() error {
 	}
 	if message, ok := s.pictures.Next(); ok {
 		s.viewer.Feed().Wake()
-		return s.send(message.Head, message.Body)
+		return s.paths.SendPicture(message)
 	}
 	if s.resuming.Load() && !interrupted {
 		s.followResumption()
@@ -146,7 +150,7 @@ func (s *speaker) sendHeartbeat() error {
 		echo: s.echo(now), applied: s.applied.Load(),
 	}
 	s.scratch = s.beat.appendTo(s.scratch[:0])
-	return s.send(s.scratch, nil)
+	return s.paths.Send(s.scratch)
 }
 
 func (s *speaker) followScreen() error {
@@ -168,7 +172,7 @@ func (s *speaker) sendState() error {
 	}
 	next.Version++
 	s.state = next
-	return s.send(jsonMessage(typeState, next), nil)
+	return s.paths.Send(jsonMessage(typeState, next))
 }
 
 func describeScreen(screen relay.State, who relay.ViewerConfig) state {
@@ -201,7 +205,7 @@ func (s *speaker) sendPointer() error {
 	s.pointerAt, s.pointerKnown = at, known
 	s.pointerVersion++
 	s.scratch = appendPointer(s.scratch[:0], s.pointerVersion, at, known)
-	return s.send(s.scratch, nil)
+	return s.paths.Send(s.scratch)
 }
 
 func (s *speaker) sendRelayNotice(n relay.Notice) error {
@@ -217,5 +221,5 @@ func (s *speaker) sendRelayNotice(n relay.Notice) error {
 func (s *speaker) sendNotice(n notice) error {
 	s.notices++
 	n.ID = s.notices
-	return s.send(jsonMessage(typeNotice, n), nil)
+	return s.paths.Send(jsonMessage(typeNotice, n))
 }

@@ -16,6 +16,9 @@ import (
 	"github.com/screenrelay/screenrelay/transports/internal/wire"
 )
 
+// A Socket writes head and body to the WebSocket as one message, and keeps neither.
+type Socket func(head, body []byte) error
+
 // A Router stands between one session and its paths.
 type Router struct {
 	endpoint *rtc.Endpoint // nil when WebRTC is off
@@ -23,11 +26,15 @@ type Router struct {
 	session  func(message []byte) error
 
 	writing sync.Mutex // of socket
-	socket  builtin.Send
+	socket  Socket
 
 	sender  atomic.Pointer[shard.Sender] // nil without an open channel
 	offers  chan []byte
 	changed chan struct{} // one slot: the viewer is due a report
+
+	// The session's writer only. Of a still screen's heartbeats the channel takes every other, as each costs
+	// three times there what it does on the WebSocket.
+	spareBeat bool
 
 	// Run only.
 	why      string // there is no peer
@@ -35,7 +42,7 @@ type Router struct {
 }
 
 // New returns a router that writes to the WebSocket with socket, and passes the viewer's messages to session.
-func New(endpoint *rtc.Endpoint, feed picture.Feed, socket builtin.Send, session func([]byte) error) *Router {
+func New(endpoint *rtc.Endpoint, feed picture.Feed, socket Socket, session func([]byte) error) *Router {
 	r := &Router{
 		endpoint: endpoint, feed: feed, socket: socket, session: session,
 		offers: make(chan []byte, 1), changed: make(chan struct{}, 1),
@@ -46,18 +53,25 @@ func New(endpoint *rtc.Endpoint, feed picture.Feed, socket builtin.Send, session
 	return r
 }
 
-// Send is a builtin.Send.
-func (r *Router) Send(head, body []byte) error {
-	switch sender := r.sender.Load(); {
-	case sender == nil, head[0] == builtin.TypePointer: // too frequent to be worth sending twice
-	case head[0] == wire.TypePicture:
-		if sender.Send(head, body, r.feed.Link().Rate) {
-			return nil
-		}
-	case len(body) == 0:
-		sender.SendLoose(head)
+// SendPicture implements builtin.Paths.
+func (r *Router) SendPicture(m wire.Message) error {
+	r.spareBeat = false
+	if sender := r.sender.Load(); sender != nil && sender.Send(m.Head, m.Body, r.feed.Link().Rate, m.Slight) {
+		return nil
 	}
-	return r.write(head, body)
+	return r.write(m.Head, m.Body)
+}
+
+// Send implements builtin.Paths.
+func (r *Router) Send(message []byte) error {
+	twice := message[0] != builtin.TypePointer // too frequent to be worth it
+	if message[0] == builtin.TypeHeartbeat {
+		twice, r.spareBeat = !r.spareBeat, !r.spareBeat
+	}
+	if sender := r.sender.Load(); sender != nil && twice {
+		sender.SendLoose(message)
+	}
+	return r.write(message, nil)
 }
 
 func (r *Router) write(head, body []byte) error {

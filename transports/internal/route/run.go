@@ -97,10 +97,14 @@ func (r *Router) answer(ctx context.Context, offer []byte) (*channel, string, er
 		}
 	}, r.wake)
 	peer.Receive(func(packet []byte) error {
-		if len(packet) > 0 && packet[0] == shard.TypeAck {
-			return sender.Acknowledge(packet)
+		if len(packet) == 0 || packet[0] != shard.TypeAck {
+			return r.session(packet)
 		}
-		return r.session(packet)
+		message, err := sender.Acknowledge(packet)
+		if len(message) == 0 {
+			return err
+		}
+		return r.session(message)
 	})
 	return &channel{Peer: peer, sender: sender}, answer, nil
 }

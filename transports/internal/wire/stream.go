@@ -18,10 +18,14 @@ const quality = 79
 
 const paintedSize = 6
 
+// slightPixels hold a few large letters and a caret.
+const slightPixels = 64 * 64
+
 // A Message is one picture message: Head, then Body, which other viewers share. Neither may be changed.
 type Message struct {
 	Seq        uint32
 	Head, Body []byte
+	Slight     bool // it paints so little that it may be the echo of a key, or something that one must wait for
 }
 
 // A Stream numbers one connection's picture messages and works out which must wait for which.
@@ -80,7 +84,7 @@ func (s *Stream) Next() (Message, bool) {
 			head[5]++
 		}
 	}
-	message := Message{Seq: s.lastSent, Head: appendLesson(head, lesson), Body: body}
+	message := Message{Seq: s.lastSent, Head: appendLesson(head, lesson), Body: body, Slight: area(update) <= slightPixels}
 	s.unsure = append(s.unsure, sent{message, update, lesson})
 	return message, true
 }
@@ -96,6 +100,19 @@ func (s *Stream) nextUpdate() (picture.Update, bool) {
 			return update, ok
 		}
 	}
+}
+
+// area is how many pixels an update writes.
+func area(u picture.Update) (pixels int) {
+	if u.Patch != nil {
+		for i := range u.Patch.Ops {
+			pixels += u.Patch.Ops[i].Rect.Dx() * u.Patch.Ops[i].Rect.Dy()
+		}
+	}
+	for _, run := range u.Recall {
+		pixels += run.Rect.Dx() * run.Rect.Dy()
+	}
+	return pixels
 }
 
 // Painted takes a message of TypePainted, type byte included.

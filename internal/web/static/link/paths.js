@@ -1,7 +1,6 @@
 import { Reader, textMessage, Type } from "./protocol.js";
 import { Shards } from "./shards.js";
 
-const maxPacket = 1150;
 // Past this the channel is stalled, and the WebSocket's copy will be first anyway.
 const maxBuffered = 16 << 10;
 const gatherTimeout = 2000;
@@ -27,6 +26,8 @@ export class Paths {
   #peer;
   /** @type {RTCDataChannel | undefined} */
   #channel;
+  /** @type {Shards | undefined} */
+  #shards;
   /** From when an offer is planned until its answer. */
   #offering = false;
   #pause = 0;
@@ -45,7 +46,7 @@ export class Paths {
 
   /** @param {Uint8Array<ArrayBuffer>} message one that may arrive twice */
   send(message) {
-    this.#sendOnChannel(message);
+    this.#shards?.send(message);
     this.#sendOnSocket(message);
   }
 
@@ -65,10 +66,10 @@ export class Paths {
     if (this.#socket.readyState === WebSocket.OPEN) this.#socket.send(message);
   }
 
-  /** @param {Uint8Array<ArrayBuffer>} message */
-  #sendOnChannel(message) {
+  /** @param {Uint8Array<ArrayBuffer>} packet */
+  #sendOnChannel(packet) {
     const channel = this.#channel;
-    if (channel?.readyState === "open" && channel.bufferedAmount < maxBuffered && message.length <= maxPacket) channel.send(message);
+    if (channel?.readyState === "open" && channel.bufferedAmount < maxBuffered) channel.send(packet);
   }
 
   /** @param {ArrayBuffer} message */
@@ -99,7 +100,7 @@ export class Paths {
   /** @param {RTCIceServer[]} iceServers */
   async #offer(iceServers = []) {
     const peer = (this.#peer = new RTCPeerConnection({ iceServers }));
-    const shards = new Shards((ack) => this.#sendOnChannel(ack));
+    const shards = (this.#shards = new Shards((packet) => this.#sendOnChannel(packet)));
     this.#channel = peer.createDataChannel("", { negotiated: true, id: 0, ordered: false, maxRetransmits: 0 });
     this.#channel.binaryType = "arraybuffer";
     this.#channel.onmessage = ({ data }) => {

@@ -2,6 +2,8 @@ import { restore } from "./parity.js";
 import { Reader, Type } from "./protocol.js";
 
 const loose = 0x02;
+const maxPacket = 1150;
+const ackSize = 13;
 const messageWindow = 256;
 // An acknowledgement leaves after this long or this many packets, and at once after a gap.
 const ackDelay = 15;
@@ -19,7 +21,7 @@ export class Shards {
   /** @type {Map<number, Map<number, Uint8Array> | null>} the shards of each recent message; null once it is whole */
   #messages = new Map();
 
-  /** @param {(ack: Uint8Array<ArrayBuffer>) => void} write */
+  /** @param {(packet: Uint8Array<ArrayBuffer>) => void} write */
   constructor(write) {
     this.#write = write;
   }
@@ -61,13 +63,25 @@ export class Shards {
     else if (this.#untold === 1) this.#timer = setTimeout(() => this.#acknowledge(), ackDelay);
   }
 
-  #acknowledge() {
+  /**
+   * Sends a message, behind the acknowledgement if one is due: SCTP answers every packet with one of its own.
+   * @param {Uint8Array<ArrayBuffer>} message
+   */
+  send(message) {
+    if (message.length + ackSize > maxPacket) return;
+    if (this.#untold > 0) this.#acknowledge(message);
+    else this.#write(message);
+  }
+
+  #acknowledge(message = new Uint8Array()) {
     clearTimeout(this.#timer);
     this.#untold = 0;
-    const ack = new DataView(new ArrayBuffer(13));
+    const packet = new Uint8Array(ackSize + message.length);
+    packet.set(message, ackSize);
+    const ack = new DataView(packet.buffer);
     ack.setUint8(0, Type.ack);
     ack.setUint32(1, this.#newestPacket);
     ack.setBigUint64(5, this.#seen);
-    this.#write(new Uint8Array(ack.buffer));
+    this.#write(packet);
   }
 }
