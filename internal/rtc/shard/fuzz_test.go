@@ -20,12 +20,13 @@ func FuzzAcks(f *testing.F) {
 				}
 			}, func() {})
 			defer s.Close()
+			s.Expect(1e6, 0)
 			s.SendLoose(nil)
 			for packet := range slices.Chunk(acks, ackSize) {
 				if _, err := s.Acknowledge(packet); err != nil {
 					return
 				}
-				s.Send([]byte{1}, make([]byte, 3000), 1e6, true)
+				s.Send([]byte{1}, make([]byte, 3000), true)
 				time.Sleep(20 * time.Millisecond)
 				if _, loss := s.Status(); !(0 <= loss && loss <= 1) {
 					t.Fatalf("the loss is %v", loss)

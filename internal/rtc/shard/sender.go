@@ -71,9 +71,19 @@ func NewSender(write func(packet []byte), changed func()) *Sender {
 	return s
 }
 
-// Send takes head and body as one message, on a link thought to carry rate bytes a second, and keeps neither.
-// An urgent one is worth sending twice. Unless it reports false, the message will arrive or be among the Stranded.
-func (s *Sender) Send(head, body []byte, rate float64, urgent bool) bool {
+// Expect passes on the pacer's estimates: bytes a second, and the round trip without queues.
+// By itself the sender would take a round trip that has grown for a queue that never drains.
+func (s *Sender) Expect(rate float64, roundTrip time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.rate = max(rate, minRate); s.up {
+		s.path.least = max(s.path.least, roundTrip)
+	}
+}
+
+// Send takes head and body as one message, and keeps neither. An urgent one is worth sending twice.
+// Unless it reports false, the message will arrive or be among the Stranded.
+func (s *Sender) Send(head, body []byte, urgent bool) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.up || !s.hasRoom(len(head)+len(body)) {
@@ -83,7 +93,7 @@ func (s *Sender) Send(head, body []byte, rate float64, urgent bool) bool {
 	o := &outgoing{id: s.messages, message: slices.Concat(head, body)}
 	o.count, o.size = cut(len(o.message))
 	o.missing, o.due = o.count, o.count+s.path.parity(o.count, urgent)
-	s.pending, s.rate = append(s.pending, o), max(rate, minRate)
+	s.pending = append(s.pending, o)
 	s.advance(time.Now())
 	return true
 }

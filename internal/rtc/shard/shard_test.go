@@ -50,6 +50,7 @@ func onLink(t *testing.T, test func(*testing.T, *link)) {
 			l.carry(ack, func(ack []byte) { _, _ = l.sender.Acknowledge(ack) })
 		})
 		defer l.sender.Close()
+		l.sender.Expect(linkRate, 0)
 		l.sender.SendLoose(nil)
 		time.Sleep(time.Second)
 		test(t, l)
@@ -105,7 +106,7 @@ func (l *link) send(length int) bool {
 	}
 	l.sent, l.sentAt = append(l.sent, message), append(l.sentAt, time.Now())
 	l.mu.Unlock()
-	return l.sender.Send(message[:2], message[2:], linkRate, length <= echoBytes)
+	return l.sender.Send(message[:2], message[2:], length <= echoBytes)
 }
 
 // stream sends messages one after the other, and returns their delays, sorted.

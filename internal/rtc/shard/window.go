@@ -8,7 +8,7 @@ const (
 	fullPacket = MaxPacket + headers
 
 	// The window holds a round trip's shards with their parity, and those whose acknowledgements a busy page owes.
-	windowGain   = 1.25
+	windowGain   = 1.15
 	ackAllowance = 25 * time.Millisecond
 	minWindow    = 6 * fullPacket
 	// A path that has overflowed its queue is left this much at least.

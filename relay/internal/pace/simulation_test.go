@@ -218,7 +218,8 @@ func overShards(t *testing.T, s *simulation) {
 	beat()
 	s.rest(time.Second)
 	s.carry = func(number uint32, bytes int) {
-		if !sender.Send(binary.BigEndian.AppendUint32(nil, number), make([]byte, max(bytes-4, 0)), s.Rate(), bytes < 100) {
+		sender.Expect(s.Rate(), s.RoundTrip())
+		if !sender.Send(binary.BigEndian.AppendUint32(nil, number), make([]byte, max(bytes-4, 0)), bytes < 100) {
 			stream(number, bytes)
 		}
 	}

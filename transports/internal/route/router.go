@@ -56,8 +56,11 @@ func New(endpoint *rtc.Endpoint, feed picture.Feed, socket Socket, session func(
 // SendPicture implements builtin.Paths.
 func (r *Router) SendPicture(m wire.Message) error {
 	r.spareBeat = false
-	if sender := r.sender.Load(); sender != nil && sender.Send(m.Head, m.Body, r.feed.Link().Rate, m.Slight) {
-		return nil
+	if sender := r.sender.Load(); sender != nil {
+		link := r.feed.Link()
+		if sender.Expect(link.Rate, link.RoundTrip); sender.Send(m.Head, m.Body, m.Slight) {
+			return nil
+		}
 	}
 	return r.write(m.Head, m.Body)
 }
