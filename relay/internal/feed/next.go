@@ -27,6 +27,9 @@ func (f *Feed) Next() (picture.Update, bool) {
 		}
 		return picture.Update{}, false
 	}
+	if f.pacer.WantsProbe() && !f.options.OnRequest {
+		return picture.Update{Patch: new(picture.Patch)}, true
+	}
 	sc := f.stage.scene.Load()
 	target, planner, hidden := f.viewLocked(sc)
 	if target.Size != f.holding.Size() {

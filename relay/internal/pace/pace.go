@@ -49,6 +49,7 @@ type Pacer struct {
 
 	roundTrip roundTrip
 	rate      rate
+	recheck   recheck
 }
 
 // RoundTrip is the path's delay without queues, or 0 before the first acknowledgement.
@@ -76,7 +77,7 @@ func (p *Pacer) Room(now time.Time) (ok bool, wait time.Duration) {
 		return true, 0
 	}
 	window := minWindow + int(p.Rate()*(p.roundTrip.least+max(p.roundTrip.least/2, slack)+p.held).Seconds())
-	if p.sent-p.oldest == maxFlights || p.inFlight >= window {
+	if p.sent-p.oldest == maxFlights || p.inFlight >= window || p.WantsProbe() {
 		return false, 0
 	}
 	wait = p.freeAt.Sub(now) - lead
@@ -87,7 +88,10 @@ func (p *Pacer) Room(now time.Time) (ok bool, wait time.Duration) {
 }
 
 // RoomForEcho reports whether a message too small to matter to the link may be sent, whatever Room says.
-func (p *Pacer) RoomForEcho() bool { return p.sent-p.oldest < maxFlights/2 }
+func (p *Pacer) RoomForEcho() bool { return p.sent-p.oldest < maxFlights/2 && !p.WantsProbe() }
+
+// WantsProbe reports whether the next message that there is room for should be empty, to time the round trip.
+func (p *Pacer) WantsProbe() bool { return p.recheck.probes > 0 }
 
 // Sent records a message and returns its number, counting from 1.
 func (p *Pacer) Sent(f Flight) uint32 {
@@ -95,6 +99,9 @@ func (p *Pacer) Sent(f Flight) uint32 {
 		p.land(p.oldest + 1) // sent without asking for room: the oldest is no longer timed
 	}
 	f.alone = p.sent == p.oldest
+	if f.alone && p.WantsProbe() {
+		p.recheck.probes--
+	}
 	if f.alone || p.freeAt.Before(f.SentAt) {
 		p.freeAt = f.SentAt
 	}
@@ -119,6 +126,9 @@ func (p *Pacer) Acknowledge(number uint32, held time.Duration, now time.Time) (F
 	arrived := now.Add(-held)
 	p.roundTrip.observe(arrived.Sub(f.SentAt), f.alone && f.Bytes < minSampleBytes, now)
 	p.rate.observe(f, arrived, p.roundTrip.least)
+	if p.recheck.observe(p.rate.best, p.Budget() == minBudget, now) {
+		p.roundTrip.unqueued, p.roundTrip.periodEnd = 0, now
+	}
 	p.reckon(arrived)
 	return f, true
 }

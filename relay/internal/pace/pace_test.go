@@ -52,6 +52,18 @@ func TestFollowsTheLinkDownAndUpWithinTwoSeconds(t *testing.T) {
 	}
 }
 
+func TestFollowsARoundTripThatGrowsInFullMotion(t *testing.T) {
+	simulate(t, link.Poor, func(t *testing.T, s *simulation) {
+		s.typing = true
+		s.saturate(2 * time.Second)
+		s.profile.RoundTrip += 200 * time.Millisecond
+		s.down.Become(s.profile)
+		s.up.Become(s.profile)
+		s.saturate(12 * time.Second)
+		wantPaced(t, s, 10*time.Second)
+	})
+}
+
 func TestRemembersTheRateWhileTheScreenIsStill(t *testing.T) {
 	simulate(t, link.Profile{Name: "clean", Rate: 10 * link.Mbit, RoundTrip: 60 * time.Millisecond}, func(t *testing.T, s *simulation) {
 		const change = 100e3

@@ -87,7 +87,10 @@ func (s *simulation) offer(bytes int) int {
 		if budget := s.Budget(); budget > 0 {
 			part = min(bytes, budget)
 		}
-		s.send(part)
+		if s.WantsProbe() {
+			part = 0
+		}
+		s.send(max(part, 6))
 		bytes -= part
 	}
 	return bytes

@@ -1,0 +1,31 @@
+package pace
+
+import "time"
+
+const (
+	// collapse is the fall of the rate, lasting for collapseTime, that casts doubt on the round trip.
+	collapse     = 4
+	collapseTime = time.Second
+)
+
+// A recheck has the round trip measured again on an empty link. One that has grown looks like a queue, so the rate
+// is lowered again and again; and while the screen keeps moving, no message travels alone to show otherwise.
+type recheck struct {
+	peak   float64 // of the rate, since the last recheck
+	fellAt time.Time
+	probes int // still to be sent
+}
+
+// observe takes the rate, and whether it earns only the least budget. It reports whether a recheck begins.
+func (r *recheck) observe(rate float64, starved bool, now time.Time) bool {
+	switch r.peak = max(r.peak, rate); {
+	case !starved || rate > r.peak/collapse:
+		r.fellAt = time.Time{}
+	case r.fellAt.IsZero():
+		r.fellAt = now
+	case now.Sub(r.fellAt) > collapseTime:
+		*r = recheck{probes: 2}
+		return true
+	}
+	return false
+}
