@@ -92,6 +92,8 @@ type Feed interface {
 	Forget(area image.Rectangle)
 	// Pause stops or resumes updates, for a viewer that is out of sight.
 	Pause(paused bool)
+	// WatchBacklog gives the feed a way to ask how many bytes have yet to leave, by a path whose writes never block.
+	WatchBacklog(bytes func() int)
 	// Wrote counts bytes of any kind for the metrics.
 	Wrote(over Transport, bytes int)
 	// Link returns the current estimates.

@@ -17,7 +17,7 @@ type outgoing struct {
 	flying    int
 	due       int // shards to send
 	notBefore time.Time
-	movedAt   time.Time // when its first shard left or its last arrived
+	movedAt   time.Time // when its first shard left, its last arrived, or it became the oldest
 }
 
 // appendShard appends the next shard, with the part of its header that follows the packet number.

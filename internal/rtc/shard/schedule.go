@@ -96,14 +96,15 @@ func (s *Sender) probesAt() time.Time {
 	return later(s.flights[0].sentAt, s.probedAt).Add(s.path.overdue())
 }
 
-// failsAt also watches each message, since a path may pass small packets and lose all large ones.
+// failsAt also watches the oldest message, since a path may pass small packets and lose all large ones.
+// The others may only be waiting their turn.
 func (s *Sender) failsAt() time.Time {
 	var since time.Time
 	if len(s.flights) > 0 {
 		since = later(s.flights[0].sentAt, s.heardAt)
 	}
-	for _, o := range s.pending {
-		since = earlier(since, o.movedAt)
+	if len(s.pending) > 0 {
+		since = earlier(since, s.pending[0].movedAt)
 	}
 	if since.IsZero() {
 		return since

@@ -174,12 +174,16 @@ func (s *Sender) settle(a ack, now time.Time) {
 		return known
 	})
 	s.window.settled(arrived, before-s.window.flying-arrived, &s.path)
+	oldestDone := len(s.pending) > 0 && s.pending[0].missing <= 0
 	s.pending = slices.DeleteFunc(s.pending, func(o *outgoing) bool {
 		if o.missing <= 0 {
 			o.message = nil // its spare shards may be in flight for a while yet
 		}
 		return o.missing <= 0
 	})
+	if oldestDone && len(s.pending) > 0 {
+		s.pending[0].movedAt = now
+	}
 }
 
 func (s *Sender) land(f flight, arrived bool, now time.Time) {
@@ -216,6 +220,19 @@ func (s *Sender) Stranded() (messages [][]byte) {
 	defer s.mu.Unlock()
 	messages, s.stranded = s.stranded, nil
 	return messages
+}
+
+// Backlog is how many bytes wait to be sent, or stand in a deep queue on the way.
+func (s *Sender) Backlog() (bytes int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, o := range s.pending {
+		bytes += o.due * o.size
+	}
+	if p := &s.path; s.up && p.queued() {
+		bytes += int(float64(s.window.flying) * (1 - p.least.Seconds()/p.latest.Seconds()))
+	}
+	return bytes
 }
 
 // Status reports whether the sender takes messages, and what share of its recent packets was lost.

@@ -201,6 +201,22 @@ func TestLostMessageHoldsUpNoOtherAndIsRepaired(t *testing.T) {
 	})
 }
 
+func TestBacklogCountsWhatWaitsHereOrInADeepQueue(t *testing.T) {
+	onLink(t, func(t *testing.T, l *link) {
+		const bytes = 40_000
+		l.send(bytes)
+		unsent := l.sender.Backlog()
+		time.Sleep(2*oneWay - time.Millisecond)
+		flying := l.sender.Backlog()
+		l.sender.mu.Lock()
+		l.sender.path.timed(8 * oneWay)
+		l.sender.mu.Unlock()
+		if queued := l.sender.Backlog(); unsent < bytes*3/4 || flying != 0 || queued < bytes/2 {
+			t.Errorf("the backlog is %d at first, %d in flight and %d in a queue", unsent, flying, queued)
+		}
+	})
+}
+
 func TestShardsAreSpread(t *testing.T) {
 	onLink(t, func(t *testing.T, l *link) {
 		l.stream(1, fixed(100_000))
@@ -229,6 +245,23 @@ func TestDeadPathStrandsItsMessagesAndRecovers(t *testing.T) {
 			l.stream(1, fixed(5000))
 		})
 	}
+}
+
+func TestMessageThatWaitsItsTurnIsNoSignOfADeadPath(t *testing.T) {
+	onLink(t, func(t *testing.T, l *link) {
+		l.set(faults{loss: 1})
+		for range 3 {
+			l.send(15000)
+		}
+		time.Sleep(oneWay + 50*time.Millisecond)
+		l.sender.Expect(minRate, 0) // the link has slowed, and its queue has dropped them all
+		l.set(faults{})
+		l.beat(16)
+		if stranded := l.sender.Stranded(); len(stranded) > 0 {
+			t.Fatalf("%d messages are stranded", len(stranded))
+		}
+		l.delay(2)
+	})
 }
 
 func TestOnlyAPathThatLosesRestsEverLonger(t *testing.T) {

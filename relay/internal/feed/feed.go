@@ -22,6 +22,9 @@ const (
 	focusCell = 2 * frame.Side
 	// echoWithin is how long after a person's input a small change is taken for its echo.
 	echoWithin = 300 * time.Millisecond
+	// maxBacklog does for a data channel what the unsent mark does for TCP: when a link slows, less that is old stands in the way.
+	maxBacklog  = 16 << 10
+	backlogPoll = 4 * time.Millisecond
 )
 
 // A Feed is what one viewer holds plus a window, never a queue of pictures. It is a picture.Feed.
@@ -41,7 +44,8 @@ type Feed struct {
 	paused    time.Time // since when; zero if it is not
 	resumedAt time.Time
 	left      bool
-	blocked   bool // the last Next found no room
+	backlog   func() int // nil if writes block instead
+	blocked   bool       // the last Next found no room
 
 	// What the viewer has been sent.
 	holding *patch.Holding
@@ -173,6 +177,13 @@ func (f *Feed) Pause(paused bool) {
 		f.stage.countLocked(1)
 		f.Wake()
 	}
+}
+
+// WatchBacklog implements picture.Feed.
+func (f *Feed) WatchBacklog(bytes func() int) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.backlog = bytes
 }
 
 // Wrote implements picture.Feed.

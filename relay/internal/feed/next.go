@@ -21,6 +21,9 @@ func (f *Feed) Next() (picture.Update, bool) {
 		return echo, true
 	}
 	room, wait := f.pacer.Room(now)
+	if room && f.backlog != nil && f.pacer.Budget() > 0 && f.backlog() > maxBacklog {
+		room, wait = false, backlogPoll
+	}
 	if f.blocked = !room; f.blocked {
 		if wait > 0 {
 			f.wakeInLocked(wait)

@@ -107,6 +107,22 @@ func TestAViewerThatStopsAcknowledgingIsSentLittleMore(t *testing.T) {
 	})
 }
 
+func TestABacklogProvesTheRateAtWhichItDrains(t *testing.T) {
+	const bytes, rate, roundTrip = 50_000, 100e3, 60 * time.Millisecond
+	var p Pacer
+	now := time.Now()
+	p.Acknowledge(p.Sent(Flight{Bytes: 20, SentAt: now.Add(-roundTrip)}), 0, now)
+	for range 4 {
+		p.Sent(Flight{Bytes: bytes, SentAt: now})
+	}
+	for n := range 4 {
+		p.Acknowledge(uint32(n+2), 0, now.Add(roundTrip+time.Duration(n+1)*bytes*time.Second/rate))
+		if got := p.Rate(); got < 0.9*rate || got > rate {
+			t.Errorf("after %d messages the rate is %.0f", n+1, got)
+		}
+	}
+}
+
 func TestAcknowledgementsCountOnceInAnyOrder(t *testing.T) {
 	var p Pacer
 	now := time.Now()

@@ -32,6 +32,7 @@ type rate struct {
 type delivery struct {
 	bytes  int
 	sentAt time.Time
+	acked  time.Time
 	worked time.Duration
 	proof  float64
 }
@@ -50,7 +51,7 @@ func (r *rate) observe(f Flight, now time.Time, roundTrip time.Duration) {
 	r.worked += min(now.Sub(f.SentAt)-roundTrip, now.Sub(r.lastAck))
 	r.lastAck = now
 	newest := &r.recent[r.count%remembered]
-	*newest = delivery{bytes: f.Bytes, sentAt: f.SentAt, worked: r.worked}
+	*newest = delivery{bytes: f.Bytes, sentAt: f.SentAt, acked: now, worked: r.worked}
 	r.count++
 
 	memory := min(minMemory+3*roundTrip, maxMemory)
@@ -59,13 +60,17 @@ func (r *rate) observe(f Flight, now time.Time, roundTrip time.Duration) {
 	r.best = 0
 	for back := range min(r.count, remembered) {
 		d := &r.recent[(r.count-1-back)%remembered]
-		if r.worked-d.worked > memory {
+		// However old, what this message queued behind belongs in its proof.
+		fresh := r.worked-d.worked <= memory
+		if !fresh && d.acked.Before(f.SentAt) {
 			break
 		}
 		if bytes += d.bytes; d.sentAt.Before(since) {
 			since = d.sentAt
 		}
 		newest.proof = max(newest.proof, float64(bytes)/(now.Sub(since)-roundTrip+doubt).Seconds())
-		r.best = max(r.best, d.proof, newest.proof)
+		if r.best = max(r.best, newest.proof); fresh {
+			r.best = max(r.best, d.proof)
+		}
 	}
 }

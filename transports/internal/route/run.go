@@ -118,6 +118,7 @@ func (r *Router) follow(ctx context.Context, c *channel) (next []byte, err error
 		case <-opened:
 			opened, timeout = nil, nil
 			r.sender.Store(c.sender)
+			r.feed.WatchBacklog(c.sender.Backlog)
 			c.sender.SendLoose(nil)
 		case <-r.changed:
 			if err = r.rescue(c); err == nil {
