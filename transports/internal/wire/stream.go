@@ -18,8 +18,8 @@ const quality = 79
 
 const paintedSize = 6
 
-// slightPixels hold a few large letters and a caret.
-const slightPixels = 64 * 64
+// slightPixels hold a large letter and a caret.
+const slightPixels = 32 * 32
 
 // A Message is one picture message: Head, then Body, which other viewers share. Neither may be changed.
 type Message struct {
