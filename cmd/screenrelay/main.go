@@ -75,10 +75,14 @@ Exit codes: 0 done, 1 failed or refused, 2 wrong usage.`,
 	return root
 }
 
-// hideSwitchValues blanks what pflag writes after each switch in the help.
-func hideSwitchValues(root *cobra.Command) {
+// Cobra's template functions are global, so they are added once.
+func init() {
 	const values = "[=true|false]"
 	cobra.AddTemplateFunc("bareSwitches", strings.NewReplacer(values, strings.Repeat(" ", len(values))).Replace)
+}
+
+// hideSwitchValues blanks what pflag writes after each switch in the help.
+func hideSwitchValues(root *cobra.Command) {
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), "FlagUsages |", "FlagUsages | bareSwitches |"))
 }
 
