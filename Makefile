@@ -1,8 +1,8 @@
-GOLANGCI_LINT_VERSION := 2.15.0
-TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/screenrelay/bin
-GOLANGCI_LINT := $(TOOLS)/golangci-lint
+GOLANGCI_LINT_VERSION := 2.12.2
+LINT_HOME := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/screenrelay/golangci-lint-$(GOLANGCI_LINT_VERSION)
+GOLANGCI_LINT := $(LINT_HOME)/bin/golangci-lint
 
-.PHONY: build test test-go lint lint-go lint-js cross dist bench deps golangci-lint
+.PHONY: build test test-go lint lint-go lint-js cross dist bench deps
 
 build:
 	CGO_ENABLED=0 go build -o bin/screenrelay ./cmd/screenrelay
@@ -11,21 +11,22 @@ build:
 test:
 	$(MAKE) --no-print-directory -j4 test-go lint cross
 
-# golangci-lint runs vet.
+# golangci-lint runs vet, and only a debugger reads DWARF.
 test-go: deps
-	go test -race -vet=off -timeout 14m ./...
+	go test -race -vet=off -gcflags=all=-dwarf=false -timeout 14m ./...
 
 lint: lint-go lint-js
 
-lint-go: golangci-lint
+lint-go: $(GOLANGCI_LINT)
 	CGO_ENABLED=0 nice -n 19 $(GOLANGCI_LINT) run
 
 lint-js: node_modules/.package-lock.json
 	npx eslint --max-warnings 0 .
 	npx tsc
 
+# The binary is thrown away, and compiles in half the time unoptimised.
 cross:
-	CGO_ENABLED=0 GOARCH=arm64 nice -n 19 go build -o /dev/null ./cmd/screenrelay
+	CGO_ENABLED=0 GOARCH=arm64 GOGC=400 nice -n 19 go build -gcflags='all=-N -l -dwarf=false' -o /dev/null ./cmd/screenrelay
 
 # Release files in dist/. VERSION=1.2.3 overrides the version that git gives.
 dist:
@@ -40,6 +41,7 @@ deps: node_modules/.package-lock.json
 node_modules/.package-lock.json: package.json package-lock.json
 	npm ci --no-audit --no-fund
 
-golangci-lint:
-	@$(GOLANGCI_LINT) version --short 2>/dev/null | grep -qxF $(GOLANGCI_LINT_VERSION) || \
-		CGO_ENABLED=0 GOBIN=$(TOOLS) nice -n 19 go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION)
+# Compiling the linter takes minutes, so conda-forge's build comes first.
+$(GOLANGCI_LINT):
+	{ command -v micromamba && micromamba create -q -y -p $(LINT_HOME) --override-channels -c conda-forge golangci-lint=$(GOLANGCI_LINT_VERSION); } || \
+		CGO_ENABLED=0 GOBIN=$(@D) nice -n 19 go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION)

@@ -13,7 +13,8 @@ func ChromiumFlags(tb TB) []string {
 		"--user-data-dir=" + Dir(tb), "--no-first-run", "--no-default-browser-check", "--password-store=basic",
 		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
 		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.*, EXCLUDE 10.*",
-		"--disable-features=WebRtcHideLocalIpsWithMdns", // or it announces itself to the local network
+		// mDNS announces it to the local network, and the address bar's popups take seconds of CPU for each window.
+		"--disable-features=WebRtcHideLocalIpsWithMdns,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,PreloadTopChromeWebUI",
 		"--disable-gpu", "--disable-dev-shm-usage", "--disable-breakpad", "--disable-extensions",
 		"--force-color-profile=srgb", "--force-device-scale-factor=1",
 		"--test-type", // no bar that warns of these flags
