@@ -10,7 +10,6 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"github.com/screenrelay/screenrelay/internal/desktop/chromium"
 	"github.com/screenrelay/screenrelay/internal/screens"
 )
 
@@ -38,11 +37,10 @@ func Browse(ctx context.Context, screen *screens.Screen, accept func() (*websock
 		if err := screen.Act(ctx, epoch); err != nil {
 			return err
 		}
-		conn, path, err := screen.DialDevTools(ctx)
-		if err != nil {
+		if err := awaitTabs(ctx, screen); err != nil {
 			return err
 		}
-		browser, err := chromium.Handshake(ctx, conn, path)
+		browser, err := dialBrowser(ctx, screen)
 		if err != nil {
 			return err
 		}

@@ -1,0 +1,49 @@
+package agent_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/screenrelay/screenrelay/internal/desktop/chromium"
+	"github.com/screenrelay/screenrelay/internal/rig"
+)
+
+func TestASessionWaitsForATabsFirstDocumentButNotForEver(t *testing.T) {
+	profile := rig.Dir(t)
+	d := newDesk(t, "--browser-profile", profile)
+	t.Cleanup(chromium.Profile(profile).Quit)
+	var asked, answered atomic.Bool
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/slow":
+			asked.Store(true)
+			time.Sleep(time.Second)
+			answered.Store(true)
+			fmt.Fprint(w, "<title>slow</title>")
+		case "/silent":
+			asked.Store(true)
+			<-r.Context().Done()
+		}
+	}))
+	t.Cleanup(func() { site.CloseClientConnections(); site.Close() })
+	opener := d.dialBrowser()
+	open := func(path string) {
+		asked.Store(false)
+		command(t, opener, `"method": "Target.createTarget", "params": {"url": %q}`, site.URL+path)
+		rig.Eventually(t, path+" to be asked for", asked.Load)
+	}
+
+	open("/slow")
+	if d.dialBrowser(); !answered.Load() {
+		t.Error("a session began while a tab had no document")
+	}
+
+	open("/silent")
+	late := d.dialBrowser()
+	command(t, late, `"method": "Target.getTargets"`)
+	awaitMessage(t, late, site.URL+"/slow")
+}
