@@ -40,6 +40,8 @@ type spot struct {
 	bounds  image.Rectangle     // of the recent changes
 	recent  [12]image.Rectangle // enough for a clock's tens to be among them
 	changes int
+	// strayFrom is the count of changes from which it may again outlive one that it does not explain.
+	strayFrom int
 
 	changedAt time.Time
 	gap       time.Duration // between its last two changes
@@ -135,6 +137,10 @@ func (v *sieve) learn(r image.Rectangle, now time.Time, mayAdd bool) {
 	case s == nil:
 	case s.explains(r):
 		s.cover(r)
+		v.repeat(s, now)
+	case s.restless(now) && s.changes >= s.strayFrom:
+		// A clock strikes the hour. The change is real, but under a quick bot the spot could not prove itself again.
+		s.strayFrom = s.changes + len(s.recent)
 		v.repeat(s, now)
 	case s.actions != v.actions, small(s.bounds.Union(r)) != small(r):
 		*s = fresh

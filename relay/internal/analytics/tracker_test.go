@@ -93,6 +93,36 @@ func TestStuck(t *testing.T) {
 	}
 }
 
+// The bot is too quick for a place to be learnt again.
+func TestOneWiderChangeDoesNotUnlearnAPlace(t *testing.T) {
+	for name, c := range map[string]struct{ usual, wider image.Rectangle }{
+		"a clock strikes the hour": {clockPlace, box(640, 10, 80, 14)},
+		"a video gets a caption":   {box(448, 320, 192, 140), box(448, 320, 192, 260)},
+	} {
+		s := newScene(t)
+		s.every(lookEvery, c.usual, 1000)
+		s.pass(4 * time.Second)
+		verdicts := s.repeat(4+deadLimit, time.Second, func(n int) {
+			if n == 1 {
+				s.Fill(c.wider, 0xFF0000)
+			}
+		})
+		if verdicts[deadLimit] != "" || verdicts[len(verdicts)-1] != activity.NoEffect {
+			t.Errorf("%s: %q", name, verdicts)
+		}
+	}
+}
+
+func TestAPlaceGrowsToWhatKeepsChanging(t *testing.T) {
+	s := newScene(t)
+	s.every(lookEvery, clockPlace, 1000)
+	s.pass(4 * time.Second)
+	s.every(2*time.Second, box(700, 10, 60, 14), 1000)
+	if s.pass(30 * time.Second); s.idle() < 10 {
+		t.Errorf("idle for %v s", s.idle())
+	}
+}
+
 func TestAVideoExcusesOnlyItsOwnPlace(t *testing.T) {
 	s := newScene(t)
 	s.write(box(380, 10, 380, 580), 1) // the column that it appears in
