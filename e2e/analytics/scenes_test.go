@@ -78,8 +78,11 @@ func deadButton(s *stage) {
 			s.Errorf("a heatmap of %v has %d on the video and %d beside it", heat.Rect, hot, cold)
 		}
 		// A model never hits quite the same pixel twice, and the pointer's travel is no effect.
-		aim := s.place("dead").Min
+		aim, clicks := s.place("dead").Min, 0
 		s.until("no effect", func(now activity.Summary) bool {
+			if clicks++; clicks%16 == 0 {
+				time.Sleep(3 * time.Second) // a video that a busy machine has stalled must be learnt again
+			}
 			aim = aim.Add(image.Pt(2, 0))
 			s.act(clickAt(aim.Add(image.Pt(10, 10))))
 			time.Sleep(700 * time.Millisecond)

@@ -44,7 +44,7 @@ type spot struct {
 	strayFrom int
 
 	changedAt time.Time
-	gap       time.Duration // between its last two changes
+	gap       time.Duration // between its last two changes, and at least lookEvery
 	actions   int           // how many the bot had made by the last
 
 	run      int // changes in a row with no action between
@@ -179,7 +179,8 @@ func (v *sieve) repeat(s *spot, now time.Time) {
 	case !restless:
 		s.provenAt = time.Time{}
 	}
-	s.changedAt, s.gap, s.actions = now, gap, v.actions
+	// An action's extra look can make the gap a moment, which the regular looks could not keep up with.
+	s.changedAt, s.gap, s.actions = now, max(gap, lookEvery), v.actions
 }
 
 // restless returns the places that move by themselves.

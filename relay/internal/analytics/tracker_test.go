@@ -113,6 +113,20 @@ func TestOneWiderChangeDoesNotUnlearnAPlace(t *testing.T) {
 	}
 }
 
+// Xvnc may answer a read with no new pixels, as it does after the pointer has moved.
+func TestAVideoStaysKnownAcrossAMissedRead(t *testing.T) {
+	s := newScene(t)
+	s.video(videoPlace)
+	s.pass(4 * time.Second)
+	s.now = s.now.Add(10 * time.Millisecond) // an action's own look, just after the regular one
+	s.photo(videoPlace, 1000)
+	s.look(s.Commit(), 1, s.now)
+	s.now = s.now.Add(2 * lookEvery)
+	if verdicts := s.repeat(2+deadLimit, time.Second, func(int) {}); verdicts[len(verdicts)-1] != activity.NoEffect {
+		t.Errorf("%q", verdicts)
+	}
+}
+
 func TestAPlaceGrowsToWhatKeepsChanging(t *testing.T) {
 	s := newScene(t)
 	s.every(lookEvery, clockPlace, 1000)
