@@ -42,6 +42,7 @@ type spot struct {
 	changes int
 	// strayFrom is the count of changes from which it may again outlive one that it does not explain.
 	strayFrom int
+	strayed   bool // its last change was such a one, so something else may have taken its place
 
 	changedAt time.Time
 	gap       time.Duration // between its last two changes, and at least lookEvery
@@ -57,7 +58,7 @@ func small(r image.Rectangle) bool { return area(r) <= smallArea }
 // cover takes in a further change. The spot's first is left out: it may be the whole box that a video appeared in.
 func (s *spot) cover(r image.Rectangle) {
 	s.recent[s.changes%len(s.recent)] = r
-	s.bounds, s.changes = r, s.changes+1
+	s.bounds, s.changes, s.strayed = r, s.changes+1, false
 	for _, earlier := range s.recent {
 		s.bounds = s.bounds.Union(earlier)
 	}
@@ -74,6 +75,13 @@ func (s *spot) explains(r image.Rectangle) bool {
 	shared := area(r.Intersect(s.bounds))
 	carries := 3*shared >= 2*area(s.bounds) && area(r) <= 3*area(s.bounds) && r.Max.X <= s.bounds.Max.X+caretWidth
 	return 3*shared >= 2*area(r) || carries && small(r)
+}
+
+// resembles reports whether r has nearly the outline of a recent change.
+func (s *spot) resembles(r image.Rectangle) bool {
+	return slices.ContainsFunc(s.recent[:], func(earlier image.Rectangle) bool {
+		return 3*area(r.Intersect(earlier)) >= 2*area(r.Union(earlier))
+	})
 }
 
 // A sieve tells real changes from what moves by itself. It learns where that is.
@@ -135,12 +143,12 @@ func (v *sieve) learn(r image.Rectangle, now time.Time, mayAdd bool) {
 		}
 		v.spots = append(v.spots, fresh)
 	case s == nil:
-	case s.explains(r):
+	case s.explains(r) && (!s.strayed || s.resembles(r)):
 		s.cover(r)
 		v.repeat(s, now)
 	case s.restless(now) && s.changes >= s.strayFrom:
 		// A clock strikes the hour. The change is real, but under a quick bot the spot could not prove itself again.
-		s.strayFrom = s.changes + len(s.recent)
+		s.strayed, s.strayFrom = true, s.changes+len(s.recent)
 		v.repeat(s, now)
 	case s.actions != v.actions, small(s.bounds.Union(r)) != small(r):
 		*s = fresh

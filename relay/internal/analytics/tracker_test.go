@@ -113,6 +113,23 @@ func TestOneWiderChangeDoesNotUnlearnAPlace(t *testing.T) {
 	}
 }
 
+func TestWhatReplacesAnAnimationIsNotExcused(t *testing.T) {
+	for name, c := range map[string]struct{ animation, result, answer image.Rectangle }{
+		"a spinner": {box(100, 100, 32, 32), box(100, 100, 150, 32), label},
+		"a video":   {videoPlace, box(300, 200, 480, 380), box(420, 320, 200, 160)},
+	} {
+		s := newScene(t)
+		s.every(lookEvery, c.animation, 1000)
+		s.pass(4 * time.Second)
+		s.movers = nil
+		s.Fill(c.result, 0xFF0000)
+		s.pass(lookEvery)
+		if verdicts := s.repeat(10, time.Second, func(n int) { s.Fill(c.answer, uint32(n)) }); slices.Max(verdicts) != "" {
+			t.Errorf("after %s: %q", name, verdicts)
+		}
+	}
+}
+
 // Xvnc may answer a read with no new pixels, as it does after the pointer has moved.
 func TestAVideoStaysKnownAcrossAMissedRead(t *testing.T) {
 	s := newScene(t)
