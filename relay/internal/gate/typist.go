@@ -25,6 +25,7 @@ type typist struct {
 
 	holding  map[*Hand]struct{} // those that may hold keys or buttons
 	pointer  image.Point
+	clicked  uint8     // buttons released since the last key
 	asked    time.Time // when the last confirmation was asked for
 	caughtUp Upstream  // the last connection that catchUp has seen
 	display  *keymap.Display
@@ -65,6 +66,11 @@ func (ty *typist) deliver(t turn, j job) {
 }
 
 func (ty *typist) perform(t turn, j job) error {
+	if kind := j.input.Kind; kind == KeyDown || kind == KeyUp || kind == Text {
+		if err := ty.awaitClicks(t); err != nil {
+			return err
+		}
+	}
 	switch in := j.input; in.Kind {
 	case KeyDown:
 		return ty.press(t, j)
@@ -116,10 +122,29 @@ func (ty *typist) point(t turn, j job) error {
 		if j.input.Buttons&^j.hand.buttons != 0 {
 			ty.gate.cfg.OnPress(j.made)
 		}
+		ty.clicked = (ty.clicked | j.hand.buttons) &^ j.input.Buttons
 		ty.pointer, j.hand.buttons = j.input.Point, j.input.Buttons
 		ty.gate.cfg.OnPointer(ty.pointer)
 		return t.upstream.SendPointer(ty.pointer, j.hand.buttons)
 	})
+}
+
+// awaitClicks keeps keys behind the clicks before them. A window manager holds a click back until it has looked
+// at it, while keys pass, so a password would begin in the field that had the focus before.
+func (ty *typist) awaitClicks(t turn) error {
+	if ty.clicked == 0 {
+		return nil
+	}
+	buttons := ty.clicked
+	ty.clicked = 0 // a hung window manager must not take the keyboard away for good
+	if err := ty.confirm(t); err != nil {
+		return err
+	}
+	err := ty.withDisplay(t, func(ctx context.Context, d *keymap.Display) error { return d.AwaitRelease(ctx, buttons) })
+	if t.Err() != nil || errors.Is(err, errDisplayStalled) {
+		return err
+	}
+	return nil // without a display there is no telling, as for any VNC client
 }
 
 // release needs no guard: letting go is right however late it lands.

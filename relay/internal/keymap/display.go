@@ -3,7 +3,6 @@ package keymap
 import (
 	"context"
 	"fmt"
-	"image"
 	"io"
 	"sync/atomic"
 	"time"
@@ -64,16 +63,6 @@ func (d *Display) Lost() bool {
 	default:
 		return false
 	}
-}
-
-// Pointer returns where the pointer is.
-func (d *Display) Pointer(ctx context.Context) (image.Point, error) {
-	defer d.closeAtEndOf(ctx)()
-	reply, err := xproto.QueryPointer(d.x, d.root).Reply()
-	if err != nil {
-		return image.Point{}, fmt.Errorf("finding the pointer: %w", err)
-	}
-	return image.Pt(int(reply.RootX), int(reply.RootY)), nil
 }
 
 func (d *Display) closeAtEndOf(ctx context.Context) (stop func() bool) {
