@@ -72,11 +72,14 @@ export class Controls {
    * @returns {boolean} whether it was sent
    */
   sendText(as, text) {
+    // Length comes first: laying out a huge text can stall the page until the picture dims, which is not the cause.
+    if (text.length > maxTextBytes || new TextEncoder().encode(text).length > maxTextBytes) {
+      this.#listener.refused("long");
+      return false;
+    }
     if (!this.#permitted()) return false;
-    const fits = text.length <= maxTextBytes && new TextEncoder().encode(text).length <= maxTextBytes;
-    if (fits) this.#send({ do: as, text });
-    else this.#listener.refused("long");
-    return fits;
+    this.#send({ do: as, text });
+    return true;
   }
 
   /**
