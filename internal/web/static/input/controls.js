@@ -73,7 +73,7 @@ export class Controls {
    */
   sendText(as, text) {
     // Length comes first: laying out a huge text can stall the page until the picture dims, which is not the cause.
-    if (text.length > maxTextBytes || new TextEncoder().encode(text).length > maxTextBytes) {
+    if (this.mine && (text.length > maxTextBytes || new TextEncoder().encode(text).length > maxTextBytes)) {
       this.#listener.refused("long");
       return false;
     }
