@@ -13,7 +13,7 @@ import (
 // displayPatience bounds one use of the X display, from dialling it to the focused application's answer.
 const displayPatience = 5 * time.Second
 
-var errDisplayStalled = errors.New("the X display, its window manager or the focused application is not answering")
+var errDisplayStalled = errors.New("the X display or the focused application is not answering")
 
 func (ty *typist) press(t turn, j job) error {
 	before := j.hand.keyboard.Clone()

@@ -25,7 +25,7 @@ type typist struct {
 
 	holding  map[*Hand]struct{} // those that may hold keys or buttons
 	pointer  image.Point
-	clicked  uint8     // buttons released since the last key
+	clicks   clicks
 	asked    time.Time // when the last confirmation was asked for
 	caughtUp Upstream  // the last connection that catchUp has seen
 	display  *keymap.Display
@@ -60,14 +60,14 @@ func (ty *typist) deliver(t turn, j job) {
 		j.hand.notify(Notice{Err: err})
 	default:
 		// What follows would land late, or paste the clipboard's former text.
-		j.fail(err)
 		ty.gate.interrupt(t.Context, err)
+		j.fail(err)
 	}
 }
 
 func (ty *typist) perform(t turn, j job) error {
-	if kind := j.input.Kind; kind == KeyDown || kind == KeyUp || kind == Text {
-		if err := ty.awaitClicks(t); err != nil {
+	if kind := j.input.Kind; kind == KeyDown || kind == Text {
+		if err := ty.clicks.beforeTyping(ty, t); err != nil {
 			return err
 		}
 	}
@@ -75,7 +75,9 @@ func (ty *typist) perform(t turn, j job) error {
 	case KeyDown:
 		return ty.press(t, j)
 	case KeyUp:
-		return send(t, j.hand.keyboard.Release(in.Keysym, in.Scancode))
+		strokes := j.hand.keyboard.Release(in.Keysym, in.Scancode)
+		ty.clicks.beforeLifting(ty, t, strokes)
+		return send(t, strokes)
 	case Text:
 		return ty.typeText(t, j)
 	case Pointer:
@@ -122,29 +124,11 @@ func (ty *typist) point(t turn, j job) error {
 		if j.input.Buttons&^j.hand.buttons != 0 {
 			ty.gate.cfg.OnPress(j.made)
 		}
-		ty.clicked = (ty.clicked | j.hand.buttons) &^ j.input.Buttons
+		ty.clicks.note(j.hand.buttons, j.input.Buttons)
 		ty.pointer, j.hand.buttons = j.input.Point, j.input.Buttons
 		ty.gate.cfg.OnPointer(ty.pointer)
 		return t.upstream.SendPointer(ty.pointer, j.hand.buttons)
 	})
-}
-
-// awaitClicks keeps keys behind the clicks before them. A window manager holds a click back until it has looked
-// at it, while keys pass, so a password would begin in the field that had the focus before.
-func (ty *typist) awaitClicks(t turn) error {
-	if ty.clicked == 0 {
-		return nil
-	}
-	buttons := ty.clicked
-	ty.clicked = 0 // a hung window manager must not take the keyboard away for good
-	if err := ty.confirm(t); err != nil {
-		return err
-	}
-	err := ty.withDisplay(t, func(ctx context.Context, d *keymap.Display) error { return d.AwaitRelease(ctx, buttons) })
-	if t.Err() != nil || errors.Is(err, errDisplayStalled) {
-		return err
-	}
-	return nil // without a display there is no telling, as for any VNC client
 }
 
 // release needs no guard: letting go is right however late it lands.
@@ -156,6 +140,7 @@ func (ty *typist) release(t turn, h *Hand) error {
 		return nil // Xvnc has released the keys, and catchUp sees to the buttons
 	}
 	if buttons != 0 {
+		ty.clicks.note(buttons, 0)
 		if err := t.upstream.SendPointer(ty.pointer, 0); err != nil {
 			return err
 		}

@@ -43,7 +43,10 @@ type Stroke struct {
 }
 
 // Types reports whether s presses a key other than a modifier.
-func (s Stroke) Types() bool { return s.Down && (s.Keysym < shiftL || s.Keysym > hyperR) }
+func (s Stroke) Types() bool { return s.Down && !s.IsModifier() }
+
+// IsModifier reports whether the key only changes what other keys and clicks do.
+func (s Stroke) IsModifier() bool { return s.Keysym >= shiftL && s.Keysym <= hyperR }
 
 // Tap returns the strokes that press and release a key.
 func Tap(keysym uint32) []Stroke { return []Stroke{{keysym, true}, {keysym, false}} }

@@ -1,10 +1,12 @@
 package gate_test
 
 import (
+	"context"
 	"fmt"
 	"image"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -48,6 +50,8 @@ func TestKeysDoNotOvertakeAClick(t *testing.T) {
 		})
 	}
 	user, password := image.Pt(d.Bounds().Dx()/4, 400), image.Pt(d.Bounds().Dx()*3/4, 400)
+	d.WaitStill() // a starting Chromium can starve Xvnc until the screen is stale
+	d.waitFreshness(relay.Live)
 	ada := d.join("ada").takeOver()
 	click := func(at image.Point) { ada.do(relay.Pointer{At: at, Buttons: 1}, relay.Pointer{At: at}) }
 	rig.Eventually(t, "the first field to take the focus", func() bool {
@@ -62,14 +66,49 @@ func TestKeysDoNotOvertakeAClick(t *testing.T) {
 	ada.typeByKeys("Größe")
 	expect("|Größe")
 
+	t.Log("a modifier stays down for its clicks")
+	browser.Eval[bool](tab, "window.shifted = []; onmousedown = (event) => { shifted.push(event.shiftKey) }; true")
+	manager.Pause()
+	time.AfterFunc(500*time.Millisecond, manager.Resume)
+	ada.do(down(shift))
+	click(password)
+	click(password)
+	ada.do(up(shift))
+	tab.WaitFor(`shifted.join() === "true,true"`)
+	d.waitHeld(0)
+
 	t.Log("a window manager that hangs")
+	browser.Eval[string](tab, "password.value = ''")
 	manager.Pause()
 	defer manager.Resume()
 	click(user)
 	ada.do(relay.Text("secret"))
-	if err := ada.notice().Err; err == nil || !strings.Contains(err.Error(), "window manager") {
-		t.Fatalf("the notice is %v", err)
+	notice := ada.notice()
+	for notice.Err == nil { // text that the clicks selected
+		notice = ada.notice()
 	}
+	wantError(t, notice.Err, relay.ErrUnreachable)
 	ada.do(relay.Text("!"))
-	expect("|Größe!")
+	expect("|!")
+}
+
+func TestASilentDisplayCostsNoKeys(t *testing.T) {
+	t.Parallel()
+	var dials atomic.Int32
+	d := newDesk(t, func(config *relay.Config) {
+		config.DialDisplay = func(ctx context.Context) (relay.Display, error) {
+			dials.Add(1)
+			<-ctx.Done()
+			return relay.Display{}, ctx.Err()
+		}
+	})
+	sink := d.StartKeySink()
+	ada, at := d.join("ada").takeOver(), image.Pt(100, 100)
+	for _, text := range []relay.Text{"one", "two"} {
+		ada.do(relay.Pointer{At: at, Buttons: 1}, relay.Pointer{At: at}, text)
+	}
+	sink.Expect("onetwo")
+	if n := dials.Load(); n != 1 {
+		t.Errorf("keys waited for the display %d times, want once", n)
+	}
 }
