@@ -22,7 +22,9 @@ type Options struct {
 	WebRTC   *transports.WebRTC // nil when it is off
 	// Monitoring serves /metrics and /debug/pprof/.
 	Monitoring http.Handler
-	Log        *slog.Logger
+	// Health says what keeps the relay from working, in words that anyone may read.
+	Health func() error
+	Log    *slog.Logger
 }
 
 type api struct {
@@ -98,9 +100,7 @@ func New(o Options) http.Handler {
 	for path, allowed := range methods {
 		mux.Handle(path, wrongMethod(strings.Join(allowed, ", ")))
 	}
-	mux.HandleFunc("/healthz", func(w http.ResponseWriter, _ *http.Request) {
-		writeJSON(w, http.StatusOK, map[string]string{"status": "ok"})
-	})
+	mux.HandleFunc("/healthz", a.healthz)
 	mux.HandleFunc("/api/", notFound)
 	mux.HandleFunc("GET /screens/{screen}", addSlash)
 	mux.Handle("/", web.Handler())
@@ -119,6 +119,14 @@ func (a *api) handler(r route) http.HandlerFunc {
 			a.fail(c, err)
 		}
 	}
+}
+
+func (a *api) healthz(w http.ResponseWriter, _ *http.Request) {
+	if err := a.Health(); err != nil {
+		refuse(http.StatusServiceUnavailable, "unhealthy", "%v", err).write(w)
+		return
+	}
+	writeJSON(w, http.StatusOK, map[string]string{"status": "ok"})
 }
 
 func wrongMethod(allowed string) http.HandlerFunc {

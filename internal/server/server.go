@@ -42,6 +42,7 @@ func Run(ctx context.Context, cfg config.Config, log *slog.Logger, ready func(ur
 	set := screens.NewSet(screens.Options{Dir: dir, MaxViewers: cfg.MaxViewers, Recording: cfg.Shared.Recording, Metrics: collector, Log: log})
 	defer set.Close()
 	s := &server{cfg: cfg, Options: api.Options{Screens: set, Monitoring: monitoring(collector, cfg.Pprof), Log: log}}
+	s.Health = func() error { return s.health(lock) }
 	if s.Instance, err = dir.Instance(); err != nil {
 		return err
 	}
@@ -74,6 +75,7 @@ func (s *server) run(ctx context.Context, ready func(url string)) error {
 
 func (s *server) start() (url string, err error) {
 	s.background(s.Tokens.WatchRotation)
+	s.background(s.logHealth)
 	secure, err := s.openTLS()
 	if err != nil {
 		return "", err

@@ -3,14 +3,10 @@ package statedir
 
 import (
 	"crypto/rand"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/gofrs/flock"
 )
 
 // Dir is the path of a state directory.
@@ -81,20 +77,3 @@ func (d Dir) RotateKey() error {
 const minKeyLength = 32
 
 func newKey() string { return rand.Text() + rand.Text() }
-
-// ErrTaken is why Lock fails while a relay runs.
-var ErrTaken = errors.New("another relay is serving from the state directory")
-
-// Lock claims the directory for one relay, until the result is closed or the
-// process ends.
-func (d Dir) Lock() (io.Closer, error) {
-	lock := flock.New(d.join("relay.lock"))
-	locked, err := lock.TryLock()
-	if err != nil {
-		return nil, fmt.Errorf("cannot lock the state directory: %w", err)
-	}
-	if !locked {
-		return nil, fmt.Errorf("%w %s; stop it, or give this one its own --state-dir", ErrTaken, d)
-	}
-	return lock, nil
-}

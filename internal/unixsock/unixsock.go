@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 )
 
 // maxPath is what fits in sockaddr_un beside the final NUL; see unix(7).
@@ -34,8 +35,9 @@ func Listen(path string) (net.Listener, error) {
 		return nil, err
 	}
 	bound.SetUnlinkOnClose(false) // the short path no longer leads to the socket
-	l := listener{bound, path}
-	if err := os.Chmod(path, 0o600); err != nil {
+	file, err := os.Stat(path)
+	l := &listener{Listener: bound, path: path, file: file}
+	if err := errors.Join(err, os.Chmod(path, 0o600)); err != nil {
 		return nil, errors.Join(err, l.Close())
 	}
 	return l, nil
@@ -43,14 +45,21 @@ func Listen(path string) (net.Listener, error) {
 
 type listener struct {
 	net.Listener
-	path string
+	path   string
+	file   fs.FileInfo
+	closed atomic.Bool
 }
 
-func (l listener) Close() error {
-	if err := l.Listener.Close(); err != nil {
-		return err
+func (l *listener) Close() error {
+	if l.closed.Swap(true) {
+		return net.ErrClosed
 	}
-	return os.Remove(l.path)
+	var err error
+	// Another process's socket may have taken its place. Until ours is closed, that cannot have the same inode.
+	if now, statErr := os.Stat(l.path); statErr == nil && os.SameFile(now, l.file) {
+		err = os.Remove(l.path)
+	}
+	return errors.Join(err, l.Listener.Close())
 }
 
 // withShortPath calls use with a name for path that fits in a socket address:
