@@ -12,13 +12,16 @@ import (
 type WebRTCConfig struct {
 	// UDP and TCP serve all viewers. Both are required, and must listen on the same IP address.
 	UDP *net.UDPConn
-	TCP *net.TCPListener
+	TCP net.Listener
 	// Public, if set, is what viewers are told instead of the sockets' own addresses.
 	// A port of 0 stands for the socket's.
 	Public []netip.AddrPort
 	// Servers are for the relay and its viewers alike, who thus learn their passwords: stun:HOST:PORT or
 	// turn:USER:PASSWORD@HOST:PORT. Without any, the relay sends packets only to where packets came from.
 	Servers []string
+	// ReserveSockets, if set, is asked before up to n sockets are opened to Servers for one viewer. After an error, the
+	// viewer is told it and stays on its WebSocket.
+	ReserveSockets func(n int) (release func(), err error)
 }
 
 // WebRTC lets built-in viewers move their picture to a data channel, where a lost packet holds up nothing else.
@@ -38,7 +41,9 @@ func NewWebRTC(cfg WebRTCConfig) (*WebRTC, error) {
 		}
 		servers = append(servers, server)
 	}
-	return &WebRTC{rtc.NewEndpoint(cfg.UDP, cfg.TCP, cfg.Public, servers)}, nil
+	endpoint := rtc.NewEndpoint(cfg.UDP, cfg.TCP, cfg.Public, servers)
+	endpoint.ReserveSockets = cfg.ReserveSockets
+	return &WebRTC{endpoint}, nil
 }
 
 // Close closes the sockets. Sessions go on over their WebSockets.

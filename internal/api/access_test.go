@@ -191,6 +191,9 @@ func TestViewerLimitSpansTransports(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "limit of 1 viewers") {
 		t.Errorf("a viewer on the socket got %v", err)
 	}
+	f.expect("ok", "POST "+desk+"/takeover", control, "")
+	f.expect("ok", "POST "+desk+"/ticket", control, "") // the holder may always come back
+	f.expect("ok", "POST "+desk+"/handback", control, "")
 	first.Close()
 	rig.Eventually(t, "the seat to be free", func() bool { return f.try("GET /websockify", control) == "ok" })
 }

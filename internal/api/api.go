@@ -60,9 +60,9 @@ func (a *api) routes() []route {
 		{"GET /debug/pprof/", monitors, a.byHeader, a.monitor},
 		{"GET /api/v1/me", anyone, a.byHeader, a.me},
 		{"GET /api/v1/screens", readers, a.byHeader, a.listScreens},
-		{"GET /api/v1/events", readers, a.byHeader, a.events},
+		{"GET /api/v1/events", readers, a.byHeader, a.following(a.events)},
 		{"GET " + screenPath, readers, a.byHeader, a.showScreen},
-		{"GET " + screenPath + "/events", readers, a.byHeader, a.events},
+		{"GET " + screenPath + "/events", readers, a.byHeader, a.following(a.events)},
 		{"GET " + screenPath + "/rfb", people, a.byHeaderOrQuery, a.rfb},
 		{"GET /websockify", people, a.byHeaderOrQuery, a.websockify},
 		{"POST " + screenPath + "/ticket", people, a.byHeader, a.ticket},
@@ -74,7 +74,7 @@ func (a *api) routes() []route {
 		{"GET " + screenPath + "/changes", agents, a.byHeader, changedRegions},
 		{"GET " + screenPath + "/capture", agents, a.byHeader, capture},
 		{"POST " + screenPath + "/actions", agents, a.byHeader, act},
-		{"GET " + screenPath + "/cdp", agents, a.byHeader, a.browse},
+		{"GET " + screenPath + "/cdp", agents, a.byHeader, a.opening(browserDescriptors, a.browse)},
 		{"POST " + screenPath + "/help", agents, a.byHeader, a.askForHelp},
 		{"DELETE " + screenPath + "/help", actors, a.byHeader, a.dismissHelp},
 		{"GET " + screenPath + "/recording", people, a.byHeader, a.recording},
@@ -113,7 +113,7 @@ func (a *api) handler(r route) http.HandlerFunc {
 		c := &call{w: w, r: request}
 		err := a.authorize(c, r)
 		if err == nil {
-			err = a.whileGranted(c, r.handle)
+			err = a.whileGranted(c, a.kept(r.handle))
 		}
 		if err != nil {
 			a.fail(c, err)

@@ -98,7 +98,7 @@ func (a *api) ticket(c *call) error {
 		return err
 	}
 	// A page cannot read why a WebSocket was refused, so it is told here.
-	leave, err := a.admit()
+	leave, err := a.admit(c)
 	if err != nil {
 		return err
 	}

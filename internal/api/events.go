@@ -14,8 +14,7 @@ import (
 const (
 	heartbeatEvery = 500 * time.Millisecond
 	// eventGap bounds the work when many viewers come or go at once.
-	eventGap          = 25 * time.Millisecond
-	eventWriteTimeout = 30 * time.Second
+	eventGap = 25 * time.Millisecond
 	// spareStreams are for pages and programs that follow events without viewing.
 	spareStreams = 1000
 )
@@ -95,12 +94,8 @@ func (s *eventStream) add(kind string, data any) {
 }
 
 func (s *eventStream) flush(w http.ResponseWriter) error {
-	control := http.NewResponseController(w)
-	if err := control.SetWriteDeadline(time.Now().Add(eventWriteTimeout)); err != nil {
-		return err
-	}
 	if _, err := s.pending.WriteTo(w); err != nil {
 		return err
 	}
-	return control.Flush()
+	return http.NewResponseController(w).Flush()
 }

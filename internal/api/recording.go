@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
-	"time"
 
 	"github.com/screenrelay/screenrelay/internal/recording"
 	"github.com/screenrelay/screenrelay/relay"
@@ -23,7 +22,7 @@ func (a *api) recording(c *call) error {
 			return fmt.Errorf("there is nothing to record yet: %w", err)
 		}
 	}
-	leave, err := a.admit()
+	leave, err := a.admit(c)
 	if err != nil {
 		return err
 	}
@@ -39,14 +38,10 @@ func (a *api) recording(c *call) error {
 	return nil
 }
 
-// flushed sends each Write at once, and gives up on a client that has stopped reading.
+// flushed sends each Write at once.
 type flushed struct{ w http.ResponseWriter }
 
 func (f flushed) Write(p []byte) (int, error) {
-	control := http.NewResponseController(f.w)
-	if err := control.SetWriteDeadline(time.Now().Add(eventWriteTimeout)); err != nil {
-		return 0, err
-	}
 	n, err := f.w.Write(p)
-	return n, cmp.Or(err, control.Flush())
+	return n, cmp.Or(err, http.NewResponseController(f.w).Flush())
 }

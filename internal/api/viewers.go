@@ -51,7 +51,7 @@ func (a *api) seat(c *call) (leave func(), err error) {
 	if err := requireWebSocket(c); err != nil {
 		return nil, err
 	}
-	return a.admit()
+	return a.admit(c)
 }
 
 func requireWebSocket(c *call) error {
@@ -60,13 +60,6 @@ func requireWebSocket(c *call) error {
 		return refuse(http.StatusUpgradeRequired, "websocket_required", "this route is a WebSocket; a proxy must pass on the Upgrade and Connection headers")
 	}
 	return nil
-}
-
-func (a *api) admit() (leave func(), err error) {
-	if leave, err = a.Screens.Admit(); err != nil {
-		return nil, refuse(http.StatusServiceUnavailable, "too_many_viewers", "%v", err)
-	}
-	return leave, nil
 }
 
 // connect serves a viewer until it leaves, or its token, its screen or the relay ends.

@@ -15,8 +15,14 @@ import (
 // socketBuffer lets one socket take the bursts of many peers. The kernel may grant less.
 const socketBuffer = 4 << 20
 
+// socketsPerServer covers a reflexive and a relayed candidate, each over IPv4 and IPv6.
+const socketsPerServer = 4
+
 // An Endpoint answers offers, and serves all its peers on one UDP socket and one TCP listener.
 type Endpoint struct {
+	// ReserveSockets, if set, may refuse the sockets that a peer opens to the servers.
+	ReserveSockets func(n int) (release func(), err error)
+
 	api     *webrtc.API
 	udp     *ice.UDPMuxDefault
 	tcp     *ice.TCPMuxDefault
@@ -26,7 +32,7 @@ type Endpoint struct {
 
 // NewEndpoint takes over the sockets. Peers are told of the public addresses, if there are
 // any, instead of the sockets' own; a port of 0 stands for the socket's.
-func NewEndpoint(udp *net.UDPConn, tcp *net.TCPListener, public []netip.AddrPort, servers []Server) *Endpoint {
+func NewEndpoint(udp *net.UDPConn, tcp net.Listener, public []netip.AddrPort, servers []Server) *Endpoint {
 	_ = udp.SetReadBuffer(socketBuffer)
 	_ = udp.SetWriteBuffer(socketBuffer)
 	log := silent.NewLogger("ice")
@@ -60,10 +66,18 @@ func (e *Endpoint) Answer(ctx context.Context, offer []byte) (*Peer, string, err
 	if err != nil {
 		return nil, "", err
 	}
+	release := func() {}
+	if e.ReserveSockets != nil && len(e.servers) > 0 {
+		if release, err = e.ReserveSockets(socketsPerServer * len(e.servers)); err != nil {
+			return nil, "", err
+		}
+	}
 	peer, err := newPeer(e.api, e.servers)
 	if err != nil {
+		release()
 		return nil, "", err
 	}
+	context.AfterFunc(peer.life, release)
 	answer, err := peer.answer(ctx, vetted)
 	if err == nil && len(e.public) > 0 {
 		answer, err = e.advertise(answer)

@@ -7,7 +7,9 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 
+	"github.com/screenrelay/screenrelay/internal/admission"
 	"github.com/screenrelay/screenrelay/internal/config"
 	"github.com/screenrelay/screenrelay/internal/statedir"
 	"github.com/screenrelay/screenrelay/metrics"
@@ -25,7 +27,8 @@ type Options struct {
 // Set is the screens being served, in the order they were added.
 type Set struct {
 	Options
-	seats chan struct{} // one element for each viewer
+	Door   *admission.Door // of every listener
+	seated atomic.Int64    // viewers
 
 	editing sync.Mutex // held through Add and Remove, which do I/O
 
@@ -36,7 +39,9 @@ type Set struct {
 
 // NewSet returns a set without screens.
 func NewSet(o Options) *Set {
-	return &Set{Options: o, seats: make(chan struct{}, o.MaxViewers), changed: make(chan struct{})}
+	s := &Set{Options: o, changed: make(chan struct{})}
+	s.Door = admission.NewDoor(func() int { return len(s.All()) })
+	return s
 }
 
 // Add starts serving a screen. Its source need not be up yet.
@@ -112,14 +117,4 @@ func (s *Set) announce() {
 	defer s.mu.Unlock()
 	close(s.changed)
 	s.changed = make(chan struct{})
-}
-
-// Admit counts a viewer against the relay's limit until leave is called.
-func (s *Set) Admit() (leave func(), err error) {
-	select {
-	case s.seats <- struct{}{}:
-		return func() { <-s.seats }, nil
-	default:
-		return nil, fmt.Errorf("the relay has its limit of %d viewers; try again later, or raise --max-viewers", s.MaxViewers)
-	}
 }

@@ -2,7 +2,6 @@ package screens
 
 import (
 	"encoding/binary"
-	"errors"
 	"io"
 	"net"
 	"time"
@@ -18,30 +17,23 @@ var SocketGrant = token.Grant{ID: "viewer.sock", Role: token.Control, Name: "Loc
 
 var socketViewer = relay.ViewerConfig{ID: SocketGrant.ViewerID(""), Name: SocketGrant.Name, MayControl: true}
 
-const acceptBackoff = 250 * time.Millisecond
-
 func (s *Screen) serveSocket(socket net.Listener) {
 	s.workers.Go(func() {
 		<-s.served.Done()
 		socket.Close()
 	})
-	for {
-		conn, err := socket.Accept()
-		switch {
-		case err == nil:
-			s.workers.Go(func() { s.serveSocketViewer(conn) })
-		case errors.Is(err, net.ErrClosed):
+	for admitted := s.set.Door.Listen(socket, nil); ; {
+		conn, err := admitted.Accept()
+		if err != nil {
 			return
-		default: // out of descriptors, which passes
-			s.Log.Warn("cannot accept on viewer.sock", "err", err)
-			time.Sleep(acceptBackoff)
 		}
+		s.workers.Go(func() { s.serveSocketViewer(conn) })
 	}
 }
 
 func (s *Screen) serveSocketViewer(conn net.Conn) {
 	defer conn.Close()
-	leave, err := s.set.Admit()
+	leave, err := s.Admit(conn, socketViewer)
 	if err != nil {
 		s.Log.Warn("viewer refused", "err", err)
 		refuse(conn, err.Error())

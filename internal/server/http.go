@@ -8,12 +8,13 @@ import (
 	"sync"
 	"time"
 
+	"github.com/screenrelay/screenrelay/internal/api"
 	"github.com/screenrelay/screenrelay/internal/screens"
 )
 
 const (
 	// requestTimeout bounds the arrival of a request, WebSocket handshakes
-	// included. It does not bound the answer.
+	// included. For the answer, see stallTimeout.
 	requestTimeout = 10 * time.Second
 	idleTimeout    = 2 * time.Minute
 	maxHeaderBytes = 32 << 10
@@ -33,6 +34,8 @@ func serveHTTP(ctx context.Context, l net.Listener, handler http.Handler, log *s
 			handler.ServeHTTP(w, r)
 		}),
 		BaseContext:    func(net.Listener) context.Context { return requests },
+		ConnContext:    api.WithConn,
+		ConnState:      exemptWebSockets,
 		ReadTimeout:    requestTimeout,
 		IdleTimeout:    idleTimeout,
 		MaxHeaderBytes: maxHeaderBytes,

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/screenrelay/screenrelay/internal/admission"
 	"github.com/screenrelay/screenrelay/internal/api"
 	"github.com/screenrelay/screenrelay/internal/config"
 	"github.com/screenrelay/screenrelay/internal/desktop"
@@ -92,26 +93,26 @@ func (s *server) start() (url string, err error) {
 		web.Close()
 		return "", err
 	}
-	if secure != nil {
-		web = tls.NewListener(web, secure)
-	}
 	routes := api.New(s.Options)
-	s.serve(web, api.Guard(routes, s.cfg, addr))
+	s.serve(web, secure, api.Guard(routes, s.cfg, addr))
 	local, err := unixsock.Listen(s.Screens.Dir.APISocket())
 	if err != nil {
 		return "", err
 	}
-	s.serve(local, routes)
+	s.serve(local, nil, routes)
 	if s.cfg.MetricsListen != "" {
 		l, err := s.listen(s.cfg.MetricsListen, "--metrics-listen")
 		if err != nil {
 			return "", err
 		}
-		s.serve(l, api.Guard(s.Monitoring, s.cfg, l.Addr()))
+		s.serve(l, nil, api.Guard(s.Monitoring, s.cfg, l.Addr()))
 		s.Log.Info("serving metrics", "url", urlOf(l.Addr().String(), false))
 	}
 	if secure == nil && !api.IsLoopback(addr) {
 		s.Log.Warn("other machines can connect without TLS, so tokens, pixels and keys are readable on the way; set --tls-cert and --tls-key, or let only a TLS proxy reach this port")
+	}
+	if room := s.Screens.Door.Room(admission.Watcher); room < s.cfg.MaxViewers {
+		s.Log.Warn("the limit of open files leaves room for fewer viewers than max_viewers; raise `ulimit -n`", "room", room)
 	}
 	url = urlOf(addr.String(), secure != nil)
 	if err := s.Screens.Dir.RecordURL(cmp.Or(s.cfg.PublicURL, url)); err != nil { // a full disk must not keep people from watching
@@ -149,8 +150,20 @@ func (s *server) listen(address, flag string) (net.Listener, error) {
 	return l, nil
 }
 
-func (s *server) serve(l net.Listener, handler http.Handler) {
-	s.tasks.Go(func() error { return serveHTTP(s.ctx, l, handler, s.Log) })
+// serve speaks TLS unless secure is nil.
+func (s *server) serve(l net.Listener, secure *tls.Config, handler http.Handler) {
+	if secure != nil {
+		l = tls.NewListener(stallListener{s.Screens.Door.Listen(l, nil)}, secure)
+	} else {
+		l = stallListener{s.Screens.Door.Listen(l, api.Farewell())}
+	}
+	sparing := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if s.Screens.Door.Crowded() {
+			w.Header().Set("Connection", "close")
+		}
+		handler.ServeHTTP(w, r)
+	})
+	s.tasks.Go(func() error { return serveHTTP(s.ctx, l, sparing, s.Log) })
 }
 
 func (s *server) background(task func(context.Context)) {

@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/netip"
 
+	"github.com/screenrelay/screenrelay/internal/admission"
 	"github.com/screenrelay/screenrelay/transports"
 )
 
@@ -17,12 +18,14 @@ func (s *server) openWebRTC(web netip.AddrPort) (err error) {
 	if cfg.UDP, cfg.TCP, err = listenWebRTC(s.cfg.WebRTCListen, web); err != nil {
 		return fmt.Errorf("WebRTC: %w; choose another address with --webrtc-listen", err)
 	}
+	cfg.TCP = s.Screens.Door.ListenKept(cfg.TCP, admission.Optional)
+	cfg.ReserveSockets = func(n int) (func(), error) { return s.Screens.Door.Reserve(admission.Optional, n) }
 	s.Log.Info("offering WebRTC", "udp", cfg.UDP.LocalAddr().String(), "tcp", cfg.TCP.Addr().String())
 	s.WebRTC, err = transports.NewWebRTC(cfg)
 	return err
 }
 
-func listenWebRTC(address string, web netip.AddrPort) (*net.UDPConn, *net.TCPListener, error) {
+func listenWebRTC(address string, web netip.AddrPort) (*net.UDPConn, net.Listener, error) {
 	udpAddress, tcpAddress := address, address
 	if address == "" { // HTTP has that TCP port
 		udpAddress, tcpAddress = web.String(), netip.AddrPortFrom(web.Addr(), 0).String()
@@ -39,5 +42,5 @@ func listenWebRTC(address string, web netip.AddrPort) (*net.UDPConn, *net.TCPLis
 		udp.Close()
 		return nil, nil, err
 	}
-	return udp.(*net.UDPConn), tcp.(*net.TCPListener), nil
+	return udp.(*net.UDPConn), tcp, nil
 }

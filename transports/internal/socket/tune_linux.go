@@ -1,7 +1,6 @@
 package socket
 
 import (
-	"crypto/tls"
 	"net"
 
 	"golang.org/x/sys/unix"
@@ -13,8 +12,9 @@ const unsentMark = 32 << 10
 // Tune asks for BBR, which does not mistake random loss for congestion, and for a short send queue.
 // A kernel that refuses either is left as it is.
 func Tune(conn net.Conn) {
-	if secure, ok := conn.(*tls.Conn); ok {
-		conn = secure.NetConn()
+	if wrapper, ok := conn.(interface{ NetConn() net.Conn }); ok { // such as TLS
+		Tune(wrapper.NetConn())
+		return
 	}
 	tcp, ok := conn.(*net.TCPConn)
 	if !ok {
