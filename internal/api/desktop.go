@@ -15,9 +15,15 @@ func (a *api) start(c *call) error {
 }
 
 func (a *api) stop(c *call) error {
-	var body struct{ Force bool }
+	var body struct {
+		Force bool
+		Epoch *uint64 // of the only takeover that may be overridden
+	}
 	if err := c.read(&body); err != nil {
 		return err
+	}
+	if body.Epoch != nil && *body.Epoch != c.screen.Lease().Epoch {
+		body.Force = false
 	}
 	if err := c.screen.Stop(body.Force); err != nil {
 		return err
