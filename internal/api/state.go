@@ -94,7 +94,12 @@ func (a *api) states(c *call) []state {
 	return all
 }
 
-func (a *api) listScreens(c *call) error { return c.reply(a.states(c)) }
+// listScreens also tells the relay's time, from which a client with another clock gets the age of confirmed_at.
+func (a *api) listScreens(c *call) error {
+	states := a.states(c)
+	c.w.Header().Set("Screenrelay-Time", string(timestamp(time.Now())))
+	return c.reply(states)
+}
 
 func (a *api) showScreen(c *call) error { return c.reply(a.stateOf(c.screen, c.grant)) }
 
