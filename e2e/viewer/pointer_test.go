@@ -84,6 +84,12 @@ func (p *page) touch(kind input.DispatchTouchEventType, fingers ...point) {
 	call(p, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: kind, TouchPoints: points})
 }
 
+func (p *page) tap(at point) {
+	p.t.Helper()
+	p.touch("touchStart", at)
+	p.touch("touchEnd")
+}
+
 // twoFingers lays two fingers beside a point, then moves each apart and down, and lifts them.
 func (p *page) twoFingers(at point, apart, down float64) {
 	p.touch("touchStart", point{at.X - 30, at.Y}, point{at.X + 30, at.Y})

@@ -2,6 +2,7 @@
 import { adoptToken } from "./common/api.js";
 import { element, find } from "./common/dom.js";
 import { showGate } from "./common/gate.js";
+import { guardGestures } from "./common/gestures.js";
 import { Clipboard } from "./input/clipboard.js";
 import { Controls } from "./input/controls.js";
 import { Field } from "./input/field.js";
@@ -29,6 +30,7 @@ const refusals = {
 };
 
 adoptToken();
+guardGestures("#stage, #field");
 const screen = decodeURIComponent(location.pathname.split("/").at(-2) ?? "");
 const status = new Status(screen);
 const power = new Power(screen);

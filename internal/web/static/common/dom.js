@@ -44,12 +44,3 @@ export function setText(target, text) {
 export function onClick(selector, action) {
   element(selector).addEventListener("click", action);
 }
-
-/**
- * For a button that gives way to its opposite, which the rest of a double click must not press.
- * @param {string} selector
- * @param {() => void} action
- */
-export function onSingleClick(selector, action) {
-  element(selector).addEventListener("click", ({ detail }) => detail <= 1 && action());
-}

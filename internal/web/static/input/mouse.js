@@ -51,13 +51,11 @@ function notches(pixels) {
  */
 export function attachMouse(picture, viewport, controls, pressed) {
   let down = 0;
+  /** @type {PointerEvent | null} a press that the page's guard of gestures has yet to let through, as a mousedown */
+  let pressing = null;
   // A second button arrives as a pointermove, so every event is compared with the last.
   const follow = (/** @type {PointerEvent} */ event) => {
     if (event.pointerType === "touch") return;
-    if (event.type === "pointerdown") {
-      picture.setPointerCapture(event.pointerId);
-      pressed();
-    }
     const [at, modifiers] = [viewport.toScreen(event.clientX, event.clientY), modifiersOf(event)];
     const buttons = picture.hasPointerCapture(event.pointerId) ? event.buttons : 0;
     if (buttons === down) controls.move(at, modifiers);
@@ -67,11 +65,19 @@ export function attachMouse(picture, viewport, controls, pressed) {
     });
     down = buttons;
   };
-  for (const type of /** @type {const} */ (["pointerdown", "pointermove", "pointerup", "pointercancel"])) {
+  for (const type of /** @type {const} */ (["pointermove", "pointerup", "pointercancel"])) {
     picture.addEventListener(type, follow);
   }
-  // The default would take the focus from the text field.
-  picture.addEventListener("mousedown", (event) => event.preventDefault());
+  picture.addEventListener("pointerdown", (event) => (pressing = event.pointerType === "touch" ? null : event));
+  picture.addEventListener("pointerup", () => (pressing = null));
+  picture.addEventListener("mousedown", (event) => {
+    event.preventDefault(); // or it would take the focus from the text field
+    if (!pressing) return;
+    picture.setPointerCapture(pressing.pointerId);
+    pressed();
+    follow(pressing);
+    pressing = null;
+  });
   picture.addEventListener("contextmenu", (event) => controls.mine && event.preventDefault());
   attachWheel(picture, viewport, controls);
 }

@@ -1,5 +1,5 @@
 import { linkTo } from "../common/api.js";
-import { element, find, onClick, onSingleClick } from "../common/dom.js";
+import { element, find, onClick } from "../common/dom.js";
 import { whoHolds } from "../common/words.js";
 import { toast } from "./toast.js";
 
@@ -14,9 +14,9 @@ export class Handover {
   /** @param {import("../link/link.js").Link} link */
   constructor(link) {
     this.#link = link;
-    onSingleClick("#takeover", () => this.takeOver());
-    onSingleClick("#handback", () => this.#ask("handback", { do: "handback", force: false }));
-    onSingleClick("#force", () => this.#ask("handback", { do: "handback", force: true }));
+    onClick("#takeover", () => this.takeOver());
+    onClick("#handback", () => this.#ask("handback", { do: "handback", force: false }));
+    onClick("#force", () => this.#ask("handback", { do: "handback", force: true }));
     this.#attachOptions();
     const close = find("#close", HTMLAnchorElement);
     close.href = linkTo("");
