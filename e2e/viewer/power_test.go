@@ -48,13 +48,8 @@ screens:
 	bob.Navigate(base + "/")
 	bob.click(`[data-screen="desk"] .start`)
 	bob.WaitFor(visible(`li[data-freshness="live"] canvas`))
-	ada.waitFreshness("live").takeOver()
-	ada.click("#stop-button")
-	ada.waitText("#stop-held", "in control")
-	look("stop", ada, bob)
-	ada.click("#stop-confirm")
-	ada.waitText("#power h2", "is off")
-	d.wantLease("agent", 2)
+	bob.Navigate(base + "/screens/desk/")
+	stopOverATakeover(d, ada.waitFreshness("live"), bob.waitFreshness("live"))
 
 	for _, p := range []*page{ada, bob} {
 		p.Navigate(base + "/")
@@ -64,4 +59,35 @@ screens:
 		p.Navigate(base + "/screens/cloud/")
 	}
 	both("misplaced", "#power-why", "placement: gateway")
+}
+
+func stopOverATakeover(d *desk, ada, bob *page) {
+	d.t.Log("a takeover that begins while the dialog is open")
+	bob.click("#stop-button")
+	stop := bob.middle("#stop-confirm")
+	ada.takeOverWith("", true)
+	bob.waitText("#stop-held", "Ada is in control")
+	bob.tap(stop)
+	bob.tap(bob.middle("#stop-confirm"))
+	ada.click("#stop-button")
+	ada.waitText("#stop-held", "You are in control")
+	look("stop", ada, bob)
+	ada.click("#stop-cancel")
+	d.wantLease("human", 1)
+
+	d.t.Log("one that begins while the request is on its way")
+	bob.run(`{
+		const realFetch = fetch, onItsWay = new Promise((arrive) => window.arrive = arrive);
+		window.fetch = async (url, options) => (options.method === "POST" && await onItsWay, realFetch(url, options)) }`)
+	bob.click("#stop-force")
+	ada.handBack()
+	ada.takeOverWith("", true)
+	bob.run("arrive()")
+	bob.waitText("#toasts", "has control")
+	d.wantLease("human", 3)
+
+	bob.click("#stop-button")
+	bob.click("#stop-force")
+	ada.waitText("#power h2", "is off")
+	d.wantLease("agent", 4)
 }

@@ -1,7 +1,8 @@
 // The box that stands in for a desktop that is not running, and the Stop button.
 import { request, screenPath } from "../common/api.js";
 import { command, headings, startable } from "../common/desktop.js";
-import { element, find, onClick, setText } from "../common/dom.js";
+import { element, onClick, setText } from "../common/dom.js";
+import { StopDialog } from "./stop.js";
 import { toast } from "./toast.js";
 
 const pollInterval = 400;
@@ -15,6 +16,7 @@ export class Power {
   #state;
   /** @type {import("../common/words.js").Cause | null} */
   #cause = null;
+  #stopDialog;
   #heard = false;
   #polling = false;
 
@@ -23,22 +25,14 @@ export class Power {
     this.#screen = screen;
     onClick("#start", () => this.#ask("start"));
     onClick("#install", () => this.#ask("install"));
-    const dialog = find("#stop", HTMLDialogElement);
-    let force = false;
-    onClick("#stop-button", () => {
-      // Only the takeover that the person was told of is overridden.
-      force = this.#state?.lease.holder === "human";
-      element("#stop-held").hidden = !force;
-      dialog.showModal();
-    });
-    onClick("#stop-cancel", () => dialog.close());
-    dialog.addEventListener("submit", () => this.#ask("stop", { force }));
+    this.#stopDialog = new StopDialog((body) => this.#ask("stop", body));
     setInterval(() => this.#poll(), pollInterval);
   }
 
   /** @param {import("../link/protocol.js").State} state */
   showState(state) {
     this.#state = state;
+    this.#stopDialog.follow(state.lease);
     this.#render();
     this.#poll();
   }
