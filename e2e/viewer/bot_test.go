@@ -111,7 +111,22 @@ func TestOpenWhenTheBotUsesIt(t *testing.T) {
 	want(false, "missed", "for a run that began while the link was down")
 	act("last")
 	want(true, "last", "for a later run")
+
+	t.Log("the panel follows its card through a takeover")
+	ada := d.open("Ada").takeOver()
+	for _, place := range []string{"#wall", "#spotlight"} {
+		wall.waitText(place+" .chip", "Ada is in control")
+		wall.waitText(place+" .cover", "Preview hidden")
+	}
+	if wall.is(`document.querySelector("iframe") || /bot/i.test(spotlight.innerText)`) {
+		t.Error("the panel shows the takeover, or speaks of the bot")
+	}
+	look("spotlight-withheld", wall, nil)
+	phone(wall)
+	look("spotlight-withheld", nil, wall)
+	ada.handBack()
+	wall.waitText("#spotlight .chip", "Bot is in control")
+	wall.WaitFor(visible("#spotlight iframe"))
 	wall.press("Escape", "Escape", 0)
 	want(false, "last", "after Escape")
-	d.wantLease("agent", 0)
 }

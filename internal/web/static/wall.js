@@ -3,6 +3,7 @@ import { adoptToken, Refusal, request } from "./common/api.js";
 import { now } from "./common/clock.js";
 import { element, setText } from "./common/dom.js";
 import { showGate } from "./common/gate.js";
+import { guardGestures } from "./common/gestures.js";
 import { causes, count } from "./common/words.js";
 import { Card } from "./wall/card.js";
 
@@ -18,6 +19,7 @@ const opened = now();
 let heardAt = -Infinity;
 
 adoptToken();
+guardGestures();
 const poller = setInterval(poll, pollInterval);
 setInterval(render, 100);
 document.addEventListener("visibilitychange", poll);
@@ -28,8 +30,9 @@ async function poll() {
   render();
   const askedAt = now();
   try {
-    const states = await (await request("api/v1/screens", { timeout: pollTimeout })).json();
-    if (askedAt > heardAt) update(states, askedAt);
+    const response = await request("api/v1/screens", { timeout: pollTimeout });
+    const states = await response.json();
+    if (askedAt > heardAt) update(states, askedAt, Date.parse(response.headers.get("Screenrelay-Time") ?? ""));
   } catch (error) {
     // Any other failure is silence, which render reports.
     if (!(error instanceof Refusal) || error.status >= 500) return;
@@ -41,8 +44,9 @@ async function poll() {
 /**
  * @param {import("./wall/card.js").ScreenState[]} states
  * @param {number} askedAt
+ * @param {number} answeredAt on the relay's clock
  */
-function update(states, askedAt) {
+function update(states, askedAt, answeredAt) {
   heardAt = askedAt;
   // Another relay's screen of the same name is another screen.
   const current = new Map(states.map((state) => [`${state.instance}/${state.name}`, state]));
@@ -56,7 +60,7 @@ function update(states, askedAt) {
     const card = cards.get(key) ?? new Card(state);
     cards.set(key, card);
     if (wall.children[place] !== card.element) wall.insertBefore(card.element, wall.children[place] ?? null);
-    card.update(state, askedAt);
+    card.update(state, askedAt, answeredAt);
   });
   element("#empty").hidden = cards.size > 0;
   render();

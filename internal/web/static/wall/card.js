@@ -1,16 +1,17 @@
 import { linkTo, request, screenPath } from "../common/api.js";
 import { now } from "../common/clock.js";
-import { headings, startable } from "../common/desktop.js";
+import { startable } from "../common/desktop.js";
 import { element, find, instantiate, setText } from "../common/dom.js";
-import { causes, count, lastSeen, whoHolds } from "../common/words.js";
+import { count } from "../common/words.js";
+import { captionOf, coverOfOld, showCaption } from "./caption.js";
 import { Starter } from "./starter.js";
 import { Watcher } from "./spotlight.js";
 import { showMarks } from "./marks.js";
 
 const refreshInterval = 1000;
 const refreshTimeout = 10000;
-// Previews are refreshed at leisure, so they may lag more than a screen's own page.
-const lagLimit = 5000;
+// With the wall's 100 ms between renderings, a preview dims before it is 2 s old.
+const lagLimit = 1850;
 
 /**
  * @typedef {object} ScreenState
@@ -20,7 +21,7 @@ const lagLimit = 5000;
  * @property {number} height
  * @property {number} viewers
  * @property {import("../common/activity.js").Marks} activity
- * @property {{state: "live" | "stale" | "offline", changed_at: string | null}} freshness
+ * @property {{state: "live" | "stale" | "offline", confirmed_at: string | null, changed_at: string | null}} freshness
  * @property {{holder: string, epoch: number, reason: string, name?: string}} lease
  * @property {import("../common/desktop.js").Desktop} [desktop]
  * @property {{reason: string}} [help]
@@ -48,6 +49,7 @@ export class Card {
   /** When the preview was last known to be the true picture. */
   #trueAt = -Infinity;
   #askedAt = -Infinity;
+  #fetchTook = 0;
   #fetching = false;
 
   /** @param {ScreenState} state */
@@ -70,59 +72,49 @@ export class Card {
   /**
    * @param {ScreenState} state
    * @param {number} askedAt
+   * @param {number} answeredAt on the relay's clock
    */
-  update(state, askedAt) {
+  update(state, askedAt, answeredAt) {
     this.#state = state;
     const { width, height, viewers, lease, freshness } = state;
-    const asking = lease.holder === "agent" && lease.reason !== "";
-    const { kind, label } = asking ? { kind: "help", label: "Bot asks for help" } : whoHolds(lease);
-    this.element.classList.toggle("asking", asking);
     this.#watcher.update(state, askedAt);
-    this.#part(".chip").dataset.kind = kind;
-    setText(this.#part(".chip span"), label);
     setText(this.#part(".facts"), [...(width ? [`${width} × ${height}`] : []), count(viewers, "viewer")].join(" · "));
     setText(this.#part(".reason"), lease.reason || (state.help?.reason ?? ""));
-    if (lease.holder !== "agent") this.#show(null, "", -Infinity);
-    else if (freshness.state === "live" && this.#shown === versionOf(state)) this.#trueAt = askedAt;
+    if (lease.holder !== "agent") return this.#show(null, "", -Infinity);
+    // That nothing has changed is known only up to when the screen last answered the relay.
+    const confirmedAt = askedAt - Math.max(0, answeredAt - Date.parse(freshness.confirmed_at ?? ""));
+    if (freshness.state === "live" && this.#shown === versionOf(state) && confirmedAt > this.#trueAt) this.#trueAt = confirmedAt;
   }
 
   /** @param {boolean} silent whether the relay has stopped answering */
   render(silent) {
-    const { freshness, lease, desktop } = this.#state;
-    const absent = freshness.state === "offline" && desktop && desktop.state !== "running";
-    this.#starter.offer(Boolean(!silent && absent && startable(desktop)));
+    const { desktop } = this.#state;
     const age = now() - this.#trueAt;
+    const caption = captionOf(this.#state, silent, age);
+    const { freshness } = caption.cover;
+    this.#starter.offer(Boolean(freshness === "off" && desktop && startable(desktop)));
+    this.element.classList.toggle("asking", caption.chip.kind === "help");
     showMarks(this.element, silent ? null : this.#state);
-    if (silent) return this.#cover("link", causes.link, lastSeen(age));
-    if (absent) return this.#cover("off", headings[desktop.state], desktop.message?.replaceAll("`", "") ?? "");
-    if (freshness.state !== "live") return this.#cover(freshness.state, causes[freshness.state], lastSeen(age));
-    if (lease.holder !== "agent") return this.#cover("withheld", "Preview hidden", "A person has taken over");
-    this.#refresh();
-    if (age === Infinity) this.#cover("loading", "", "");
-    else if (age > lagLimit) this.#cover("behind", "Refreshing…", lastSeen(age));
-    else this.#cover("live", "", "");
-  }
-
-  /**
-   * @param {string} freshness
-   * @param {string} heading
-   * @param {string} detail
-   */
-  #cover(freshness, heading, detail) {
-    if (this.element.dataset.freshness !== freshness) this.element.dataset.freshness = freshness;
-    setText(this.#part(".cover strong"), heading);
-    setText(this.#part(".cover span"), detail);
+    this.#watcher.show(caption);
+    if (freshness === "live") this.#refresh();
+    // The panel's picture is a viewer's, and judges its own age.
+    const lagging = freshness === "live" && age > lagLimit;
+    showCaption(this.element, lagging ? { ...caption, cover: coverOfOld(age) } : caption);
   }
 
   async #refresh() {
     const state = this.#state;
-    const due = this.#shown !== versionOf(state) && now() - this.#askedAt > refreshInterval;
+    // Over a slow link the next one must set out sooner, to arrive before this one is too old.
+    const rest = Math.min(refreshInterval, lagLimit - 2 * this.#fetchTook);
+    const doubtful = this.#shown !== versionOf(state) || now() - this.#trueAt > lagLimit;
+    const due = doubtful && now() - this.#askedAt > rest;
     if (!due || this.#fetching || !this.#inView || document.hidden) return;
     this.#fetching = true;
     this.#askedAt = now();
     try {
       const response = await request(`${screenPath(state.name)}/thumbnail`, { timeout: refreshTimeout });
       const bitmap = await createImageBitmap(await response.blob());
+      this.#fetchTook = now() - this.#askedAt;
       if (this.#state.lease.epoch === state.lease.epoch) this.#show(bitmap, versionOf(state), this.#askedAt);
     } catch {
       // The old preview ages, and render says so.

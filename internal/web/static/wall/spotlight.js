@@ -1,6 +1,7 @@
 // "Open when the bot uses it": brings a screen forward as its bot begins a run.
 import { linkTo, root } from "../common/api.js";
-import { element, find, onClick } from "../common/dom.js";
+import { element, find, onClick, setText } from "../common/dom.js";
+import { showCaption } from "./caption.js";
 
 const restFor = 30000;
 // A run first heard of after a longer gap, as when the tab was hidden or the link was down, is past.
@@ -10,6 +11,8 @@ const rememberedRuns = 1000;
 /** The panel that shows one screen over the wall. Its frame is inert, so it can never take the keyboard. */
 class Panel {
   #element = element("#spotlight");
+  #link = find("a", HTMLAnchorElement, this.#element);
+  #screen = "";
   /** @type {Watcher | null} */
   shownFor = null;
 
@@ -25,13 +28,28 @@ class Panel {
   open(watcher, screen) {
     this.close();
     this.shownFor = watcher;
-    const path = `screens/${encodeURIComponent(screen)}/`;
-    const link = find("a", HTMLAnchorElement, this.#element);
-    link.href = linkTo(path);
-    link.ariaLabel = `Open ${screen}`;
-    link.append(Object.assign(document.createElement("iframe"), { inert: true, title: screen, src: new URL(`${path}?bare`, root).href }));
-    element("h2", this.#element).textContent = `The bot is using ${screen}`;
+    this.#screen = screen;
+    this.#link.href = linkTo(this.#path());
+    this.#link.ariaLabel = `Open ${screen}`;
+    setText(element("h2", this.#element), screen);
     this.#element.hidden = false;
+  }
+
+  /**
+   * Has a picture only while the card may have one.
+   * @param {import("./caption.js").Caption} caption
+   */
+  show(caption) {
+    showCaption(this.#element, caption);
+    const frame = this.#link.querySelector("iframe");
+    if (caption.cover.freshness !== "live") return frame?.remove();
+    if (frame) return;
+    const src = new URL(`${this.#path()}?bare`, root).href;
+    this.#link.prepend(Object.assign(document.createElement("iframe"), { inert: true, title: this.#screen, src }));
+  }
+
+  #path() {
+    return `screens/${encodeURIComponent(this.#screen)}/`;
   }
 
   close() {
@@ -74,6 +92,11 @@ export class Watcher {
     if (!news || !this.#toggle.checked || panel.shownFor === this || askedAt - this.#openedAt < restFor) return;
     this.#openedAt = askedAt;
     panel.open(this, name);
+  }
+
+  /** @param {import("./caption.js").Caption} caption */
+  show(caption) {
+    if (panel.shownFor === this) panel.show(caption);
   }
 
   remove() {
