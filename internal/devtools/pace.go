@@ -1,0 +1,105 @@
+package devtools
+
+import (
+	"regexp"
+	"strings"
+)
+
+// window is how many input events and scripts may wait in the browser for one target. What waits in the hub can be
+// dropped at a takeover; what waits in the browser cannot.
+const window = 8
+
+// probeMethod changes nothing, and a target's main thread answers it in its turn. Its answer therefore proves that
+// the commands before it have run, even one that answers only when a promise resolves, which may be never.
+const probeMethod = "Runtime.getIsolateId"
+
+// effect says how the hub learns that a command has taken effect.
+type effect struct {
+	byAnswer  bool // it takes another way than a probe, so only its own answer tells
+	paced     bool // it counts towards the window
+	navigates bool
+}
+
+var (
+	// harmless commands only look, or set up a session, so nobody need wait for them.
+	harmless = regexp.MustCompile(`\.(enable$|disable$|get|capture|describe|query|release|resolve|runIfWaiting|attach|detach|setAutoAttach|screencastFrameAck)`)
+	// urgent commands may be what a blocked page is waiting for, so they pass those that are held.
+	urgent = regexp.MustCompile(`^(Fetch\.|Target\.|Debugger\.(resume|step|pause)|Runtime\.(terminateExecution|runIfWaiting)|` +
+		`Network\.continueIntercepted|Page\.(handleJavaScriptDialog|stopLoading|close|crash|screencastFrameAck))`)
+)
+
+// effectOf reports false for a command that cannot change what a person sees or types into.
+func (s *session) effectOf(method string) (effect, bool) {
+	switch method {
+	case "Runtime.evaluate", "Runtime.callFunctionOn", "Runtime.runScript":
+		return effect{paced: true}, true
+	case "Page.navigate":
+		return effect{byAnswer: true, navigates: true}, true
+	case "Target.createTarget", "Target.createBrowserContext", "Target.disposeBrowserContext", "Autofill.trigger":
+		return effect{byAnswer: true}, true
+	}
+	if strings.HasPrefix(method, "Input.") {
+		return effect{byAnswer: true, paced: true}, true
+	}
+	// A worker that is not running answers nothing, not even a probe.
+	return effect{}, !harmless.MatchString(method) && !strings.HasSuffix(s.kind, "worker")
+}
+
+func (h *Hub) enqueue(s *session, r request) {
+	if urgent.MatchString(r.Method) {
+		h.issue(s, r)
+	} else {
+		s.held = append(s.held, r)
+	}
+	h.advance(s)
+}
+
+func (h *Hub) issue(s *session, r request) {
+	id := h.send(s, r.Command, r.answered)
+	if e, matters := s.effectOf(r.Method); matters {
+		s.due[id] = e
+	}
+}
+
+// advance gives the browser the held commands that fit the window, and keeps a probe behind those that need one.
+// Probing at once, and not at a takeover, keeps a dialog that opens later from hiding that a command has long run.
+func (h *Hub) advance(s *session) {
+	for len(s.held) > 0 {
+		if e, _ := s.effectOf(s.held[0].Method); e.paced && !s.crashed && s.windowIsFull() {
+			break
+		}
+		h.issue(s, s.held[0])
+		s.held[0], s.held = request{}, s.held[1:]
+	}
+	if !s.probing {
+		h.probe(s)
+	}
+}
+
+func (s *session) windowIsFull() bool {
+	paced := 0
+	for _, e := range s.due {
+		if e.paced {
+			paced++
+		}
+	}
+	return paced >= window
+}
+
+func (h *Hub) probe(s *session) {
+	var ahead []int64
+	for id, e := range s.due {
+		if !e.byAnswer {
+			ahead = append(ahead, id)
+		}
+	}
+	if s.probing = len(ahead) > 0; !s.probing {
+		return
+	}
+	h.send(s, NewCommand(probeMethod, nil), func(Message) {
+		s.probing = false
+		for _, id := range ahead {
+			delete(s.due, id)
+		}
+	})
+}

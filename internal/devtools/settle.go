@@ -1,0 +1,117 @@
+package devtools
+
+import "time"
+
+// navigationPatience is how long a takeover waits for a site that the bot has asked for, before it stops the loading.
+const navigationPatience = 2 * time.Second
+
+func (h *Hub) settle(caller Caller) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	each := func(visit func(*client)) {
+		for c := range h.clients {
+			if caller.supersedes(c.caller) {
+				visit(c)
+			}
+		}
+	}
+	each(h.end)
+	if caller.Epoch > 0 { // a relay that has only restarted is in no hurry
+		defer time.AfterFunc(navigationPatience, func() {
+			h.locked(func() { each(func(c *client) { c.root.walk(h.stopNavigation) }) })
+		}).Stop()
+	}
+	for {
+		quiet := true
+		each(func(c *client) { c.root.walk(func(s *session) { quiet = quiet && s.quiet() }) })
+		if quiet {
+			return
+		}
+		h.changed.Wait()
+	}
+}
+
+// walk visits the sessions attached through s, and then s.
+func (s *session) walk(visit func(*session)) {
+	for child := range s.children {
+		child.walk(visit)
+	}
+	visit(s)
+}
+
+// quiet reports whether nothing that was sent can take effect, provided that the session is detached. Detaching
+// drops what Chromium keeps for a crashed page's next life.
+func (s *session) quiet() bool { return len(s.due) == 0 || s.crashed }
+
+func (h *Hub) stopNavigation(s *session) {
+	for _, e := range s.due {
+		if e.navigates {
+			h.send(s, NewCommand("Page.stopLoading", nil), nil)
+			return
+		}
+	}
+}
+
+// end cuts a client off, and drops its held commands. Each of its sessions stays until it is quiet, since only
+// there can the hub learn that.
+func (h *Hub) end(c *client) {
+	if c.ended() {
+		return
+	}
+	c.hangUp()
+	h.kept, c.contexts = append(h.kept, c.contexts...), nil
+	c.root.walk(h.release)
+	h.tidy(c)
+}
+
+// release lets a target go on without the client that has ended.
+func (h *Hub) release(s *session) {
+	s.held = nil
+	if s.paused {
+		h.send(s, NewCommand("Runtime.runIfWaitingForDebugger", nil), nil)
+	}
+	if s.pausing {
+		// A page that is paused as its session goes would wait for good, and so would its opener.
+		unpause := NewCommand("Target.setAutoAttach", map[string]any{"autoAttach": true, "waitForDebuggerOnStart": false, "flatten": true})
+		h.send(s, unpause, func(Message) { s.pausing = false })
+	}
+	if !s.quiet() || len(s.children) > 0 {
+		h.send(s, NewCommand("Fetch.disable", nil), nil)
+		h.send(s, NewCommand("Debugger.disable", nil), nil)
+	}
+}
+
+// tidy detaches the sessions of an ended client that have nothing more to tell.
+func (h *Hub) tidy(c *client) {
+	if !c.ended() || h.sessions[c.root.id] == nil {
+		return
+	}
+	c.root.walk(func(s *session) {
+		if !s.quiet() || len(s.children) > 0 || s.pausing {
+			return
+		}
+		through := s.parent
+		if through == nil {
+			through = h.own
+		}
+		h.send(through, NewCommand("Target.detachFromTarget", map[string]any{"sessionId": s.id}), nil)
+		h.forget(s)
+	})
+}
+
+// chase follows the commands of sessions that were detached before they were quiet, since a busy page still runs
+// them. A new session probes the page in their stead. If the page has closed, there is none to be had.
+func (h *Hub) chase(gone *session) {
+	gone.walk(func(s *session) {
+		if s.quiet() || s.kind != "page" && s.kind != "iframe" {
+			return
+		}
+		const standIn = 0 // is no call's id
+		c := newClient(s.client.caller)
+		c.root.due[standIn] = effect{}
+		h.join(c, NewCommand("Target.attachToTarget", map[string]any{"targetId": s.target, "flatten": true}), func() {
+			h.send(c.root, NewCommand("Inspector.enable", nil), nil) // tells of a crash that has happened
+			h.probe(c.root)
+		})
+	})
+}
