@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/screenrelay/screenrelay/internal/desktop"
+	"github.com/screenrelay/screenrelay/internal/desktop/chromium"
 	"github.com/screenrelay/screenrelay/internal/desktop/session"
 )
 
@@ -23,6 +24,9 @@ func hiddenCommands() []*cobra.Command {
 	return []*cobra.Command{
 		hidden(session.KeeperCommand+" TITLE GEOMETRY", 2, func(_ *cobra.Command, args []string) error {
 			return session.Keep(args[0], args[1])
+		}),
+		hidden(chromium.KeeperCommand+" PROFILE MODE [ARGUMENT]...", 2, func(cmd *cobra.Command, args []string) error {
+			return chromium.Profile(args[0]).Keep(cmd.Context(), args[1], args[2:])
 		}),
 		hidden(desktop.HelperCommand+" DIR VERB [ARGUMENT]...", 2, func(cmd *cobra.Command, args []string) error {
 			return passOnExit(desktop.Help(cmd.Context(), args[0], args[1], args[2:], streamsOf(cmd)))

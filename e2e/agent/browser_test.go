@@ -4,18 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
@@ -77,6 +72,7 @@ type script struct {
 	in      io.Writer
 	out     *os.File
 	results *json.Decoder
+	node    *rig.Process
 }
 
 func (d *desk) startPlaywright() script {
@@ -86,9 +82,9 @@ func (d *desk) startPlaywright() script {
 	out, written, err := os.Pipe()
 	rig.Check(d.t, err)
 	node.Stdout = written
-	rig.Start(d.t, node)
+	process := rig.Start(d.t, node)
 	rig.Check(d.t, written.Close())
-	return script{d.t, in, out, json.NewDecoder(out)}
+	return script{d.t, in, out, json.NewDecoder(out), process}
 }
 
 // expect runs JavaScript, in which `bot` is that of playwright.test.mjs, and looks for want in its result or error.
@@ -143,6 +139,30 @@ func TestBrowser(t *testing.T) {
 			return "heard: " + [...new Set(all.filter((text) => /secret|later/.test(text)))] + "."`)
 	}
 
+	t.Log("pages in contexts of their own outlast a takeover, a restart and a bot that has called for help, but no other end")
+	const titles = `await bot.connect(); const pages = bot.browser.contexts().flatMap((context) => context.pages());
+		return "[" + (await Promise.all(pages.map((page) => page.title()))).filter((title) => title.startsWith("own")).sort() + "]"`
+	own := func(how, title string) string {
+		return fmt.Sprintf(`await (await %s.newPage()).setContent("<title>own %s</title>"); return "made"`, how, title)
+	}
+	expect("made", own("bot.browser", "1"))
+	d.takeOver()
+	d.handBack()
+	expect("[own 1]", titles)
+	expect("made", own("(await bot.browser.newContext())", "2"))
+	d.relay.Restart()
+	expect("[own 1,own 2]", titles)
+	for _, title := range []string{"3", "4"} {
+		crashing := d.startPlaywright()
+		crashing.expect("made", "await bot.connect(); "+own("bot.browser", title))
+		if title == "4" {
+			d.expect("ok", "POST /help", `{"reason": "Sign in"}`)
+		}
+		crashing.node.Kill()
+		expect("gone", `while ((await Promise.all(bot.page.context().pages().map((page) => page.title().catch(String)))).includes("own 3")); return "gone"`)
+	}
+	expect("[own 1,own 2,own 4]", `await bot.browser.close(); `+titles)
+
 	// Playwright resumes each popup's script itself, so it would hide what these sessions leave.
 	expect("closed", `await bot.browser.close(); return "closed"`)
 	t.Log("an agent that dies leaves no page frozen")
@@ -160,34 +180,6 @@ func TestBrowser(t *testing.T) {
 	if replayed := d.replayLogs(site); strings.Contains(replayed, "secret") {
 		t.Errorf("a new session got %s", replayed)
 	}
-
-	t.Log("no page gets a session of its own")
-	exposing := d.dialBrowser()
-	command(t, exposing, `"method": "Target.exposeDevToolsProtocol", "params": {"targetId": "any"}`)
-	awaitMessage(t, exposing, "would outlast a takeover")
-
-	t.Log("sessions are closed before the takeover is answered, even if the browser is slow to let go")
-	browser, open := chromium.Profile(profile).Process(), d.dialBrowser()
-	devTools, err := os.ReadFile(filepath.Join(profile, "DevToolsActivePort"))
-	rig.Check(t, err)
-	ports := []string{strings.Fields(string(devTools))[0], fmt.Sprint(open.LocalAddr().(*net.TCPAddr).Port)}
-	if !connectedTo(t, ports[0]) || !connectedTo(t, ports[1]) {
-		t.Fatal("the session's connections cannot be seen, so the test shows nothing")
-	}
-	rig.Check(t, syscall.Kill(browser.PID, syscall.SIGSTOP)) // Quit wakes it
-	d.takeOver()
-	if slices.ContainsFunc(ports, func(port string) bool { return connectedTo(t, port) }) {
-		t.Error("the relay still has a session open")
-	}
-}
-
-// connectedTo reports whether a TCP connection to that port of 127.0.0.1 is established.
-func connectedTo(t *testing.T, port string) bool {
-	number, err := strconv.Atoi(port)
-	rig.Check(t, err)
-	table, err := os.ReadFile("/proc/net/tcp")
-	rig.Check(t, err)
-	return strings.Contains(string(table), fmt.Sprintf(" 0100007F:%04X 01 ", number))
 }
 
 func (d *desk) dialBrowser() *websocket.Conn {

@@ -122,6 +122,23 @@ func TestTheDockAndTheAgentShareABrowserThatRemembers(t *testing.T) {
 	if windows := u.sh("default", "xprop -root _NET_CLIENT_LIST"); strings.Count(windows, "0x") != 3 {
 		t.Errorf("want the backdrop, the dock and one browser, got %v", windows)
 	}
+	if open := u.matching("--remote-debugging-port"); len(open) > 0 {
+		t.Errorf("%v have a DevTools port", open)
+	}
+
+	t.Log("a link opens in that browser, and leaves the agent's way to it alone")
+	u.sh("default", `sh "$SCREENRELAY_DESKTOP/browser" '`+site.URL+`/link'`)
+	rig.Eventually(t, "the link's tab", func() bool { return strings.Contains(u.devTools("default", "Target.getTargets", "{}"), "/link") })
+
+	t.Log("the desktop of an earlier version, whose browser has a port, is told apart")
+	record := filepath.Join(u.state, "screens/default/desktop.json")
+	text, err := os.ReadFile(record)
+	rig.Check(t, err)
+	rig.Check(t, os.WriteFile(record+".old", []byte(strings.Replace(string(text), `"devtools"`, `"unknown"`, 1)), 0o600))
+	rig.Check(t, os.Rename(record+".old", record))
+	if _, err := u.dialDevTools("default"); err == nil || !strings.Contains(err.Error(), "stop the screen and start it again") {
+		t.Errorf("its browser answered %v", err)
+	}
 
 	u.expect(200, off, "control", "POST default/stop", "")
 	u.wantNoProcess()

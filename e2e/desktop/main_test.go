@@ -150,15 +150,20 @@ func (u *user) await(screen string, texts ...string) {
 
 const live, off = `"state":"live"`, `"state":"off"`
 
-// devTools makes one call to the screen's browser, as the agent.
-func (u *user) devTools(screen, method, params string) string {
-	u.t.Helper()
+func (u *user) dialDevTools(screen string) (*websocket.Conn, error) {
 	address := "ws" + strings.TrimPrefix(u.url, "http") + "/api/v1/screens/" + screen + "/cdp"
 	socket, response, err := websocket.DefaultDialer.Dial(address, http.Header{"Authorization": {"Bearer " + u.token("agent")}})
 	if err != nil && response != nil {
 		why, _ := io.ReadAll(response.Body)
-		u.t.Fatalf("%v: %s", err, why)
+		return nil, fmt.Errorf("%w: %s", err, why)
 	}
+	return socket, err
+}
+
+// devTools makes one call to the screen's browser, as the agent.
+func (u *user) devTools(screen, method, params string) string {
+	u.t.Helper()
+	socket, err := u.dialDevTools(screen)
 	rig.Check(u.t, err)
 	defer socket.Close()
 	rig.Check(u.t, socket.WriteJSON(map[string]any{"id": 1, "method": method, "params": json.RawMessage(params)}))

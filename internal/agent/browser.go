@@ -2,20 +2,20 @@ package agent
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"io"
+	"fmt"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/gorilla/websocket"
 
+	"github.com/screenrelay/screenrelay/internal/devtools"
 	"github.com/screenrelay/screenrelay/internal/screens"
 )
 
 const (
-	maxCommand = 100 << 20 // bytes, as many as Chromium takes
-	// farewellPatience bounds the closing of the client's side, and twice that the browser's, which a takeover waits for.
+	// farewellPatience bounds the closing of the client's side, and twice that the browser's.
 	farewellPatience = 500 * time.Millisecond
 	// closeHumanHasControl is the WebSocket close code for HTTP's 423.
 	closeHumanHasControl = 4423
@@ -27,9 +27,6 @@ const (
 // paused for as long as a session that asked for that is attached, and the human would find them frozen.
 func Browse(ctx context.Context, screen *screens.Screen, accept func() (*websocket.Conn, error)) error {
 	return screen.BotCall(ctx, nil, func(ctx context.Context, epoch uint64) error {
-		closed := make(chan struct{})
-		defer close(closed)
-		defer screen.AfterEpoch(epoch, func() { <-closed })()
 		if _, err := liveSize(ctx, screen); err != nil {
 			return err
 		}
@@ -37,10 +34,10 @@ func Browse(ctx context.Context, screen *screens.Screen, accept func() (*websock
 		if err := screen.Act(ctx, epoch); err != nil {
 			return err
 		}
-		if err := awaitTabs(ctx, screen); err != nil {
+		if err := awaitTabs(ctx, screen, epoch); err != nil {
 			return err
 		}
-		browser, err := dialBrowser(ctx, screen)
+		browser, err := screen.DialDevTools(ctx, epoch)
 		if err != nil {
 			return err
 		}
@@ -50,80 +47,81 @@ func Browse(ctx context.Context, screen *screens.Screen, accept func() (*websock
 			return err
 		}
 		defer client.Close()
-		client.SetReadLimit(maxCommand)
-		return (&session{screen, epoch, client, browser, newPauses(), handedBackAt(screen.Lease())}).run(ctx)
+		client.SetReadLimit(devtools.MaxCommand)
+		return (&session{screen, epoch, client, browser, handedBackAt(screen.Lease())}).run(ctx)
 	})
 }
 
 type session struct {
-	screen          *screens.Screen
-	epoch           uint64
-	client, browser *websocket.Conn
-	pauses          *pauses
-	handedBack      time.Time
+	screen     *screens.Screen
+	epoch      uint64
+	client     *websocket.Conn
+	browser    *devtools.Conn
+	handedBack time.Time
 }
 
-func (s *session) run(ctx context.Context) error {
-	ctx, end := context.WithCancelCause(ctx)
-	var commands, events, farewell sync.WaitGroup
+func (s *session) run(relayed context.Context) error {
+	ctx, end := context.WithCancelCause(relayed)
+	var commands, events sync.WaitGroup
 	commands.Go(func() { end(s.passCommands(ctx)) })
 	events.Go(func() { s.passEvents(ctx, end) })
 	<-ctx.Done()
 
-	code, reason := websocket.CloseGoingAway, context.Cause(ctx).Error()
-	if s.screen.Lease().Epoch != s.epoch {
-		code, reason = closeHumanHasControl, "human_has_control"
-	}
-	farewell.Go(func() {
-		sayFarewell(s.client, code, reason[:min(len(reason), maxCloseReason)])
-		s.client.Close()
-	})
 	impatient := time.AfterFunc(2*farewellPatience, func() { s.browser.Close() })
 	defer impatient.Stop()
+	lease := s.screen.Lease()
+	// A bot that leaves takes its browser contexts along, unless it has called a person to them.
+	left := relayed.Err() == nil && lease.Epoch == s.epoch && s.screen.Help(lease).Reason == ""
+	if !left {
+		s.browser.Close()
+	}
+	code, reason := websocket.CloseGoingAway, context.Cause(ctx).Error()
+	if lease.Epoch != s.epoch {
+		code, reason = closeHumanHasControl, "human_has_control"
+	} else if errors.Is(context.Cause(ctx), errRefused) {
+		code = websocket.ClosePolicyViolation
+	}
+	farewell := websocket.FormatCloseMessage(code, strings.ToValidUTF8(reason[:min(len(reason), maxCloseReason)], ""))
+	_ = s.client.WriteControl(websocket.CloseMessage, farewell, time.Now().Add(farewellPatience)) // it may have gone
+	s.client.Close()
 	commands.Wait()
-	s.pauses.end(s.browser)
-	// Chromium hangs up in answer, once it has taken every command before this.
-	sayFarewell(s.browser, websocket.CloseNormalClosure, "")
+	if left {
+		_ = s.browser.Leave() // so may the browser
+	}
 	events.Wait()
-	_, _ = io.Copy(io.Discard, s.browser.NetConn())
-	farewell.Wait()
 	return context.Cause(ctx)
-}
-
-func sayFarewell(to *websocket.Conn, code int, reason string) {
-	_ = to.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(code, reason), time.Now().Add(farewellPatience)) // it may have gone
 }
 
 func (s *session) passCommands(ctx context.Context) error {
 	for {
-		kind, message, err := s.client.ReadMessage()
+		_, message, err := s.client.ReadMessage()
+		if err != nil {
+			return err
+		}
+		command, err := admit(message)
 		if err != nil {
 			return err
 		}
 		if err := s.fence(ctx); err != nil {
 			return err
 		}
-		if err := s.admit(message); err != nil {
-			return err
-		}
-		if err := s.browser.WriteMessage(kind, message); err != nil {
+		s.note(command)
+		if err := s.browser.Write(command.Encode()); err != nil {
 			return errBrowserClosed
 		}
 	}
 }
 
-// passEvents reads on after the client is cut off, to learn what the session leaves paused.
+// passEvents reads on after the client has gone, until the browser's side has heard of that and hung up.
 func (s *session) passEvents(ctx context.Context, end context.CancelCauseFunc) {
-	defer s.pauses.settle()
 	for {
-		kind, message, err := s.browser.ReadMessage()
+		message, err := s.browser.Read()
 		if err != nil {
 			end(errBrowserClosed)
 			return
 		}
-		s.pauses.noteEvent(message)
 		if err = s.fence(ctx); err == nil && !loggedBefore(message, s.handedBack) {
-			err = s.client.WriteMessage(kind, message)
+			err = s.client.WriteMessage(websocket.TextMessage, message)
 		}
 		if err != nil {
 			end(err)
@@ -141,8 +139,23 @@ func (s *session) fence(ctx context.Context) error {
 
 var (
 	errBrowserClosed = errors.New("the browser has closed; connect again to start it")
-	errExposed       = errors.New("Target.exposeDevToolsProtocol is refused: the page's session would outlast a takeover")
+	errRefused       = errors.New("command refused")
 )
+
+// outlasting are the methods that give something in the browser a DevTools session of its own.
+var outlasting = map[string]bool{"Target.exposeDevToolsProtocol": true, "Extensions.loadUnpacked": true}
+
+// admit reads a command, and returns an error if the browser must not get it.
+func admit(message []byte) (*devtools.Command, error) {
+	command, err := devtools.ParseCommand(message)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", errRefused, err)
+	}
+	if method := command.Innermost().Method; outlasting[method] {
+		return nil, fmt.Errorf("%w: %s opens a session that would outlast a takeover", errRefused, method)
+	}
+	return command, nil
+}
 
 // actingCommands are the methods, with the type of event if they have one, that count as an action of the bot.
 var actingCommands = map[[2]string]bool{
@@ -152,29 +165,10 @@ var actingCommands = map[[2]string]bool{
 	{"Input.dispatchTouchEvent", "touchStart"}: true,
 }
 
-// admit takes note of a command, and returns an error if the browser must not get it.
-func (s *session) admit(message []byte) error {
+func (s *session) note(command *devtools.Command) {
 	s.screen.Touch()
-	var command struct {
-		Method string
-		Params struct {
-			Type, Message          string
-			WaitForDebuggerOnStart bool
-		}
-	}
-	_ = json.Unmarshal(message, &command) // the browser judges it
-	switch command.Method {
-	case "Target.exposeDevToolsProtocol":
-		return errExposed
-	case "Target.sendMessageToTarget":
-		return s.admit([]byte(command.Params.Message))
-	}
-	if command.Params.WaitForDebuggerOnStart {
-		s.pauses.asked = true
-	}
-	if actingCommands[[2]string{command.Method, command.Params.Type}] {
+	if command = command.Innermost(); actingCommands[[2]string{command.Method, command.Text("type")}] {
 		s.screen.BotActs("")
 		s.screen.Analytics().NoteAction()
 	}
-	return nil
 }

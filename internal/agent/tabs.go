@@ -5,28 +5,17 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/gorilla/websocket"
-
-	"github.com/screenrelay/screenrelay/internal/desktop/chromium"
+	"github.com/screenrelay/screenrelay/internal/devtools"
 	"github.com/screenrelay/screenrelay/internal/screens"
 )
 
 // tabPatience bounds awaitTabs, since a tab may be hung or its site silent.
 const tabPatience = 5 * time.Second
 
-// dialBrowser opens a DevTools session with the screen's browser, which it starts if need be.
-func dialBrowser(ctx context.Context, screen *screens.Screen) (*websocket.Conn, error) {
-	conn, path, err := screen.DialDevTools(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return chromium.Handshake(ctx, conn, path)
-}
-
 // awaitTabs waits until every tab has its first document. Chromium may never tell a session that attaches earlier of that
 // navigation, and Playwright's connectOverCDP then hangs. It asks in a session of its own, so that no client gets a late answer.
-func awaitTabs(ctx context.Context, screen *screens.Screen) error {
-	browser, err := dialBrowser(ctx, screen)
+func awaitTabs(ctx context.Context, screen *screens.Screen, epoch uint64) error {
+	browser, err := screen.DialDevTools(ctx, epoch)
 	if err != nil {
 		return err
 	}
@@ -40,7 +29,7 @@ func awaitTabs(ctx context.Context, screen *screens.Screen) error {
 	return context.Cause(ctx)
 }
 
-func tabsHaveDocuments(browser *websocket.Conn) bool {
+func tabsHaveDocuments(browser *devtools.Conn) bool {
 	var tabs struct{ TargetInfos []struct{ TargetID string } }
 	if !ask(browser, "", "Target.getTargets", map[string]any{"filter": []any{map[string]string{"type": "page"}}}, &tabs) {
 		return false
@@ -53,36 +42,29 @@ func tabsHaveDocuments(browser *websocket.Conn) bool {
 		if !ask(browser, "", "Target.attachToTarget", map[string]any{"targetId": tab.TargetID, "flatten": true}, &attached) {
 			return false
 		}
-		answered := ask(browser, attached.SessionID, "Page.getFrameTree", struct{}{}, &page)
-		ask(browser, "", "Target.detachFromTarget", map[string]string{"sessionId": attached.SessionID}, &struct{}{})
+		answered := ask(browser, attached.SessionID, "Page.getFrameTree", nil, &page)
+		ask(browser, "", "Target.detachFromTarget", map[string]any{"sessionId": attached.SessionID}, &struct{}{})
 		if url := page.FrameTree.Frame.URL; !answered || url == "" || url == ":" {
 			return false
 		}
 	}
-	return len(tabs.TargetInfos) > 0 // the port opens before the first window
+	return len(tabs.TargetInfos) > 0 // the browser answers before the first window
 }
 
 // ask sends one command, to the browser or an attached target, and reports whether it succeeded.
-func ask(browser *websocket.Conn, session, method string, params, result any) bool {
-	command := struct {
-		ID      int    `json:"id"`
-		Session string `json:"sessionId,omitempty"`
-		Method  string `json:"method"`
-		Params  any    `json:"params"`
-	}{ownID, session, method, params}
-	if browser.WriteJSON(command) != nil {
+func ask(browser *devtools.Conn, session, method string, params map[string]any, result any) bool {
+	command := devtools.NewCommand(method, params)
+	command.Session = session
+	if browser.Write(command.Encode()) != nil {
 		return false
 	}
 	for {
-		var answer struct {
-			ID     int
-			Result json.RawMessage
-		}
-		if browser.ReadJSON(&answer) != nil {
+		var m devtools.Message
+		if text, err := browser.Read(); err != nil || json.Unmarshal(text, &m) != nil {
 			return false
 		}
-		if answer.ID == ownID {
-			return json.Unmarshal(answer.Result, result) == nil
+		if m.Method == "" {
+			return json.Unmarshal(m.Result, result) == nil
 		}
 	}
 }

@@ -9,6 +9,9 @@ import (
 	"time"
 
 	"github.com/screenrelay/screenrelay/internal/config"
+	"github.com/screenrelay/screenrelay/internal/desktop/chromium"
+	"github.com/screenrelay/screenrelay/internal/desktop/session"
+	"github.com/screenrelay/screenrelay/internal/devtools"
 	"github.com/screenrelay/screenrelay/internal/statedir"
 	"github.com/screenrelay/screenrelay/relay"
 )
@@ -73,10 +76,31 @@ func (d *Desktop) DialDisplay(ctx context.Context) (relay.Display, error) {
 	return relay.Display{Conn: conn, Cookie: greeting}, err
 }
 
-// DialDevTools connects to the browser, which it starts if need be, and returns the path of its WebSocket.
-func (d *Desktop) DialDevTools(ctx context.Context) (net.Conn, string, error) {
-	conn, greeting, err := d.dial(ctx, portDevTools)
-	return conn, string(greeting), err
+// DialDevTools connects to the hub of the browser, which it starts if need be.
+func (d *Desktop) DialDevTools(ctx context.Context) (net.Conn, error) {
+	conn, version, err := d.dial(ctx, portDevTools)
+	if err == nil && string(version) != devtools.Version { // a sandbox has the program that started its desktop
+		conn.Close()
+		return nil, asRefusal(session.ErrOutdated, codeBrowserFailed)
+	}
+	return conn, err
+}
+
+// DialHub connects to the hub of a browser that runs. It fails with chromium.ErrNoHub if there is surely none.
+func (d *Desktop) DialHub(ctx context.Context) (net.Conn, error) {
+	last := d.note()
+	if !last.Started {
+		return nil, chromium.ErrNoHub
+	}
+	ctx, cancel := context.WithTimeout(ctx, lookPatience)
+	defer cancel()
+	conn, _, err := d.hostAt(last.Place).dial(ctx, portHub)
+	if err != nil && last.Place.sandboxed() { // where a missing hub and a lost link fail alike
+		if r, lost := d.inspect(ctx, last.Place); lost == nil && !r.Hub {
+			return nil, chromium.ErrNoHub
+		}
+	}
+	return conn, err
 }
 
 func (d *Desktop) dial(ctx context.Context, port string) (net.Conn, []byte, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/screenrelay/screenrelay/internal/desktop/memory"
 	"github.com/screenrelay/screenrelay/internal/desktop/packages"
 	"github.com/screenrelay/screenrelay/internal/desktop/session"
+	"github.com/screenrelay/screenrelay/internal/devtools"
 )
 
 // host is a machine that can run a desktop: this one, or a sandbox.
@@ -22,7 +23,7 @@ type host interface {
 	stop(context.Context) error
 	install(context.Context, Streams) error
 	exec(ctx context.Context, argv []string, streams Streams) error
-	// dial also returns what the port's client must know: X11's cookie, or the path of DevTools' WebSocket.
+	// dial also returns what the port's client must know: X11's cookie, or the version of the browser's hub.
 	dial(ctx context.Context, port string) (net.Conn, []byte, error)
 }
 
@@ -31,11 +32,13 @@ const (
 	portRFB      = "rfb"
 	portX11      = "x11"
 	portDevTools = "devtools"
+	portHub      = "hub" // portDevTools, without starting the browser
 )
 
 // report is what a host tells of itself and its desktop.
 type report struct {
 	Running, Starting bool
+	Hub               bool // its browser runs, and can be dialled
 	Display           string
 	Crash             string
 	Needs             packages.Needs
@@ -50,11 +53,12 @@ func (l local) session() session.Dir { return session.Dir(l) }
 
 func (local) prepare(context.Context) error { return nil }
 
-func (l local) inspect(context.Context) (report, error) {
+func (l local) inspect(ctx context.Context) (report, error) {
 	record, _ := l.session().Record()
 	r := report{Running: record.Running(), Display: record.Display, Needs: packages.Check(), Free: memory.Free()}
 	r.Starting, r.Crash = !record.Ready && record.Family.Root.Alive(), record.Crash
 	r.Unattended = r.Needs.Line != "" && packages.Unattended()
+	r.Hub = l.session().Profile().HasHub(ctx)
 	return r, nil
 }
 
@@ -95,11 +99,14 @@ func (l local) dial(ctx context.Context, port string) (net.Conn, []byte, error) 
 		conn, _ := display.Conn.(net.Conn) // nil after an error
 		return conn, display.Cookie, err
 	case portDevTools:
-		conn, path, err := l.session().DialBrowser(ctx)
+		conn, err := l.session().DialBrowser(ctx)
 		if err != nil {
 			return nil, nil, asRefusal(err, codeBrowserFailed)
 		}
-		return conn, []byte(path), nil
+		return conn, []byte(devtools.Version), nil
+	case portHub:
+		conn, err := l.session().Profile().DialHub(ctx)
+		return conn, nil, err
 	}
 	return nil, nil, fmt.Errorf("a desktop has no port %q", port)
 }

@@ -111,6 +111,7 @@ func (p *Profiles) add(name, desktop string) error {
 	}
 	spec := screens.Spec{Screen: config.Screen{Name: name, Source: "unix:" + filepath.Join(desktop, "rfb.sock")}, LeaseDir: desktop}
 	spec.BrowserProfile = cmp.Or(os.Getenv("AGENT_BROWSER_PROFILE"), filepath.Join(desktop, "browser-profile"))
+	spec.BrowserPort = true // which is how Hermes finds it
 	return p.set.Add(spec)
 }
 

@@ -31,6 +31,8 @@ type Spec struct {
 	config.Screen
 	// LeaseDir, if set, holds the lease in place of the screen's own directory.
 	LeaseDir string
+	// BrowserPort says that another program reaches the browser through its DevTools port.
+	BrowserPort bool
 	// Unlisted says that only its desktop's files tell of the screen.
 	Unlisted bool
 }
@@ -55,6 +57,7 @@ type Screen struct {
 	frozen    frozenTime
 	bot       bot
 	help      helpDesk
+	browser   browserFence
 }
 
 func (s *Set) open(spec Spec) (*Screen, error) {
@@ -87,6 +90,7 @@ func (s *Set) open(spec Spec) (*Screen, error) {
 	screen.auditor, screen.departures = auditor, newDepartures(s.Metrics.Registerer(relayed))
 	screen.served, screen.stop = context.WithCancelCause(context.Background())
 	screen.openBot()
+	screen.openBrowser()
 	screen.workers.Go(func() { screen.serveSocket(socket) })
 	screen.workers.Go(screen.forwardChanges)
 	screen.startRecording(cmp.Or(spec.Recording, s.Recording))

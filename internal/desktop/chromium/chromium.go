@@ -2,11 +2,10 @@
 package chromium
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -20,6 +19,13 @@ import (
 const (
 	startPatience = 45 * time.Second
 	quitPatience  = 8 * time.Second
+
+	pipeFlag = "--remote-debugging-pipe"
+	portFlag = "--remote-debugging-port"
+
+	// Files in a profile.
+	portFile   = "DevToolsActivePort"
+	socketFile = "devtools.sock"
 )
 
 var errMissing = errors.New("no Chromium is installed; run `screenrelay screen install`")
@@ -28,10 +34,10 @@ var errMissing = errors.New("no Chromium is installed; run `screenrelay screen i
 // window in the first process.
 type Profile string
 
-// Flags returns the flags for a browser on this profile, apart from the profile's own path.
-func Flags() []string {
+// command returns the browser for this profile.
+func (p Profile) command(args ...string) *exec.Cmd {
 	flags := []string{
-		"--remote-debugging-port=0", "--ozone-platform=x11", "--start-maximized",
+		"--user-data-dir=" + string(p), "--ozone-platform=x11", "--start-maximized",
 		"--no-first-run", "--no-default-browser-check", "--hide-crash-restore-bubble",
 		"--restore-last-session", // which also keeps session cookies, and so logins
 		"--password-store=basic", // a keyring would prompt
@@ -41,7 +47,7 @@ func Flags() []string {
 	if os.Geteuid() == 0 {
 		flags = append(flags, "--no-sandbox", "--test-type") // the second hides the bar that warns of the first
 	}
-	return flags
+	return exec.Command(packages.Browser.Path(), append(flags, args...)...)
 }
 
 func (p Profile) file(name string) string { return filepath.Join(string(p), name) }
@@ -64,10 +70,15 @@ func (p Profile) Process() proc.ID {
 	lock, _ := os.Readlink(p.file("SingletonLock")) // HOST-PID
 	pid, _ := strconv.Atoi(lock[strings.LastIndexByte(lock, '-')+1:])
 	// After a crash the pid may be another program's.
-	if command, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid)); !strings.Contains(string(command), "--user-data-dir") {
+	if !hasFlag(pid, "--user-data-dir") {
 		return proc.ID{}
 	}
 	return proc.Find(pid)
+}
+
+func hasFlag(pid int, flag string) bool {
+	command, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
+	return strings.Contains(string(command), flag)
 }
 
 // Quit closes the browser, if it runs, as its menu would. SIGTERM would lose the newest cookies.
@@ -76,49 +87,7 @@ func (p Profile) Quit() { p.Process().Ask(syscall.SIGINT, quitPatience) }
 // Unlock removes what a browser that is known to be gone left behind. Chromium refuses a profile that was locked
 // under another host name, as it is after a container is made anew.
 func (p Profile) Unlock() {
-	for _, name := range []string{"SingletonLock", "SingletonSocket", "SingletonCookie", "DevToolsActivePort"} {
+	for _, name := range []string{"SingletonLock", "SingletonSocket", "SingletonCookie", portFile, socketFile} {
 		os.Remove(p.file(name))
 	}
-}
-
-// Dial connects to the browser's DevTools port, and returns the path of its WebSocket there. Unless the browser
-// runs it calls launch, whose result reports why the browser has ended once it has.
-func (p Profile) Dial(ctx context.Context, launch func() (ended func() error, err error)) (conn net.Conn, path string, err error) {
-	ended := func() error { return nil }
-	if !p.Process().Alive() {
-		if packages.Browser.Path() == "" {
-			return nil, "", errMissing
-		}
-		if ended, err = launch(); err != nil {
-			return nil, "", err
-		}
-	}
-	ctx, cancel := context.WithTimeout(ctx, startPatience)
-	defer cancel()
-	for {
-		if conn, path, err = p.connect(ctx); err == nil {
-			return conn, path, nil
-		}
-		if err := ended(); err != nil && !p.Process().Alive() {
-			return nil, "", err
-		}
-		select {
-		case <-ctx.Done():
-			return nil, "", fmt.Errorf("the browser opened no DevTools port; close it if it was started without --remote-debugging-port=0: %w", err)
-		case <-time.After(20 * time.Millisecond):
-		}
-	}
-}
-
-func (p Profile) connect(ctx context.Context) (net.Conn, string, error) {
-	text, err := os.ReadFile(p.file("DevToolsActivePort"))
-	if err != nil {
-		return nil, "", err
-	}
-	lines := strings.Fields(string(text))
-	if len(lines) != 2 || !p.Process().Alive() {
-		return nil, "", errors.New("DevToolsActivePort is not a running browser's")
-	}
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort("127.0.0.1", lines[0]))
-	return conn, lines[1], err
 }

@@ -2,29 +2,39 @@ package session
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"net"
 	"os"
 	"os/exec"
-	"strings"
 
 	"github.com/screenrelay/screenrelay/internal/desktop/chromium"
-	"github.com/screenrelay/screenrelay/internal/desktop/packages"
+	"github.com/screenrelay/screenrelay/internal/devtools"
 )
 
 const (
+	profileDir    = "browser-profile"
 	browserScript = "browser" // the skeleton's launchers name it
 	browserLog    = "browser.log"
 	browserEnded  = "browser.ended" // there once the browser that the keeper last started has ended
 )
 
-// DialBrowser connects to the browser's DevTools port, and returns the path of its WebSocket there.
-// The keeper starts the browser if need be.
-func (d Dir) DialBrowser(ctx context.Context) (net.Conn, string, error) {
+// ErrOutdated refuses the browser of a desktop whose keeper would not guard it as this program does.
+var ErrOutdated = errors.New("another version of screenrelay started this desktop; to use its browser, " +
+	"stop the screen and start it again, which keeps the tabs and logins")
+
+// Profile returns the desktop's browser.
+func (d Dir) Profile() chromium.Profile { return chromium.Profile(d.file(profileDir)) }
+
+// DialBrowser connects to the browser's hub. The keeper starts the browser if need be.
+func (d Dir) DialBrowser(ctx context.Context) (net.Conn, error) {
 	record, err := d.running()
 	if err != nil {
-		return nil, "", err
+		return nil, err
+	}
+	if record.DevTools != devtools.Version {
+		return nil, ErrOutdated
 	}
 	ended := func() error {
 		switch {
@@ -35,22 +45,22 @@ func (d Dir) DialBrowser(ctx context.Context) (net.Conn, string, error) {
 		}
 		return nil
 	}
-	return d.profile().Dial(ctx, func() (func() error, error) {
+	return d.Profile().Dial(ctx, func() (func() error, error) {
 		err := os.RemoveAll(d.file(browserEnded))
 		record.Family.Root.Signal(browserSignal)
 		return ended, err
 	})
 }
 
-// writeBrowserScript writes the one way in which the dock, links and the agent start the browser.
+// writeBrowserScript writes the one way in which the dock, links and the agent start the browser. The keeper calls it.
 func (d Dir) writeBrowserScript() error {
-	script := fmt.Sprintf("exec \"$(for name in %s; do command -v $name && break; done)\" %s --user-data-dir=\"$%s/browser-profile\" \"$@\"\n",
-		strings.Join(packages.Browser, " "), strings.Join(chromium.Flags(), " "), dirVariable)
+	// The keeper's program is there for as long as the desktop, even if its file has been replaced or removed.
+	script := fmt.Sprintf(`exec /proc/%d/exe %s "$%s/%s" %s "$@"`+"\n", os.Getpid(), chromium.KeeperCommand, dirVariable, profileDir, chromium.Launch)
 	return os.WriteFile(d.file(browserScript), []byte(script), 0o600)
 }
 
 func (k *keeper) startBrowser() {
-	if k.browsing || k.dir.profile().Process().Alive() {
+	if k.browsing || k.dir.Profile().Process().Alive() {
 		return
 	}
 	ended := func(string) {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/screenrelay/screenrelay/internal/desktop/proc"
+	"github.com/screenrelay/screenrelay/internal/devtools"
 )
 
 const (
@@ -72,7 +73,7 @@ func (k *keeper) start(ctx context.Context, title, geometry string) (err error) 
 	if err := adoptOrphans(); err != nil {
 		return err
 	}
-	k.record.Family = proc.NewFamily()
+	k.record.Family, k.record.DevTools = proc.NewFamily(), devtools.Version
 	if k.record.Runtime, err = os.MkdirTemp("/tmp", "screenrelay-"); err != nil {
 		return err
 	}

@@ -17,7 +17,6 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/screenrelay/screenrelay/internal/desktop/chromium"
 	"github.com/screenrelay/screenrelay/internal/desktop/proc"
 )
 
@@ -43,8 +42,6 @@ type Dir string
 
 func (d Dir) file(name string) string { return filepath.Join(string(d), name) }
 
-func (d Dir) profile() chromium.Profile { return chromium.Profile(d.file("browser-profile")) }
-
 // Spec describes a desktop to start.
 type Spec struct {
 	Title string
@@ -53,12 +50,13 @@ type Spec struct {
 
 // Record is what the keeper tells of its desktop.
 type Record struct {
-	Family  proc.Family `json:"family"` // its root is the keeper
-	Xvnc    proc.ID     `json:"xvnc"`
-	Display string      `json:"display"`
-	Runtime string      `json:"runtime"` // a directory with a path short enough for any socket
-	Ready   bool        `json:"ready"`
-	Crash   string      `json:"crash,omitempty"`
+	Family   proc.Family `json:"family"` // its root is the keeper
+	Xvnc     proc.ID     `json:"xvnc"`
+	Display  string      `json:"display"`
+	Runtime  string      `json:"runtime"`  // a directory with a path short enough for any socket
+	DevTools string      `json:"devtools"` // the version of its browser's hub
+	Ready    bool        `json:"ready"`
+	Crash    string      `json:"crash,omitempty"`
 }
 
 // Record returns the record of the desktop that was last started and not stopped, if there is one.
@@ -119,11 +117,11 @@ func (d Dir) stop() error {
 
 // clear ends the desktop's processes, the caller apart, and removes the files that would pass for a running one's.
 func (d Dir) clear(record Record) error {
-	d.profile().Quit()
+	d.Profile().Quit()
 	if err := record.Family.End(termGrace); err != nil {
 		return err
 	}
-	d.profile().Unlock()
+	d.Profile().Unlock()
 	releaseDisplay(record)
 	return errors.Join(os.RemoveAll(record.Runtime),
 		os.RemoveAll(d.file(socketFile)), os.RemoveAll(d.file(envFile)), os.RemoveAll(d.file(cookieFile)))

@@ -27,7 +27,7 @@ var skeleton embed.FS
 // furnish writes the desktop's settings afresh, so that every start looks the same.
 func (d Dir) furnish() error {
 	files, _ := fs.Sub(skeleton, "skeleton") // the name is valid
-	err := errors.Join(os.RemoveAll(d.file("xdg/config/xfce4")), d.writeBrowserScript(), d.profile().Prepare())
+	err := errors.Join(os.RemoveAll(d.file("xdg/config/xfce4")), d.writeBrowserScript(), d.Profile().Prepare())
 	return errors.Join(err, fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, _ error) error {
 		path := d.file(filepath.Join("xdg", name))
 		if entry.IsDir() {
