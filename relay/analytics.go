@@ -1,10 +1,9 @@
 package relay
 
 import (
-	"context"
-
+	"github.com/screenrelay/screenrelay/internal/activity"
 	"github.com/screenrelay/screenrelay/relay/internal/analytics"
-	"github.com/screenrelay/screenrelay/relay/internal/frame"
+	"github.com/screenrelay/screenrelay/relay/internal/visibility"
 )
 
 // Analytics is how package metrics and the HTTP API learn what happens on the screen.
@@ -14,14 +13,15 @@ func (s *Screen) Analytics() *analytics.Analyser { return s.analyser }
 // analysed is a screen as its analyser sees it.
 type analysed struct{ *Screen }
 
-func (s analysed) Newest() (f *frame.Frame, frames uint64, live bool) {
-	live = s.State().Freshness == Live // first, or the frame could be the placeholder
-	return s.stage.Frame(), s.frames.Load(), live
-}
-
-func (s analysed) Confirm(ctx context.Context) error { return s.confirm(ctx) }
-
-func (s analysed) Turn() (epoch uint64, human bool) {
-	lease := s.Lease()
-	return lease.Epoch, lease.Human || s.config.Edge // which hears of a takeover too late
+func (s analysed) Newest() analytics.Glimpse {
+	live := s.State().Freshness == Live // first, or the frame could be the placeholder
+	f, span := s.newest()
+	seen := analytics.Glimpse{Frame: f, Frames: s.frames.Load(), Epoch: span.Epoch()}
+	switch sight := span.For(visibility.Machine); {
+	case s.config.Edge, sight == visibility.Hidden, sight == visibility.Lingering && live: // an edge hears of a takeover too late
+		seen.Paused = activity.Takeover
+	case !live:
+		seen.Paused = activity.Unreachable
+	}
+	return seen
 }

@@ -34,7 +34,7 @@ func (s *Screen) BotPointer(ctx context.Context, epoch uint64) (pointer Pointer,
 }
 
 // AfterEpoch calls f in a goroutine of its own once the lease has left that epoch, unless stop is called first.
-// [Screen.TakeOver] waits up to 2 s for f to return, so f is where to close whatever else lets the bot act or see.
+// It is where to close whatever else lets the bot act or see. Until f returns, a takeover is [Lease.Settling].
 func (s *Screen) AfterEpoch(epoch uint64, f func()) (stop func()) {
 	if s.control.gate == nil {
 		return func() {}

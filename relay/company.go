@@ -20,7 +20,7 @@ func (v *Viewer) Company(limit int) (others []string, total int) {
 		if len(others) == limit {
 			break
 		}
-		if other.id != v.config.ID {
+		if other.id != v.visitor {
 			others = append(others, other.name)
 		}
 	}
@@ -32,23 +32,21 @@ func (v *Viewer) Superseded() bool {
 	s := v.screen
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.ContainsFunc(s.visitors, func(other visitor) bool { return other.id == v.config.ID && other.joins > v.join })
+	return slices.ContainsFunc(s.visitors, func(other visitor) bool { return other.id == v.visitor && other.joins > v.join })
 }
 
-// countViewer returns how many of the visitor's connections have joined so far.
-func (s *Screen) countViewer(who ViewerConfig, change int) (joins int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	i := slices.IndexFunc(s.visitors, func(v visitor) bool { return v.id == who.ID })
+// countViewerLocked returns how many of the visitor's connections have joined so far.
+func (s *Screen) countViewerLocked(v *Viewer, change int) (joins int) {
+	i := slices.IndexFunc(s.visitors, func(other visitor) bool { return other.id == v.visitor })
 	if i < 0 {
-		i, s.visitors = len(s.visitors), append(s.visitors, visitor{id: who.ID, name: who.Name})
+		i, s.visitors = len(s.visitors), append(s.visitors, visitor{id: v.visitor, name: v.config.Name})
 	}
 	s.visitors[i].joins += max(change, 0)
 	joins = s.visitors[i].joins
 	if s.visitors[i].connections += change; s.visitors[i].connections == 0 {
 		s.visitors = slices.Delete(s.visitors, i, i+1)
 	}
-	if !who.Unattended {
+	if !v.config.Unattended {
 		s.state.Viewers += change
 	}
 	s.announceLocked()

@@ -40,7 +40,7 @@ type control struct {
 	pointer      image.Point
 	pointerKnown bool
 	pointerMoved chan struct{} // nil until someone waits
-	private      bool
+	hidden       bool          // the pointer is not for everyone to see
 }
 
 // viewerInput is a viewer's part. It is empty unless the viewer may take control.
@@ -50,7 +50,7 @@ type viewerInput struct {
 }
 
 // Pointer returns where the pointer was last put, and a channel that is closed when that changes.
-// It is not known before the first move, nor during a private takeover.
+// It is not known before the first move, nor behind a curtain.
 func (s *Screen) Pointer() (at image.Point, known bool, moved <-chan struct{}) {
 	c := &s.control
 	c.mu.Lock()
@@ -65,12 +65,12 @@ func (s *Screen) openControl(cfg Config) {
 	if cfg.LeaseDir == "" {
 		return
 	}
+	s.tenure = tenure{lease: cfg.LastLease, countedAt: time.Now()}
 	s.control.gate = gate.New(gate.Config{
 		Store:       lease.NewStore(cfg.LeaseDir),
 		OpenDisplay: displayOpener(cfg.DialDisplay),
 		Remote:      cfg.Remote,
 		OnLease:     s.setLease,
-		OnHandBack:  s.beginHandBack,
 		OnPress:     s.control.notePress,
 		OnPointer:   s.control.movePointer,
 		OnError:     func(err error) { s.log.Warn("could not clean up after a human", "error", err) },
@@ -90,16 +90,23 @@ func displayOpener(dial func(context.Context) (Display, error)) func(context.Con
 	}
 }
 
-func (s *Screen) setLease(l lease.Lease) {
-	s.control.setPrivate(l.Private)
+func (s *Screen) setLease(l lease.Lease, settling bool) {
+	next := publicLease(l)
+	next.Settling = settling
 	s.mu.Lock()
-	s.stage.Curtain(l.ViewerID, l.Private)
-	s.state.Lease = publicLease(l)
-	s.announceLocked()
-	handedBackBy := s.tenure.noteLocked(l, time.Now())
+	transitions := s.tenure.advance(next, l.HandBack, time.Now())
+	for _, t := range transitions {
+		if t.Kind == Ended {
+			s.state.Ended = t
+		}
+	}
+	s.showLeaseLocked(next)
+	s.followHolderLocked(l)
 	s.mu.Unlock()
-	if s.config.OnLease != nil {
-		s.config.OnLease(publicLease(l), handedBackBy)
+	if s.config.OnTransition != nil {
+		for _, t := range transitions {
+			s.config.OnTransition(t)
+		}
 	}
 }
 
@@ -144,7 +151,7 @@ func (c *control) join(who ViewerConfig) viewerInput {
 		return viewerInput{}
 	}
 	in := viewerInput{notices: make(chan Notice, keptNotices)}
-	in.hand = c.gate.Join(who.ID, in.notify)
+	in.hand = c.gate.Join(in.notify)
 	return in
 }
 
@@ -188,15 +195,15 @@ func (c *control) echo(now time.Time) (waited time.Duration, ok bool) {
 func (c *control) movePointer(at image.Point) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !c.private {
+	if !c.hidden {
 		c.setPointerLocked(at, true)
 	}
 }
 
-func (c *control) setPrivate(private bool) {
+func (c *control) hidePointer(hidden bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.private = private; private {
+	if c.hidden = hidden; hidden {
 		c.setPointerLocked(image.Point{}, false)
 	}
 }

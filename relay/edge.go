@@ -37,9 +37,7 @@ func (s *Screen) ReportOrigin(report OriginReport) {
 	defer s.mu.Unlock()
 	s.edge.origin = report
 	if report.Lease != s.state.Lease {
-		s.stage.Curtain("", report.Lease.Private)
-		s.state.Lease = report.Lease
-		s.announceLocked()
+		s.showLeaseLocked(report.Lease)
 	}
 	// The origin went on answering probes until it noticed.
 	if at := report.ConfirmedAt; report.Freshness != Live && !at.IsZero() && at.Before(s.state.ConfirmedAt) {

@@ -66,7 +66,7 @@ func (v *Viewer) SendAt(epoch uint64, in Input) error { return v.send(in, &epoch
 
 // InControl reports whether the viewer holds control, so that its input counts.
 func (v *Viewer) InControl() bool {
-	return v.input.hand != nil && v.screen.State().Lease.HeldBy(v.config.ID)
+	return v.input.hand != nil && v.input.hand.Holds()
 }
 
 // Notices returns the viewer's notices, of which the latest few are kept. The channel is never closed,

@@ -12,10 +12,11 @@ import (
 
 // Why a change of control is refused. Test for them with [errors.Is].
 var (
-	ErrNoLease    = errors.New("this screen has no lease directory, so it can only be watched")
-	ErrNotHolder  = lease.ErrNotHolder
-	ErrDisplaced  = lease.ErrDisplaced
-	ErrNotCleared = gate.ErrNotCleared
+	ErrNoLease      = errors.New("this screen has no lease directory, so it can only be watched")
+	ErrNotHolder    = lease.ErrNotHolder
+	ErrDisplaced    = lease.ErrDisplaced
+	ErrNotCleared   = gate.ErrNotCleared
+	ErrLeaseChanged = gate.ErrLeaseChanged
 )
 
 // The most bytes that a takeover may put in the lease.
@@ -35,7 +36,8 @@ type Lease struct {
 	Since      time.Time
 	Epoch      uint64 // rises at every change
 	Damage     string // why the lease file cannot be used; Human is then true, so the bot is locked out
-
+	// Settling says that a human holds control, and something that the bot sent may still land. Their keys wait meanwhile.
+	Settling bool
 }
 
 // HeldBy reports whether the viewer is the human in control.
@@ -67,14 +69,15 @@ type Takeover struct {
 // Lease reads the lease file now. To be sure that the bot held control throughout
 // some work, call it before and after, and compare the epochs.
 func (s *Screen) Lease() Lease {
-	if s.control.gate == nil {
-		return s.State().Lease // an origin's, if any
+	if s.control.gate != nil { // else it is an origin's, if any
+		s.control.gate.Lease()
 	}
-	return publicLease(s.control.gate.Lease())
+	return s.State().Lease
 }
 
 // TakeOver gives a viewer control, whoever holds it, and returns once that is on disk. For the holder it changes
-// nothing, except that it can make the takeover private. With an error it returns the lease that stands.
+// nothing, except that it can make the takeover private. One that displaces a private takeover is private.
+// With an error it returns the lease that stands.
 func (s *Screen) TakeOver(ctx context.Context, t Takeover) (Lease, error) {
 	switch {
 	case s.control.gate == nil:
@@ -87,17 +90,44 @@ func (s *Screen) TakeOver(ctx context.Context, t Takeover) (Lease, error) {
 		return s.Lease(), fmt.Errorf("%w: the reason is longer than %d bytes", ErrBadInput, maxReason)
 	}
 	l, err := s.control.gate.TakeOver(ctx, lease.Takeover(t))
+	taken := publicLease(l)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.state.Lease.Epoch == l.Epoch {
+		taken = s.state.Lease
+		if err == nil && !t.Automatic {
+			s.fillSeatLocked()
+		}
+	}
+	return taken, err
+}
+
+// Handback is a request to return control to the bot.
+type Handback struct {
+	ViewerID string
+	Name     string  // for the record; at most 200 bytes
+	Epoch    *uint64 // of the lease that it is meant to end; nil for the one that stands
+	Force    bool    // even if someone else holds control, or the screen cannot be cleared
+	// DesktopStopped says that the takeover ends because its desktop has.
+	DesktopStopped bool
+}
+
+// EndTakeover returns control to the bot, once the holder's queued input is delivered and the screen's clipboard is
+// cleared. It fails with [ErrLeaseChanged] if it names another epoch. Unless forced, it fails with [ErrNotHolder] for
+// anyone but the holder, and with [ErrNotCleared] if the screen is connected but not answering. It takes a few seconds
+// at most, and finishes even if ctx ends. If the bot holds, it changes nothing. With an error it returns the lease that stands.
+func (s *Screen) EndTakeover(ctx context.Context, h Handback) (Lease, error) {
+	switch {
+	case s.control.gate == nil:
+		return Lease{}, nil
+	case len(h.Name) > maxName:
+		return s.Lease(), fmt.Errorf("%w: the name is longer than %d bytes", ErrBadInput, maxName)
+	}
+	l, err := s.control.gate.HandBack(ctx, gate.HandBack(h))
 	return publicLease(l), err
 }
 
-// HandBack returns control to the bot, once the holder's queued input is delivered and the screen's clipboard is
-// cleared. Unless forced, it fails with [ErrNotHolder] for anyone but the holder, and with [ErrNotCleared] if the
-// screen is connected but not answering. It takes a few seconds at most, and finishes even if ctx ends.
-// If the bot holds, it changes nothing. With an error it returns the lease that stands.
+// HandBack is [Screen.EndTakeover] for the takeover that stands.
 func (s *Screen) HandBack(ctx context.Context, viewerID string, force bool) (Lease, error) {
-	if s.control.gate == nil {
-		return Lease{}, nil
-	}
-	l, err := s.control.gate.HandBack(ctx, viewerID, force)
-	return publicLease(l), err
+	return s.EndTakeover(ctx, Handback{ViewerID: viewerID, Force: force})
 }

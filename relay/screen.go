@@ -9,11 +9,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image"
 	"io"
 	"log/slog"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/screenrelay/screenrelay/relay/internal/analytics"
 	"github.com/screenrelay/screenrelay/relay/internal/feed"
@@ -45,9 +45,10 @@ type Config struct {
 
 	// LeaseDir holds the lease, which says who controls the screen. Without one it can only be watched.
 	LeaseDir string
-	// OnLease hears of every change of the lease, in order, and during Open of any that stands already. The caller is
-	// nil unless this screen's HandBack made the change. It must be quick, and must not call the screen.
-	OnLease func(lease Lease, handedBackBy *Caller)
+	// OnTransition hears of every change of control, in order. It must be quick, and must neither read nor change the lease.
+	OnTransition func(Transition)
+	// LastLease is the lease of the last transition that an earlier run told of. What has become of it is told during Open.
+	LastLease Lease
 	// DialDisplay connects to the screen's X server, whenever that is needed and not connected. Without it,
 	// characters beyond the US keymap cannot be typed reliably. Its context bounds the dialling alone.
 	DialDisplay func(context.Context) (Display, error)
@@ -62,7 +63,7 @@ type Screen struct {
 	log     *slog.Logger
 	stage   *feed.Stage
 	control control
-	tenure  tenure
+	meter   meter
 	edge    *edge // nil unless Config.Edge
 
 	analyser *analytics.Analyser
@@ -81,6 +82,10 @@ type Screen struct {
 	state    State
 	changed  chan struct{}
 	visitors []visitor
+	tenure   tenure
+	seat     seat
+
+	changedInTheOpen time.Time // the state's ChangedAt for those who may not see
 }
 
 // Open starts relaying. It connects in the background, and again whenever the connection is lost, until Close.
@@ -102,15 +107,17 @@ func Open(config Config) (*Screen, error) {
 	}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.stage = feed.NewStage(feed.Hooks{
-		Watched: s.watch, Current: s.awaitCurrent,
+		Watched: s.watch, Current: s.awaitFirstPicture,
 		Encoded: s.timer(StageEncode), Waited: s.timer(StageLinkWait),
 		Delivered: s.timer(StageDelivery), RoundTrip: s.timer(StageViewerRoundTrip),
 	})
+	s.meter = meter{observer: config.Observer, read: s.readTraffic}
 	s.openControl(config)
 	s.analyser = analytics.New(analysed{s})
 	s.workers.Go(func() { s.analyser.Run(s.ctx) })
 	s.workers.Go(s.redial)
 	s.workers.Go(s.supervise)
+	s.workers.Go(s.liftCurtains)
 	return s, nil
 }
 
@@ -125,12 +132,4 @@ func (s *Screen) Close() error {
 	s.cancel()
 	s.workers.Wait()
 	return nil
-}
-
-// Capture returns a picture that is no older than the call, or ErrUnreachable.
-func (s *Screen) Capture(ctx context.Context) (*image.RGBA, error) {
-	if err := s.confirm(ctx); err != nil {
-		return nil, err
-	}
-	return s.stage.Frame().Image(), nil
 }

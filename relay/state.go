@@ -1,6 +1,10 @@
 package relay
 
-import "time"
+import (
+	"time"
+
+	"github.com/screenrelay/screenrelay/relay/internal/visibility"
+)
 
 // Freshness says whether a screen's picture can be trusted. A still screen is live.
 type Freshness string
@@ -20,17 +24,33 @@ type State struct {
 	Lease         Lease
 	Help          string // see [Screen.ShowHelp]
 
+	// Curtain says that the picture is hidden from whoever asked. Title is then empty, and ChangedAt stands still.
+	Curtain bool
+	// Ended tells how the latest takeover that this screen has seen end did so. Its Kind is 0 before the first.
+	Ended Transition
+
 	Freshness   Freshness
 	ConfirmedAt time.Time // when the server last answered a probe
 	ChangedAt   time.Time // when a pixel last changed
 	Err         error     // why it is offline; nil during the first attempt
 }
 
-// State returns the present state.
-func (s *Screen) State() State {
+// State returns the present state, as any person may know it.
+func (s *Screen) State() State { return s.stateFor(visibility.Anyone) }
+
+// BotState returns the state as the bot may know it, under the lease as its file has it now.
+func (s *Screen) BotState() State {
+	s.Lease()
+	return s.stateFor(visibility.Machine)
+}
+
+// State returns the present state, as this viewer may know it.
+func (v *Viewer) State() State { return v.screen.stateFor(v.feed.Audience()) }
+
+func (s *Screen) stateFor(audience visibility.Audience) State {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.state
+	return s.stateLocked(audience)
 }
 
 // Changed returns a channel that is closed at the next change of State, its two times apart.

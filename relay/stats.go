@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"slices"
 	"time"
 
 	"github.com/screenrelay/screenrelay/internal/picture"
@@ -18,14 +19,17 @@ const (
 	StageInputToFrame                 // a press received, to the next changed frame
 	StageProbe                        // a probe sent to the server, to its answer
 	StageViewerRoundTrip              // a message sent to a viewer, to its acknowledgement
+	stages
 )
 
 // An Observer hears how long things take. It is called from many goroutines, on the hot path.
+// Of a takeover it hears only each stage's mean, at the end, since the rest would tell how the human types.
 type Observer interface {
 	Observe(stage Stage, took time.Duration)
 }
 
-// Stats are a screen's running totals, and the memory that it holds now.
+// Stats are a screen's running totals, and the memory that it holds now. Those that follow the picture stand still
+// during a takeover. Its bytes are added at its end, and its frames, updates and lookups are never counted.
 type Stats struct {
 	Dials         uint64 // attempts to connect to the server
 	Frames        uint64 // in which a pixel really changed
@@ -39,7 +43,7 @@ type Stats struct {
 	CacheHits, CacheMisses map[string]uint64 // by cache
 	MemoryBytes            map[string]int    // by pool
 
-	LeaseChanges    map[string]uint64 // by kind; a takeover that stands at Open counts
+	LeaseChanges    map[string]uint64 // by kind
 	HumanTime       time.Duration     // for which the bot has been locked out, since Open
 	HolderConnected bool              // a human holds control, and is among the viewers
 	Edge            bool              // the lease is an origin's, where the holder connects
@@ -47,15 +51,32 @@ type Stats struct {
 
 // Stats returns the present figures.
 func (s *Screen) Stats() Stats {
-	c := &s.stage.Counters
+	stats := s.meter.report(s.readMemory())
+	stats.Dials, stats.Edge = s.dials.Load(), s.config.Edge
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t := &s.tenure
+	stats.LeaseChanges = map[string]uint64{"takeover": t.takeovers, "handback": t.handbacks, "forced_handback": t.forced}
+	stats.HumanTime = t.heldAt(time.Now())
+	stats.HolderConnected = s.seat.taken != nil || slices.ContainsFunc(s.visitors, func(v visitor) bool { return t.lease.HeldBy(v.id) })
+	return stats
+}
+
+// readMemory may wait for a plan.
+func (s *Screen) readMemory() map[string]int {
 	pieces, plans, shelves := s.stage.CacheBytes()
 	newest, pinned := s.stage.TileBytes()
+	return map[string]int{"frame": newest, "old_tiles": pinned, "pieces": pieces, "plans": plans, "tile_index": shelves}
+}
+
+// readTraffic returns the totals that follow the picture, takeovers included. It takes no lock.
+func (s *Screen) readTraffic() Stats {
+	c := &s.stage.Counters
 	stats := Stats{
-		Dials: s.dials.Load(), Frames: s.frames.Load(), Updates: c.Updates.Load(), SkippedFrames: c.SkippedFrames.Load(),
+		Frames: s.frames.Load(), Updates: c.Updates.Load(), SkippedFrames: c.SkippedFrames.Load(),
 		CodecBytes: map[string]uint64{}, TransportBytes: map[string]uint64{}, RefinementBytes: c.RefinementBytes.Load(),
 		CacheHits:   map[string]uint64{"plan": c.PlanHits.Load(), "piece": c.PieceHits.Load(), "tile": c.RecalledTiles.Load()},
 		CacheMisses: map[string]uint64{"plan": c.PlanMisses.Load(), "piece": c.PieceMisses.Load()},
-		MemoryBytes: map[string]int{"frame": newest, "old_tiles": pinned, "pieces": pieces, "plans": plans, "tile_index": shelves},
 	}
 	for kind := range picture.Kinds {
 		stats.CodecBytes[kind.String()] = c.BytesBy[kind].Load()
@@ -63,15 +84,10 @@ func (s *Screen) Stats() Stats {
 	for transport := range picture.Transports {
 		stats.TransportBytes[transport.String()] = c.BytesOver[transport].Load()
 	}
-	s.addTenure(&stats)
 	return stats
 }
 
-func (s *Screen) observe(stage Stage, took time.Duration) {
-	if s.config.Observer != nil {
-		s.config.Observer.Observe(stage, took)
-	}
-}
+func (s *Screen) observe(stage Stage, took time.Duration) { s.meter.observe(stage, took) }
 
 func (s *Screen) timer(stage Stage) func(time.Duration) {
 	return func(took time.Duration) { s.observe(stage, took) }

@@ -2,10 +2,12 @@ package relay
 
 import (
 	"context"
+	"crypto/rand"
 	"sync"
 
 	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/relay/internal/feed"
+	"github.com/screenrelay/screenrelay/relay/internal/visibility"
 )
 
 // ViewerConfig says who is watching.
@@ -18,14 +20,24 @@ type ViewerConfig struct {
 	MayControl bool
 	// Unattended leaves it out of State.Viewers, since nobody is looking. Others still see its name.
 	Unattended bool
+	// Recorder makes it see what the bot may see: nothing of any takeover.
+	Recorder bool
+
+	// Shared says that several people may connect with this ID, as stock clients on one token do. Each connection is
+	// then a viewer of its own, and when the ID holds control, one of them has it: the last that TookOver. If control was
+	// not taken by connecting, it is the newest at the time of the takeover or, once that has left, the next to come.
+	Shared bool
+	// TookOver says that this connection has just asked for control: see [Takeover.Automatic].
+	TookOver bool
 }
 
 // A Viewer is one connection's place at a screen.
 type Viewer struct {
-	screen *Screen
-	config ViewerConfig
-	feed   *feed.Feed
-	join   int // which of its ID's connections this is
+	screen  *Screen
+	config  ViewerConfig
+	feed    *feed.Feed
+	visitor string // tells it from the rest of the company
+	join    int    // which of its visitor's connections this is
 
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -38,9 +50,19 @@ func (s *Screen) Join(config ViewerConfig) (*Viewer, error) {
 	if s.ctx.Err() != nil {
 		return nil, ErrClosed
 	}
-	v := &Viewer{screen: s, config: config, feed: s.stage.Join(config.ID), input: s.control.join(config)}
+	audience := visibility.Anyone
+	if config.Recorder {
+		audience = visibility.Machine
+	}
+	v := &Viewer{screen: s, config: config, visitor: config.ID, feed: s.stage.Join(config.ID, audience), input: s.control.join(config)}
+	if config.Shared {
+		v.visitor = rand.Text()
+	}
 	v.ctx, v.cancel = context.WithCancel(s.ctx)
-	v.join = s.countViewer(config, 1)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.admitLocked(v)
+	v.join = s.countViewerLocked(v, 1)
 	return v, nil
 }
 
@@ -50,7 +72,11 @@ func (v *Viewer) Leave() {
 		v.cancel()
 		v.input.leave()
 		v.feed.Leave()
-		v.screen.countViewer(v.config, -1)
+		s := v.screen
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.dismissLocked(v)
+		s.countViewerLocked(v, -1)
 	})
 }
 

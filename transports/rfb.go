@@ -2,11 +2,8 @@ package transports
 
 import (
 	"context"
-	"errors"
 	"net"
 	"net/http"
-
-	"github.com/gorilla/websocket"
 
 	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/relay"
@@ -22,30 +19,13 @@ func ServeRFB(ctx context.Context, conn net.Conn, screen *relay.Screen, who rela
 }
 
 // ServeRFBWebSocket is ServeRFB for noVNC. The caller must have checked who is asking, and from which origin.
-// The holder hands back by closing with code 1000 or 1001; no other end of a connection does.
+// However the connection ends, control stays where it was.
 func ServeRFBWebSocket(ctx context.Context, w http.ResponseWriter, r *http.Request, screen *relay.Screen, who relay.ViewerConfig) error {
 	conn, err := socket.Upgrade(w, r)
 	if err != nil {
 		return err
 	}
-	if who.MayControl {
-		handBackOnGoodbye(ctx, conn, screen, who.ID)
-	}
 	return socket.UnlessHungUp(serveStock(ctx, conn, picture.RFBWebSocket, screen, who))
-}
-
-// handBackOnGoodbye acts before the close is echoed, so that a page which reloads finds it done.
-func handBackOnGoodbye(ctx context.Context, conn *socket.WebSocket, screen *relay.Screen, viewerID string) {
-	echo := conn.CloseHandler()
-	conn.SetCloseHandler(func(code int, text string) error {
-		// Some clients answer any close of ours with 1000.
-		if !conn.Ended() && (code == websocket.CloseNormalClosure || code == websocket.CloseGoingAway) {
-			if _, err := screen.HandBack(ctx, viewerID, false); err != nil && !errors.Is(err, relay.ErrNotHolder) {
-				return err
-			}
-		}
-		return echo(code, text)
-	})
 }
 
 func serveStock(ctx context.Context, conn stock.Conn, over picture.Transport, screen *relay.Screen, who relay.ViewerConfig) error {

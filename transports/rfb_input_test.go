@@ -220,31 +220,21 @@ func (h *heldScreen) serveWebSocket(ctx context.Context) (url string, ended <-ch
 	return "ws" + server.URL[len("http"):] + "?viewer=", done
 }
 
-func TestOnlyTheHoldersDeliberateCloseHandsBack(t *testing.T) {
+func TestNoCloseHandsBack(t *testing.T) {
 	t.Parallel()
 	const dropped, shutDown = -1, -2
 	h := startHeldScreen(t)
-	for _, c := range []struct {
-		viewer    string
-		code      int
-		handsBack bool
-	}{
-		{"holder", dropped, false}, {"holder", shutDown, false}, {"holder", websocket.CloseNoStatusReceived, false},
-		{"holder", websocket.CloseInternalServerErr, false}, {"holder", 4000, false}, {"other", websocket.CloseNormalClosure, false},
-		{"holder", websocket.CloseNormalClosure, true}, {"holder", websocket.CloseGoingAway, true},
-	} {
-		_, err := h.screen.TakeOver(t.Context(), relay.Takeover{ViewerID: "holder"})
-		rig.Check(t, err)
+	for _, code := range []int{dropped, shutDown, websocket.CloseNormalClosure, websocket.CloseGoingAway, websocket.CloseNoStatusReceived, 4000} {
 		ctx, cancel := context.WithCancel(t.Context())
 		url, ended := h.serveWebSocket(ctx)
-		ws, _, err := websocket.DefaultDialer.Dial(url+c.viewer, nil)
+		ws, _, err := websocket.DefaultDialer.Dial(url+"holder", nil)
 		rig.Check(t, err)
 		for _, reply := range []string{"RFB 003.008\n", "\x01", "\x01", ""} { // version, security None, ClientInit
 			_, _, err = ws.ReadMessage()
 			rig.Check(t, err)
 			rig.Check(t, ws.WriteMessage(websocket.BinaryMessage, []byte(reply)))
 		}
-		switch c.code {
+		switch code {
 		case dropped:
 			rig.Check(t, ws.Close())
 		case shutDown:
@@ -256,11 +246,11 @@ func TestOnlyTheHoldersDeliberateCloseHandsBack(t *testing.T) {
 				_, _, err = ws.ReadMessage()
 			}
 		default:
-			rig.Check(t, ws.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(c.code, ""), time.Time{}))
+			rig.Check(t, ws.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(code, ""), time.Time{}))
 		}
 		<-ended
-		if h.screen.Lease().Human == c.handsBack {
-			t.Errorf("%+v: the lease is %+v", c, h.screen.Lease())
+		if !h.screen.Lease().Human {
+			t.Fatalf("after close %d the lease is %+v", code, h.screen.Lease())
 		}
 		cancel()
 		_ = ws.Close()

@@ -19,9 +19,9 @@ func takeoverCommand() *cobra.Command {
 	}
 	cmd := &cobra.Command{
 		Use:   "takeover [NAME]",
-		Short: "Give control to the clients of a screen's viewer.sock",
-		Long: `Give control to the VNC clients of a screen's viewer.sock, and lock the bot out
-until "screenrelay handback". NAME defaults to the only screen, or to "default".`,
+		Short: "Give control to a client of a screen's viewer.sock",
+		Long: `Give control to the newest VNC client of a screen's viewer.sock, or to the next to connect,
+and lock the bot out until "screenrelay handback". NAME defaults to the only screen, or to "default".`,
 		Example: `  screenrelay takeover desk --reason 'signing in'
   vncviewer ~/.local/state/screenrelay/screens/desk/viewer.sock`,
 		Args: optionalScreenName,
@@ -75,7 +75,7 @@ func changeControl(route string, request any) func(*cobra.Command, []string) err
 		}
 		holder := "the bot has"
 		if lease.Holder == "human" {
-			holder = "the clients of " + dir.ViewerSocket(name) + " have"
+			holder = "a client of " + dir.ViewerSocket(name) + " has"
 		}
 		_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s: %s control (epoch %d)\n", name, holder, lease.Epoch)
 		return err

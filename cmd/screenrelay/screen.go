@@ -125,7 +125,7 @@ func stopCommand() *cobra.Command {
 				return err
 			}
 			defer lease.Close()
-			if err := m.Stop(cmd.Context(), lease, force); err != nil {
+			if err := m.Stop(cmd.Context(), lease, relay.Handback{Name: "Someone at the command line", Force: force}); err != nil {
 				return err
 			}
 			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s: off\n", m.name)

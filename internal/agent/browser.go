@@ -71,7 +71,7 @@ func (s *session) run(relayed context.Context) error {
 	defer impatient.Stop()
 	lease := s.screen.Lease()
 	// A bot that leaves takes its browser contexts along, unless it has called a person to them.
-	left := relayed.Err() == nil && lease.Epoch == s.epoch && s.screen.Help(lease).Reason == ""
+	left := relayed.Err() == nil && lease.Epoch == s.epoch && s.screen.Help().Reason == ""
 	if !left {
 		s.browser.Close()
 	}

@@ -23,7 +23,7 @@ func marksOf(screen *screens.Screen, lease relay.Lease) activity.Marks {
 // readPast fences an agent. People may read on during a takeover, since it feeds nothing.
 func (c *call) readPast(read func()) error {
 	if c.grant.Role == token.Agent {
-		return c.screen.Fenced(func() error { read(); return nil })
+		return c.screen.Fence(func(uint64) error { read(); return nil })
 	}
 	read()
 	return nil

@@ -19,12 +19,13 @@ type Lease struct {
 	Name       string   `json:"name,omitempty"`
 	Private    bool     `json:"private,omitempty"`
 	Damage     string   `json:"damage,omitempty"`
+	Settling   bool     `json:"settling"`
 }
 
 func leaseOf(l relay.Lease) Lease {
 	told := Lease{
 		Holder: "agent", Since: float64(max(0, l.Since.UnixMilli())) / 1e3, Reason: l.Reason, Epoch: l.Epoch,
-		ViewerHash: nullable(l.ViewerHash), Name: l.Name, Private: l.Private, Damage: l.Damage,
+		ViewerHash: nullable(l.ViewerHash), Name: l.Name, Private: l.Private, Damage: l.Damage, Settling: l.Settling,
 	}
 	if l.Human {
 		told.Holder = "human"
@@ -47,12 +48,14 @@ func takeOver(c *call) error {
 func handBack(c *call) error {
 	var body struct {
 		Viewer string
+		Epoch  *uint64
 		Force  bool
 	}
 	if err := c.readAs(&body.Viewer, &body); err != nil {
 		return err
 	}
-	return c.replyLease(c.screen.HandBackAs(c.r.Context(), c.who(), body.Force))
+	who := c.who()
+	return c.replyLease(c.screen.EndTakeover(c.r.Context(), relay.Handback{ViewerID: who.ID, Name: who.Name, Epoch: body.Epoch, Force: body.Force}))
 }
 
 func (c *call) replyLease(lease relay.Lease, err error) error {
@@ -73,22 +76,22 @@ func leaseProblem(err error) Problem {
 
 // takeOverIfAsked acts on ?takeover=1. A viewer that has lost control to
 // someone else may be reconnecting by itself, so it only watches.
-func takeOverIfAsked(c *call) error {
+func takeOverIfAsked(c *call) (tookOver bool, err error) {
 	asked, err := strconv.ParseBool(cmp.Or(c.r.URL.Query().Get("takeover"), "0"))
 	who := c.who()
 	switch {
 	case err != nil:
-		return badRequest("takeover must be 1 or 0")
+		return false, badRequest("takeover must be 1 or 0")
 	case !asked:
-		return nil
+		return false, nil
 	case c.atEdge():
-		return errEdge
+		return false, errEdge
 	case !who.MayControl:
-		return refuse(http.StatusForbidden, "forbidden", "takeover=1 needs a token of role control, not %s", c.grant.Role)
+		return false, refuse(http.StatusForbidden, "forbidden", "takeover=1 needs a token of role control, not %s", c.grant.Role)
 	}
 	_, err = c.screen.TakeOver(c.r.Context(), relay.Takeover{ViewerID: who.ID, Name: who.Name, Automatic: true})
 	if err != nil && !errors.Is(err, relay.ErrDisplaced) {
-		return leaseProblem(err)
+		return false, leaseProblem(err)
 	}
-	return nil
+	return err == nil, nil
 }

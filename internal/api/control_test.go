@@ -11,8 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gorilla/websocket"
-
 	"github.com/screenrelay/screenrelay/internal/api"
 	"github.com/screenrelay/screenrelay/internal/config"
 	"github.com/screenrelay/screenrelay/internal/rig"
@@ -53,11 +51,9 @@ func TestReconnectDoesNotWinControlBack(t *testing.T) {
 	f.connect(ada).Close()
 	f.connect(ada).Close()
 	wantHolder("Ada", 1)
-	later := f.connect(bob)
+	f.connect(bob)
 	f.connect(ada)
 	wantHolder("Bob", 2)
-	rig.Check(t, later.WriteMessage(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.CloseGoingAway, "")))
-	f.await("the hand-back", func(s state) bool { return s.Lease.Holder == "agent" })
 }
 
 func TestTakeoverThatCannotBeStoredIsRefused(t *testing.T) {

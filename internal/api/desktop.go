@@ -2,6 +2,7 @@ package api
 
 import (
 	"github.com/screenrelay/screenrelay/internal/desktop"
+	"github.com/screenrelay/screenrelay/relay"
 )
 
 func (a *api) start(c *call) error {
@@ -25,7 +26,8 @@ func (a *api) stop(c *call) error {
 	if body.Epoch != nil && *body.Epoch != c.screen.Lease().Epoch {
 		body.Force = false
 	}
-	if err := c.screen.Stop(body.Force); err != nil {
+	who := c.who()
+	if err := c.screen.Stop(relay.Handback{ViewerID: who.ID, Name: who.Name, Force: body.Force}); err != nil {
 		return err
 	}
 	return a.showScreen(c)

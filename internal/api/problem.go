@@ -57,6 +57,7 @@ var causes = []struct {
 	{screens.ErrRemoved, http.StatusServiceUnavailable, "screen_unreachable"},
 	{screens.ErrShutdown, http.StatusServiceUnavailable, "screen_unreachable"},
 	{relay.ErrStaleEpoch, http.StatusConflict, "stale_epoch"},
+	{relay.ErrLeaseChanged, http.StatusConflict, "stale_epoch"},
 	{relay.ErrCannotType, http.StatusUnprocessableEntity, "cannot_type"},
 	{desktop.ErrHeld, http.StatusLocked, "human_has_control"},
 	{desktop.ErrUnmanaged, http.StatusConflict, "not_managed"},

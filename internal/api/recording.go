@@ -18,7 +18,7 @@ func (a *api) recording(c *call) error {
 		return badRequest("fps: %v", err)
 	}
 	if c.screen.State().Width == 0 {
-		if _, err := c.screen.Capture(c.r.Context()); err != nil {
+		if err := c.screen.Confirm(c.r.Context()); err != nil {
 			return fmt.Errorf("there is nothing to record yet: %w", err)
 		}
 	}
@@ -32,7 +32,7 @@ func (a *api) recording(c *call) error {
 	if c.r.Method == http.MethodHead {
 		return nil
 	}
-	a.connect(c, func(ctx context.Context, w http.ResponseWriter, _ *http.Request, screen *relay.Screen, _ relay.ViewerConfig) error {
+	a.connect(c, c.who(), func(ctx context.Context, w http.ResponseWriter, _ *http.Request, screen *relay.Screen, _ relay.ViewerConfig) error {
 		return recording.Record(ctx, screen, flushed{w}, rate)
 	})
 	return nil

@@ -18,6 +18,7 @@ type state struct {
 	Name      string    `json:"name"`
 	Instance  string    `json:"instance"`
 	Title     string    `json:"title"`
+	Curtain   bool      `json:"curtain,omitempty"`
 	Width     int       `json:"width"`
 	Height    int       `json:"height"`
 	Viewers   int       `json:"viewers"`
@@ -58,17 +59,13 @@ func timestamp(t time.Time) nullable {
 func (a *api) stateOf(screen *screens.Screen, g token.Grant) state {
 	s := screen.State()
 	if g.Role == token.Agent {
-		s.Lease = screen.Lease() // from the file, which another process may just have changed
-	}
-	// When pixels change tells the rhythm of typing.
-	if s.Lease.Private || (s.Lease.Human && g.Role == token.Agent) {
-		s.Title, s.ChangedAt = "", screen.ChangedBefore(s.Lease)
+		s = screen.BotState()
 	}
 	told := state{
-		Name: screen.Name(), Instance: a.Instance, Title: s.Title, Width: s.Width, Height: s.Height, Viewers: s.Viewers,
+		Name: screen.Name(), Instance: a.Instance, Title: s.Title, Curtain: s.Curtain, Width: s.Width, Height: s.Height, Viewers: s.Viewers,
 		Freshness: freshness{State: s.Freshness, ConfirmedAt: timestamp(s.ConfirmedAt), ChangedAt: timestamp(s.ChangedAt)},
 		Lease:     leaseOf(s.Lease),
-		Help:      helpOf(screen.Help(s.Lease)), Run: runOf(screen.Run()),
+		Help:      helpOf(screen.Help()), Run: runOf(screen.Run()),
 	}
 	told.Activity = marksOf(screen, s.Lease)
 	if screen.Desktop != nil {

@@ -29,7 +29,7 @@ func (a *api) view(c *call) error {
 		return err
 	}
 	defer leave()
-	a.connect(c, a.WebRTC.ServeBuiltin)
+	a.connect(c, c.who(), a.WebRTC.ServeBuiltin)
 	return nil
 }
 
@@ -39,10 +39,12 @@ func (a *api) rfb(c *call) error {
 		return err
 	}
 	defer leave()
-	if err := takeOverIfAsked(c); err != nil {
+	who := c.who()
+	who.Shared = c.viewer == "" // a token alone does not tell two people apart
+	if who.TookOver, err = takeOverIfAsked(c); err != nil {
 		return err
 	}
-	a.connect(c, transports.ServeRFBWebSocket)
+	a.connect(c, who, transports.ServeRFBWebSocket)
 	return nil
 }
 
@@ -63,9 +65,8 @@ func requireWebSocket(c *call) error {
 }
 
 // connect serves a viewer until it leaves, or its token, its screen or the relay ends.
-func (a *api) connect(c *call, serve transport) {
+func (a *api) connect(c *call, who relay.ViewerConfig, serve transport) {
 	ctx, cancel := c.screen.While(c.r.Context())
 	defer cancel()
-	who := c.who()
 	c.screen.LogDeparture(ctx, who, serve(ctx, c.w, c.r, c.screen.Screen, who))
 }

@@ -17,7 +17,7 @@ func TestTheLogKeepsItsNewestEntriesWithinItsLimit(t *testing.T) {
 	for range 100 { // 21 MB
 		for i := range batch {
 			epoch++
-			batch[i] = entry{Event: eventTakeover, Epoch: epoch, tenure: tenure{Reason: strings.Repeat("x", maxText)}}
+			batch[i] = entry{Event: "takeover", Epoch: epoch, tenure: tenure{Reason: strings.Repeat("x", maxText)}}
 		}
 		rig.Check(t, appendEntries(path, batch))
 	}
@@ -41,7 +41,7 @@ func TestALogFromBeforeTheLimitStaysWhole(t *testing.T) {
 	if name := Open(path, "desk").last.Name; name != "Ada" {
 		t.Errorf("the open takeover is that of %q", name)
 	}
-	rig.Check(t, appendEntries(path, []entry{{Event: eventEnd, Epoch: 2}}))
+	rig.Check(t, appendEntries(path, []entry{{Event: "end", Epoch: 2}}))
 	if kept, _ := os.ReadFile(filepath.Join(dir, "audit.previous.jsonl")); !bytes.Equal(kept, old) || lastEntry(path).Epoch != 2 {
 		t.Errorf("%d of %d bytes were kept, and the log ends with %+v", len(kept), len(old), lastEntry(path))
 	}

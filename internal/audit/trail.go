@@ -7,13 +7,9 @@ import (
 	"github.com/screenrelay/screenrelay/relay"
 )
 
-const (
-	eventTakeover = "takeover"
-	eventPrivate  = "made_private"
-	eventLockout  = "lockout"
-	eventEnd      = "end"
-	eventUnseen   = "unseen"
-)
+var events = map[relay.TransitionKind]string{
+	relay.Taken: "takeover", relay.MadePrivate: "made_private", relay.LockedOut: "lockout", relay.Ended: "end", relay.Unseen: "unseen",
+}
 
 // entry is one line. docs/recordings.md describes it.
 type entry struct {
@@ -45,69 +41,36 @@ type Trail struct {
 	last         entry
 }
 
-// Open continues the log at path, which need not exist. So a restart repeats nothing, and what changed
-// while no relay ran is noted with the first lease.
+// Open continues the log at path, which need not exist.
 func Open(path, screen string) *Trail {
 	return &Trail{path: path, screen: screen, last: lastEntry(path)}
 }
 
-// Note logs what a new lease means. by is nil unless it is a hand-back that this relay made.
-func (t *Trail) Note(lease relay.Lease, by *relay.Caller) error {
-	now := time.Now()
-	var entries []entry
-	add := func(e entry) {
-		e.Time, e.Screen, e.Epoch = stamp(now), t.screen, lease.Epoch
-		entries, t.last = append(entries, e), e
+// LastLease is the lease that the log's last line leaves standing. Given it, a relay that restarts repeats nothing,
+// and tells what changed while none ran.
+func (t *Trail) LastLease() relay.Lease {
+	e := t.last
+	if e.Event == "" || e.Event == events[relay.Ended] || e.Event == events[relay.Unseen] {
+		return relay.Lease{Epoch: e.Epoch}
 	}
-	open, isOpen := t.last.tenure, t.last.Event != "" && t.last.Event != eventEnd && t.last.Event != eventUnseen
-	next := tenureOf(lease)
-	if isOpen && lease.Human && next.ViewerHash == open.ViewerHash && next.Damage == open.Damage && (next.Since.IsZero() || next.Since.Equal(open.Since)) {
-		if next.Private && !open.Private {
-			add(entry{Event: eventPrivate, tenure: next})
-		}
-		return appendEntries(t.path, entries)
+	return relay.Lease{
+		Human: true, Epoch: e.Epoch, Name: e.Name, ViewerHash: e.ViewerHash, Reason: e.Reason, Private: e.Private, Since: e.Since, Damage: e.Damage,
 	}
-	if isOpen {
-		add(ending(open, lease, by, now))
-	} else if t.last.Event != "" && !lease.Human && lease.Epoch > t.last.Epoch+1 {
-		add(entry{Event: eventUnseen})
-	}
-	if next.Since.IsZero() {
-		next.Since = stamp(now)
-	}
-	if lease.Damage != "" {
-		add(entry{Event: eventLockout, tenure: next})
-	} else if lease.Human {
-		add(entry{Event: eventTakeover, tenure: next})
-	}
-	return appendEntries(t.path, entries)
 }
 
-func tenureOf(l relay.Lease) tenure {
-	return tenure{Name: clip(l.Name), ViewerHash: l.ViewerHash, Reason: clip(l.Reason), Private: l.Private, Since: stamp(l.Since), Damage: clip(l.Damage)}
-}
-
-func ending(open tenure, lease relay.Lease, by *relay.Caller, now time.Time) entry {
-	ended := now
-	if lease.Since.After(open.Since) && lease.Since.Before(now) {
-		ended = lease.Since // it may have been while no relay ran
+// Note logs a transition.
+func (t *Trail) Note(change relay.Transition) error {
+	if change.Kind == relay.Unseen && t.last.Event == "" {
+		return nil // nothing is missing from a log that has yet to begin
 	}
-	e := entry{Event: eventEnd, tenure: open, Seconds: float64(max(0, ended.Sub(open.Since).Milliseconds())) / 1e3}
-	switch {
-	case lease.Damage != "":
-		e.How = "lease_damaged"
-	case lease.Human && lease.ViewerHash != open.ViewerHash:
-		e.How, e.ByName, e.ByHash = "displaced", clip(lease.Name), lease.ViewerHash
-	case by == nil:
-		e.How = "external"
-	case by.ViewerHash == "": // no viewer asked
-		e.How = "desktop_stopped"
-	case by.ViewerHash == open.ViewerHash:
-		e.How = "handed_back"
-	default:
-		e.How, e.ByName, e.ByHash = "forced", by.Name, by.ViewerHash
+	l := change.Takeover
+	t.last = entry{
+		Time: stamp(time.Now()), Screen: t.screen, Event: events[change.Kind], Epoch: change.Lease.Epoch,
+		tenure:  tenure{Name: clip(l.Name), ViewerHash: l.ViewerHash, Reason: clip(l.Reason), Private: l.Private, Since: stamp(l.Since), Damage: clip(l.Damage)},
+		Seconds: float64(change.Held.Round(time.Millisecond).Milliseconds()) / 1e3, How: string(change.How),
+		ByName: clip(change.By.Name), ByHash: change.By.ViewerHash,
 	}
-	return e
+	return appendEntries(t.path, []entry{t.last})
 }
 
 // stamp drops a time that JSON cannot hold, as another program's lease may have.

@@ -1,8 +1,11 @@
 package audit
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -28,8 +31,8 @@ func TestTheLogTellsTheStory(t *testing.T) {
 			nowhere, err := transports.ParseSource("unix:" + filepath.Join(dir, "none.sock"))
 			rig.Check(t, err)
 			screen, err = relay.Open(relay.Config{Dial: nowhere.Dial, LeaseDir: dir, Logger: slog.New(slog.DiscardHandler),
-				OnLease: func(lease relay.Lease, by *relay.Caller) {
-					if err := trail.Note(lease, by); err != nil {
+				LastLease: trail.LastLease(), OnTransition: func(change relay.Transition) {
+					if err := trail.Note(change); err != nil {
 						t.Error(err)
 					}
 				}})
@@ -56,15 +59,18 @@ func TestTheLogTellsTheStory(t *testing.T) {
 		check(screen.HandBack(t.Context(), "secret of Ada", false))
 		takeOver("Ada", "", false)
 		takeOver("Bo", "", false)
-		_, err := screen.Join(relay.ViewerConfig{ID: "secret of Cy", Name: "Cy"})
-		rig.Check(t, err)
-		check(screen.HandBack(t.Context(), "secret of Cy", true))
+		check(screen.EndTakeover(t.Context(), relay.Handback{ViewerID: "secret of Cy", Name: "Cy", Force: true}))
 		write(`{"holder": "human", "viewer_id": "secret of Hermes", "reason": "captcha", "epoch": 7}`)
 		write(`{"holder": "agent", "epoch": 8}`)
 		write(`{"holder": "agent", "epoch": 10}`)
 		takeOver("Bo", "", false)
 		write(`{"hold`)
-		check(screen.HandBack(t.Context(), "", true))
+		// Another process stops the desktop, as the command does.
+		command, err := relay.Open(relay.Config{LeaseDir: dir, Logger: slog.New(slog.DiscardHandler),
+			Dial: func(context.Context) (io.ReadWriteCloser, error) { return nil, errors.ErrUnsupported }})
+		rig.Check(t, err)
+		check(command.EndTakeover(t.Context(), relay.Handback{Name: "Di", Force: true, DesktopStopped: true}))
+		command.Close()
 		takeOver("Ada", "", false)
 		screen.Close()
 		stopped = true
@@ -79,7 +85,7 @@ func TestTheLogTellsTheStory(t *testing.T) {
 			"takeover Ada 2FA {\"event\": \"end\"} 0", "made_private Ada 2FA {\"event\": \"end\"} 0", "end Ada 2FA {\"event\": \"end\"} 4 handed_back",
 			"takeover Ada 0", "end Ada 2 displaced Bo", "takeover Bo 0", "end Bo 2 forced Cy",
 			"takeover captcha 0", "end captcha 2 external", "unseen 0",
-			"takeover Bo 0", "end Bo 2 lease_damaged", "lockout 0", "end 2 desktop_stopped",
+			"takeover Bo 0", "end Bo 2 lease_damaged", "lockout 0", "end 2 desktop_stopped Di",
 			"takeover Ada 0", "torn", "end Ada 3 external",
 		}
 		data, err = os.ReadFile(path)

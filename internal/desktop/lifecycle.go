@@ -24,7 +24,7 @@ var ErrHeld = errors.New("a human has control of the screen; wait for the hand-b
 // Lease is the part of a relay.Screen that a stop needs.
 type Lease interface {
 	Lease() relay.Lease
-	HandBack(ctx context.Context, viewerID string, force bool) (relay.Lease, error)
+	EndTakeover(context.Context, relay.Handback) (relay.Lease, error)
 }
 
 // exclusively does work while no other process or goroutine starts, stops or installs the desktop.
@@ -130,10 +130,11 @@ func (d *Desktop) StartForUse(ctx context.Context) error {
 	})
 }
 
-// Stop ends the desktop and all that runs on it. While a human holds control it fails with ErrHeld, unless forced.
-func (d *Desktop) Stop(ctx context.Context, lease Lease, force bool) error {
+// Stop ends the desktop and all that runs on it. While a human holds control it fails with ErrHeld,
+// unless by forces it, which then ends the takeover.
+func (d *Desktop) Stop(ctx context.Context, lease Lease, by relay.Handback) error {
 	return d.exclusively(ctx, workPatience, func(ctx context.Context) error {
-		if lease.Lease().Human && !force {
+		if lease.Lease().Human && !by.Force {
 			return ErrHeld
 		}
 		d.begin(Stopping)
@@ -143,10 +144,11 @@ func (d *Desktop) Stop(ctx context.Context, lease Lease, force bool) error {
 			return refuse(failure.Code, "%s; the desktop may still show what the human left, so the bot stays locked out; "+
 				"with a relay running, `screenrelay handback %s --force` lets it in", failure.Message, d.name)
 		}
-		if err != nil || !force {
+		if err != nil || !by.Force {
 			return err
 		}
-		_, err = lease.HandBack(ctx, "", true) // only now, when the bot can no longer see what the human left
+		by.DesktopStopped = true
+		_, err = lease.EndTakeover(ctx, by) // only now, when the bot can no longer see what the human left
 		return err
 	})
 }

@@ -15,8 +15,7 @@ type Options struct {
 	DimStale  bool // it cannot tell that a picture is old, so it gets that picture dimmed
 	OnRequest bool // it asks for each update, so each brings the whole change, whatever the link
 
-	Notice string // if set, it is shown this line and nothing of the screen
-	Cache  string // names its tile cache, if it has one; a reconnect that names it again finds it as it was
+	Cache string // names its tile cache, if it has one; a reconnect that names it again finds it as it was
 }
 
 // An Update is the next thing for a viewer: one of these fields, or a Patch with a Recall.

@@ -19,9 +19,6 @@ const (
 	heartbeat = time.Second
 	// quality is that of noVNC's default level, so that the two share what is encoded.
 	quality = 79
-
-	humanNotice       = "Not recorded: a person has control"
-	unreachableNotice = "Not recorded: the screen is unreachable"
 )
 
 // stillness is an update that changes nothing.
@@ -34,7 +31,7 @@ func Record(ctx context.Context, screen *relay.Screen, out io.Writer, rate int) 
 }
 
 func record(ctx context.Context, screen *relay.Screen, out io.Writer, rate int, who relay.ViewerConfig) error {
-	who.ID, who.Name = "recorder:"+rand.Text(), "Recorder"
+	who.ID, who.Name, who.Recorder = "recorder:"+rand.Text(), "Recorder", true
 	if err := awaitSize(ctx, screen); err != nil {
 		return err
 	}
@@ -73,23 +70,10 @@ type recorder struct {
 	size   image.Point // as last written
 }
 
-// recordTurn records until control changes hands. The screen's pixels are written only if they were read between
-// two readings of the lease file that both give the bot the same epoch, whichever process may have changed it.
+// recordTurn records until control changes hands. Another process may change the lease, so its file is read after
+// each update is made, and one that was made under the wrong lease is not written.
 func (r *recorder) recordTurn(ctx context.Context) error {
-	lease := r.screen.Lease()
-	sameTurn := func() bool { return r.screen.Lease().Epoch == lease.Epoch }
-	if lease.Human {
-		return r.follow(ctx, humanNotice, sameTurn)
-	}
-	// Until this returns, the relay's newest frame may be one of the takeover that has just ended.
-	if _, err := r.screen.Capture(ctx); err != nil {
-		return r.follow(ctx, unreachableNotice, func() bool { return sameTurn() && r.screen.State().Freshness != relay.Live })
-	}
-	return r.follow(ctx, "", sameTurn)
-}
-
-// follow writes the screen, or a notice in its place, for as long as allowed holds once each update is made.
-func (r *recorder) follow(ctx context.Context, notice string, allowed func() bool) error {
+	epoch := r.screen.Lease().Epoch
 	viewer, err := r.screen.Join(r.who)
 	if err != nil {
 		return err
@@ -98,13 +82,13 @@ func (r *recorder) follow(ctx context.Context, notice string, allowed func() boo
 	ctx = viewer.Context(ctx)
 	feed := viewer.Feed()
 	size, _ := feed.Greet(ctx)
-	feed.Configure(picture.Options{Profile: picture.Profile{Quality: quality}, DimStale: true, OnRequest: true, Notice: notice})
+	feed.Configure(picture.Options{Profile: picture.Profile{Quality: quality}, DimStale: true, OnRequest: true})
 
 	beat := time.NewTicker(heartbeat)
 	defer beat.Stop()
 	for ctx.Err() == nil {
 		update, more := feed.Next()
-		if !allowed() {
+		if r.screen.Lease().Epoch != epoch {
 			return nil
 		}
 		switch {

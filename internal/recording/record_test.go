@@ -129,8 +129,7 @@ func TestNoPixelOfATakeoverIsRecordedFromXvnc(t *testing.T) {
 			writeLease(t, dir, "human", 10*round)
 		}
 		x.Fill(x.Bounds(), secret)
-		_, err := screen.Capture(t.Context()) // the relay has it now
-		rig.Check(t, err)
+		rig.Check(t, screen.Confirm(t.Context())) // the relay has it now
 		x.Fill(x.Bounds(), 0x00FF00)
 		writeLease(t, dir, "agent", 10*round+5)
 	}

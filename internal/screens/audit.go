@@ -1,37 +1,21 @@
 package screens
 
 import (
-	"context"
 	"log/slog"
 	"path/filepath"
-	"sync/atomic"
 
 	"github.com/screenrelay/screenrelay/internal/audit"
 	"github.com/screenrelay/screenrelay/relay"
 )
 
-// auditor feeds a screen's audit log.
-type auditor struct {
-	trail *audit.Trail
-	log   *slog.Logger
-	asker atomic.Pointer[relay.Caller] // the last to hand back over HTTP, who need not be a viewer
-}
-
-func (s *Set) newAuditor(screen string) *auditor {
-	return &auditor{trail: audit.Open(filepath.Join(s.Dir.Screen(screen), "audit.jsonl"), screen), log: s.Log.With("screen", screen)}
-}
-
-func (a *auditor) note(lease relay.Lease, by *relay.Caller) {
-	if asker := a.asker.Load(); asker != nil && by != nil && asker.ViewerHash == by.ViewerHash {
-		by = asker
+// followControl has the screen's transitions written to its audit log, and told to its help desk.
+func (s *Set) followControl(settings *relay.Config, help *helpDesk, log *slog.Logger) {
+	trail := audit.Open(filepath.Join(s.Dir.Screen(settings.Name), "audit.jsonl"), settings.Name)
+	settings.LastLease = trail.LastLease()
+	settings.OnTransition = func(change relay.Transition) {
+		if err := trail.Note(change); err != nil {
+			log.Error("a change of control is missing from the audit log", "epoch", change.Lease.Epoch, "holder", change.Takeover.Name, "err", err)
+		}
+		help.follow(change)
 	}
-	if err := a.trail.Note(lease, by); err != nil {
-		a.log.Error("a change of control is missing from the audit log", "epoch", lease.Epoch, "holder", lease.Name, "err", err)
-	}
-}
-
-// HandBackAs is HandBack with a name for the audit log.
-func (s *Screen) HandBackAs(ctx context.Context, who relay.ViewerConfig, force bool) (relay.Lease, error) {
-	s.auditor.asker.Store(&relay.Caller{Name: who.Name, ViewerHash: relay.ViewerHash(who.ID)})
-	return s.HandBack(ctx, who.ID, force)
 }

@@ -17,6 +17,9 @@ import (
 // ErrCaptureRequired refuses actions that could only be aimed by a picture from before a takeover.
 var ErrCaptureRequired = errors.New("a human has had control since the last capture; capture the screen again before acting")
 
+// ErrHumanHasControl is the fence's refusal.
+var ErrHumanHasControl = relay.ErrHumanHasControl
+
 // runGap is the pause after which actions that name no run begin a new one.
 const runGap = 2 * time.Minute
 
@@ -49,9 +52,8 @@ func (s *Screen) openBot() {
 	for _, reason := range refusalReasons {
 		s.bot.refused[reason] = refused.WithLabelValues(reason)
 	}
-	s.loadHelp()
 	series.NewGaugeFunc(prometheus.GaugeOpts{Name: "help_pending", Help: "1 while the agent has asked for help and nobody has taken over."}, func() float64 {
-		if lease := s.State().Lease; !lease.Human && s.Help(lease).Reason != "" {
+		if state := s.State(); !state.Lease.Human && state.Help != "" {
 			return 1
 		}
 		return 0
@@ -61,7 +63,7 @@ func (s *Screen) openBot() {
 // BotCall runs one of the bot's tools behind the fence, on a desktop that is ready for use. named is the epoch that
 // the caller expects, if any. work's context ends when control changes. After an error, discard what work produced.
 func (s *Screen) BotCall(ctx context.Context, named *uint64, work func(ctx context.Context, epoch uint64) error) error {
-	return s.fencedAt(func(epoch uint64) error {
+	return s.Fence(func(epoch uint64) error {
 		if named != nil && *named != epoch {
 			return fmt.Errorf("%w: the call names epoch %d and the lease is at %d; capture the screen again", relay.ErrStaleEpoch, *named, epoch)
 		}

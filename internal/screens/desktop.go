@@ -167,10 +167,10 @@ func (s *Screen) startWith(ctx context.Context, start func(context.Context) erro
 	}
 }
 
-// Stop stops the screen's desktop. While a human holds control it is refused, unless forced.
-func (s *Screen) Stop(force bool) error {
+// Stop stops the screen's desktop. While a human holds control it is refused, unless by forces it.
+func (s *Screen) Stop(by relay.Handback) error {
 	if s.Desktop == nil {
 		return desktop.ErrUnmanaged
 	}
-	return s.Desktop.Stop(s.served, s, force)
+	return s.Desktop.Stop(s.served, s, by)
 }

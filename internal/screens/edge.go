@@ -22,8 +22,8 @@ func (s *Screen) IsEdge() bool { return s.origin != nil }
 func (s *Screen) followOrigin() {
 	s.origin.Follow(s.served, func(news edge.News) {
 		s.ReportOrigin(news.OriginReport)
-		if shown := s.Help(news.Lease); shown.Reason != news.HelpReason || !shown.AskedAt.Equal(news.HelpAskedAt) {
-			s.setHelp(Help{Reason: news.HelpReason, AskedAt: news.HelpAskedAt, Epoch: news.Lease.Epoch})
+		if shown := s.Help(); shown.Reason != news.HelpReason || !shown.AskedAt.Equal(news.HelpAskedAt) {
+			s.help.set(Help{Reason: news.HelpReason, AskedAt: news.HelpAskedAt, Epoch: news.Lease.Epoch})
 		}
 	})
 }

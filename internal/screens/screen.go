@@ -50,13 +50,11 @@ type Screen struct {
 	stop    context.CancelCauseFunc
 	workers sync.WaitGroup
 
-	auditor    *auditor
 	departures *prometheus.CounterVec
 
 	thumbnail thumbnailCache
-	frozen    frozenTime
 	bot       bot
-	help      helpDesk
+	help      *helpDesk
 	browser   browserFence
 }
 
@@ -80,14 +78,16 @@ func (s *Set) open(spec Spec) (*Screen, error) {
 	if err != nil {
 		return nil, err
 	}
-	auditor := s.newAuditor(spec.Name)
-	settings.OnLease = auditor.note
+	log := s.Log.With("screen", spec.Name)
+	help := s.openHelpDesk(spec.Name, log)
+	s.followControl(&settings, help, log)
 	relayed, err := s.Metrics.Open(settings)
 	if err != nil {
 		return nil, errors.Join(err, socket.Close())
 	}
-	screen := &Screen{Screen: relayed, Log: s.Log.With("screen", spec.Name), Desktop: own, spec: spec, origin: origin, set: s}
-	screen.auditor, screen.departures = auditor, newDepartures(s.Metrics.Registerer(relayed))
+	screen := &Screen{Screen: relayed, Log: log, Desktop: own, spec: spec, origin: origin, set: s, help: help}
+	help.showWith(relayed.ShowHelp)
+	screen.departures = newDepartures(s.Metrics.Registerer(relayed))
 	screen.served, screen.stop = context.WithCancelCause(context.Background())
 	screen.openBot()
 	screen.openBrowser()
@@ -147,11 +147,6 @@ func (s *Screen) forwardChanges() {
 		case <-s.served.Done():
 		case <-changed:
 			changed = s.Changed() // before announcing, so that no change falls between
-			if lease := s.State().Lease; lease.Human {
-				s.ChangedBefore(lease) // note it before the human changes anything
-			} else {
-				s.Help(lease) // which a hand-back ends, even if nobody is looking
-			}
 			s.set.announce()
 		}
 	}

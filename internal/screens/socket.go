@@ -12,10 +12,10 @@ import (
 )
 
 // SocketGrant is what all clients of a viewer.sock share, as if they bore one
-// token. A token issued from it takes over and hands back for them.
+// token. A token issued from it takes over for one of them, and hands back.
 var SocketGrant = token.Grant{ID: "viewer.sock", Role: token.Control, Name: "Local viewer"}
 
-var socketViewer = relay.ViewerConfig{ID: SocketGrant.ViewerID(""), Name: SocketGrant.Name, MayControl: true}
+var socketViewer = relay.ViewerConfig{ID: SocketGrant.ViewerID(""), Name: SocketGrant.Name, MayControl: true, Shared: true}
 
 func (s *Screen) serveSocket(socket net.Listener) {
 	s.workers.Go(func() {

@@ -33,8 +33,8 @@ func (s *Screen) Thumbnail(ctx context.Context) (thumbnail Thumbnail, err error)
 	cache := &s.thumbnail
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
-	var picture *image.RGBA
-	if err := s.Fenced(func() error { picture, err = s.Capture(ctx); return err }); err != nil {
+	picture, err := s.Capture(ctx)
+	if err != nil {
 		return Thumbnail{}, err
 	}
 	if tag := fmt.Sprintf("%d-%x", picture.Rect.Dx(), xxh3.Hash128(picture.Pix).Bytes()); tag != cache.last.Tag {

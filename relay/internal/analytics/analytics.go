@@ -16,12 +16,18 @@ const lookEvery = 500 * time.Millisecond
 
 // Source is the screen under analysis.
 type Source interface {
-	// Newest returns the newest frame, how many there have been, and whether the screen is live.
-	Newest() (f *frame.Frame, frames uint64, live bool)
-	// Confirm returns once the newest frame is no older than the call.
+	// Newest returns the newest frame, under the lease as its file has it now.
+	Newest() Glimpse
+	// Confirm returns once the newest frame is no older than the call, and so shows no takeover that ended before it.
 	Confirm(context.Context) error
-	// Turn reads the lease now.
-	Turn() (epoch uint64, human bool)
+}
+
+// A Glimpse is a screen at one moment.
+type Glimpse struct {
+	Frame  *frame.Frame
+	Frames uint64 // how many there have been
+	Epoch  uint64
+	Paused string // why the frame must not be analysed, if so: activity.Takeover or activity.Unreachable
 }
 
 // An Analyser follows one screen. It is safe for concurrent use.
@@ -32,7 +38,7 @@ type Analyser struct {
 
 	mu      sync.Mutex
 	tracker tracker
-	epoch   uint64 // in which the frame was last confirmed, so that none since is from an earlier takeover
+	epoch   uint64 // at the last look
 	frames  uint64
 }
 
@@ -48,11 +54,6 @@ func (a *Analyser) Run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-tick:
-		}
-		if epoch, handedBack := a.look(false); handedBack && a.source.Confirm(ctx) == nil {
-			a.mu.Lock()
-			a.epoch = epoch
-			a.mu.Unlock()
 			a.look(false)
 		}
 	}
@@ -61,32 +62,23 @@ func (a *Analyser) Run(ctx context.Context) {
 // NoteAction is told just before the bot does something that should change the picture.
 func (a *Analyser) NoteAction() { a.look(true) }
 
-// look reports whether the frame must first be confirmed in a new epoch.
-func (a *Analyser) look(acting bool) (epoch uint64, handedBack bool) {
+func (a *Analyser) look(acting bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	now, t := time.Now(), &a.tracker
-	f, frames, live := a.source.Newest()
-	epoch, human := a.source.Turn() // after the frame, so that it covers it
-	switch {
-	case human:
-		t.pause(activity.Takeover, now)
-	case !live:
-		t.pause(activity.Unreachable, now)
-	case epoch != a.epoch:
-		if t.last != nil { // or it is paused already, as at a start long after the last takeover
-			t.pause(activity.Takeover, now)
-		}
-		handedBack = true
-	default:
-		t.look(f, max(1, int(frames-a.frames)), now)
+	now, t, seen := time.Now(), &a.tracker, a.source.Newest()
+	if seen.Epoch != a.epoch && t.last != nil {
+		t.pause(activity.Takeover, now) // even one that fell between two looks, or its changes would count as the bot's
+	}
+	if seen.Paused != "" {
+		t.pause(seen.Paused, now)
+	} else {
+		t.look(seen.Frame, max(1, int(seen.Frames-a.frames)), now)
 		if acting {
 			t.acted(now)
 		}
 	}
-	a.frames = frames
+	a.epoch, a.frames = seen.Epoch, seen.Frames
 	t.totals.Spent += time.Since(now)
-	return epoch, handedBack
 }
 
 // Marks returns the present verdicts.
@@ -115,8 +107,7 @@ func (a *Analyser) Heatmap() activity.Heatmap {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.tracker.heat.cells == nil {
-		f, _, _ := a.source.Newest()
-		a.tracker.heat = newHeat(f.Size)
+		a.tracker.heat = newHeat(a.source.Newest().Frame.Size)
 	}
 	return a.tracker.heat.picture(time.Now())
 }
@@ -126,11 +117,11 @@ func (a *Analyser) current(ctx context.Context, epoch uint64) (*frame.Frame, err
 	if err := a.source.Confirm(ctx); err != nil {
 		return nil, err
 	}
-	f, _, _ := a.source.Newest()
-	if now, human := a.source.Turn(); human || now != epoch {
+	seen := a.source.Newest()
+	if seen.Paused == activity.Takeover || seen.Epoch != epoch {
 		return nil, activity.ErrTakenOver
 	}
-	return f, nil
+	return seen.Frame, nil
 }
 
 // learned returns a copy of what is known of the screen's clocks and spinners.

@@ -23,6 +23,8 @@ type desk struct {
 	canvas *frame.Builder
 	read   *frame.Frame
 	epoch  uint64 // a human holds the odd ones
+
+	confirmed uint64 // the epoch of read
 }
 
 func onDesk(t *testing.T, test func(*testing.T, *desk)) {
@@ -37,19 +39,19 @@ func onDesk(t *testing.T, test func(*testing.T, *desk)) {
 
 func (d *desk) locked(do func()) { d.mu.Lock(); defer d.mu.Unlock(); do() }
 
-func (d *desk) Newest() (f *frame.Frame, frames uint64, live bool) {
-	d.locked(func() { f = d.read })
-	return f, 0, true
+func (d *desk) Newest() (seen Glimpse) {
+	d.locked(func() {
+		seen = Glimpse{Frame: d.read, Epoch: d.epoch}
+		if d.epoch%2 == 1 || d.confirmed != d.epoch {
+			seen.Paused = activity.Takeover
+		}
+	})
+	return seen
 }
 
 func (d *desk) Confirm(context.Context) error {
-	d.locked(func() { d.read = d.canvas.Commit() })
+	d.locked(func() { d.read, d.confirmed = d.canvas.Commit(), d.epoch })
 	return nil
-}
-
-func (d *desk) Turn() (epoch uint64, human bool) {
-	d.locked(func() { epoch = d.epoch })
-	return epoch, epoch%2 == 1
 }
 
 func (d *desk) fill(r image.Rectangle, colour uint32) { d.locked(func() { d.canvas.Fill(r, colour) }) }
@@ -81,7 +83,7 @@ func TestATakeoverFeedsNothing(t *testing.T) {
 
 func TestAStartAfterATakeoverShowsNone(t *testing.T) {
 	onDesk(t, func(t *testing.T, d *desk) {
-		d.locked(func() { d.epoch = 2 })
+		d.locked(func() { d.epoch, d.confirmed = 2, 2 })
 		restarted := New(d)
 		go restarted.Run(t.Context())
 		time.Sleep(time.Second)

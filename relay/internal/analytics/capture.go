@@ -107,7 +107,7 @@ func (c *captures) find(id string) (sketch, error) {
 
 // Capture returns a picture no older than the call, and an id by which to compare later ones with it.
 func (a *Analyser) Capture(ctx context.Context) (picture *image.RGBA, id string, err error) {
-	epoch, _ := a.source.Turn()
+	epoch := a.source.Newest().Epoch
 	f, err := a.current(ctx, epoch)
 	if err != nil {
 		return nil, "", err
@@ -121,7 +121,7 @@ func (a *Analyser) ChangesSince(ctx context.Context, id string) (activity.Change
 	if err != nil {
 		return activity.Changes{}, err
 	}
-	epoch, _ := a.source.Turn()
+	epoch := a.source.Newest().Epoch
 	f, err := a.current(ctx, epoch)
 	if err != nil {
 		return activity.Changes{}, err

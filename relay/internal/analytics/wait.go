@@ -76,7 +76,7 @@ func (a *Analyser) Wait(ctx context.Context, wait activity.Wait) (activity.Outco
 		return activity.Outcome{}, activity.ErrTooManyWaits
 	}
 	began := time.Now()
-	epoch, _ := a.source.Turn()
+	epoch := a.source.Newest().Epoch
 	w.sieve, w.stillSince = a.learned(), began
 	for tick := time.Tick(pollEvery); ; {
 		asked := time.Now() // the frame is known to be true up to here, however late it comes

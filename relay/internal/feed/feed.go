@@ -9,9 +9,9 @@ import (
 
 	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
-	"github.com/screenrelay/screenrelay/relay/internal/notice"
 	"github.com/screenrelay/screenrelay/relay/internal/pace"
 	"github.com/screenrelay/screenrelay/relay/internal/patch"
+	"github.com/screenrelay/screenrelay/relay/internal/visibility"
 	"github.com/screenrelay/screenrelay/rfb"
 )
 
@@ -34,9 +34,10 @@ type Feed struct {
 	ready chan struct{}
 	acted atomic.Pointer[time.Time] // outside the lock, so that a key waits for no plan
 
+	audience atomic.Pointer[visibility.Audience]
+
 	mu        sync.Mutex // never held across I/O
 	options   picture.Options
-	notice    *frame.Frame // options.Notice, drawn
 	pacer     pace.Pacer
 	delay     time.Duration
 	timer     *time.Timer
@@ -62,9 +63,18 @@ func (f *Feed) Greet(ctx context.Context) (image.Point, string) {
 	sc := f.stage.scene.Load()
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.holding, f.title, f.number = f.stage.blank(sc.frame.Size), sc.title, sc.number
-	return sc.frame.Size, sc.title
+	f.holding, f.title, f.number = f.stage.blank(sc.frame.Size), f.viewLocked(sc).title, sc.number
+	return sc.frame.Size, f.title
 }
+
+// SetAudience changes who is taken to be looking.
+func (f *Feed) SetAudience(audience visibility.Audience) {
+	f.audience.Store(&audience)
+	f.Wake()
+}
+
+// Audience is who is taken to be looking.
+func (f *Feed) Audience() visibility.Audience { return *f.audience.Load() }
 
 // Configure implements picture.Feed.
 func (f *Feed) Configure(options picture.Options) {
@@ -73,10 +83,7 @@ func (f *Feed) Configure(options picture.Options) {
 	if options.Cache != "" && f.tiles.shelf == nil {
 		f.tiles.shelf = f.stage.shelves.claim(shelfKey{f.id, options.Cache}, f)
 	}
-	f.options, f.cursor, f.notice = options, nil, nil
-	if options.Notice != "" {
-		f.notice = notice.Curtain(f.holding.Size(), options.Notice)
-	}
+	f.options, f.cursor = options, nil
 	f.Wake()
 }
 

@@ -7,6 +7,8 @@ import (
 	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 	"github.com/screenrelay/screenrelay/relay/internal/patch"
+	"github.com/screenrelay/screenrelay/relay/internal/visibility"
+	"github.com/screenrelay/screenrelay/rfb"
 )
 
 // Next implements picture.Feed.
@@ -34,18 +36,19 @@ func (f *Feed) Next() (picture.Update, bool) {
 		return picture.Update{Patch: new(picture.Patch)}, true
 	}
 	sc := f.stage.scene.Load()
-	target, planner, hidden := f.viewLocked(sc)
+	view := f.viewLocked(sc)
+	target, planner := view.frame, view.planner
 	if target.Size != f.holding.Size() {
 		f.holding = f.stage.blank(target.Size)
 		return picture.Update{Size: target.Size}, true
 	}
-	if !hidden && sc.cursor != nil && sc.cursor != f.cursor {
-		f.cursor = sc.cursor
-		return picture.Update{Cursor: sc.cursor}, true
+	if view.cursor != nil && view.cursor != f.cursor {
+		f.cursor = view.cursor
+		return picture.Update{Cursor: view.cursor}, true
 	}
-	if !hidden && sc.title != f.title {
-		f.title = sc.title
-		return picture.Update{Title: &sc.title}, true
+	if view.title != f.title {
+		f.title = view.title
+		return picture.Update{Title: new(view.title)}, true
 	}
 	return f.pixelsLocked(sc, target, planner, now)
 }
@@ -56,7 +59,8 @@ func (f *Feed) echoLocked(now time.Time) (picture.Update, bool) {
 		return picture.Update{}, false
 	}
 	sc := f.stage.scene.Load()
-	target, planner, _ := f.viewLocked(sc)
+	view := f.viewLocked(sc)
+	target, planner := view.frame, view.planner
 	if target.Size != f.holding.Size() || f.holding.Shows(target) {
 		return picture.Update{}, false
 	}
@@ -102,25 +106,31 @@ func (f *Feed) pixelsLocked(sc *scene, target *frame.Frame, planner *patch.Plann
 // reached reports whether a time is set and has come.
 func reached(at, now time.Time) bool { return !at.IsZero() && !at.After(now) }
 
-// viewLocked picks the frame that this viewer may see, and the planner whose caches may hold it.
-func (f *Feed) viewLocked(sc *scene) (target *frame.Frame, planner *patch.Planner, hidden bool) {
-	if f.notice != nil {
-		return f.notice, f.stage.planner, true
+// A view is what one viewer may see of a scene, with the planner whose caches may hold it.
+type view struct {
+	frame   *frame.Frame
+	cursor  *rfb.Cursor
+	title   string
+	planner *patch.Planner
+}
+
+func (f *Feed) viewLocked(sc *scene) view {
+	audience := f.Audience()
+	sight := sc.span.For(audience)
+	v := view{sc.frame, sc.cursor, sc.title, f.stage.planner}
+	switch {
+	case !sight.Sees():
+		v = view{frame: f.stage.curtains.get(sc.frame.Size, curtainText(audience, sight, sc.dimmed == nil)), planner: v.planner}
+	case sc.dimmed != nil && f.options.DimStale:
+		v.frame = sc.dimmed()
 	}
-	target, planner = sc.frame, f.stage.planner
-	hidden = sc.curtain != nil && (f.id == "" || f.id != sc.insider)
-	if hidden {
-		target = sc.curtain
-	} else if sc.curtain != nil {
-		planner = sc.insiderPlanner
+	if sight == visibility.Exclusive {
+		v.planner = sc.insiderPlanner
 	}
-	if !hidden && sc.dimmed != nil && f.options.DimStale {
-		target = sc.dimmed()
+	if f.options.FixedSize && v.frame.Size != f.holding.Size() {
+		v.frame = v.frame.Fitted(f.holding.Size())
 	}
-	if f.options.FixedSize && target.Size != f.holding.Size() {
-		target = target.Fitted(f.holding.Size())
-	}
-	return target, planner, hidden
+	return v
 }
 
 func (f *Feed) countLocked(plan *patch.Plan, sc *scene) {

@@ -12,6 +12,7 @@ import (
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 	"github.com/screenrelay/screenrelay/relay/internal/notice"
 	"github.com/screenrelay/screenrelay/relay/internal/patch"
+	"github.com/screenrelay/screenrelay/relay/internal/visibility"
 	"github.com/screenrelay/screenrelay/rfb"
 )
 
@@ -44,20 +45,20 @@ type scene struct {
 
 	uncoveredAt time.Time // when the frame last came out from dimming or a curtain
 
-	curtain        *frame.Frame // set during a private takeover
-	insider        string       // who sees behind it
-	insiderPlanner *patch.Planner
+	span           visibility.Span
+	insiderPlanner *patch.Planner // for exclusive sights; it goes with the span
 }
 
 // A Stage holds a screen's newest frame and the feeds that follow it.
 type Stage struct {
 	Counters Counters
 
-	hooks   Hooks
-	planner *patch.Planner
-	shelves shelves
-	scene   atomic.Pointer[scene]
-	nothing atomic.Pointer[patch.Holding]
+	hooks    Hooks
+	planner  *patch.Planner
+	shelves  shelves
+	curtains curtains
+	scene    atomic.Pointer[scene]
+	nothing  atomic.Pointer[patch.Holding]
 
 	mu       sync.Mutex // serialises changes of scene, and guards the rest
 	feeds    map[*Feed]struct{}
@@ -83,10 +84,7 @@ func (s *Stage) change(edit func(*scene)) {
 	defer s.mu.Unlock()
 	next := *s.scene.Load()
 	edit(&next)
-	if next.insiderPlanner != nil && (next.curtain == nil || next.curtain.Size != next.frame.Size) {
-		next.curtain = notice.Curtain(next.frame.Size, "Hidden during a private takeover")
-	}
-	if last := s.scene.Load(); last.dimmed != nil && next.dimmed == nil || last.curtain != nil && last.insiderPlanner != next.insiderPlanner {
+	if last := s.scene.Load(); last.dimmed != nil && next.dimmed == nil || last.span.Lingers() && !next.span.Lingers() {
 		next.uncoveredAt = time.Now()
 	}
 	s.scene.Store(&next)
@@ -119,20 +117,23 @@ func (s *Stage) Dim(text string) {
 	})
 }
 
-// Curtain hides the screen from all but one viewer, whose pixels then enter no shared cache; or lifts that.
-func (s *Stage) Curtain(insider string, drawn bool) {
+// ShowSpan says whose work the frame may show, which decides who sees it.
+func (s *Stage) ShowSpan(span visibility.Span) {
 	s.change(func(sc *scene) {
-		if !drawn {
-			sc.curtain, sc.insider, sc.insiderPlanner = nil, "", nil
-		} else if sc.insiderPlanner == nil || sc.insider != insider {
-			sc.insider, sc.insiderPlanner = insider, s.newPlanner()
-		}
+		sc.span, sc.insiderPlanner = span, s.newPlanner()
 	})
 }
 
+// Newest returns the newest frame together with its span.
+func (s *Stage) Newest() (*frame.Frame, visibility.Span) {
+	sc := s.scene.Load()
+	return sc.frame, sc.span
+}
+
 // Join adds a feed for the viewer with this identity.
-func (s *Stage) Join(id string) *Feed {
+func (s *Stage) Join(id string, audience visibility.Audience) *Feed {
 	f := &Feed{stage: s, id: id, ready: make(chan struct{}, 1), holding: s.blank(s.Frame().Size)}
+	f.audience.Store(&audience)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.feeds[f] = struct{}{}

@@ -10,16 +10,16 @@ import (
 )
 
 const (
-	// settlePatience is all that a screen that has just frozen can add to a take-over.
-	settlePatience = 250 * time.Millisecond
+	// settlePatience is how long a take-over waits for the former holder's input to land, so that on a quick
+	// screen its answer need not say "settling".
+	settlePatience = 25 * time.Millisecond
 	// drainPatience is how long a hand-back waits for what the holder has already typed.
 	drainPatience = 2 * time.Second
 	// clearPatience is how long it then waits for the screen to be cleared.
 	clearPatience = 4 * time.Second
 )
 
-// TakeOver gives a viewer control. When it returns, the screen has handled the last of the former holder's input
-// and the release of its keys, or else is not answering.
+// TakeOver gives a viewer control. What the bot sent earlier may still land: see [Gate.InFlight].
 func (g *Gate) TakeOver(ctx context.Context, t lease.Takeover) (lease.Lease, error) {
 	before := g.Lease()
 	if before.HeldBy(t.ViewerID) {
@@ -30,37 +30,46 @@ func (g *Gate) TakeOver(ctx context.Context, t lease.Takeover) (lease.Lease, err
 	after, err := g.cfg.Store.TakeOver(ctx, t)
 	g.Lease()
 	if after.Epoch != before.Epoch {
-		_ = g.await(settlePatience, g.typist.confirm) // the lease has changed, whatever the screen does
+		g.awaitSettled(settlePatience)
 	}
-	g.awaitEndings()
 	return after, err
+}
+
+// HandBack is a request to give the bot control.
+type HandBack struct {
+	ViewerID, Name string
+	Epoch          *uint64 // of the lease that it is meant to end; nil for the one that stands when it is made
+	Force          bool
+	DesktopStopped bool
 }
 
 // HandBack clears the screen and gives the bot control. A screen that is connected but cannot be cleared
 // keeps the human in control, unless forced. What was not cleared is cleared as soon as the screen answers.
-func (g *Gate) HandBack(ctx context.Context, viewerID string, force bool) (lease.Lease, error) {
+func (g *Gate) HandBack(ctx context.Context, h HandBack) (lease.Lease, error) {
 	meant := g.Lease()
 	g.handingBack.Lock()
 	defer g.handingBack.Unlock()
-	defer g.cfg.OnHandBack(viewerID)()
 	from := g.Lease()
 	switch {
 	case !from.Human:
 		return from, nil
+	case h.Epoch != nil && *h.Epoch != from.Epoch:
+		return from, fmt.Errorf("%w: the hand-back names epoch %d and the lease is at %d", ErrLeaseChanged, *h.Epoch, from.Epoch)
 	case !from.Continues(meant):
 		return from, lease.ErrOvertaken
-	case !from.HeldBy(viewerID) && !force:
+	case !from.HeldBy(h.ViewerID) && !h.Force:
 		return from, fmt.Errorf("%w; let the holder hand back, or force the hand-back", lease.ErrNotHolder)
 	}
 	defer g.setClosing(from.Epoch, false)
-	err := g.finishTurn(from.Epoch, from.HeldBy(viewerID))
-	if err != nil && !force && !errors.Is(err, errOffline) {
+	err := g.finishTurn(from.Epoch, from.HeldBy(h.ViewerID))
+	if err != nil && !h.Force && !errors.Is(err, errOffline) {
 		if now := g.Lease(); now.Epoch == from.Epoch {
 			return now, fmt.Errorf("%w, so control was kept; try again, or force the hand-back: %v", ErrNotCleared, err) //nolint:errorlint // one verdict
 		}
 	}
+	by := lease.HandBack{ByHash: lease.Hash(h.ViewerID), ByName: h.Name, DesktopStopped: h.DesktopStopped}
 	// The person has decided, so their connection closing next must not undo it.
-	after, err := g.cfg.Store.HandBack(context.WithoutCancel(ctx), from, err == nil)
+	after, err := g.cfg.Store.HandBack(context.WithoutCancel(ctx), from, by, err == nil)
 	g.Lease()
 	return after, err
 }

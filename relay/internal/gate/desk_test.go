@@ -127,6 +127,7 @@ func (p *person) takeOver() *person {
 	p.desk.t.Helper()
 	_, err := p.desk.screen.TakeOver(p.desk.t.Context(), relay.Takeover{ViewerID: p.id})
 	rig.Check(p.desk.t, err)
+	rig.Eventually(p.desk.t, "the lease to settle", func() bool { return !p.desk.screen.Lease().Settling })
 	return p
 }
 

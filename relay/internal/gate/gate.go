@@ -18,16 +18,20 @@ import (
 
 // Why input or a hand-back is refused.
 var (
-	ErrUnreachable = errors.New("the screen is unreachable")
-	ErrStaleEpoch  = errors.New("control changed hands before the input was delivered")
-	ErrBacklog     = errors.New("too much input is waiting for the screen")
-	ErrNotCleared  = errors.New("the screen's clipboard could not be cleared")
-	ErrNoDisplay   = errors.New("the screen's X display is not known")
+	ErrUnreachable  = errors.New("the screen is unreachable")
+	ErrStaleEpoch   = errors.New("control changed hands before the input was delivered")
+	ErrLeaseChanged = errors.New("control changed hands meanwhile")
+	ErrBacklog      = errors.New("too much input is waiting for the screen")
+	ErrNotCleared   = errors.New("the screen's clipboard could not be cleared")
+	ErrNoDisplay    = errors.New("the screen's X display is not known")
 )
 
 // pollInterval is how soon a change by another process is seen. Polling, unlike inotify, also works
 // for a directory that does not exist yet, is replaced, or is written from another machine.
 const pollInterval = 40 * time.Millisecond
+
+// closePatience is all that a screen that has just frozen can add to closing the gate.
+const closePatience = 250 * time.Millisecond
 
 // Upstream is one connection to the screen.
 type Upstream interface {
@@ -45,11 +49,10 @@ type Config struct {
 	OpenDisplay func(context.Context) (*keymap.Display, error)
 	Remote      bool // a round trip is too slow to make before every input
 
-	OnLease    func(lease.Lease)                  // in order, and before the change is answered
-	OnHandBack func(viewerID string) (end func()) // around each attempt, of which there is one at a time
-	OnPress    func(made time.Time)               // just before input that should change the picture is sent
-	OnPointer  func(at image.Point)               // the holder has moved it
-	OnError    func(error)                        // a chore that nobody waits for has failed
+	OnLease   func(l lease.Lease, settling bool) // in order, and before the change is answered
+	OnPress   func(made time.Time)               // just before input that should change the picture is sent
+	OnPointer func(at image.Point)               // the holder has moved it
+	OnError   func(error)                        // a chore that nobody waits for has failed
 }
 
 // Gate guards one screen. It is safe for concurrent use.
@@ -76,15 +79,18 @@ type Gate struct {
 	queue    queue
 	hands    map[*Hand]struct{}
 	endings  map[*ending]struct{}
+	settling settling
 }
 
-// New starts a gate. Unless no human has ever held the screen, it announces the lease before it returns.
+// New starts a gate. It announces the lease before it returns.
 func New(cfg Config) *Gate {
 	g := &Gate{cfg: cfg, wake: make(chan struct{}, 1), bot: &Hand{}, hands: map[*Hand]struct{}{}, endings: map[*ending]struct{}{}}
 	g.typist = typist{gate: g, holding: map[*Hand]struct{}{}}
 	g.ctx, g.stop = context.WithCancel(context.Background())
 	g.turn, g.endTurn = context.WithCancelCause(g.ctx)
-	g.Lease()
+	if untouched := g.Lease(); untouched.Epoch == 0 {
+		cfg.OnLease(untouched, false)
+	}
 	g.wg.Go(g.poll)
 	g.wg.Go(g.typist.run)
 	return g
@@ -97,7 +103,7 @@ func (g *Gate) Close(hangUp func()) {
 	g.closed = true
 	g.interruptLocked(ErrUnreachable)
 	g.mu.Unlock()
-	_ = g.await(settlePatience, nothing) // failing that, the next gate lifts the buttons
+	_ = g.await(closePatience, nothing) // failing that, the next gate lifts the buttons
 	g.stop()
 	hangUp()
 	g.wg.Wait()
@@ -111,6 +117,9 @@ func (g *Gate) Lease() lease.Lease {
 	g.mu.Lock()
 	changed := now.Epoch != g.lease.Epoch
 	if changed {
+		if now.Human && !now.Continues(g.lease) && g.live && g.settling.flushed == nil {
+			g.settling.flushed = g.inFlightLocked()
+		}
 		g.lease, g.closing = now, false
 		g.interruptLocked(ErrStaleEpoch)
 		g.pushLocked(job{chore: g.typist.clearIfOwed})
@@ -118,9 +127,11 @@ func (g *Gate) Lease() lease.Lease {
 			g.startLocked(e)
 		}
 	}
+	settling := g.settlingLocked()
+	changed, g.settling.announced = changed || settling != g.settling.announced, settling
 	g.mu.Unlock()
 	if changed {
-		g.cfg.OnLease(now)
+		g.cfg.OnLease(now, settling)
 	}
 	return now
 }
@@ -172,6 +183,7 @@ func (g *Gate) interruptLocked(cause error) {
 	g.turn, g.endTurn = context.WithCancelCause(g.ctx)
 	g.queue.drop(cause)
 	g.pushLocked(job{chore: g.typist.releaseEveryone})
+	g.pushLocked(job{chore: g.flush})
 }
 
 // interrupt ends turn, unless it has ended already.
@@ -185,6 +197,10 @@ func (g *Gate) interrupt(turn context.Context, cause error) {
 
 func (g *Gate) pushLocked(j job) {
 	g.queue.push(j)
+	g.wakeTypist()
+}
+
+func (g *Gate) wakeTypist() {
 	select {
 	case g.wake <- struct{}{}:
 	default:
@@ -195,7 +211,12 @@ func (g *Gate) pushLocked(j job) {
 func (g *Gate) next() (j job, t turn, ok bool) {
 	for g.ctx.Err() == nil {
 		g.mu.Lock()
-		j, ok = g.queue.pop()
+		var holdOver <-chan time.Time
+		if hold := g.holdLocked(); hold > 0 {
+			holdOver = time.After(hold)
+		} else {
+			j, ok = g.queue.pop()
+		}
 		t = turn{Context: g.turn, upstream: g.upstream, live: g.live}
 		g.mu.Unlock()
 		if ok {
@@ -203,6 +224,7 @@ func (g *Gate) next() (j job, t turn, ok bool) {
 		}
 		select {
 		case <-g.wake:
+		case <-holdOver:
 		case <-g.ctx.Done():
 		}
 	}

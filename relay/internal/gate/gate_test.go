@@ -250,14 +250,13 @@ func TestInputToFrameIsObserved(t *testing.T) {
 	t.Parallel()
 	var observed inputLatencies
 	d := newDesk(t, func(config *relay.Config) { config.Observer = &observed })
-	ada := d.join("ada").takeOver()
 	d.Start("xterm", "-T", "shell", "-e", "cat")
 	d.Run("xdotool", "windowfocus", "--sync", d.WaitWindow("shell"))
 	if n := observed.Load(); n != 0 {
 		t.Fatalf("%d latencies before any input", n)
 	}
 	rig.Eventually(t, "a latency", func() bool {
-		ada.do(relay.Text("x"))
+		rig.Check(t, d.screen.Act(t.Context(), 0, relay.Text("x")))
 		return observed.Load() > 0
 	})
 }

@@ -42,20 +42,29 @@ type Notice struct {
 
 // Hand is one connection of a viewer that may take control.
 type Hand struct {
-	gate     *Gate
-	viewerID string
-	notify   func(Notice)
+	gate   *Gate
+	notify func(Notice)
 
-	overflowed bool // guarded by gate.mu
+	viewerID   string // guarded by gate.mu
+	overflowed bool   // likewise
 
 	keyboard keymap.Keyboard // typist only
 	buttons  uint8           // typist only
 }
 
-// Join adds a viewer's connection. notify must not block. Whatever the viewer's earlier connections hold is
+// Join adds a connection, which is nobody's until [Hand.ActFor]. notify must not block.
+func (g *Gate) Join(notify func(Notice)) *Hand {
+	h := &Hand{gate: g, notify: notify}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.hands[h] = struct{}{}
+	return h
+}
+
+// ActFor makes the hand that viewer's, or with "" nobody's. Whatever the viewer's earlier connections hold is
 // released: one that died in silence can linger for minutes, and its Control would turn typing into shortcuts.
-func (g *Gate) Join(viewerID string, notify func(Notice)) *Hand {
-	h := &Hand{gate: g, viewerID: viewerID, notify: notify}
+func (h *Hand) ActFor(viewerID string) {
+	g := h.gate
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.lease.HeldBy(viewerID) {
@@ -65,8 +74,14 @@ func (g *Gate) Join(viewerID string, notify func(Notice)) *Hand {
 			}
 		}
 	}
-	g.hands[h] = struct{}{}
-	return h
+	h.viewerID = viewerID
+}
+
+// Holds reports whether the hand acts for the holder.
+func (h *Hand) Holds() bool {
+	h.gate.mu.Lock()
+	defer h.gate.mu.Unlock()
+	return h.gate.lease.HeldBy(h.viewerID)
 }
 
 // Leave lets the hand's queued input through and then releases what it holds. The lease stays.

@@ -32,7 +32,7 @@ type Takeover struct {
 }
 
 // TakeOver gives control to a viewer. For the holder it changes nothing, unless it makes the takeover private.
-// With an error, it returns the lease that stands.
+// One that displaces a private takeover is private. With an error, it returns the lease that stands.
 func (s *Store) TakeOver(ctx context.Context, t Takeover) (Lease, error) {
 	return s.change(ctx, false, func(now Lease) (*Lease, error) {
 		switch {
@@ -45,15 +45,15 @@ func (s *Store) TakeOver(ctx context.Context, t Takeover) (Lease, error) {
 			return nil, ErrDisplaced
 		}
 		return &Lease{
-			Human: true, ViewerID: t.ViewerID, Name: t.Name, Reason: t.Reason, Private: t.Private,
-			Since: time.Now(), Displaced: displacedBy(t.ViewerID, now),
+			Human: true, ViewerID: t.ViewerID, Name: t.Name, Reason: t.Reason, Private: t.Private || now.Private,
+			Since: time.Now(), Displaced: displacedBy(t.ViewerID, now), Automatic: t.Automatic,
 		}, nil
 	})
 }
 
 // HandBack ends the human control that from describes, and no later one. If the bot holds, it changes nothing.
 // cleared says that the screen was cleared first. With an error, it returns the lease that stands.
-func (s *Store) HandBack(ctx context.Context, from Lease, cleared bool) (Lease, error) {
+func (s *Store) HandBack(ctx context.Context, from Lease, by HandBack, cleared bool) (Lease, error) {
 	return s.change(ctx, cleared, func(now Lease) (*Lease, error) {
 		switch {
 		case !now.Human:
@@ -61,7 +61,8 @@ func (s *Store) HandBack(ctx context.Context, from Lease, cleared bool) (Lease, 
 		case !now.Continues(from):
 			return nil, ErrOvertaken
 		}
-		return &Lease{Since: time.Now()}, nil
+		by.Epoch, by.From = now.Epoch, Hash(now.ViewerID)
+		return &Lease{Since: time.Now(), HandBack: by}, nil
 	})
 }
 
@@ -110,7 +111,7 @@ func (s *Store) writeLocked(next Lease, cleared bool) error {
 		return err
 	}
 	file := snapshotOf(data)
-	seen := mark{Epoch: next.Epoch, Fingerprint: file.fingerprint, Uncleared: next.Human || s.seen.Uncleared && !cleared}
+	seen := mark{Epoch: next.Epoch, Fingerprint: file.fingerprint, Uncleared: next.Human || s.seen.Uncleared && !cleared, Privacy: privacyOf(next)}
 	if err := cmp.Or(stage(s.dir, leaseFile, data), stageMark(s.dir, seen)); err != nil {
 		return err
 	}
@@ -119,5 +120,6 @@ func (s *Store) writeLocked(next Lease, cleared bool) error {
 	}
 	s.current, s.seen, s.unsaved = file.lease(), seen, false
 	s.current.Epoch = next.Epoch
+	s.file.remember(file)
 	return nil
 }

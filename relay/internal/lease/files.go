@@ -1,12 +1,9 @@
 package lease
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -18,10 +15,6 @@ const (
 	markFile  = "lease.epoch"
 
 	maxFileSize = 1 << 20
-
-	// The fingerprints of a lease file that has no content to hash.
-	missing    = "missing"
-	unreadable = "unreadable"
 )
 
 // mark is what lease.json cannot be trusted to remember, since it may be torn, deleted, or counted anew by Hermes.
@@ -29,6 +22,23 @@ type mark struct {
 	Epoch       uint64 `json:"epoch"`       // the highest announced
 	Fingerprint string `json:"fingerprint"` // of the lease file that had that epoch
 	Uncleared   bool   `json:"uncleared"`   // a human has held the screen since it was last cleared
+
+	Privacy privacy `json:"privacy,omitempty"` // of the lease that had that epoch
+}
+
+// privacy is empty where it is not known.
+type privacy string
+
+const (
+	private privacy = "private"
+	public  privacy = "public"
+)
+
+func privacyOf(l Lease) privacy {
+	if l.Private {
+		return private
+	}
+	return public
 }
 
 // readMark takes a mark that is absent or damaged as that of an untouched screen.
@@ -47,43 +57,6 @@ func stageMark(dir string, m mark) error {
 		return err
 	}
 	return stage(dir, markFile, data)
-}
-
-// snapshot is one reading of the lease file.
-type snapshot struct {
-	data        []byte
-	err         error
-	fingerprint string
-}
-
-func takeSnapshot(dir string) snapshot {
-	data, err := readFile(filepath.Join(dir, leaseFile))
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return snapshot{fingerprint: missing}
-	case err != nil:
-		return snapshot{err: err, fingerprint: unreadable}
-	}
-	return snapshotOf(data)
-}
-
-func snapshotOf(data []byte) snapshot {
-	sum := sha256.Sum256(data)
-	return snapshot{data: data, fingerprint: hex.EncodeToString(sum[:16])}
-}
-
-func (s snapshot) lease() Lease {
-	if s.fingerprint == missing {
-		return Lease{}
-	}
-	l, err := Lease{}, s.err
-	if err == nil {
-		l, err = decode(s.data)
-	}
-	if err != nil {
-		return Lease{Human: true, Damage: err.Error()}
-	}
-	return l
 }
 
 func readFile(path string) ([]byte, error) {

@@ -24,6 +24,17 @@ type Lease struct {
 	Epoch     uint64
 	Displaced []string // hashes of the viewers who lost control to another since the bot last held it
 	Damage    string   // why the file cannot be used; the bot is then locked out
+	Automatic bool     // the takeover was made by connecting
+	HandBack  HandBack // how the bot came to hold it; zero if another program gave it back
+}
+
+// HandBack says who gave control back to the bot. It is kept in the file, so that every process learns the same.
+type HandBack struct {
+	Epoch          uint64 `json:"epoch"` // of the lease that it ended
+	From           string `json:"from"`  // the hash of the viewer who held that
+	ByHash         string `json:"by_viewer_hash,omitempty"`
+	ByName         string `json:"by_name,omitempty"`
+	DesktopStopped bool   `json:"desktop_stopped,omitempty"`
 }
 
 // HeldBy reports whether the viewer is the human in control.
@@ -63,12 +74,14 @@ type record struct {
 	Name      string   `json:"holder_name,omitempty"`
 	Private   bool     `json:"private,omitempty"`
 	Displaced []string `json:"displaced,omitempty"`
+	Automatic bool     `json:"automatic,omitempty"`
+	HandBack  HandBack `json:"handback,omitzero"`
 }
 
 func encode(l Lease) ([]byte, error) {
 	r := record{
 		Holder: holderAgent, Since: float64(l.Since.UnixMilli()) / 1e3, Reason: l.Reason, Epoch: l.Epoch,
-		Name: l.Name, Private: l.Private, Displaced: l.Displaced,
+		Name: l.Name, Private: l.Private, Displaced: l.Displaced, Automatic: l.Automatic, HandBack: l.HandBack,
 	}
 	if l.Human {
 		r.Holder, r.ViewerID = holderHuman, &l.ViewerID
@@ -95,11 +108,13 @@ func decode(data []byte) (Lease, error) {
 	if r.Since > 0 {
 		l.Since = time.UnixMicro(int64(r.Since * 1e6)).Round(time.Millisecond)
 	}
-	if r.Holder == holderHuman {
-		l.Human, l.Name, l.Private, l.Displaced = true, r.Name, r.Private, r.Displaced
-		if r.ViewerID != nil {
-			l.ViewerID = *r.ViewerID
-		}
+	if r.Holder == holderAgent {
+		l.HandBack = r.HandBack
+		return l, nil
+	}
+	l.Human, l.Name, l.Private, l.Displaced, l.Automatic = true, r.Name, r.Private, r.Displaced, r.Automatic
+	if r.ViewerID != nil {
+		l.ViewerID = *r.ViewerID
 	}
 	return l, nil
 }

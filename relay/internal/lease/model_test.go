@@ -89,7 +89,7 @@ func (m *model) TakeOver(t *rapid.T) {
 
 func (m *model) HandBack(t *rapid.T) {
 	s := m.relay(t)
-	_, err := s.HandBack(context.Background(), s.Read(), true)
+	_, err := s.HandBack(context.Background(), s.Read(), HandBack{}, true)
 	must(t, err)
 	m.become("")
 }
@@ -130,7 +130,7 @@ func (m *model) Contend(t *rapid.T) {
 		wg.Go(func() {
 			if !handBack {
 				answers[i], errs[i] = s.TakeOver(context.Background(), Takeover{ViewerID: viewer})
-			} else if answers[i], errs[i] = s.HandBack(context.Background(), s.Read(), true); errors.Is(errs[i], ErrNotHolder) {
+			} else if answers[i], errs[i] = s.HandBack(context.Background(), s.Read(), HandBack{}, true); errors.Is(errs[i], ErrNotHolder) {
 				errs[i] = nil
 			}
 		})
@@ -174,7 +174,7 @@ func churn(s *Store) {
 	for i := 0; ; i++ {
 		l, err := s.TakeOver(context.Background(), Takeover{ViewerID: strconv.Itoa(i)})
 		if err == nil && i%2 == 0 {
-			l, err = s.HandBack(context.Background(), l, true)
+			l, err = s.HandBack(context.Background(), l, HandBack{}, true)
 		}
 		if err != nil {
 			panic(err)

@@ -17,6 +17,7 @@ type Store struct {
 	dir string
 
 	mu      sync.Mutex // held from a write until it is durable, so that Read announces nothing early
+	file    reader
 	current Lease
 	seen    mark // current's; without a fingerprint until the first reading
 	unsaved bool // seen is ahead of the mark on disk
@@ -24,7 +25,7 @@ type Store struct {
 
 // NewStore returns the store of dir, which need not exist before the first change.
 func NewStore(dir string) *Store {
-	return &Store{dir: dir}
+	return &Store{dir: dir, file: reader{path: filepath.Join(dir, leaseFile)}}
 }
 
 // Read returns the lease as the file has it now, except that the epoch rises with every change of the file,
@@ -32,7 +33,7 @@ func NewStore(dir string) *Store {
 func (s *Store) Read() Lease {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if takeSnapshot(s.dir).fingerprint != s.seen.Fingerprint {
+	if s.file.read().fingerprint != s.seen.Fingerprint {
 		s.reloadLocked()
 	}
 	s.saveMarkLocked()
@@ -60,7 +61,7 @@ func (s *Store) MarkCleared(epoch uint64) {
 // so reading them in the other order never pairs an old lease with a new mark.
 func (s *Store) reloadLocked() {
 	saved := readMark(s.dir)
-	file := takeSnapshot(s.dir)
+	file := s.file.read()
 	next := file.lease()
 	next.Epoch = max(next.Epoch, saved.epochOf(file))
 	if s.seen.Fingerprint != "" {
@@ -69,8 +70,9 @@ func (s *Store) reloadLocked() {
 	if next.Epoch == s.current.Epoch && file.fingerprint == s.seen.Fingerprint {
 		return
 	}
-	if next.Damage != "" {
-		next.Private = s.current.Private // the password may still be on the screen
+	// The password may still be on the screen. Neither a damaged file nor Hermes would say so.
+	if before := s.privacyBefore(saved); next.Human && before == private || next.Damage != "" && before != public {
+		next.Private = true
 	}
 	if next.Human && next.Displaced == nil {
 		next.Displaced = displacedBy(next.ViewerID, s.current)
@@ -79,8 +81,16 @@ func (s *Store) reloadLocked() {
 	if saved.Epoch < next.Epoch {
 		uncleared = uncleared || s.seen.Uncleared
 	}
-	s.current, s.seen = next, mark{Epoch: next.Epoch, Fingerprint: file.fingerprint, Uncleared: uncleared}
-	s.unsaved = s.seen != saved
+	s.current, s.seen = next, mark{Epoch: next.Epoch, Fingerprint: file.fingerprint, Uncleared: uncleared, Privacy: privacyOf(next)}
+	s.unsaved = s.seen != saved && next.Epoch > 0 // an untouched screen needs no files
+}
+
+// privacyBefore is that of the newest lease that this store or any other has announced.
+func (s *Store) privacyBefore(saved mark) privacy {
+	if s.seen.Fingerprint != "" && s.seen.Epoch >= saved.Epoch {
+		return s.seen.Privacy
+	}
+	return saved.Privacy
 }
 
 // epochOf returns the lowest epoch that file may have, given that m was announced.

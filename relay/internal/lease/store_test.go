@@ -94,9 +94,9 @@ func TestWritesWhatHermesReads(t *testing.T) {
 	if got := NewStore(s.dir).Read(); got.Name != "Zoë" || !got.Private || !got.Since.Equal(held.Since) {
 		t.Errorf("after a restart: got %+v, want %+v", got, held)
 	}
-	_, err := s.HandBack(t.Context(), held, true)
+	_, err := s.HandBack(t.Context(), held, HandBack{}, true)
 	must(t, err)
-	want = map[string]any{"holder": "agent", "viewer_id": nil, "reason": "", "epoch": 2.0}
+	want = map[string]any{"holder": "agent", "viewer_id": nil, "reason": "", "epoch": 2.0, "handback": map[string]any{"epoch": 1.0, "from": Hash("a")}}
 	if got := fields(); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -127,7 +127,7 @@ func TestReconnectYieldsToALaterHolder(t *testing.T) {
 	if got, err := s.TakeOver(t.Context(), reconnect); !errors.Is(err, ErrDisplaced) || !got.HeldBy("b") {
 		t.Fatalf("got %+v, %v", got, err)
 	}
-	_, err := s.HandBack(t.Context(), later, true)
+	_, err := s.HandBack(t.Context(), later, HandBack{}, true)
 	must(t, err)
 	takeOver(t, s, reconnect)
 	must(t, hermesChange(s.dir, "c"))
@@ -140,7 +140,7 @@ func TestHandBackDoesNotEndALaterTakeover(t *testing.T) {
 	s := NewStore(t.TempDir())
 	first := takeOver(t, s, Takeover{ViewerID: "a"})
 	takeOver(t, s, Takeover{ViewerID: "b"})
-	if got, err := s.HandBack(t.Context(), first, true); !errors.Is(err, ErrNotHolder) || !got.HeldBy("b") {
+	if got, err := s.HandBack(t.Context(), first, HandBack{}, true); !errors.Is(err, ErrNotHolder) || !got.HeldBy("b") {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }

@@ -17,7 +17,6 @@ const (
 
 var (
 	errLate      = errors.New("it was stuck in the network for seconds")
-	errChanged   = errors.New("control changed hands meanwhile")
 	errWatchOnly = errors.New("this link lets you watch only")
 )
 
@@ -69,7 +68,7 @@ func (s *Session) input(e event) {
 	}
 	s.hands.letGo()
 	if errors.Is(err, relay.ErrStaleEpoch) {
-		err = errChanged
+		err = relay.ErrLeaseChanged
 	}
 	if e.isPress() {
 		s.report(inputDropped, err)
@@ -96,17 +95,16 @@ func (s *Session) takeOver(ctx context.Context, e event) error {
 // handBack ends only the lease that the person saw. It may land late, since they have let go either way,
 // unless they have reconnected meanwhile, and been shown that they are still in control.
 func (s *Session) handBack(ctx context.Context, e event) error {
-	switch lease := s.screen.Lease(); {
+	switch {
 	case !s.who.MayControl:
 		return errWatchOnly
-	case !lease.Human:
-		return nil
-	case lease.Epoch != e.Epoch:
-		return errChanged
-	case s.late(e) && s.viewer.Superseded():
+	case s.late(e) && s.viewer.Superseded() && s.screen.Lease().Human:
 		return errLate
 	}
-	_, err := s.screen.HandBack(ctx, s.who.ID, e.Force)
+	_, err := s.screen.EndTakeover(ctx, relay.Handback{ViewerID: s.who.ID, Name: s.who.Name, Epoch: &e.Epoch, Force: e.Force})
+	if errors.Is(err, relay.ErrLeaseChanged) {
+		return relay.ErrLeaseChanged // without the epochs, which mean nothing to a person
+	}
 	return err
 }
 

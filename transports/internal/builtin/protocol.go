@@ -8,6 +8,8 @@ import (
 	"image"
 	"math"
 	"time"
+
+	"github.com/screenrelay/screenrelay/relay"
 )
 
 // The first byte of each message. Package wire has those for pictures.
@@ -60,6 +62,7 @@ func appendPointer(b []byte, version uint32, at image.Point, known bool) []byte 
 type state struct {
 	Version    uint32     `json:"version"`
 	Title      string     `json:"title"`
+	Curtain    bool       `json:"curtain"`
 	Problem    string     `json:"problem"`
 	Help       string     `json:"help"`
 	MayControl bool       `json:"mayControl"`
@@ -76,6 +79,32 @@ type leaseState struct {
 	Reason  string `json:"reason"`
 	Private bool   `json:"private"`
 	Damage  string `json:"damage"`
+
+	Settling bool   `json:"settling"`
+	Ended    ending `json:"ended,omitzero"`
+}
+
+// ending is how the latest takeover ended.
+type ending struct {
+	Epoch uint64       `json:"epoch"` // the takeover's
+	How   relay.Ending `json:"how"`
+	By    string       `json:"by,omitempty"`
+}
+
+func describeScreen(screen relay.State, who relay.ViewerConfig) state {
+	lease, ended := screen.Lease, screen.Ended
+	described := state{Title: screen.Title, Curtain: screen.Curtain, Help: screen.Help, MayControl: who.MayControl, Lease: leaseState{
+		Holder: "agent", Epoch: lease.Epoch, Mine: who.MayControl && lease.HeldBy(who.ID),
+		Name: lease.Name, Reason: lease.Reason, Private: lease.Private, Damage: lease.Damage,
+		Settling: lease.Settling, Ended: ending{ended.Takeover.Epoch, ended.How, ended.By.Name},
+	}}
+	if lease.Human {
+		described.Lease.Holder = "human"
+	}
+	if screen.Err != nil {
+		described.Problem = screen.Err.Error()
+	}
+	return described
 }
 
 type notice struct {

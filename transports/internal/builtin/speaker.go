@@ -156,8 +156,8 @@ func (s *speaker) sendHeartbeat() error {
 func (s *speaker) followScreen() error {
 	s.changed = s.screen.Changed()
 	before := s.screenState
-	s.screenState, s.stateDue = s.screen.State(), true
-	if s.screenState.Lease == before.Lease && s.screenState.Freshness == before.Freshness {
+	s.screenState, s.stateDue = s.viewer.State(), true
+	if s.screenState.Lease == before.Lease && s.screenState.Curtain == before.Curtain && s.screenState.Freshness == before.Freshness {
 		return nil
 	}
 	return s.tick()
@@ -173,21 +173,6 @@ func (s *speaker) sendState() error {
 	next.Version++
 	s.state = next
 	return s.paths.Send(jsonMessage(typeState, next))
-}
-
-func describeScreen(screen relay.State, who relay.ViewerConfig) state {
-	lease := screen.Lease
-	described := state{Title: screen.Title, Help: screen.Help, MayControl: who.MayControl, Lease: leaseState{
-		Holder: "agent", Epoch: lease.Epoch, Mine: who.MayControl && lease.HeldBy(who.ID),
-		Name: lease.Name, Reason: lease.Reason, Private: lease.Private, Damage: lease.Damage,
-	}}
-	if lease.Human {
-		described.Lease.Holder = "human"
-	}
-	if screen.Err != nil {
-		described.Problem = screen.Err.Error()
-	}
-	return described
 }
 
 func (s *speaker) sendPointer() error {

@@ -1,0 +1,96 @@
+// Package visibility is the one answer to who may see what of a screen.
+//
+// A frame is known to be the screen's only at the moment that it is confirmed, and after that it may show the work
+// of anyone who has held control since. So what an audience gets depends on all those leases, not on the last alone.
+package visibility
+
+// Lease is as much of a lease as decides who may see.
+type Lease struct {
+	Epoch   uint64
+	Human   bool
+	Private bool
+	Holder  string // the hash of the human's viewer; empty if the lease is damaged
+}
+
+// Span sums up the leases from the one in which a frame was last confirmed to the one that stands.
+// The zero value is that of a screen that no human has held.
+type Span struct {
+	now     Lease
+	human   bool   // a human held one of them
+	private bool   // one of them was private
+	insider string // who held the private ones, if it was one viewer
+}
+
+// Confirmed returns the span of a frame that was confirmed under l.
+func Confirmed(l Lease) Span { return Span{}.Then(l) }
+
+// Then returns the span once l has replaced the lease that stood.
+func (s Span) Then(l Lease) Span {
+	switch {
+	case !l.Private:
+	case !s.private:
+		s.insider = l.Holder
+	case s.insider != l.Holder:
+		s.insider = ""
+	}
+	s.now, s.human, s.private = l, s.human || l.Human, s.private || l.Private
+	return s
+}
+
+// Epoch is that of the lease that stands.
+func (s Span) Epoch() uint64 { return s.now.Epoch }
+
+// Lingers reports whether someone would see more if the frame were confirmed now.
+func (s Span) Lingers() bool { return s != Confirmed(s.now) }
+
+// An Audience is someone who asks to see.
+type Audience struct {
+	machine bool
+	viewer  string
+}
+
+// The audiences that are nobody in particular.
+var (
+	// Anyone is a person who holds no lease.
+	Anyone = Audience{}
+	// Machine is the bot, a recorder, the analyser or a scraper of metrics.
+	Machine = Audience{machine: true}
+)
+
+// Person is the viewer with that hash, who may be the holder.
+func Person(viewerHash string) Audience { return Audience{viewer: viewerHash} }
+
+// Sight is what an audience gets. It covers the picture and all that tells of it: the title, the pointer and its
+// shape, and the times and counts of its changes, which give away the rhythm of typing.
+type Sight uint8
+
+// The sights.
+const (
+	Open      Sight = iota // all of it, like everyone else
+	Exclusive              // all of it, and nothing made for this audience may be shared with another
+	Hidden                 // none of it while this lease stands
+	Lingering              // none of it until a frame is confirmed, since the last may be from a lease that was hidden
+)
+
+// Sees reports whether the audience gets the picture.
+func (s Sight) Sees() bool { return s == Open || s == Exclusive }
+
+// For returns what an audience gets of the span's frame.
+func (s Span) For(a Audience) Sight {
+	switch {
+	case !s.admits(a) && Confirmed(s.now).admits(a):
+		return Lingering
+	case !s.admits(a):
+		return Hidden
+	case s.private:
+		return Exclusive
+	}
+	return Open
+}
+
+func (s Span) admits(a Audience) bool {
+	if a.machine {
+		return !s.human
+	}
+	return !s.private || a.viewer != "" && a.viewer == s.insider
+}

@@ -1,0 +1,88 @@
+package relay
+
+import (
+	"maps"
+	"sync"
+	"time"
+)
+
+// A meter passes on a screen's timings and totals, except while machines may not see the screen. Each key that a
+// human types moves them, so a scraper would learn the rhythm of a password and, from the counts, its length.
+type meter struct {
+	observer Observer // may be nil
+	read     func() Stats
+
+	mu        sync.Mutex
+	holding   bool
+	atHold    Stats // as read when the hold began; its memory is that of the first report since
+	uncounted Stats // what the holds that have ended added to the counts
+	timings   [stages]struct {
+		sum   time.Duration
+		count int
+	}
+}
+
+// hold begins or ends a stretch of which only the bytes and each stage's mean are told, at its end.
+func (m *meter) hold(holding bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.holding = holding; holding {
+		m.atHold = m.read()
+		return
+	}
+	told := lessCounts(m.atHold, m.uncounted)
+	m.uncounted = lessCounts(m.read(), told)
+	for stage, timing := range m.timings {
+		if timing.count > 0 {
+			m.observer.Observe(Stage(stage), timing.sum/time.Duration(timing.count))
+		}
+	}
+	clear(m.timings[:])
+}
+
+func (m *meter) observe(stage Stage, took time.Duration) {
+	if m.observer == nil {
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.holding {
+		m.timings[stage].sum += took
+		m.timings[stage].count++
+	} else {
+		m.observer.Observe(stage, took)
+	}
+}
+
+// report returns the totals that may be told, given the memory that is held now.
+func (m *meter) report(memory map[string]int) Stats {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if !m.holding {
+		stats := lessCounts(m.read(), m.uncounted)
+		stats.MemoryBytes = memory
+		return stats
+	}
+	if m.atHold.MemoryBytes == nil {
+		m.atHold.MemoryBytes = memory
+	}
+	return lessCounts(m.atHold, m.uncounted)
+}
+
+// lessCounts returns a copy of a, less b's counts of frames, updates and lookups.
+func lessCounts(a, b Stats) Stats {
+	a.Frames -= b.Frames
+	a.Updates -= b.Updates
+	a.SkippedFrames -= b.SkippedFrames
+	a.CacheHits, a.CacheMisses = lessEach(a.CacheHits, b.CacheHits), lessEach(a.CacheMisses, b.CacheMisses)
+	a.CodecBytes, a.TransportBytes, a.MemoryBytes = maps.Clone(a.CodecBytes), maps.Clone(a.TransportBytes), maps.Clone(a.MemoryBytes)
+	return a
+}
+
+func lessEach(a, b map[string]uint64) map[string]uint64 {
+	less := map[string]uint64{}
+	for key, n := range a {
+		less[key] = n - b[key]
+	}
+	return less
+}
