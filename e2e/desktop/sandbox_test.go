@@ -77,7 +77,21 @@ func TestOverSSH(t *testing.T) {
 	}
 	u.interrupt("^sleep 999", "screen", "exec", "far", "--", "sleep", "999")
 
+	t.Log("a takeover settles once the browser in the sandbox has run the bot's command")
+	bot, err := u.dialDevTools("far")
+	rig.Check(t, err)
+	defer bot.Close()
+	const browser = `$(readlink "$SCREENRELAY_DESKTOP/browser-profile/SingletonLock" | sed 's/.*-//')`
+	u.sh("far", "kill -STOP "+browser)
+	rig.Check(t, bot.WriteJSON(map[string]any{"id": 1, "method": "Target.createTarget", "params": map[string]string{"url": "about:blank"}}))
+	rig.Check(t, bot.WriteJSON(map[string]any{"id": 2, "method": "Page.enable", "sessionId": "none"}))
+	_, _, err = bot.ReadMessage() // the keeper's refusal of the second
+	rig.Check(t, err)
 	u.expect(200, "human", "control", "POST far/takeover", "")
+	u.sh("far", "sleep 0.3")
+	u.expect(200, `"settling":true`, "control", "GET far", "")
+	u.sh("far", "kill -CONT "+browser)
+	u.await("far", `"settling":false`)
 	u.expect(423, "human_has_control", "agent", "GET far/capture", "")
 	here, _ := filepath.Glob(u.file("*/screens/far/*"))
 	there, _ := filepath.Glob(u.file("far/.local/state/screenrelay/hosted/*/*"))
