@@ -184,6 +184,10 @@ func TestBrowser(t *testing.T) {
 
 func (d *desk) dialBrowser() *websocket.Conn {
 	conn, response, err := websocket.DefaultDialer.Dial(d.cdpURL(), http.Header{"Authorization": {"Bearer " + d.agent}})
+	if err != nil && response != nil {
+		why, _ := io.ReadAll(response.Body)
+		d.t.Fatalf("%v: %s", err, why)
+	}
 	rig.Check(d.t, err)
 	response.Body.Close()
 	d.t.Cleanup(func() { conn.Close() })

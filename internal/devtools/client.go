@@ -201,7 +201,7 @@ func (h *Hub) deliver(s *session, m Message) {
 	}
 }
 
-// post hangs up on a client that does not read, since all share the browser's one stream. Serve then ends it.
+// post hangs up on a client that does not read, since all share the browser's one stream. serve then ends it.
 func (h *Hub) post(c *client, message []byte) {
 	if !c.ended() && c.out.put(message) > maxUnansweredBytes {
 		c.out.to.Close()

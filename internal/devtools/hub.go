@@ -5,9 +5,11 @@ import (
 	"errors"
 	"io"
 	"math"
+	"net"
 	"regexp"
 	"strconv"
 	"sync"
+	"time"
 )
 
 // Hub holds the one connection to a browser. Each client gets a browser session of its own within it, from
@@ -42,9 +44,17 @@ func NewHub(browser Transport) *Hub {
 	return h
 }
 
-// Run returns when the browser has closed the connection. It calls ready once the browser has first answered.
-func (h *Hub) Run(ready func()) {
-	h.locked(func() { h.send(h.own, NewCommand("Browser.getVersion", nil), func(Message) { ready() }) })
+// Run returns when the browser has closed the connection. Once the browser has first answered it calls listen, and
+// serves whoever connects.
+func (h *Hub) Run(listen func() (net.Listener, error)) (err error) {
+	var listener net.Listener
+	h.locked(func() {
+		h.send(h.own, NewCommand("Browser.getVersion", nil), func(Message) {
+			if listener, err = listen(); err == nil { // if not, a person can still use the browser
+				go h.acceptAll(listener)
+			}
+		})
+	})
 	for {
 		text, err := h.browser.Read()
 		var m Message
@@ -57,6 +67,9 @@ func (h *Hub) Run(ready func()) {
 		}
 		h.locked(func() { h.receive(m) })
 	}
+	if listener != nil {
+		listener.Close() // first, so that a client that comes straight back starts a new browser
+	}
 	h.locked(func() {
 		h.out.close()
 		h.out = nil
@@ -65,6 +78,20 @@ func (h *Hub) Run(ready func()) {
 		}
 		clear(h.clients)
 	})
+	return err
+}
+
+func (h *Hub) acceptAll(listener net.Listener) {
+	for {
+		switch conn, err := listener.Accept(); {
+		case err == nil:
+			go h.serve(conn)
+		case errors.Is(err, net.ErrClosed):
+			return
+		default:
+			time.Sleep(100 * time.Millisecond) // until a descriptor is free
+		}
+	}
 }
 
 var answerStart = regexp.MustCompile(`^\{"id":(\d+),`)
@@ -119,7 +146,7 @@ func (h *Hub) answer(m Message) *session {
 	}
 	delete(h.calls, m.ID)
 	delete(c.session.calls, m.ID)
-	delete(c.session.due, m.ID)
+	c.session.noteAnswer(m.ID)
 	if c.answered != nil {
 		c.answered(m)
 	}
@@ -147,8 +174,8 @@ func (h *Hub) notify(s *session, m Message) {
 	}
 }
 
-// Serve answers one caller of [Open] or [Settle], and returns when it has gone.
-func (h *Hub) Serve(stream io.ReadWriteCloser) {
+// serve answers one caller of [Open] or [Settle], and returns when it has gone.
+func (h *Hub) serve(stream io.ReadWriteCloser) {
 	defer stream.Close()
 	conn := NewConn(stream)
 	var greeting hello

@@ -27,7 +27,7 @@ func onBench(t *testing.T, test func(*bench)) {
 		ours, theirs := net.Pipe()
 		defer theirs.Close()
 		b := &bench{t: t, hub: NewHub(NewConn(ours)), browser: NewConn(theirs)}
-		go b.hub.Run(func() {})
+		go func() { _ = b.hub.Run(nil) }() // its first command is never answered
 		go b.play()
 		test(b)
 	})
@@ -86,7 +86,7 @@ func (b *bench) answer(method string, want int) {
 
 func (b *bench) dial() net.Conn {
 	ours, theirs := net.Pipe()
-	go b.hub.Serve(theirs)
+	go b.hub.serve(theirs)
 	return ours
 }
 

@@ -17,6 +17,7 @@ const probeMethod = "Runtime.getIsolateId"
 type effect struct {
 	byAnswer  bool // it takes another way than a probe, so only its own answer tells
 	paced     bool // it counts towards the window
+	passive   bool // its answer may come before the page's handlers have run, so a probe must follow
 	navigates bool
 }
 
@@ -26,11 +27,12 @@ var (
 	// urgent commands may be what a blocked page is waiting for, so they pass those that are held.
 	urgent = regexp.MustCompile(`^(Fetch\.|Target\.|Debugger\.(resume|step|pause)|Runtime\.(terminateExecution|runIfWaiting)|` +
 		`Network\.continueIntercepted|Page\.(handleJavaScriptDialog|stopLoading|close|crash|screencastFrameAck))`)
+	scrolling = regexp.MustCompile(`Touch|Gesture`)
 )
 
 // effectOf reports false for a command that cannot change what a person sees or types into.
-func (s *session) effectOf(method string) (effect, bool) {
-	switch method {
+func (s *session) effectOf(c *Command) (effect, bool) {
+	switch c.Method {
 	case "Runtime.evaluate", "Runtime.callFunctionOn", "Runtime.runScript":
 		return effect{paced: true}, true
 	case "Page.navigate":
@@ -38,11 +40,19 @@ func (s *session) effectOf(method string) (effect, bool) {
 	case "Target.createTarget", "Target.createBrowserContext", "Target.disposeBrowserContext", "Autofill.trigger":
 		return effect{byAnswer: true}, true
 	}
-	if strings.HasPrefix(method, "Input.") {
-		return effect{byAnswer: true, paced: true}, true
+	if strings.HasPrefix(c.Method, "Input.") {
+		return effect{byAnswer: true, paced: true, passive: scrolling.MatchString(c.Method) || c.Text("type") == "mouseWheel"}, true
 	}
 	// A worker that is not running answers nothing, not even a probe.
-	return effect{}, !harmless.MatchString(method) && !strings.HasSuffix(s.kind, "worker")
+	return effect{}, !harmless.MatchString(c.Method) && !strings.HasSuffix(s.kind, "worker")
+}
+
+func (s *session) noteAnswer(id int64) {
+	if s.due[id].passive {
+		s.due[id] = effect{paced: true}
+	} else {
+		delete(s.due, id)
+	}
 }
 
 func (h *Hub) enqueue(s *session, r request) {
@@ -56,7 +66,7 @@ func (h *Hub) enqueue(s *session, r request) {
 
 func (h *Hub) issue(s *session, r request) {
 	id := h.send(s, r.Command, r.answered)
-	if e, matters := s.effectOf(r.Method); matters {
+	if e, matters := s.effectOf(r.Command); matters {
 		s.due[id] = e
 	}
 }
@@ -65,7 +75,7 @@ func (h *Hub) issue(s *session, r request) {
 // Probing at once, and not at a takeover, keeps a dialog that opens later from hiding that a command has long run.
 func (h *Hub) advance(s *session) {
 	for len(s.held) > 0 {
-		if e, _ := s.effectOf(s.held[0].Method); e.paced && !s.crashed && s.windowIsFull() {
+		if e, _ := s.effectOf(s.held[0].Command); e.paced && !s.crashed && s.count(isPaced) >= window {
 			break
 		}
 		h.issue(s, s.held[0])
@@ -76,15 +86,19 @@ func (h *Hub) advance(s *session) {
 	}
 }
 
-func (s *session) windowIsFull() bool {
-	paced := 0
+// count returns how many of the commands that are due have such an effect.
+func (s *session) count(is func(effect) bool) (n int) {
 	for _, e := range s.due {
-		if e.paced {
-			paced++
+		if is(e) {
+			n++
 		}
 	}
-	return paced >= window
+	return n
 }
+
+func isPaced(e effect) bool      { return e.paced }
+func isInput(e effect) bool      { return e.paced && e.byAnswer }
+func isNavigation(e effect) bool { return e.navigates }
 
 func (h *Hub) probe(s *session) {
 	var ahead []int64

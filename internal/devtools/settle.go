@@ -44,11 +44,8 @@ func (s *session) walk(visit func(*session)) {
 func (s *session) quiet() bool { return len(s.due) == 0 || s.crashed }
 
 func (h *Hub) stopNavigation(s *session) {
-	for _, e := range s.due {
-		if e.navigates {
-			h.send(s, NewCommand("Page.stopLoading", nil), nil)
-			return
-		}
+	if s.count(isNavigation) > 0 {
+		h.send(s, NewCommand("Page.stopLoading", nil), nil)
 	}
 }
 
@@ -74,6 +71,10 @@ func (h *Hub) release(s *session) {
 		// A page that is paused as its session goes would wait for good, and so would its opener.
 		unpause := NewCommand("Target.setAutoAttach", map[string]any{"autoAttach": true, "waitForDebuggerOnStart": false, "flatten": true})
 		h.send(s, unpause, func(Message) { s.pausing = false })
+	}
+	if s.count(isInput) > 0 {
+		// A background tab keeps a wheel or a touch until it is shown. This has it draw, until the session is detached.
+		h.send(s, NewCommand("Emulation.setFocusEmulationEnabled", map[string]any{"enabled": true}), nil)
 	}
 	if !s.quiet() || len(s.children) > 0 {
 		h.send(s, NewCommand("Fetch.disable", nil), nil)

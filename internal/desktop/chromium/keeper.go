@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log"
 	"net"
 	"os"
 	"os/exec"
@@ -85,33 +84,15 @@ func (p Profile) keepPipe(ctx context.Context, args []string) error {
 		return err
 	}
 	defer context.AfterFunc(ctx, func() { browser.Signal(syscall.SIGINT) })()
-	p.serve(devtools.NewConn(pipes{messages, commands}))
+	err = p.serve(devtools.NewConn(pipes{messages, commands}))
 	for browser.Alive() { // whoever started the keeper takes its end for the browser's
 		time.Sleep(proc.PollEvery)
 	}
-	return nil
+	return err
 }
 
-// serve returns when the connection has ended. It listens only once the browser has answered: one that merely hands
-// its window to another never does, and must not take that one's socket. The socket stays, for the same reason.
-func (p Profile) serve(browser devtools.Transport) {
-	hub := devtools.NewHub(browser)
-	hub.Run(func() {
-		listener, err := unixsock.Listen(p.file(socketFile))
-		if err != nil {
-			log.Print(err) // a person can still use the browser
-			return
-		}
-		go accept(listener, hub)
-	})
-}
-
-func accept(listener net.Listener, hub *devtools.Hub) {
-	for {
-		if conn, err := listener.Accept(); err == nil {
-			go hub.Serve(conn)
-		} else {
-			time.Sleep(proc.PollEvery) // until a descriptor is free
-		}
-	}
+// serve returns when the connection has ended. The hub listens only once the browser has answered: one that merely
+// hands its window to another never does, and must not take that one's socket.
+func (p Profile) serve(browser devtools.Transport) error {
+	return devtools.NewHub(browser).Run(func() (net.Listener, error) { return unixsock.Listen(p.file(socketFile)) })
 }

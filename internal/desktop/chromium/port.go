@@ -24,8 +24,7 @@ func (p Profile) keepPort(ctx context.Context, browser proc.ID) error {
 		socket, err := p.dialPort(ctx, only)
 		if err == nil {
 			context.AfterFunc(ctx, func() { socket.Close() })
-			p.serve(port{socket})
-			return nil
+			return p.serve(port{socket})
 		}
 		if ctx.Err() != nil || time.Since(began) > startPatience || !browser.Alive() && !p.Process().Alive() {
 			return err
