@@ -150,6 +150,7 @@ func TestBrowser(t *testing.T) {
 	d.handBack()
 	expect("[own 1]", titles)
 	expect("made", own("(await bot.browser.newContext())", "2"))
+	d.relay.Stop()
 	d.relay.Restart()
 	expect("[own 1,own 2]", titles)
 	for _, title := range []string{"3", "4"} {

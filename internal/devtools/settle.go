@@ -8,22 +8,26 @@ const navigationPatience = 2 * time.Second
 func (h *Hub) settle(caller Caller) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	each := func(visit func(*client)) {
+	for c := range h.clients {
+		if caller.supersedes(c.caller) {
+			h.end(c)
+		}
+	}
+	each := func(visit func(*session)) {
 		for c := range h.clients {
-			if caller.supersedes(c.caller) {
-				visit(c)
+			if c.ended() && caller.supersedes(c.caller) { // the caller may be gone, and a later relay's clients have begun
+				c.root.walk(visit)
 			}
 		}
 	}
-	each(h.end)
 	if caller.Epoch > 0 { // a relay that has only restarted is in no hurry
 		defer time.AfterFunc(navigationPatience, func() {
-			h.locked(func() { each(func(c *client) { c.root.walk(h.stopNavigation) }) })
+			h.locked(func() { each(h.stopNavigation) })
 		}).Stop()
 	}
 	for {
 		quiet := true
-		each(func(c *client) { c.root.walk(func(s *session) { quiet = quiet && s.quiet() }) })
+		each(func(s *session) { quiet = quiet && s.quiet() })
 		if quiet {
 			return
 		}

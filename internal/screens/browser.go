@@ -52,7 +52,7 @@ func (s *Screen) settleAfter(epoch uint64) (stop func()) {
 
 // settleBrowser returns once no command of another relay, or from before the epoch, can still take effect.
 func (s *Screen) settleBrowser(epoch uint64) {
-	for s.served.Err() == nil {
+	for tries := 0; s.served.Err() == nil; tries++ {
 		conn, err := s.dialHub()
 		if err == nil {
 			err = devtools.Settle(s.served, conn, s.caller(epoch))
@@ -61,7 +61,9 @@ func (s *Screen) settleBrowser(epoch uint64) {
 			return
 		}
 		s.Log.Debug("cannot ask the browser what the bot left in it", "err", err)
-		s.awaitDesktop()
+		if tries > 0 { // the first failure is usually a browser that has just closed
+			s.awaitDesktop()
+		}
 	}
 }
 
