@@ -213,7 +213,7 @@ func TestDevTools(t *testing.T) {
 		d.wantSettledWith(f, "")
 	})
 	t.Run("a takeover settles when the page is gone", func(t *testing.T) {
-		for _, method := range []string{"Page.crash", "Page.close"} {
+		for _, method := range []string{"Page.close", "Page.crash"} {
 			d := d.in(t)
 			target := d.openForm(f)
 			bot, other := d.attach(target), d.attach(target)
@@ -226,9 +226,6 @@ func TestDevTools(t *testing.T) {
 			d.takeOver()
 			d.wantSettledWith(f, "")
 			d.handBack()
-			if method == "Page.crash" {
-				(&tab{t: t, conn: d.dialBrowser()}).callIn("", "Target.closeTarget", fmt.Sprintf(`{"targetId": %q}`, target))
-			}
 		}
 	})
 }

@@ -38,4 +38,7 @@ func TestHermesBrowserKeepsItsPortAndIsFenced(t *testing.T) {
 	rig.Check(t, err)
 	proc.Find(parent).Ask(syscall.SIGKILL, rig.Patience)
 	lateCommands(f, profile)["a relay that restarted before"](d, d.attach(target))
+	d.handBack()
+
+	t.Run("a session waits for a tab's first document, but not for ever", func(t *testing.T) { testFirstDocuments(d.in(t)) })
 }

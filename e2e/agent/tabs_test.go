@@ -5,17 +5,13 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"sync/atomic"
-	"testing"
 	"time"
 
-	"github.com/screenrelay/screenrelay/internal/desktop/chromium"
 	"github.com/screenrelay/screenrelay/internal/rig"
 )
 
-func TestASessionWaitsForATabsFirstDocumentButNotForEver(t *testing.T) {
-	profile := rig.Dir(t)
-	d := newDesk(t, "--browser-profile", profile)
-	t.Cleanup(chromium.Profile(profile).Quit)
+func testFirstDocuments(d *desk) {
+	t := d.t
 	var asked, answered atomic.Bool
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
