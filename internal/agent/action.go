@@ -102,14 +102,18 @@ func (a Action) duration() time.Duration {
 }
 
 func planPicture(p *performer, a Action) (step, error) {
-	_, err := p.space.region(a.Region)
+	region, err := p.space.region(a.Region)
+	size := p.batch.sizeOf(region, p.space.screen)
+	if p.pixels += size.X * size.Y; err == nil && p.pixels > maxPixels {
+		err = badInput("a batch's pictures may have %d million pixels in all; take fewer, or set a smaller width and height", maxPixels/1_000_000)
+	}
 	return func(ctx context.Context, result *Result) (err error) {
 		if a.duration() > 0 {
 			if _, err := p.screen.Analytics().Wait(ctx, activity.Wait{Timeout: a.Duration, Quiet: new(min(settledAfter, *a.Duration))}); err != nil {
 				return err
 			}
 		}
-		result.Picture, err = capture(ctx, p.screen, p.batch.Box, func(size image.Point) (image.Rectangle, error) {
+		result.Picture, err = capture(ctx, p.screen, p.account, p.batch.Box, func(size image.Point) (image.Rectangle, error) {
 			return space{p.batch.Fit(size), size}.region(a.Region) // an earlier action may have resized the screen
 		})
 		return err

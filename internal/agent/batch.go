@@ -8,6 +8,7 @@ import (
 	"image"
 	"slices"
 
+	"github.com/screenrelay/screenrelay/internal/budget"
 	"github.com/screenrelay/screenrelay/internal/screens"
 	"github.com/screenrelay/screenrelay/relay"
 )
@@ -16,6 +17,7 @@ import (
 const (
 	maxActions  = 1000
 	maxPictures = 10
+	maxPixels   = 100_000_000 // of all its pictures, as they are held until its end
 	maxRunName  = 200
 )
 
@@ -55,7 +57,8 @@ type Result struct {
 }
 
 // Perform checks every action before it does the first. If one fails, the bot lets go of all keys and buttons.
-func Perform(ctx context.Context, screen *screens.Screen, batch Batch) (outcome Outcome, err error) {
+// The account holds the pictures.
+func Perform(ctx context.Context, screen *screens.Screen, account *budget.Account, batch Batch) (outcome Outcome, err error) {
 	err = screen.BotCall(ctx, batch.Epoch, func(ctx context.Context, epoch uint64) error {
 		if err := batch.checkActions(); err != nil {
 			return err
@@ -63,7 +66,7 @@ func Perform(ctx context.Context, screen *screens.Screen, batch Batch) (outcome 
 		if !screen.BotHasSeen(epoch) && (batch.count(acting) > 0 || batch.count(looking) == 0) {
 			return screens.ErrCaptureRequired
 		}
-		p := &performer{screen: screen, epoch: epoch, batch: batch}
+		p := &performer{screen: screen, account: account, epoch: epoch, batch: batch}
 		outcome.Epoch = epoch
 		outcome.Results, err = p.perform(ctx)
 		return err
@@ -112,10 +115,12 @@ func (b Batch) blame(i int, err error) error {
 
 // performer carries out one batch.
 type performer struct {
-	screen *screens.Screen
-	epoch  uint64
-	batch  Batch
-	space  space
+	screen  *screens.Screen
+	account *budget.Account
+	epoch   uint64
+	batch   Batch
+	space   space
+	pixels  int // of the pictures planned so far
 }
 
 // A step is an action that has been checked.
@@ -184,9 +189,9 @@ func liveSize(ctx context.Context, screen *screens.Screen) (image.Point, error) 
 	if state := screen.State(); state.Freshness == relay.Live {
 		return image.Pt(state.Width, state.Height), nil
 	}
-	picture, err := screen.Capture(ctx)
+	snapshot, err := screen.Analytics().Capture(ctx)
 	if err != nil {
 		return image.Point{}, err
 	}
-	return picture.Rect.Size(), nil
+	return snapshot.Size(), nil
 }

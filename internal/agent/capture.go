@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"image"
 
+	"github.com/screenrelay/screenrelay/internal/activity"
+	"github.com/screenrelay/screenrelay/internal/budget"
 	"github.com/screenrelay/screenrelay/internal/screens"
 	"github.com/screenrelay/screenrelay/relay"
 )
@@ -22,13 +24,14 @@ type Picture struct {
 }
 
 // Capture shows the bot its screen, or the region of it given in the screen's pixels, and returns the lease's epoch.
-func Capture(ctx context.Context, screen *screens.Screen, named *uint64, box Box, region []float64) (picture *Picture, epoch uint64, err error) {
+// The account holds the picture.
+func Capture(ctx context.Context, screen *screens.Screen, account *budget.Account, named *uint64, box Box, region []float64) (picture *Picture, epoch uint64, err error) {
 	err = screen.BotCall(ctx, named, func(ctx context.Context, now uint64) error {
 		epoch = now
 		if err := box.Check(); err != nil {
 			return err
 		}
-		picture, err = capture(ctx, screen, box, func(size image.Point) (image.Rectangle, error) {
+		picture, err = capture(ctx, screen, account, box, func(size image.Point) (image.Rectangle, error) {
 			return space{size, size}.region(region)
 		})
 		return err
@@ -40,21 +43,47 @@ func Capture(ctx context.Context, screen *screens.Screen, named *uint64, box Box
 	return picture, epoch, nil
 }
 
+// A view is all that decides a capture's bytes.
+type view struct {
+	frame  uint64
+	region image.Rectangle
+	size   image.Point
+}
+
 // capture asks part which region to show of a screen of that size. An empty one means the whole.
-func capture(ctx context.Context, screen *screens.Screen, box Box, part func(size image.Point) (image.Rectangle, error)) (*Picture, error) {
-	pixels, id, err := screen.Analytics().Capture(ctx)
+func capture(ctx context.Context, screen *screens.Screen, account *budget.Account, box Box, part func(size image.Point) (image.Rectangle, error)) (*Picture, error) {
+	var picture Picture
+	file, err := account.Hold(ctx, func() (job budget.Job, err error) {
+		snapshot, err := screen.Analytics().Capture(ctx)
+		if err != nil {
+			return job, err
+		}
+		region, err := part(snapshot.Size())
+		size := box.sizeOf(region, snapshot.Size())
+		job = view{snapshot.Serial(), region, size}.job(snapshot)
+		job.Admitted = func() { picture = Picture{ID: snapshot.Keep(), Width: size.X, Height: size.Y} }
+		return job, err
+	})
 	if err != nil {
 		return nil, err
 	}
-	region, err := part(pixels.Rect.Size())
-	if err != nil {
-		return nil, err
+	picture.PNG = file
+	return &picture, nil
+}
+
+func (v view) job(snapshot activity.Snapshot) budget.Job {
+	screen := snapshot.Size()
+	cost := 4*screen.X*screen.Y + 2*maxPNGSize(v.size)
+	if v.size != screen {
+		cost += 4 * v.size.X * v.size.Y
 	}
-	size := box.Fit(pixels.Rect.Size())
-	if !region.Empty() {
-		pixels, size = pixels.SubImage(region).(*image.RGBA), box.fit(region.Size(), maxZoom)
-	}
-	return &Picture{ID: id, PNG: encodePNG(resize(pixels, size)), Width: size.X, Height: size.Y}, nil
+	return budget.Job{Key: v, Cost: int64(cost), Make: func() []byte {
+		pixels := snapshot.Image()
+		if !v.region.Empty() {
+			pixels = pixels.SubImage(v.region).(*image.RGBA)
+		}
+		return encodePNG(resize(pixels, v.size))
+	}}
 }
 
 func badInput(format string, args ...any) error {

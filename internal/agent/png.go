@@ -21,12 +21,15 @@ var deflaters = sync.Pool{New: func() any {
 	return w
 }}
 
+// maxPNGSize allows for pixels that deflate can only store.
+func maxPNGSize(size image.Point) int { return (1+3*size.X)*size.Y*1001/1000 + 128 }
+
 // encodePNG writes an opaque picture. It is several times faster than image/png, which tries five filters on each row.
 func encodePNG(picture *image.RGBA) []byte {
 	size := picture.Rect.Size()
-	var data bytes.Buffer
+	data := bytes.NewBuffer(make([]byte, 0, maxPNGSize(size))) // growing would leave twice that as garbage
 	deflater := deflaters.Get().(*zlib.Writer)
-	deflater.Reset(&data)
+	deflater.Reset(data)
 	row := make([]byte, 1+3*size.X+1) // pixels are stored four bytes at a time
 	for y := range size.Y {
 		packRow(row, picture.Pix[y*picture.Stride:][:4*size.X])

@@ -24,6 +24,14 @@ func (b Box) Check() error {
 // Fit returns the size of a whole capture of a screen, which is never enlarged.
 func (b Box) Fit(screen image.Point) image.Point { return b.fit(screen, 1) }
 
+// sizeOf returns the size of a capture of a region of a screen. An empty region means the whole.
+func (b Box) sizeOf(region image.Rectangle, screen image.Point) image.Point {
+	if region.Empty() {
+		return b.Fit(screen)
+	}
+	return b.fit(region.Size(), maxZoom)
+}
+
 // fit scales size to the box, in proportion and by no more than most.
 func (b Box) fit(size image.Point, most float64) image.Point {
 	if b == (Box{}) {

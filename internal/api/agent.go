@@ -2,6 +2,7 @@ package api
 
 import (
 	"errors"
+	"io"
 	"net/url"
 	"strconv"
 	"strings"
@@ -11,7 +12,7 @@ import (
 
 const epochHeader = "Screenrelay-Epoch"
 
-func capture(c *call) error {
+func capture(c delivery) error {
 	query := c.r.URL.Query()
 	epoch, epochErr := numberIn(query, "epoch")
 	width, widthErr := sideIn(query, "width")
@@ -20,29 +21,26 @@ func capture(c *call) error {
 	if err := errors.Join(epochErr, widthErr, heightErr, regionErr); err != nil {
 		return err
 	}
-	picture, now, err := agent.Capture(c.r.Context(), c.screen, epoch, agent.Box{Width: width, Height: height}, region)
+	picture, now, err := agent.Capture(c.ctx, c.screen, c.account, epoch, agent.Box{Width: width, Height: height}, region)
 	if err != nil {
 		return err
 	}
-	c.w.Header().Set("Content-Type", "image/png")
-	c.w.Header().Set("Content-Length", strconv.Itoa(len(picture.PNG)))
 	c.w.Header().Set(epochHeader, strconv.FormatUint(now, 10))
 	c.w.Header().Set("Screenrelay-Capture", picture.ID)
-	_, _ = c.w.Write(picture.PNG) // fails only if the client has gone
-	return nil
+	return c.send("image/png", len(picture.PNG), func(w io.Writer) { _, _ = w.Write(picture.PNG) })
 }
 
-func act(c *call) error {
+func act(c delivery) error {
 	var batch agent.Batch
 	if err := c.read(&batch); err != nil {
 		return err
 	}
-	outcome, err := agent.Perform(c.r.Context(), c.screen, batch)
+	outcome, err := agent.Perform(c.ctx, c.screen, c.account, batch)
 	if err != nil {
 		return err
 	}
 	c.w.Header().Set(epochHeader, strconv.FormatUint(outcome.Epoch, 10))
-	return c.reply(outcome)
+	return c.sendOutcome(outcome)
 }
 
 // numberIn returns nil if the query has no such parameter.

@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"github.com/screenrelay/screenrelay/internal/activity"
+	"github.com/screenrelay/screenrelay/internal/budget"
 	"github.com/screenrelay/screenrelay/internal/desktop"
 	"github.com/screenrelay/screenrelay/internal/screens"
 	"github.com/screenrelay/screenrelay/internal/token"
@@ -51,6 +52,7 @@ var causes = []struct {
 	{activity.ErrBadWait, http.StatusBadRequest, "bad_request"},
 	{activity.ErrUnknownCapture, http.StatusNotFound, "no_such_capture"},
 	{activity.ErrTooManyWaits, http.StatusTooManyRequests, "too_many_waits"},
+	{budget.ErrBusy, http.StatusServiceUnavailable, "busy"},
 	{screens.ErrHumanHasControl, http.StatusLocked, "human_has_control"},
 	{screens.ErrNoBrowser, http.StatusConflict, "no_browser"},
 	{screens.ErrCaptureRequired, http.StatusConflict, "capture_required"},

@@ -14,6 +14,9 @@ import (
 // settlePatience is the most seconds that the picture after an action waits for the screen to come to rest.
 const settlePatience = 2.0
 
+// maxPerforming bounds the pictures in memory: a call counts until the client has read its answer.
+const maxPerforming = 4
+
 type captureRequest struct {
 	Region []float64 `json:"region,omitempty" jsonschema:"[left, top, right, bottom] in the whole capture, to see that part enlarged"`
 }
@@ -70,6 +73,10 @@ func (s *server) computer(ctx context.Context, in computerRequest) ([]mcp.Conten
 
 // perform is given the epoch of this client's last picture, so that another agent's capture does not stand in for one.
 func (s *server) perform(ctx context.Context, epoch *uint64, actions ...agent.Action) (content []mcp.Content, err error) {
+	if err := s.performing.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	context.AfterFunc(ctx, func() { s.performing.Release(1) }) // the SDK ends ctx once the answer is written
 	var outcome agent.Outcome
 	if err := s.Call(ctx, http.MethodPost, "/actions", agent.Batch{Actions: actions, Epoch: epoch, Box: s.Box}, &outcome); err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/screenrelay/screenrelay/internal/agent"
 	"github.com/screenrelay/screenrelay/internal/api"
@@ -28,13 +29,14 @@ type Options struct {
 
 type server struct {
 	Options
-	mcp  *mcp.Server
-	seen atomic.Pointer[uint64] // the epoch of the client's last picture
+	mcp        *mcp.Server
+	performing *semaphore.Weighted
+	seen       atomic.Pointer[uint64] // the epoch of the client's last picture
 }
 
 // New returns a server for one client.
 func New(o Options) *mcp.Server {
-	s := &server{Options: o, mcp: mcp.NewServer(&mcp.Implementation{Name: "screenrelay", Version: o.Version}, &mcp.ServerOptions{Instructions: instructions})}
+	s := &server{Options: o, performing: semaphore.NewWeighted(maxPerforming), mcp: mcp.NewServer(&mcp.Implementation{Name: "screenrelay", Version: o.Version}, &mcp.ServerOptions{Instructions: instructions})}
 	s.addComputerTools()
 	s.addHelpTools()
 	s.addAnalyticsTools()

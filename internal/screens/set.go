@@ -10,10 +10,14 @@ import (
 	"sync/atomic"
 
 	"github.com/screenrelay/screenrelay/internal/admission"
+	"github.com/screenrelay/screenrelay/internal/budget"
 	"github.com/screenrelay/screenrelay/internal/config"
 	"github.com/screenrelay/screenrelay/internal/statedir"
 	"github.com/screenrelay/screenrelay/metrics"
 )
+
+// pictureMemory is for captures, thumbnails and heatmaps. Two captures of 3840x2160 can be made in it at once.
+const pictureMemory = 192 << 20
 
 // Options are what all screens share.
 type Options struct {
@@ -27,8 +31,9 @@ type Options struct {
 // Set is the screens being served, in the order they were added.
 type Set struct {
 	Options
-	Door   *admission.Door // of every listener
-	seated atomic.Int64    // viewers
+	Door     *admission.Door // of every listener
+	seated   atomic.Int64    // viewers
+	pictures *budget.Budget
 
 	editing sync.Mutex // held through Add and Remove, which do I/O
 
@@ -39,7 +44,7 @@ type Set struct {
 
 // NewSet returns a set without screens.
 func NewSet(o Options) *Set {
-	s := &Set{Options: o, changed: make(chan struct{})}
+	s := &Set{Options: o, pictures: budget.New(pictureMemory), changed: make(chan struct{})}
 	s.Door = admission.NewDoor(func() int { return len(s.All()) })
 	return s
 }
@@ -118,3 +123,6 @@ func (s *Set) announce() {
 	close(s.changed)
 	s.changed = make(chan struct{})
 }
+
+// Pictures is the memory that the pictures of all the set's screens share.
+func (s *Screen) Pictures() *budget.Budget { return s.set.pictures }

@@ -114,7 +114,7 @@ func TestWaits(t *testing.T) {
 		"a change already": {activity.Wait{Until: "changed", Since: "last"}, func(*desk) {}, "changed", 0},
 	} {
 		onDesk(t, func(t *testing.T, d *desk) {
-			_, _, _ = d.Capture(t.Context())
+			d.capture(t)
 			d.fill(label, 99)
 			var happening sync.WaitGroup
 			defer happening.Wait()
@@ -150,19 +150,30 @@ func TestATakeoverEndsWaitsAndTheirNumberIsBounded(t *testing.T) {
 	})
 }
 
+func (d *desk) capture(t *testing.T) (id string) {
+	snapshot, err := d.Capture(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return snapshot.Keep()
+}
+
 func TestOldCapturesAreForgotten(t *testing.T) {
 	onDesk(t, func(t *testing.T, d *desk) {
-		_, first, _ := d.Capture(t.Context())
+		first := d.capture(t)
 		d.fill(videoPlace, 1)
 		d.fill(label, 1)
-		for range keptCaptures - 1 {
-			_, _, _ = d.Capture(t.Context())
+		for i := range keptCaptures - 1 {
+			if d.fill(label, uint32(2+i)); d.capture(t) != d.capture(t) { //nolint:staticcheck // each call captures
+				t.Error("one frame has two ids")
+			}
 		}
 		want := []activity.Region{activity.RegionOf(videoPlace), activity.RegionOf(label)}
 		if got, err := d.ChangesSince(t.Context(), first); !slices.Equal(got.Regions, want) {
 			t.Errorf("got %+v, %v", got, err)
 		}
-		_, _, _ = d.Capture(t.Context())
+		d.fill(label, 99)
+		d.capture(t)
 		if _, err := d.ChangesSince(t.Context(), first); !errors.Is(err, activity.ErrUnknownCapture) {
 			t.Error(err)
 		}

@@ -46,14 +46,15 @@ func span(a, b []uint32) (from, to int) {
 
 // A sketch is what is kept of a picture to compare others with.
 type sketch struct {
-	id string
+	id     string
+	serial uint64 // the frame's
 	frame.Grid
 	tiles []*outline
 }
 
 // sketchOf shares with an earlier sketch the outlines of tiles that have not changed.
 func sketchOf(f *frame.Frame, earlier sketch) sketch {
-	s := sketch{Grid: f.Grid, tiles: make([]*outline, f.Len())}
+	s := sketch{serial: f.Serial, Grid: f.Grid, tiles: make([]*outline, f.Len())}
 	for i, tile := range f.Tiles {
 		if earlier.Grid == f.Grid && earlier.tiles[i].serial == tile.Serial {
 			s.tiles[i] = earlier.tiles[i]
@@ -84,12 +85,18 @@ type captures struct {
 	kept []sketch // newest last
 }
 
+// keep gives captures of one frame one id, so that a burst of them does not push out the others.
 func (c *captures) keep(f *frame.Frame) (id string) {
-	newest, _ := c.find(activity.LastCapture) // with none, nothing is shared
-	s := sketchOf(f, newest)
-	s.id = rand.Text()[:10]
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	var newest sketch
+	if len(c.kept) > 0 {
+		if newest = c.kept[len(c.kept)-1]; newest.serial == f.Serial {
+			return newest.id
+		}
+	}
+	s := sketchOf(f, newest)
+	s.id = rand.Text()[:10]
 	c.kept = append(slices.Delete(c.kept, 0, max(0, len(c.kept)+1-keptCaptures)), s)
 	return s.id
 }
@@ -105,15 +112,25 @@ func (c *captures) find(id string) (sketch, error) {
 	return sketch{}, activity.ErrUnknownCapture
 }
 
-// Capture returns a picture no older than the call, and an id by which to compare later ones with it.
-func (a *Analyser) Capture(ctx context.Context) (picture *image.RGBA, id string, err error) {
+// Capture returns a snapshot no older than the call.
+func (a *Analyser) Capture(ctx context.Context) (activity.Snapshot, error) {
 	epoch := a.source.Newest().Epoch
 	f, err := a.current(ctx, epoch)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	return f.Image(), a.captures.keep(f), nil
+	return snapshot{f, &a.captures}, nil
 }
+
+type snapshot struct {
+	frame    *frame.Frame
+	captures *captures
+}
+
+func (s snapshot) Size() image.Point  { return s.frame.Size }
+func (s snapshot) Serial() uint64     { return s.frame.Serial }
+func (s snapshot) Image() *image.RGBA { return s.frame.Image() }
+func (s snapshot) Keep() string       { return s.captures.keep(s.frame) }
 
 // ChangesSince compares the screen as it is now with a capture.
 func (a *Analyser) ChangesSince(ctx context.Context, id string) (activity.Changes, error) {
