@@ -47,12 +47,16 @@ func heatmap(c *call) error {
 	if size != "screen" && size != "cells" {
 		return badRequest(`size must be "screen" or "cells"`)
 	}
-	var heat activity.Heatmap
-	if err := c.readPast(func() { heat = c.screen.Analytics().Heatmap() }); err != nil {
-		return err
-	}
+	const cost = 4 << 20 // the encoder's tables and the file: it reads the picture row by row
 	var file bytes.Buffer
-	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, heat.Image(size == "cells")); err != nil {
+	err := c.screen.Pictures().Spend(c.r.Context(), cost, func() error {
+		var heat activity.Heatmap
+		if err := c.readPast(func() { heat = c.screen.Analytics().Heatmap() }); err != nil {
+			return err
+		}
+		return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, heat.Image(size == "cells"))
+	})
+	if err != nil {
 		return err
 	}
 	c.w.Header().Set("Content-Type", "image/png")

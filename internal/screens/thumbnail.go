@@ -33,18 +33,31 @@ func (s *Screen) Thumbnail(ctx context.Context) (thumbnail Thumbnail, err error)
 	cache := &s.thumbnail
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
-	picture, err := s.Capture(ctx)
+	state := s.State()
+	cost := 6 * int64(state.Width) * int64(state.Height) // four bytes a pixel, and its smaller copies
+	err = s.Fence(func(uint64) error {
+		return s.Pictures().Spend(ctx, cost, func() error { return s.renewThumbnail(ctx) })
+	})
 	if err != nil {
 		return Thumbnail{}, err
+	}
+	return cache.last, nil
+}
+
+func (s *Screen) renewThumbnail(ctx context.Context) error {
+	cache := &s.thumbnail
+	picture, err := s.Capture(ctx)
+	if err != nil {
+		return err
 	}
 	if tag := fmt.Sprintf("%d-%x", picture.Rect.Dx(), xxh3.Hash128(picture.Pix).Bytes()); tag != cache.last.Tag {
 		var file bytes.Buffer
 		if err := jpeg.Encode(&file, shrink(picture), &jpeg.Options{Quality: thumbnailQuality}); err != nil {
-			return Thumbnail{}, err
+			return err
 		}
 		cache.last = Thumbnail{file.Bytes(), tag}
 	}
-	return cache.last, nil
+	return nil
 }
 
 // shrink halves at most at each step, since bilinear sampling would skip pixels beyond that.
