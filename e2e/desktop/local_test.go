@@ -85,6 +85,9 @@ func TestCrashes(t *testing.T) {
 	u.serve("serve")
 	u.want(0, "running", "screen", "start", "extra", "--geometry=640x480")
 	u.await("extra", live, `"width":640`)
+	if log := u.relay.Output(); strings.Contains(log, "screen is offline") {
+		t.Errorf("the relay warned of a desktop that was starting: %s", log)
+	}
 
 	rig.Check(t, syscall.Kill(u.only(xvnc), syscall.SIGKILL))
 	u.await("extra", off, "Xvnc ended")

@@ -36,8 +36,14 @@ func (s *Set) connectDesktop(settings *relay.Config, spec Spec) (*desktop.Deskto
 	if settings.Remote = d.Sandboxed(); !settings.Remote {
 		d.Refresh(context.Background()) // quick, so that the first state is already true
 	}
-	settings.Dial, settings.DialDisplay, settings.MeantOff = desktopDialer(d), d.DialDisplay, d.MeantOff
+	settings.Dial, settings.DialDisplay, settings.MeantOff = desktopDialer(d), d.DialDisplay, func() bool { return d.MeantOff() || comingUp(d) }
 	return d, nil
+}
+
+// comingUp reports whether any process is starting the desktop. A start is noted a moment before its first process shows.
+func comingUp(d *desktop.Desktop) bool {
+	status, _ := d.Status()
+	return status.State == desktop.Starting || status.State == desktop.Off && status.Code == "" && time.Since(d.NotedAt()) < dialWait
 }
 
 // desktopDialer waits a while for a desktop that is off, so that its picture comes the moment that it runs, and
