@@ -18,7 +18,7 @@ const (
 	// A local socket is cheap to try, and its picture must be back within a second of the server.
 	maxLocalBackoff  = 500 * time.Millisecond
 	maxRemoteBackoff = 5 * time.Second
-	// refusedBackoff keeps wrong passwords from getting this host locked out.
+	// refusedBackoff follows a mistake in the settings. It keeps wrong passwords from getting this host locked out.
 	refusedBackoff = 30 * time.Second
 )
 
@@ -40,7 +40,7 @@ func (s *Screen) redial() {
 		if time.Since(began) > longest {
 			backoff = firstBackoff
 		}
-		if errors.Is(err, rfb.ErrWrongPassword) {
+		if errors.Is(err, rfb.ErrWrongPassword) || errors.Is(err, upstream.ErrRelay) {
 			backoff = refusedBackoff
 		}
 		select {
@@ -77,7 +77,7 @@ func (s *Screen) handshake() (*upstream.Conn, error) {
 		return nil, err
 	}
 	inTime := context.AfterFunc(ctx, func() { _ = wire.Close() })
-	conn, err := upstream.Handshake(wire, s.config.Password, s.config.Remote, sink{s})
+	conn, err := upstream.Handshake(wire, upstream.Config{Password: s.config.Password, Remote: s.config.Remote, Relay: s.config.Edge}, sink{s})
 	if !inTime() {
 		return nil, fmt.Errorf("no RFB handshake within %v: the server is frozen, or is not a VNC server", handshakeTimeout)
 	}
@@ -129,17 +129,4 @@ func (s sink) Event(event rfb.Event) {
 			s.setTitle(*update.Name)
 		}
 	}
-}
-
-func (s sink) Answered(took time.Duration, heartbeat bool) {
-	s.observe(StageProbe, took)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	size := s.stage.Frame().Size
-	s.state.Width, s.state.Height = size.X, size.Y
-	// A human's every key causes a probe, whose times would tell a password's length and rhythm.
-	if typed := s.state.Lease.Human && s.state.Freshness == Live && !heartbeat; !typed && !s.edge.doubts() {
-		s.state.ConfirmedAt = time.Now()
-	}
-	s.setFreshnessLocked(Live, nil)
 }

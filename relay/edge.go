@@ -1,19 +1,12 @@
 package relay
 
-import (
-	"errors"
-	"fmt"
-	"time"
-)
+import "fmt"
 
-var errNoReport = errors.New("the origin has not yet said whether its screen is live")
-
-// An OriginReport is what another relay, the origin, says of its screen beside RFB, which carries none of it.
+// An OriginReport is what another relay, the origin, says of its screen beside RFB, which carries only the picture and its age.
 type OriginReport struct {
-	Lease       Lease
-	Freshness   Freshness
-	ConfirmedAt time.Time // read only if the screen is not live, and if set
-	Err         error     // why it is not live
+	Lease     Lease
+	Freshness Freshness
+	Err       error // why it is not live
 }
 
 // edge is the two halves of an edge's freshness. The screen's lock guards it.
@@ -24,11 +17,11 @@ type edge struct {
 }
 
 func newEdge() *edge {
-	return &edge{origin: OriginReport{Freshness: Stale, Err: errNoReport}, link: Offline}
+	return &edge{origin: OriginReport{Freshness: Offline}, link: Offline}
 }
 
 // ReportOrigin tells a screen opened with [Config.Edge] what its origin says, which stands until the next call.
-// A caller that stops hearing from the origin must report it as [Stale]. Other screens ignore the call.
+// Until the first, the screen is [Offline]. A caller that stops hearing from the origin must report it as [Stale]. Other screens ignore the call.
 func (s *Screen) ReportOrigin(report OriginReport) {
 	if s.edge == nil {
 		return
@@ -39,10 +32,6 @@ func (s *Screen) ReportOrigin(report OriginReport) {
 	if report.Lease != s.state.Lease {
 		s.showLeaseLocked(report.Lease)
 	}
-	// The origin went on answering probes until it noticed.
-	if at := report.ConfirmedAt; report.Freshness != Live && !at.IsZero() && at.Before(s.state.ConfirmedAt) {
-		s.state.ConfirmedAt = at
-	}
 	s.setFreshnessLocked(s.edge.link, s.edge.linkErr)
 }
 
@@ -51,20 +40,25 @@ func (e *edge) judge(link Freshness, cause error) (Freshness, error) {
 	if e == nil {
 		return link, cause
 	}
-	if e.link, e.linkErr = link, cause; link != Live {
-		return link, cause
+	// An origin that is not live makes the connection stale too, and knows why.
+	if e.link, e.linkErr = link, cause; link == Live || cause == nil && e.origin.Err != nil {
+		return e.origin.Freshness, e.origin.Err
 	}
-	return e.origin.Freshness, e.origin.Err
+	return link, cause
 }
 
-func (e *edge) doubts() bool { return e != nil && e.origin.Freshness != Live }
-
-// originLive returns an error if an answered probe proves only that the origin is there.
-func (s *Screen) originLive() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.edge.doubts() {
-		return fmt.Errorf("%w: it is %s at the origin", ErrUnreachable, s.edge.origin.Freshness)
+// originErr returns an error if the origin has said that its screen is not live, or has fallen silent.
+func (e *edge) originErr() error {
+	if e == nil || e.origin.Err == nil {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("%w: it is %s at the origin", ErrUnreachable, e.origin.Freshness)
+}
+
+// linkLocked returns how the connection fares, whatever an origin says.
+func (s *Screen) linkLocked() Freshness {
+	if s.edge != nil {
+		return s.edge.link
+	}
+	return s.state.Freshness
 }

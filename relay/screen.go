@@ -40,7 +40,7 @@ type Config struct {
 	// Remote says that the server is across a network, so that it is asked for lossless compression.
 	Remote bool
 	// Edge says that the server is another relay. The screen is then live only while [Screen.ReportOrigin]
-	// says so too, and takes its lease from there. It cannot have a LeaseDir.
+	// says so too, and takes its lease from there. It cannot have a LeaseDir. A relay is refused without it.
 	Edge bool
 
 	// LeaseDir holds the lease, which says who controls the screen. Without one it can only be watched.
@@ -81,6 +81,7 @@ type Screen struct {
 	mu       sync.Mutex // guards the rest; taken before the stage's
 	state    State
 	changed  chan struct{}
+	proved   chan struct{} // closed when ConfirmedAt next moves; nil until someone waits
 	visitors []visitor
 	tenure   tenure
 	seat     seat
@@ -107,7 +108,7 @@ func Open(config Config) (*Screen, error) {
 	}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.stage = feed.NewStage(feed.Hooks{
-		Watched: s.watch, Current: s.awaitFirstPicture,
+		Watched: s.watch, Current: s.awaitFirstPicture, Prove: s.prove,
 		Encoded: s.timer(StageEncode), Waited: s.timer(StageLinkWait),
 		Delivered: s.timer(StageDelivery), RoundTrip: s.timer(StageViewerRoundTrip),
 	})

@@ -11,9 +11,9 @@ type Freshness string
 
 // The states of a picture.
 const (
-	Live    Freshness = "live"    // the server answers probes
-	Stale   Freshness = "stale"   // connected, but the probes go unanswered
-	Offline Freshness = "offline" // not connected
+	Live    Freshness = "live"    // the frame is known to be under 2 s old
+	Stale   Freshness = "stale"   // connected, but the answers are late or missing
+	Offline Freshness = "offline" // not connected, or the first picture is still on its way
 )
 
 // State describes a screen at one moment.
@@ -30,7 +30,7 @@ type State struct {
 	Ended Transition
 
 	Freshness   Freshness
-	ConfirmedAt time.Time // when the server last answered a probe
+	ConfirmedAt time.Time // the newest moment at which the frame is known to have been the screen's
 	ChangedAt   time.Time // when a pixel last changed
 	Err         error     // why it is offline; nil during the first attempt
 }

@@ -17,7 +17,7 @@ const (
 	StageLinkWait                     // a change read, to a viewer's link having room for it
 	StageDelivery                     // a change read, to a viewer acknowledging it
 	StageInputToFrame                 // a press received, to the next changed frame
-	StageProbe                        // a probe sent to the server, to its answer
+	StageProbe                        // a probe sent to the server, to the proof that the frame is current
 	StageViewerRoundTrip              // a message sent to a viewer, to its acknowledgement
 	stages
 )

@@ -74,6 +74,10 @@ func (w *watcher) Read(p []byte) (int, error) {
 
 func watch(t testing.TB, screen *relay.Screen, encodings []rfb.Encoding, rate int) *watcher {
 	conn, _ := connectStock(t, screen)
+	return watchOver(t, conn, encodings, rate)
+}
+
+func watchOver(t testing.TB, conn net.Conn, encodings []rfb.Encoding, rate int) *watcher {
 	w := &watcher{Conn: conn, rate: rate}
 	client, err := rfb.NewClient(w, rfb.ClientConfig{Encodings: encodings})
 	if err != nil {

@@ -24,6 +24,13 @@ func (d *desk) outages(c *cable) []outage {
 	}
 }
 
+// noteVerdicts starts the list that verdicts returns: each change of the page's freshness.
+func (p *page) noteVerdicts() {
+	p.run(`window.verdicts = []; new MutationObserver(() => verdicts.push(app.dataset.freshness)).observe(app, {attributeFilter: ["data-freshness"]})`)
+}
+
+func (p *page) verdicts() []string { return browser.Eval[[]string](p.Tab, "verdicts") }
+
 func TestEachOutageDimsAndClears(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
@@ -75,11 +82,16 @@ func TestViewerThatFallsBehind(t *testing.T) {
 		WritableStreamDefaultWriter.prototype.close = async function () { await window.stall; return inflate.call(this) }`))
 
 	t.Log("a queue that grows on the path: heartbeats keep coming, ever later")
-	for delay := time.Second; delay <= 3*time.Second; delay += time.Second {
+	for _, delay := range []time.Duration{700 * time.Millisecond, 1400 * time.Millisecond, 2 * time.Second} {
 		c.down.delay.Store(int64(delay))
 		time.Sleep(time.Second)
 	}
 	p.waitFreshness("behind").waitText("#veil", "fallen behind")
+	p.noteVerdicts()
+	time.Sleep(time.Second)
+	if verdicts := p.verdicts(); slices.Contains(verdicts, "live") {
+		t.Errorf("a picture that takes 2 s to come went %v", verdicts)
+	}
 	c.down.delay.Store(0)
 	p.waitFreshness("live")
 
@@ -122,7 +134,7 @@ func TestPoorLinkAndStillScreenStayLive(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
 	p, c := d.openOverCable("Ada")
-	p.run(`window.dimmed = []; new MutationObserver(() => dimmed.push(app.dataset.freshness)).observe(app, {attributeFilter: ["data-freshness"]})`)
+	p.noteVerdicts()
 	for _, l := range []*lane{&c.up, &c.down} {
 		l.delay.Store(int64(75 * time.Millisecond))
 		l.lossy.Store(true)
@@ -132,7 +144,7 @@ func TestPoorLinkAndStillScreenStayLive(t *testing.T) {
 		time.Sleep(500 * time.Millisecond)
 	}
 	time.Sleep(5 * time.Second)
-	if dimmed := browser.Eval[[]string](p.Tab, "dimmed"); len(dimmed) > 0 {
+	if dimmed := p.verdicts(); len(dimmed) > 0 {
 		t.Errorf("the picture went %v", dimmed)
 	}
 }
@@ -174,12 +186,12 @@ func TestPictureFromBeforeAnOutageStaysDimmed(t *testing.T) {
 		}`))
 	d.x.Kill()
 	p.waitFreshness("offline")
-	time.Sleep(3 * time.Second) // more than a live picture may lag
-	p.run(`window.stall = new Promise((resolve) => window.resume = resolve);
-		window.verdicts = []; new MutationObserver(() => verdicts.push(app.dataset.freshness)).observe(app, {attributeFilter: ["data-freshness"]})`)
+	time.Sleep(2 * time.Second) // more than a live picture may lag
+	p.run(`window.stall = new Promise((resolve) => window.resume = resolve)`)
+	p.noteVerdicts()
 	d.x.Restart()
 	p.waitFreshness("behind")
-	if verdicts := browser.Eval[[]string](p.Tab, "verdicts"); slices.Contains(verdicts, "live") {
+	if verdicts := p.verdicts(); slices.Contains(verdicts, "live") {
 		t.Errorf("before the new picture was painted, the old one went %v", verdicts)
 	}
 	p.run("resume()")

@@ -49,7 +49,7 @@ func (o *Origin) Follow(ctx context.Context, tell func(News)) {
 	}()
 	var news News
 	doubt := func(cause error) {
-		news.Freshness, news.ConfirmedAt, news.Err = relay.Stale, time.Time{}, fmt.Errorf("no events from the origin: %w", cause)
+		news.Freshness, news.Err = relay.Stale, fmt.Errorf("no events from the origin: %w", cause)
 	}
 	for silence := time.NewTimer(silenceLimit); ; {
 		select {

@@ -1,5 +1,5 @@
-// Package edge follows a screen of another relay, its origin. The picture comes over RFB like any other;
-// who holds control, and whether the picture is live, come from the origin's events.
+// Package edge follows a screen of another relay, its origin. The picture and its age come over RFB;
+// who holds control, and why the picture is not live, come from the origin's events.
 package edge
 
 import (

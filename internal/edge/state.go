@@ -15,9 +15,8 @@ import (
 // state is what an edge reads of a screen's state in docs/api.md.
 type state struct {
 	Freshness struct {
-		State       relay.Freshness
-		ConfirmedAt time.Time `json:"confirmed_at"`
-		Error       string
+		State relay.Freshness
+		Error string
 	}
 	Lease struct {
 		Holder, Name, Reason, Damage string
@@ -42,7 +41,7 @@ func parseState(data string) (News, error) {
 		return News{}, errors.New("it sent a state without a known freshness")
 	}
 	news := News{HelpReason: s.Help.Reason, HelpAskedAt: s.Help.AskedAt}
-	news.Freshness, news.ConfirmedAt = fresh.State, fresh.ConfirmedAt
+	news.Freshness = fresh.State
 	news.Lease = relay.Lease{
 		Human: lease.Holder != "agent", ViewerHash: lease.ViewerHash, Name: lease.Name, Reason: lease.Reason,
 		Private: lease.Private, Since: time.UnixMilli(int64(math.Round(lease.Since * 1e3))), Epoch: lease.Epoch, Damage: lease.Damage,

@@ -8,11 +8,14 @@ import (
 	"github.com/screenrelay/screenrelay/rfb"
 )
 
+// MaxAge is the age from which no picture may pass for live, summed over every hop from the screen to the glass.
+const MaxAge = 2 * time.Second
+
 // Options describe a viewer to its feed.
 type Options struct {
 	Profile
 	FixedSize bool // it cannot follow a resize, so it gets the picture cropped or padded
-	DimStale  bool // it cannot tell that a picture is old, so it gets that picture dimmed
+	DimStale  bool // it cannot tell that a picture is old, so it gets that picture dimmed, or a banner if its own link is behind
 	OnRequest bool // it asks for each update, so each brings the whole change, whatever the link
 
 	Cache string // names its tile cache, if it has one; a reconnect that names it again finds it as it was
@@ -45,9 +48,6 @@ type Link struct {
 	RoundTrip time.Duration
 	Delay     time.Duration // from the upstream to the viewer's screen, for the last change that it painted
 	Rate      float64       // bytes a second
-	Waiting   time.Duration // how long the oldest message in flight has gone unacknowledged
-	Unsent    time.Duration // how long the oldest change that updates had no room for has waited
-	Whole     bool          // every tile has been sent at least once
 }
 
 // Transport is a way to reach a viewer.
@@ -95,6 +95,12 @@ type Feed interface {
 	WatchBacklog(bytes func() int)
 	// Wrote counts bytes of any kind for the metrics.
 	Wrote(over Transport, bytes int)
+	// ProvedAt returns the newest moment at which all that has been sent is known to have been the screen's.
+	// It is zero until a whole picture has been sent.
+	ProvedAt() time.Time
+	// Prove has the screen probed, and returns the present, which ProvedAt will then reach.
+	// From then on, Ready also receives after each proof.
+	Prove() time.Time
 	// Link returns the current estimates.
 	Link() Link
 }

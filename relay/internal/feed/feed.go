@@ -34,7 +34,8 @@ type Feed struct {
 	ready chan struct{}
 	acted atomic.Pointer[time.Time] // outside the lock, so that a key waits for no plan
 
-	audience atomic.Pointer[visibility.Audience]
+	audience    atomic.Pointer[visibility.Audience]
+	awaitsProof atomic.Bool // it is woken by each
 
 	mu        sync.Mutex // never held across I/O
 	options   picture.Options
@@ -50,6 +51,8 @@ type Feed struct {
 
 	// What the viewer has been sent.
 	holding *patch.Holding
+	ages    ages
+	behind  bool // it is shown a banner that says so
 	tiles   tileCache
 	cursor  *rfb.Cursor
 	title   string
@@ -202,11 +205,7 @@ func (f *Feed) Wrote(over picture.Transport, bytes int) {
 func (f *Feed) Link() picture.Link {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	now := time.Now()
-	return picture.Link{
-		RoundTrip: f.pacer.RoundTrip(), Delay: f.delay, Rate: f.pacer.Rate(),
-		Waiting: f.pacer.Waiting(now), Unsent: f.holding.Overdue(now), Whole: f.holding.Whole(),
-	}
+	return picture.Link{RoundTrip: f.pacer.RoundTrip(), Delay: f.delay, Rate: f.pacer.Rate()}
 }
 
 // Leave takes the feed off its stage.

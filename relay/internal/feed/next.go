@@ -6,6 +6,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
+	"github.com/screenrelay/screenrelay/relay/internal/notice"
 	"github.com/screenrelay/screenrelay/relay/internal/patch"
 	"github.com/screenrelay/screenrelay/relay/internal/visibility"
 	"github.com/screenrelay/screenrelay/rfb"
@@ -69,6 +70,7 @@ func (f *Feed) echoLocked(now time.Time) (picture.Update, bool) {
 		return picture.Update{}, false
 	}
 	f.holding = plan.Result
+	f.reckonLocked(sc, target, plan.Cost, now)
 	f.tiles.changed(now)
 	f.countLocked(plan, sc)
 	return picture.Update{Patch: &plan.Patch}, true
@@ -80,6 +82,9 @@ func (f *Feed) pixelsLocked(sc *scene, target *frame.Frame, planner *patch.Plann
 		return picture.Update{Keep: runs}, true
 	}
 	request := patch.Request{To: target, Profile: f.options.Profile, Focus: f.focus}
+	if f.options.DimStale && (f.behind || sc.dimmed != nil) {
+		request.Focus = notice.Banner(target.Size)
+	}
 	if !f.options.OnRequest {
 		request.Budget = f.pacer.Budget()
 	}
@@ -89,10 +94,12 @@ func (f *Feed) pixelsLocked(sc *scene, target *frame.Frame, planner *patch.Plann
 		f.holding = plan.Result
 		f.tiles.changed(now)
 		if len(plan.Patch.Ops)+len(plan.Recalled) > 0 {
+			f.reckonLocked(sc, target, plan.Cost, now)
 			f.countLocked(plan, sc)
 			return picture.Update{Patch: &plan.Patch, Recall: f.tiles.recall(plan, target.Grid)}, true
 		}
 	}
+	f.reckonLocked(sc, target, 0, now)
 	alarm := f.holding.RefinableAt()
 	if keepAt := f.tiles.keepAt; alarm.IsZero() || reached(keepAt, alarm) {
 		alarm = keepAt
@@ -123,6 +130,8 @@ func (f *Feed) viewLocked(sc *scene) view {
 		v = view{frame: f.stage.curtains.get(sc.frame.Size, curtainText(audience, sight, sc.dimmed == nil)), planner: v.planner}
 	case sc.dimmed != nil && f.options.DimStale:
 		v.frame = sc.dimmed()
+	case f.behind && sc.marked != nil:
+		v.frame = sc.marked()
 	}
 	if sight == visibility.Exclusive {
 		v.planner = sc.insiderPlanner

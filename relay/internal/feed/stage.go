@@ -23,6 +23,7 @@ var placeholderSize = image.Pt(1024, 640)
 type Hooks struct {
 	Watched func(bool)            // whether any viewer wants pixels
 	Current func(context.Context) // waits until the frame is confirmed or the screen is known to be unreachable
+	Prove   func() time.Time      // has the screen probed, and returns the present
 
 	Encoded, Waited, Delivered, RoundTrip func(time.Duration)
 }
@@ -42,6 +43,8 @@ type scene struct {
 	cursor *rfb.Cursor
 	title  string
 	dimmed func() *frame.Frame // set while the frame is not live
+	marked func() *frame.Frame // the frame for viewers whose link is behind
+	proof  *proof
 
 	uncoveredAt time.Time // when the frame last came out from dimming or a curtain
 
@@ -69,7 +72,7 @@ type Stage struct {
 func NewStage(hooks Hooks) *Stage {
 	s := &Stage{hooks: hooks, feeds: map[*Feed]struct{}{}, shelves: shelves{all: map[shelfKey]*shelf{}}}
 	s.planner = s.newPlanner()
-	s.scene.Store(&scene{frame: frame.Black(placeholderSize), dimmed: sync.OnceValue(func() *frame.Frame {
+	s.scene.Store(&scene{proof: new(proof), frame: frame.Black(placeholderSize), dimmed: sync.OnceValue(func() *frame.Frame {
 		return notice.Curtain(placeholderSize, "Waiting for the screen")
 	})})
 	return s
@@ -84,6 +87,7 @@ func (s *Stage) change(edit func(*scene)) {
 	defer s.mu.Unlock()
 	next := *s.scene.Load()
 	edit(&next)
+	next.proof = next.proof.successor()
 	if last := s.scene.Load(); last.dimmed != nil && next.dimmed == nil || last.span.Lingers() && !next.span.Lingers() {
 		next.uncoveredAt = time.Now()
 	}
@@ -98,7 +102,8 @@ func (s *Stage) Frame() *frame.Frame { return s.scene.Load().frame }
 
 // ShowFrame makes f the newest frame.
 func (s *Stage) ShowFrame(f *frame.Frame) {
-	s.change(func(sc *scene) { sc.frame, sc.number = f, sc.number+1 })
+	marked := sync.OnceValue(func() *frame.Frame { return notice.Marked(f, "Not live: the connection is too slow") })
+	s.change(func(sc *scene) { sc.frame, sc.marked, sc.number = f, marked, sc.number+1 })
 }
 
 // ShowCursor sets the pointer's shape.

@@ -14,9 +14,8 @@ import (
 )
 
 const (
-	backdrop     = 0x202020
-	bannerHeight = 72
-	textSize     = 22
+	backdrop = 0x202020
+	textSize = 22
 )
 
 // Dimmed returns f at a quarter of its brightness, with a line of text across it.
@@ -31,14 +30,27 @@ func Dimmed(f *frame.Frame, text string) *frame.Frame {
 		}
 		b.Paint(cell, pix)
 	}
-	drawBanner(b, f.Size, text)
+	drawBanner(b, Banner(f.Size), text)
 	return b.Commit()
+}
+
+// Marked returns f with a line of text across it, which takes a slow link a moment where dimming would take it seconds.
+func Marked(f *frame.Frame, text string) *frame.Frame {
+	b := frame.NewBuilder(f)
+	drawBanner(b, Banner(f.Size), text)
+	return b.Commit()
+}
+
+// Banner is where the text goes: a whole row of tiles, so that it can be sent without any of the picture.
+func Banner(size image.Point) image.Rectangle {
+	top := (size.Y - 1) / 2 / frame.Side * frame.Side
+	return image.Rect(0, top, size.X, min(top+frame.Side, size.Y))
 }
 
 // Curtain returns a frame that shows nothing but a line of text.
 func Curtain(size image.Point, text string) *frame.Frame {
 	b := frame.NewBuilder(frame.Black(size))
-	drawBanner(b, size, text)
+	drawBanner(b, Banner(size), text)
 	return b.Commit()
 }
 
@@ -47,12 +59,11 @@ var typeface = sync.OnceValue(func() *opentype.Font {
 	return parsed
 })
 
-func drawBanner(b *frame.Builder, size image.Point, text string) {
-	top := max(0, (size.Y-bannerHeight)/2)
-	banner := image.NewAlpha(image.Rect(0, top, size.X, min(top+bannerHeight, size.Y)))
+func drawBanner(b *frame.Builder, area image.Rectangle, text string) {
+	banner := image.NewAlpha(area)
 	face, _ := opentype.NewFace(typeface(), &opentype.FaceOptions{Size: textSize, DPI: 72}) // never fails
 	pen := font.Drawer{Dst: banner, Src: image.Opaque, Face: face}
-	pen.Dot = fixed.P(max(0, (size.X-pen.MeasureString(text).Ceil())/2), top+(bannerHeight+textSize*2/3)/2)
+	pen.Dot = fixed.P(max(0, (area.Dx()-pen.MeasureString(text).Ceil())/2), area.Min.Y+(area.Dy()+textSize*2/3)/2)
 	pen.DrawString(text)
 
 	pix := make([]uint32, len(banner.Pix))

@@ -108,17 +108,6 @@ func (h *Holding) Exact(i int) *frame.Tile {
 	return h.picture.Tiles[i]
 }
 
-// Whole reports whether the viewer has some version of every tile.
-func (h *Holding) Whole() bool { return !slices.Contains(h.picture.Tiles, nil) }
-
-// Overdue is how long the oldest change that patches left out has waited.
-func (h *Holding) Overdue(now time.Time) (longest time.Duration) {
-	for i := range h.due {
-		longest = max(longest, now.Sub(h.dueSince(i, now)))
-	}
-	return longest
-}
-
 func (h *Holding) dueSince(tile int, now time.Time) time.Time {
 	if h.due == nil || h.due[tile].IsZero() {
 		return now

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 	"github.com/screenrelay/screenrelay/rfb"
 )
@@ -18,27 +19,47 @@ type Sink interface {
 	Frame(*frame.Frame)
 	// Event brings all that is not pixels: an update's cursor, name and LEDs, and the clipboard.
 	Event(rfb.Event)
-	// Answered says that a probe came back, and whether it was a heartbeat's.
-	Answered(took time.Duration, heartbeat bool)
+	// Proved says that the last frame was the screen's at that moment or later. A person's input never causes it,
+	// since its times would tell a password's length and rhythm.
+	Proved(at time.Time)
+}
+
+// Config says what to expect of a server.
+type Config struct {
+	Password string
+	Remote   bool // it is across a network
+	Relay    bool // it is another relay
 }
 
 // A Conn is one connection, from handshake to failure.
 type Conn struct {
-	Client *rfb.Client
+	Client   *rfb.Client
+	OpenedAt time.Time
 
-	wire *timedWire
-	sink Sink
-	wake chan struct{}
-	done chan struct{}
+	config Config
+	wire   *timedWire
+	sink   Sink
+	wake   chan struct{}
+	done   chan struct{}
 
-	mu         sync.Mutex // never held across I/O
-	size       image.Point
-	hasFences  bool
-	canStream  bool
-	watched    bool
-	requested  bool // an update has been asked for and has not come
-	repaint    bool // the whole screen must be asked for
-	sent, next *probe
+	introduced bool // the server has said that it is a relay; the reader's alone
+
+	mu        sync.Mutex // never held across I/O
+	size      image.Point
+	hasFences bool
+	canStream bool
+	watched   bool
+	requested bool // an update has been asked for and has not come
+	usedUp    bool // the last update brought nothing new
+	repaint   bool // the whole screen must be asked for
+
+	sent       []*probe // oldest first
+	next       *probe
+	clock      time.Time
+	askedAt    time.Time // when the newest probe that proves was sent
+	reachedAt  time.Time // likewise, of those that the server has read
+	provedAt   time.Time
+	drainUntil time.Time // see answerPixelLocked
 }
 
 // encodings lists what to offer. A local server is asked to compress nothing, and none is allowed to lose anything.
@@ -50,20 +71,21 @@ func encodings(remote bool) []rfb.Encoding {
 	return append(pixels,
 		rfb.EncodingLastRect, rfb.EncodingExtendedDesktopSize, rfb.EncodingDesktopSize, rfb.EncodingDesktopName,
 		rfb.EncodingCursorWithAlpha, rfb.EncodingVMwareCursor, rfb.EncodingCursor, rfb.EncodingVMwareCursorPosition, rfb.EncodingCursorPosition,
-		rfb.EncodingFence, rfb.EncodingContinuousUpdates, rfb.EncodingLEDState, rfb.EncodingExtendedClipboard)
+		rfb.EncodingFence, rfb.EncodingContinuousUpdates, rfb.EncodingLEDState, rfb.EncodingExtendedClipboard, picture.EncodingRelay)
 }
 
 // Handshake opens an RFB session on wire.
-func Handshake(wire io.ReadWriteCloser, password string, remote bool, sink Sink) (*Conn, error) {
+func Handshake(wire io.ReadWriteCloser, config Config, sink Sink) (*Conn, error) {
 	c := &Conn{
-		wire: &timedWire{ReadWriteCloser: wire}, sink: sink, wake: make(chan struct{}, 1), done: make(chan struct{}),
-		repaint: true, next: newProbe(true),
+		config: config, wire: &timedWire{ReadWriteCloser: wire}, sink: sink, wake: make(chan struct{}, 1), done: make(chan struct{}),
+		repaint: true,
 	}
-	client, err := rfb.NewClient(c.wire, rfb.ClientConfig{Password: password, Encodings: encodings(remote)})
+	client, err := rfb.NewClient(c.wire, rfb.ClientConfig{Password: config.Password, Encodings: encodings(config.Remote)})
 	if err != nil {
 		return nil, err
 	}
-	c.Client, c.size = client, client.Size()
+	c.Client, c.size, c.OpenedAt = client, client.Size(), time.Now()
+	c.Prove()
 	return c, nil
 }
 
@@ -126,16 +148,24 @@ func (c *Conn) read(last *frame.Frame) error {
 		}
 		switch event := event.(type) {
 		case rfb.Update:
+			if c.config.Relay && !c.introduced {
+				return ErrNotRelay
+			}
+			u := update{size: canvas.size, painted: event.Painted, cornerPainted: canvas.cornerPainted}
 			// A new size is shown with its first pixels, not as a black frame before them.
 			if f := canvas.Commit(); f != last && event.Painted {
-				last = f
+				last, u.changed = f, true
 				c.sink.Frame(f)
 			}
 			c.sink.Event(event)
-			c.updated(canvas.size, canvas.cornerPainted)
+			c.updated(u)
 			canvas.cornerPainted = false
 		case rfb.Fence:
-			c.fenced(event.Flags&rfb.FenceRequest == 0)
+			if provedAt, ok := picture.ParseReport(event.Payload); !ok {
+				c.fenced(event.Flags&rfb.FenceRequest == 0)
+			} else if err := c.reported(provedAt); err != nil {
+				return err
+			}
 		case rfb.ContinuousUpdatesEnded:
 			c.mu.Lock()
 			c.canStream = true

@@ -1,64 +1,70 @@
 package upstream
 
 import (
-	"cmp"
 	"errors"
 	"image"
 	"time"
 )
 
-// heartbeat is how often the server is probed, and how often an unwatched screen is read.
-const heartbeat = 500 * time.Millisecond
+// Heartbeat is how often an unwatched screen is read, and its frame proved. A watched one is proved twice
+// as often, which leaves more of picture.MaxAge to the links beyond.
+const Heartbeat = 500 * time.Millisecond
 
 // orders are the messages that are due.
 type orders struct {
 	screen                        image.Rectangle
 	stream                        image.Rectangle // where continuous updates should be on; empty for off
 	fence, repaint, update, pixel bool
+	stamp                         []byte // the fence's payload
 }
 
 // drive does all of the connection's own writing, so that the reader never waits on the server.
 func (c *Conn) drive() error {
-	ticker := time.NewTicker(heartbeat)
-	defer ticker.Stop()
+	beat := time.NewTimer(Heartbeat)
+	defer beat.Stop()
 	var streaming image.Rectangle
-	for tick := false; ; {
-		due := c.due(tick)
+	for {
+		due := c.due()
 		if err := c.send(due, due.stream != streaming); err != nil {
 			return err
 		}
-		streaming, tick = due.stream, false
+		streaming = due.stream
 		select {
 		case <-c.wake:
-		case <-ticker.C:
-			tick = true
+		case <-beat.C:
+			beat.Reset(c.beat())
 		case <-c.done:
 			return nil
 		}
 	}
 }
 
-func (c *Conn) due(tick bool) orders {
+// beat asks for a proof, and returns when the next is due.
+func (c *Conn) beat() time.Duration {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.nextLocked().proves = true; c.watched {
+		return Heartbeat / 2
+	}
+	return Heartbeat
+}
+
+func (c *Conn) due() orders {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	due := orders{screen: image.Rectangle{Max: c.size}, repaint: c.repaint}
 	c.repaint = false
-	if tick {
-		c.next = cmp.Or(c.next, newProbe(false))
-		c.next.heartbeat = true
-	}
-	if p := c.next; p != nil && c.sent == nil {
-		c.sent, c.next = p, nil
-		p.sentAt, p.awaitsFence, p.awaitsPixel = time.Now(), c.hasFences, p.awaitsPixel || !c.hasFences
-		due.fence, due.pixel = p.awaitsFence, p.awaitsPixel && !due.repaint
+	if p := c.launchLocked(); p != nil {
+		due.fence, due.stamp = p.fenced, c.stamp(p)
+		due.pixel = (!p.fenced || p.proves && !c.config.Relay) && !due.repaint
 	}
 	if c.watched && c.canStream && c.hasFences {
 		due.stream, c.requested = due.screen, false
 		return due
 	}
-	// A size announcement can use up the request that a probe's pixel was to come by.
-	wanted := tick || c.watched || c.sent != nil && c.sent.awaitsPixel
-	due.update = wanted && !c.requested && !due.repaint
+	wanted := (c.watched || c.usedUp || c.askedAt.After(c.provedAt)) && !c.drainingLocked()
+	// The pixel brings the damage only of what has been asked for, and an update on its way may have used up the last request.
+	due.update = (due.pixel || wanted && !c.requested) && !due.repaint
 	c.requested = c.requested || due.update || due.repaint
 	return due
 }
@@ -69,7 +75,7 @@ func (c *Conn) send(due orders, streamChanged bool) error {
 		errs[0] = c.Client.SetContinuousUpdates(!due.stream.Empty(), due.screen)
 	}
 	if due.fence {
-		errs[1] = c.Client.SendFence(nil)
+		errs[1] = c.Client.SendFence(due.stamp)
 	}
 	if due.repaint {
 		errs[2] = c.Client.RequestUpdate(due.screen, false)

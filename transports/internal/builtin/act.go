@@ -5,12 +5,13 @@ import (
 	"errors"
 	"time"
 
+	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/relay"
 )
 
 const (
 	// lateAfter bounds the time from a heartbeat to the input made in sight of it.
-	lateAfter = 2500 * time.Millisecond
+	lateAfter = picture.MaxAge
 	// letGoAfter is the silence after which held keys and buttons are released.
 	letGoAfter = 2 * time.Second
 )

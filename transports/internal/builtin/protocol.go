@@ -22,16 +22,13 @@ const (
 	typeEvents    = 0x21
 )
 
-// never is the age of something that has not happened.
-const never = time.Duration(math.MaxInt64)
-
 // A heartbeat is the viewer's evidence that its picture is live.
 type heartbeat struct {
 	beat         time.Duration // since the session began
 	upstream     uint8
-	confirmedAge time.Duration
-	picture      uint32 // the last one sent
-	unsentAge    time.Duration
+	confirmedAge time.Duration // of the relay's own frame
+	picture      uint32        // the last one sent
+	age          time.Duration // of all that has been sent
 	echo         time.Duration // the least that the viewer's clock can read now
 	applied      uint32        // the last event handled
 }
@@ -40,7 +37,7 @@ func (h heartbeat) appendTo(b []byte) []byte {
 	b = binary.BigEndian.AppendUint64(append(b, TypeHeartbeat), uint64(h.beat.Milliseconds()))
 	b = appendAge(append(b, h.upstream), h.confirmedAge)
 	b = binary.BigEndian.AppendUint32(b, h.picture)
-	b = appendAge(b, h.unsentAge)
+	b = appendAge(b, h.age)
 	b = binary.BigEndian.AppendUint64(b, uint64(h.echo.Milliseconds()))
 	return binary.BigEndian.AppendUint32(b, h.applied)
 }

@@ -30,8 +30,6 @@ type Session struct {
 	hands    hands // act only
 	applied  atomic.Uint32
 	hidden   atomic.Bool
-	// During and after an outage or a spell of hiding, what the viewer lacks is older than the feed can know.
-	resuming atomic.Bool
 
 	mu       sync.Mutex // guards the rest
 	pulse    time.Duration
@@ -75,9 +73,6 @@ func (s *Session) Receive(message []byte) error {
 	var err error
 	switch kind, body := message[0], message[1:]; kind {
 	case wire.TypePainted:
-		if s.resuming.Load() {
-			defer s.viewer.Feed().Wake()
-		}
 		return s.pictures.Painted(message)
 	case typePulse:
 		err = s.receivePulse(body)

@@ -14,7 +14,7 @@ import (
 const (
 	beatEvery    = 250 * time.Millisecond
 	pointerEvery = 30 * time.Millisecond
-	// lagging is the unsent age from which a viewer is told at once when it has been sent everything.
+	// lagging is the age from which a viewer is told at once when it has been sent a newer picture.
 	lagging = time.Second
 	// listedViewers bounds the state message, which every viewer gets whenever one comes or goes.
 	listedViewers = 12
@@ -38,8 +38,6 @@ type speaker struct {
 	moved       <-chan struct{} // nil while pointerRest runs
 	pointerRest *time.Timer
 	stateDue    bool // viewers came or went, which can wait for the next beat
-
-	resumedAt time.Time // while resuming, when the feed had planned all that was due; zero until then
 
 	// What the viewer was last told.
 	screenState    relay.State
@@ -83,48 +81,14 @@ func (s *speaker) run(ctx context.Context) error {
 
 // sendPicture sends one at most, so that a busy screen cannot keep heartbeats waiting.
 func (s *speaker) sendPicture() error {
-	interrupted := s.hidden.Load() || s.screenState.Freshness != relay.Live
-	if interrupted {
-		s.resuming.Store(true)
-		s.resumedAt = time.Time{}
-	}
 	if message, ok := s.pictures.Next(); ok {
 		s.viewer.Feed().Wake()
 		return s.paths.SendPicture(message)
 	}
-	if s.resuming.Load() && !interrupted {
-		s.followResumption()
-	}
-	if s.beat.unsentAge > lagging && !s.resuming.Load() && s.unsentAge() <= lagging {
+	if s.beat.age > lagging && time.Since(s.viewer.Feed().ProvedAt()) <= lagging {
 		return s.sendHeartbeat()
 	}
 	return nil
-}
-
-// followResumption ends it once all that was due at its start has been sent.
-func (s *speaker) followResumption() {
-	if s.resumedAt.IsZero() {
-		s.resumedAt = time.Now()
-	}
-	s.resuming.Store(s.unsentAge() > time.Since(s.resumedAt))
-}
-
-// vouch returns how long ago the true picture was what the viewer has been sent.
-func (s *speaker) vouch(screen relay.State, now time.Time) time.Duration {
-	switch {
-	case screen.Freshness != relay.Live:
-		return max(s.unsentAge(), now.Sub(screen.ConfirmedAt))
-	case s.resuming.Load():
-		return never
-	}
-	return s.unsentAge()
-}
-
-func (s *speaker) unsentAge() time.Duration {
-	if link := s.viewer.Feed().Link(); link.Whole && !s.hidden.Load() {
-		return max(link.Unsent, link.Waiting) // a change that found the window full has not even been planned
-	}
-	return never
 }
 
 func (s *speaker) tick() error {
@@ -146,7 +110,7 @@ func (s *speaker) sendHeartbeat() error {
 		// The viewer ignores a beat that is not later than the last.
 		beat:     max(now.Sub(s.began), s.beat.beat+time.Millisecond),
 		upstream: upstreamCodes[screen.Freshness], confirmedAge: now.Sub(screen.ConfirmedAt),
-		picture: s.pictures.LastSent(), unsentAge: s.vouch(screen, now),
+		picture: s.pictures.LastSent(), age: now.Sub(s.viewer.Feed().ProvedAt()),
 		echo: s.echo(now), applied: s.applied.Load(),
 	}
 	s.scratch = s.beat.appendTo(s.scratch[:0])

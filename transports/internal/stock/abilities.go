@@ -16,6 +16,7 @@ type abilities struct {
 	fences, continuous   bool
 	size, extendedSize   bool
 	title                bool
+	relay                bool // it is an edge, which is told the picture's age
 	scancodes, clipboard bool
 	cursor               rfb.Encoding // 0 for none
 	quality              uint8
@@ -26,7 +27,7 @@ func abilitiesOf(encodings []rfb.Encoding) abilities {
 	a := abilities{
 		tight: has(rfb.EncodingTight), copyRect: has(rfb.EncodingCopyRect), fences: has(rfb.EncodingFence),
 		size: has(rfb.EncodingDesktopSize), extendedSize: has(rfb.EncodingExtendedDesktopSize), title: has(rfb.EncodingDesktopName),
-		scancodes: has(rfb.EncodingQEMUKey), clipboard: has(rfb.EncodingExtendedClipboard),
+		scancodes: has(rfb.EncodingQEMUKey), clipboard: has(rfb.EncodingExtendedClipboard), relay: has(picture.EncodingRelay),
 	}
 	// Without fences, continuous updates would have no acknowledgements to be paced by.
 	a.continuous = a.fences && has(rfb.EncodingContinuousUpdates)
@@ -46,7 +47,7 @@ func abilitiesOf(encodings []rfb.Encoding) abilities {
 func (a abilities) choose(format rfb.PixelFormat) (picture.Options, spelling) {
 	options := picture.Options{
 		Profile:   picture.Profile{Format: format, Raw: !a.tight, NoCopy: !a.copyRect},
-		FixedSize: !a.size && !a.extendedSize, DimStale: true, OnRequest: !a.continuous,
+		FixedSize: !a.size && !a.extendedSize, DimStale: !a.relay, OnRequest: !a.continuous,
 	}
 	if a.tight && format.BitsPerPixel >= 16 {
 		options.Quality = a.quality

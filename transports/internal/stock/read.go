@@ -3,6 +3,7 @@ package stock
 import (
 	"image"
 
+	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/relay"
 	"github.com/screenrelay/screenrelay/rfb"
 )
@@ -63,6 +64,11 @@ func (s *session) setEncodings(encodings []rfb.Encoding) error {
 	s.can = abilitiesOf(encodings)
 	s.streaming = s.streaming && s.can.continuous
 	s.configureLocked()
+	if s.can.relay && !could.relay {
+		if err := s.writeLocked(picture.AppendReport(nil, picture.NoProof)); err != nil {
+			return err
+		}
+	}
 	if err := s.offerInputLocked(could); err != nil {
 		return err
 	}
@@ -97,7 +103,10 @@ func (s *session) request(area image.Rectangle, incremental bool) {
 func (s *session) setStreaming(on bool) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.streaming = on && s.can.continuous; s.streaming {
+	if s.streaming = on && s.can.continuous; s.can.relay {
+		s.configureLocked()
+	}
+	if s.streaming {
 		s.feed.Wake()
 		return nil
 	}
@@ -110,6 +119,7 @@ func (s *session) fence(f rfb.Fence) error {
 		s.acknowledgeThrough(min(s.acknowledged+1, s.sent.Load()))
 		return nil
 	}
+	s.noteDemand(f.Payload)
 	// Messages are handled one by one, which honours both kinds of blocking.
 	return s.write(rfb.AppendFence(nil, f.Flags&(rfb.FenceBlockBefore|rfb.FenceBlockAfter), f.Payload))
 }

@@ -38,6 +38,7 @@ type session struct {
 	owesSize  atomic.Bool
 	owesBell  atomic.Bool
 	sent      atomic.Uint32
+	demand    atomic.Pointer[demand]
 
 	acknowledged uint32 // the reader's alone
 	offered      bool   // likewise: the viewer has clipboard text that has not been asked for
@@ -53,6 +54,8 @@ type session struct {
 	size      image.Point
 	streaming bool
 	announced bool // that continuous updates are on offer; a repeat would turn them off
+
+	reportedAt time.Time // the last proof that an edge was told of
 
 	owesScancodes bool   // the empty rectangle that permits QEMU's key events
 	copied        string // the screen's clipboard, as last announced to this viewer
@@ -96,6 +99,8 @@ func (s *session) handshake(ctx context.Context, cancel context.CancelCauseFunc)
 func (s *session) configureLocked() {
 	var options picture.Options
 	options, s.spelling = s.can.choose(s.format)
+	// An edge that nobody watches asks seldom, so each update must bring it up to date.
+	options.OnRequest = options.OnRequest || s.can.relay && !s.streaming
 	s.speller = s.spelling
 	s.feed.Configure(options)
 }

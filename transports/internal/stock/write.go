@@ -34,6 +34,9 @@ func (s *session) writeNext() (more bool, err error) {
 	if s.owesBell.Swap(false) {
 		return true, s.writeLocked(bell)
 	}
+	if err := s.reportLocked(); err != nil {
+		return false, err
+	}
 	if !s.streaming && !s.requested.Load() {
 		return false, nil
 	}

@@ -1,9 +1,12 @@
-// Decides whether the picture is live. It is only when the screen answers the
-// relay, the relay's heartbeats arrive, and what they announce has been painted.
+// Decides whether the picture is live. It is while what has been painted is known
+// to have been the screen's under 2 s ago, however that time was spent on the way.
 
 // Six heartbeats: two losses in a row at a 150 ms round trip stay well inside.
 export const silenceLimit = 1600;
-const lagLimit = 2500;
+// 2 s, less the interval at which the page asks.
+const ageLimit = 1900;
+// The one hop that has used up this much of the limit is named as the cause.
+const blameFrom = 1000;
 // The clocks of two machines may drift apart, by far less than this.
 const drift = 0.001;
 
@@ -19,10 +22,10 @@ export class Freshness {
   beat = -1;
   /** @type {import("./protocol.js").Heartbeat["upstream"]} */
   #upstream = "live";
-  #caughtUpAt = -Infinity;
+  #confirmedAge = 0;
   #offset = -Infinity;
   #painted = 0;
-  /** @type {{picture: number, sentUpTo: number, confirmedAt: number}[]} */
+  /** @type {{picture: number, trueAt: number}[]} */
   #promises = [];
 
   /** @param {number} now */
@@ -32,18 +35,18 @@ export class Freshness {
 
   /** Whether a whole picture has been painted in this session. */
   get established() {
-    return this.#caughtUpAt > -Infinity;
+    return this.trueAt > -Infinity;
   }
 
   /** @param {import("./protocol.js").Heartbeat} heartbeat */
-  heartbeat({ beat, upstream, confirmedAge, picture, unsentAge, echo }) {
+  heartbeat({ beat, upstream, confirmedAge, picture, age, echo }) {
     if (beat <= this.beat) return;
     // A heartbeat is dated by when it left, so that time spent in a queue counts against it.
     this.#offset = Math.max(this.#offset - (beat - this.beat) * drift, echo ? echo - beat : -Infinity);
     this.beat = beat;
     this.#upstream = upstream;
-    const left = beat + this.#offset;
-    this.#promises.push({ picture, sentUpTo: left - unsentAge, confirmedAt: left - confirmedAge });
+    this.#confirmedAge = confirmedAge;
+    this.#promises.push({ picture, trueAt: beat + this.#offset - age });
     this.painted(this.#painted);
   }
 
@@ -51,9 +54,8 @@ export class Freshness {
   painted(seq) {
     this.#painted = seq;
     while (this.#promises.length > 0 && this.#promises[0].picture <= seq) {
-      const [{ sentUpTo, confirmedAt }] = this.#promises.splice(0, 1);
-      this.#caughtUpAt = Math.max(this.#caughtUpAt, sentUpTo);
-      this.trueAt = Math.max(this.trueAt, Math.min(sentUpTo, confirmedAt));
+      const [{ trueAt }] = this.#promises.splice(0, 1);
+      this.trueAt = Math.max(this.trueAt, trueAt);
     }
   }
 
@@ -64,6 +66,8 @@ export class Freshness {
   cause(now) {
     if (now - this.heardAt > silenceLimit) return "link";
     if (this.#upstream !== "live") return this.#upstream;
-    return now - this.#caughtUpAt > lagLimit ? "behind" : null;
+    if (now - this.trueAt <= ageLimit) return null;
+    if (now - this.heardAt > blameFrom) return "link";
+    return this.#confirmedAge > blameFrom ? "stale" : "behind";
   }
 }

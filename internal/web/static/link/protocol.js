@@ -20,9 +20,9 @@ export const Type = Object.freeze({
  * @typedef {object} Heartbeat
  * @property {number} beat the relay's clock, in milliseconds since the session began
  * @property {"live" | "stale" | "offline"} upstream
- * @property {number} confirmedAge how long ago the screen last answered the relay
+ * @property {number} confirmedAge how long ago the relay's own frame was the screen's
  * @property {number} picture the last picture sent
- * @property {number} unsentAge the age of the oldest change not yet sent; Infinity before the first whole picture
+ * @property {number} age how long ago all that has been sent was the screen's; Infinity before the first whole picture
  * @property {number} echo this viewer's clock at the beat, at the least; 0 before the first pulse
  * @property {number} applied the last event handled
  *
@@ -135,7 +135,7 @@ export function readHeartbeat(reader) {
     upstream: upstreams[reader.u8()],
     confirmedAge: age(),
     picture: reader.u32(),
-    unsentAge: age(),
+    age: age(),
     echo: reader.u64(),
     applied: reader.u32(),
   };
