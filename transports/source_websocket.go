@@ -73,5 +73,4 @@ func (u *webSocketUpstream) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// Close sends no close frame, which a relay would take for a hand-back.
 func (u *webSocketUpstream) Close() error { return u.Conn.Close() }

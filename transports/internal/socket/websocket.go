@@ -65,10 +65,7 @@ func (ws *WebSocket) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// Ended reports whether End has been called.
-func (ws *WebSocket) Ended() bool { return ws.closed.Load() }
-
-// End tells the peer why, if the link allows, and closes. The code is never one that means a deliberate goodbye.
+// End tells the peer why, if the link allows, and closes. The code invites it to come back.
 func (ws *WebSocket) End(cause error) {
 	if ws.closed.Swap(true) {
 		return
