@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 	"math/rand/v2"
+	"net"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -190,6 +191,39 @@ func TestAnUpstreamThatAnswersLateIsNeverLive(t *testing.T) {
 			})
 		})
 	}
+}
+
+// serveFencesOnly sends a first picture and then answers only fences, as Xvnc does while it holds pixels back.
+func serveFencesOnly(conn net.Conn) {
+	size := image.Pt(8, 8)
+	server, err := rfb.Accept(conn, rfb.ServerInit{Size: size})
+	first := rfb.AppendRaw(rfb.AppendUpdateHeader(rfb.AppendFence(nil, rfb.FenceRequest, nil), 1), image.Rectangle{Max: size}, make([]byte, 4*size.X*size.Y))
+	for err == nil {
+		var m *rfb.ClientMessage
+		switch m, err = server.Receive(); {
+		case err != nil:
+		case m.Type == rfb.MessageUpdateRequest && first != nil:
+			_, err = conn.Write(first)
+			first = nil
+		case m.Type == rfb.MessageFence && m.Fence.Flags&rfb.FenceRequest != 0:
+			_, err = conn.Write(rfb.AppendFence(nil, 0, m.Fence.Payload))
+		}
+	}
+}
+
+func TestAFenceAheadOfPixelsProvesNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		screen := openScreen(t, relay.Config{Dial: newCable(0, 0).to(func(context.Context) (io.ReadWriteCloser, error) {
+			near, far := net.Pipe()
+			go serveFencesOnly(far)
+			return near, nil
+		})})
+		time.Sleep(promise / 2)
+		requireLive(t, screen)
+		if time.Sleep(promise / 2); isLive(screen) {
+			t.Error("the screen is live on fences alone")
+		}
+	})
 }
 
 func TestACaptureAtAnEdgeIsNeverOlderThanItsCall(t *testing.T) {
