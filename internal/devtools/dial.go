@@ -13,6 +13,9 @@ const Version = "screenrelay-devtools/1"
 // ErrVersion says that a hub has another Version.
 var ErrVersion = errors.New("another version of screenrelay started the browser; close it, and connect again")
 
+// ErrHungUp says that a hub ended as it was greeted.
+var ErrHungUp = errors.New("the browser closed before it answered")
+
 // Caller says on whose behalf a client connects.
 type Caller struct {
 	Screen string
@@ -59,7 +62,7 @@ func greet(ctx context.Context, stream io.ReadWriteCloser, h hello) (*Conn, erro
 	case ctx.Err() != nil:
 		err = context.Cause(ctx)
 	case err != nil:
-		err = fmt.Errorf("the browser closed before it answered: %w", err)
+		err = fmt.Errorf("%w: %w", ErrHungUp, err)
 	case string(answer) != Version:
 		err = ErrVersion
 	default:

@@ -98,6 +98,14 @@ func (s *Screen) dialHub() (net.Conn, error) {
 // DialDevTools connects the bot to the screen's one Chromium, which it starts if need be. The connection is cut soon
 // after the epoch ends, but the caller must check the lease before each message. The context bounds the dialling alone.
 func (s *Screen) DialDevTools(ctx context.Context, epoch uint64) (*devtools.Conn, error) {
+	conn, err := s.openDevTools(ctx, epoch)
+	if errors.Is(err, devtools.ErrHungUp) { // it was closing, and a new one can start now
+		return s.openDevTools(ctx, epoch)
+	}
+	return conn, err
+}
+
+func (s *Screen) openDevTools(ctx context.Context, epoch uint64) (*devtools.Conn, error) {
 	conn, err := s.dialBrowser(ctx)
 	if err != nil {
 		return nil, err
