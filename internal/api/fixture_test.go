@@ -71,7 +71,11 @@ func (l tokenless) Write(line []byte) (int, error) {
 }
 
 func serve(t *testing.T, x *rig.Xvnc, adjust ...func(*config.Config)) *fixture {
-	f := &fixture{T: t, x: x, dir: statedir.Dir(rig.Dir(t))}
+	return serveIn(t, statedir.Dir(rig.Dir(t)), x, adjust...)
+}
+
+func serveIn(t *testing.T, dir statedir.Dir, x *rig.Xvnc, adjust ...func(*config.Config)) *fixture {
+	f := &fixture{T: t, x: x, dir: dir}
 	cfg := config.Default()
 	cfg.StateDir, cfg.Listen, cfg.Pprof = string(f.dir), "127.0.0.1:0", true
 	cfg.Screens = []config.Screen{{Name: "desk", Source: f.x.Source()}, {Name: "other", Source: f.x.Source() + ".none"}}

@@ -9,12 +9,14 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/screenrelay/screenrelay/internal/desktop/memory"
+	"github.com/screenrelay/screenrelay/metrics"
 )
 
 // monitoring serves /metrics and, if asked, Go's profiles.
-func monitoring(screens prometheus.Collector, profiles bool) http.Handler {
+func monitoring(screens *metrics.Collector, profiles bool) http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(screens, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(screens, screens.Discreet(collectors.NewGoCollector()),
+		screens.Discreet(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{})))
 	registerHostMemory(registry, "available", "Memory left for new programs, on this machine or in the relay's cgroup.", memory.Free)
 	registerHostMemory(registry, "limit", "The memory of this machine or the limit of the relay's cgroup, whichever is less.", memory.Limit)
 	mux := http.NewServeMux()

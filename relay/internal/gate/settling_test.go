@@ -1,0 +1,66 @@
+package gate_test
+
+import (
+	"image"
+	"log/slog"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/screenrelay/screenrelay/internal/rig"
+	"github.com/screenrelay/screenrelay/internal/rig/scripted"
+	"github.com/screenrelay/screenrelay/relay"
+	"github.com/screenrelay/screenrelay/relay/internal/gate"
+)
+
+func TestKeysWaitUntilNothingOfTheBotsCanLand(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	sink := d.StartKeySink()
+	landed := make(chan struct{})
+	d.screen.AfterEpoch(0, func() { <-landed })
+	ada := d.join("ada")
+	lease, err := d.screen.TakeOver(t.Context(), relay.Takeover{ViewerID: "ada"})
+	rig.Check(t, err)
+	if !lease.Settling {
+		t.Errorf("the answer is %+v", lease)
+	}
+	ada.do(relay.Pointer{At: image.Pt(40, 50)}, down('p'), up('p'), relay.Text("in"))
+	rig.Eventually(t, "the pointer to pass", func() bool { at, _ := d.Pointer(); return at == image.Pt(40, 50) })
+	d.Tap('1') // the bot's last word
+	sink.Expect("1")
+	close(landed)
+	sink.Expect("1pin")
+	rig.Eventually(t, "the lease to settle", func() bool { return !d.screen.State().Lease.Settling })
+}
+
+func TestATakeoverWaitsForNoBrowserAndKeysDoNotWaitForEver(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		desktop := scripted.New(image.Pt(64, 64))
+		defer desktop.Close()
+		screen, err := relay.Open(relay.Config{Dial: desktop.Dial, LeaseDir: t.TempDir(), Logger: slog.New(slog.DiscardHandler)})
+		rig.Check(t, err)
+		defer screen.Close()
+		ada, err := screen.Join(relay.ViewerConfig{ID: "ada", MayControl: true})
+		rig.Check(t, err)
+		defer ada.Leave()
+		synctest.Wait()
+		screen.AfterEpoch(0, func() { time.Sleep(time.Minute) })
+
+		began := time.Now()
+		_, err = screen.TakeOver(t.Context(), relay.Takeover{ViewerID: "ada"})
+		rig.Check(t, err)
+		if took := time.Since(began); took > 50*time.Millisecond {
+			t.Errorf("the takeover took %v", took)
+		}
+		rig.Check(t, ada.Send(down('p')))
+		wantError(t, (<-ada.Notices()).Err, gate.ErrUnsettled)
+		if took := time.Since(began).Round(time.Second); took != 30*time.Second || !screen.State().Lease.Settling {
+			t.Errorf("after %v the key was dropped, under %+v", took, screen.State().Lease)
+		}
+		time.Sleep(31 * time.Second)
+		if screen.State().Lease.Settling {
+			t.Error("the lease never settled")
+		}
+	})
+}
