@@ -111,10 +111,9 @@ func (u *commandUpstream) Close() error {
 		u.stdout.Close()
 		group := -u.cmd.Process.Pid
 		_ = syscall.Kill(group, syscall.SIGTERM) // fails only if all have ended
-		if !u.exitsWithin(exitGrace) {
-			_ = syscall.Kill(group, syscall.SIGKILL)
-			<-u.exited
-		}
+		u.exitsWithin(exitGrace)
+		_ = syscall.Kill(group, syscall.SIGKILL) // the shell may have ended and left the rest
+		u.exitsWithin(exitGrace)                 // not for ever: it may be another user's, or stuck in the kernel
 	})
 	return nil
 }

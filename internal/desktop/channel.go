@@ -26,7 +26,7 @@ const (
 // channel is the standard input and output of a shell in a sandbox. They are one end of a socket pair, which gives
 // its users deadlines and a half close.
 type channel struct {
-	net.Conn
+	*watchedConn
 	in      *bufio.Reader
 	said    tail.Buffer   // the end of its stderr; readable once exited is closed
 	exited  chan struct{} // closed once outcome is set
@@ -48,11 +48,14 @@ func openChannel(ctx context.Context, p place, script string, stderr io.Writer) 
 	switch {
 	case !inTime():
 		err = refuse(codeSandboxFailed, "the %s sandbox did not answer: %v", p.Backend, ctx.Err())
+	case errors.Is(err, errSilent):
+		err = refuse(codeSandboxFailed, "the %s sandbox did not answer: %v", p.Backend, err)
 	case err != nil:
 		err = refuse(codeSandboxFailed, "the %s sandbox failed: %v", p.Backend, c.explain(err))
 	case r.Error != nil:
 		err = r.Error
 	default:
+		c.allowSilence(0) // what follows is the stream of a protocol with its own probes, or of a user's program
 		return c, r, nil
 	}
 	c.abort()
@@ -66,7 +69,8 @@ func startShell(p place, stderr io.Writer) (*channel, error) {
 	}
 	defer theirs.Close()
 	life, kill := context.WithCancel(context.Background())
-	c := &channel{Conn: ours, in: bufio.NewReaderSize(ours, maxReply), exited: make(chan struct{}), kill: kill}
+	watched := &watchedConn{ours, replySilence}
+	c := &channel{watchedConn: watched, in: bufio.NewReaderSize(watched, maxReply), exited: make(chan struct{}), kill: kill}
 	cmd := exec.CommandContext(life, p.Prefix[0], append(p.Prefix[1:len(p.Prefix):len(p.Prefix)], "sh")...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = theirs, theirs, &c.said, exitGrace/4
 	if stderr != nil {
@@ -79,7 +83,9 @@ func startShell(p place, stderr io.Writer) (*channel, error) {
 		return nil, errors.Join(err, c.Close())
 	}
 	go func() {
-		c.outcome = cmd.Wait()
+		if c.outcome = cmd.Wait(); life.Err() != nil {
+			_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // whatever it started that ignored SIGTERM
+		}
 		close(c.exited)
 	}()
 	return c, nil
@@ -128,7 +134,16 @@ func (c *channel) Close() error {
 func (c *channel) abort() {
 	c.Close()
 	c.kill()
-	<-c.exited
+	c.exitsWithin(exitGrace) // not for ever: it may be another user's, or stuck in the kernel
+}
+
+func (c *channel) exitsWithin(d time.Duration) bool {
+	select {
+	case <-c.exited:
+		return true
+	case <-time.After(d):
+		return false
+	}
 }
 
 // finish feeds the command, copies its output, and returns how it ended.
@@ -137,22 +152,30 @@ func (c *channel) finish(ctx context.Context, in io.Reader, out io.Writer) error
 	defer context.AfterFunc(ctx, c.abort)()
 	go func() {
 		if in != nil {
-			_, _ = io.Copy(c.Conn, in) // the command need not read it all
+			_, _ = io.Copy(c.watchedConn, in) // the command need not read it all
 		}
 		_ = c.Conn.(*net.UnixConn).CloseWrite() // fails if it has ended
 	}()
 	if _, err := io.Copy(out, c.in); err != nil && !errors.Is(err, syscall.ECONNRESET) { // a reset is input left unread
 		return err
 	}
-	<-c.exited
-	return c.outcome
+	var timeout <-chan time.Time
+	if c.silence > 0 {
+		timeout = time.After(c.silence)
+	}
+	select {
+	case <-c.exited:
+		return c.outcome
+	case <-timeout:
+		return fmt.Errorf("%w after its output had ended", errSilent)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 // explain replaces an error with why the command ended, if it has.
 func (c *channel) explain(err error) error {
-	select {
-	case <-c.exited:
-	case <-time.After(exitGrace):
+	if errors.Is(err, errSilent) || !c.exitsWithin(exitGrace) {
 		return err
 	}
 	if said := strings.Join(strings.Fields(string(c.said)), " "); said != "" {

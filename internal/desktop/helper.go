@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"os/signal"
 
 	"golang.org/x/sys/unix"
 
@@ -23,6 +25,7 @@ type reply struct {
 	Error    *Refusal `json:"error,omitempty"`
 	Report   report   `json:"report,omitzero"`
 	Greeting []byte   `json:"greeting,omitempty"`
+	Pulses   bool     `json:"pulses,omitempty"` // go on in the stream
 	// From the shell, when the helper is not the one wanted.
 	Absent  bool   `json:"absent,omitempty"`
 	Machine string `json:"machine,omitempty"`
@@ -31,7 +34,11 @@ type reply struct {
 // Help does in a sandbox what the relay asks of it, for the desktop in dir.
 func Help(ctx context.Context, dir, verb string, args []string, streams Streams) error {
 	h := local(dir)
+	// Once the relay has hung up, a pulse must not end the process in the middle of its work.
+	signal.Notify(make(chan os.Signal, 1), unix.SIGPIPE)
+	stopPulses := beat(streams.Out)
 	answer := func(r reply, err error, code string) error {
+		stopPulses()
 		if err != nil {
 			r.Error = asRefusal(err, code)
 		}
@@ -54,7 +61,9 @@ func Help(ctx context.Context, dir, verb string, args []string, streams Streams)
 	case verb == "stop":
 		return answer(reply{}, h.stop(ctx), codeSandboxFailed)
 	case verb == "install":
-		return errors.Join(answer(reply{}, nil, ""), h.install(ctx, Streams{Out: streams.Out, Err: streams.Err}))
+		err := answer(reply{Pulses: true}, nil, "")
+		defer beat(streams.Out)()
+		return errors.Join(err, h.install(ctx, Streams{Out: streams.Out, Err: streams.Err}))
 	case verb == "exec" && len(args) > 0:
 		return errors.Join(answer(reply{}, nil, ""), h.exec(untilHangUp(ctx), args, streams))
 	case verb == "dial" && len(args) == 1:

@@ -84,6 +84,9 @@ func (s sandbox) prepare(ctx context.Context) error {
 		if copyErr = s.upload(ctx, hash); copyErr == nil {
 			return nil
 		}
+		if errors.Is(copyErr, errSilent) { // it may well run there
+			return refuse(codeSandboxFailed, "the %s sandbox did not take a copy of screenrelay: %v", s.Backend, copyErr)
+		}
 	}
 	const link = `p=$(command -v screenrelay) && mkdir -p -m 700 "$d" && ln -sf "$p" "$d/helper" && reply {}`
 	if _, err := closed(s.shell(ctx, link, nil)); err != nil {
@@ -103,6 +106,7 @@ func (s sandbox) upload(ctx context.Context, hash string) error {
 	if err != nil {
 		return err
 	}
+	c.allowSilence(workSilence)
 	if err := c.finish(ctx, program, io.Discard); err != nil {
 		return c.explain(err)
 	}
@@ -129,11 +133,22 @@ func (s sandbox) stop(ctx context.Context) error {
 }
 
 func (s sandbox) install(ctx context.Context, streams Streams) error {
-	return s.run(ctx, Streams{Out: streams.Out, Err: streams.Err}, "install")
+	c, r, err := s.stream(ctx, streams.Err, "install")
+	if err != nil {
+		return err
+	}
+	if r.Pulses {
+		c.allowSilence(workSilence)
+	}
+	return c.finish(ctx, nil, withoutPulses{streams.Out})
 }
 
 func (s sandbox) exec(ctx context.Context, argv []string, streams Streams) error {
-	return s.run(ctx, streams, append([]string{"exec"}, argv...)...)
+	c, _, err := s.stream(ctx, streams.Err, append([]string{"exec"}, argv...)...)
+	if err != nil {
+		return err
+	}
+	return c.finish(ctx, streams.In, streams.Out)
 }
 
 var errNoHelper = errors.New("the desktop is not running in the sandbox")
@@ -146,14 +161,6 @@ func (s sandbox) stream(ctx context.Context, stderr io.Writer, words ...string) 
 		return nil, r, errNoHelper
 	}
 	return c, r, err
-}
-
-func (s sandbox) run(ctx context.Context, streams Streams, words ...string) error {
-	c, _, err := s.stream(ctx, streams.Err, words...)
-	if err != nil {
-		return err
-	}
-	return c.finish(ctx, streams.In, streams.Out)
 }
 
 func (s sandbox) dial(ctx context.Context, port string) (net.Conn, []byte, error) {

@@ -38,6 +38,9 @@ type Status struct {
 	CanInstall bool   `json:"can_install,omitempty"`
 }
 
+// Unanswered reports whether the sandbox failed to say what runs there.
+func (s Status) Unanswered() bool { return s.Code == codeSandboxFailed }
+
 // The codes of a Status and of a Refusal.
 const (
 	codeOff           = "screen_off"

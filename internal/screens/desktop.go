@@ -98,6 +98,8 @@ func (s *Screen) tendDesktop() {
 		live, running := state.Freshness == relay.Live, status.State == desktop.Running
 		if live != running {
 			every = localLookEvery
+		} else if status.Unanswered() {
+			every = dialWait
 		}
 		if live != wasLive || !noted.Equal(notedAt) || time.Since(lookedAt) > every {
 			s.Desktop.Refresh(s.served)
