@@ -82,9 +82,11 @@ func latencyMetrics(b *bench) []row {
 		return arrivals
 	}
 
-	start, received := read(), viewer.Received()
+	start := read()
 	echoes := timed(20, 400*time.Millisecond, func(i int) { rig.Check(s, viewer.Tap('a'+uint32(i))) })
-	typed := read()
+	hub.Do(func() { rig.Output(s, r.Command("handback", "--force")) }) // a takeover's figures are told at its end
+	time.Sleep(time.Second)
+	typed, received := read(), viewer.Received()
 	const pageCount = 4
 	pages := s.xvnc.Upload(textPages(pageCount))
 	parts := timed(pageCount, 3*time.Second, func(i int) {
@@ -98,7 +100,7 @@ func latencyMetrics(b *bench) []row {
 		agreement("A new page to each of its parts and back: frame_delivery", mean(parts)+profile.RoundTrip/2,
 			paged.meanSince(typed, "frame_delivery_seconds"), milliseconds),
 		agreement("Bytes that reached the viewer: sent_bytes_total", viewer.Received()-received,
-			int64(paged.total("sent_bytes_total")-start.total("sent_bytes_total")), size),
+			int64(paged.total("sent_bytes_total")-typed.total("sent_bytes_total")), size),
 	}
 }
 
