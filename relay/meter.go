@@ -3,6 +3,7 @@ package relay
 import (
 	"maps"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -13,9 +14,9 @@ type meter struct {
 	read     func() Stats
 
 	mu        sync.Mutex
-	holding   bool
-	atHold    Stats // as read when the hold began; its memory is that of the first report since
-	uncounted Stats // what the holds that have ended added to the counts
+	holding   atomic.Bool // written under mu; every viewer's updates read it
+	atHold    Stats       // as read when the hold began; its memory is that of the first report since
+	uncounted Stats       // what the holds that have ended added to the counts
 	timings   [stages]struct {
 		sum   time.Duration
 		count int
@@ -26,8 +27,9 @@ type meter struct {
 func (m *meter) hold(holding bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.holding = holding; holding {
+	if m.holding.Store(holding); holding {
 		m.atHold = m.read()
+		clear(m.timings[:])
 		return
 	}
 	told := lessCounts(m.atHold, m.uncounted)
@@ -37,20 +39,18 @@ func (m *meter) hold(holding bool) {
 			m.observer.Observe(Stage(stage), timing.sum/time.Duration(timing.count))
 		}
 	}
-	clear(m.timings[:])
 }
 
 func (m *meter) observe(stage Stage, took time.Duration) {
-	if m.observer == nil {
-		return
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.holding {
+	switch {
+	case m.observer == nil:
+	case !m.holding.Load():
+		m.observer.Observe(stage, took)
+	default:
+		m.mu.Lock()
+		defer m.mu.Unlock()
 		m.timings[stage].sum += took
 		m.timings[stage].count++
-	} else {
-		m.observer.Observe(stage, took)
 	}
 }
 
@@ -58,7 +58,7 @@ func (m *meter) observe(stage Stage, took time.Duration) {
 func (m *meter) report(memory map[string]int) Stats {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if !m.holding {
+	if !m.holding.Load() {
 		stats := lessCounts(m.read(), m.uncounted)
 		stats.MemoryBytes = memory
 		return stats
