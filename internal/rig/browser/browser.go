@@ -34,10 +34,14 @@ func Headless(tb rig.TB, flags ...string) *Tab {
 // HeadlessIn is Headless inside a network.
 func HeadlessIn(tb rig.TB, network *rig.Network, flags ...string) *Tab {
 	tb.Helper()
-	return launch(tb, append(headlessFlags(tb), flags...), chromedp.ModifyCmdFunc(func(cmd *exec.Cmd) {
+	return launch(tb, append(headlessFlags(tb), flags...), inside(network))
+}
+
+func inside(network *rig.Network) chromedp.ExecAllocatorOption {
+	return chromedp.ModifyCmdFunc(func(cmd *exec.Cmd) {
 		cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 		network.Wrap(cmd)
-	}))
+	})
 }
 
 func headlessFlags(tb rig.TB) []string {
@@ -49,6 +53,12 @@ func headlessFlags(tb rig.TB) []string {
 func Headed(tb rig.TB, display *rig.Display, flags ...string) *Tab {
 	tb.Helper()
 	return launch(tb, append(display.ChromiumFlags(), flags...), chromedp.NoInheritEnv, chromedp.Env(display.Environ()...))
+}
+
+// HeadedIn is Headed inside a network, where a mistyped address reaches nothing.
+func HeadedIn(tb rig.TB, network *rig.Network, display *rig.Display, flags ...string) *Tab {
+	tb.Helper()
+	return launch(tb, append(display.ChromiumFlags(), flags...), chromedp.NoInheritEnv, chromedp.Env(display.Environ()...), inside(network))
 }
 
 func launch(tb rig.TB, flags []string, options ...chromedp.ExecAllocatorOption) *Tab {
