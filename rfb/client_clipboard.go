@@ -10,33 +10,64 @@ const clientCutText = byte(MessageClipboard)
 // clientClipboard is the client's state in the extended clipboard's exchanges.
 type clientClipboard struct {
 	extended atomic.Bool            // the server has sent its caps
+	fetches  atomic.Bool            // they say that it requests text which is announced
 	provide  atomic.Pointer[[]byte] // our text as a message; nil once the server has newer
+	offering atomic.Bool            // the caller has text, and answers requests itself
 }
 
 // SendClipboard puts text on the server's clipboard.
 //
 // Until [Client.Receive] has seen the server take up
 // [EncodingExtendedClipboard], text beyond Latin-1 fails with [ErrUnsupported].
-// After that, each line ending counts as two bytes towards [MaxClipboard] and a
-// terminator as one, because Xvnc counts so and drops the excess without a word.
 func (c *Client) SendClipboard(text string) error {
-	if len(text) > MaxClipboard {
-		return named(tooLarge("clipboard text", int64(len(text)), MaxClipboard))
-	}
-	if !c.clipboard.extended.Load() {
+	if !c.clipboard.extended.Load() && len(text) <= MaxClipboard {
 		if strings.ContainsFunc(text, beyondLatin1) {
 			return named(unsupported("text beyond Latin-1 on this server's clipboard"))
 		}
 		return c.out.send(appendPlainText(nil, clientCutText, text))
 	}
-	wire := wireText(text)
-	if len(wire) > MaxClipboard {
-		return named(tooLarge("encoded clipboard text", int64(len(wire)), MaxClipboard))
+	provide, err := provideMessage(text)
+	if err != nil {
+		return err
 	}
-	provide := appendProvide(nil, clientCutText, wire)
+	c.clipboard.offering.Store(false)
 	c.clipboard.provide.Store(&provide)
 	// Providing at once puts the text ahead of the keys that may paste it.
 	return c.out.send(append(appendAction(nil, clientCutText, ClipboardNotify, true, nil), provide...))
+}
+
+// OfferClipboard tells the server that there is new text, or that there is none any more, without sending any.
+// When the server wants it, [Client.Receive] reports [ClipboardRequested]. It fails with [ErrUnsupported] unless
+// the server fetches text in this way.
+func (c *Client) OfferClipboard(hasText bool) error {
+	if !c.clipboard.fetches.Load() {
+		return named(unsupported("offering text to this server's clipboard"))
+	}
+	c.clipboard.provide.Store(nil)
+	c.clipboard.offering.Store(hasText)
+	return c.out.send(appendAction(nil, clientCutText, ClipboardNotify, hasText, nil))
+}
+
+// ProvideClipboard answers [ClipboardRequested].
+func (c *Client) ProvideClipboard(text string) error {
+	provide, err := provideMessage(text)
+	if err != nil {
+		return err
+	}
+	return c.out.send(provide)
+}
+
+// provideMessage spells text so that Xvnc takes all of up to [MaxClipboard] bytes. Xvnc applies that limit to the
+// wire form, with its "\r\n" and its terminator, and drops more without a word. It needs neither of the two.
+func provideMessage(text string) ([]byte, error) {
+	if len(text) > MaxClipboard {
+		return nil, named(tooLarge("clipboard text", int64(len(text)), MaxClipboard))
+	}
+	wire := wireText(text)
+	if len(wire) > MaxClipboard {
+		wire = unixLines(text) + "\x00"
+	}
+	return appendProvide(nil, clientCutText, wire[:min(len(wire), MaxClipboard)]), nil
 }
 
 // readCutText reads ServerCutText, §7.6.4.
@@ -50,11 +81,14 @@ func (c *Client) readCutText() Event {
 	case ClipboardCaps:
 		c.answer(appendCaps(nil, clientCutText))
 		c.clipboard.extended.Store(m.HasText)
+		c.clipboard.fetches.Store(m.HasText && !m.DeafToNotify)
 	case ClipboardPeek:
-		c.answer(appendAction(nil, clientCutText, ClipboardNotify, ours != nil, nil))
+		c.answer(appendAction(nil, clientCutText, ClipboardNotify, ours != nil || c.clipboard.offering.Load(), nil))
 	case ClipboardRequest:
 		if m.HasText && ours != nil {
 			c.answer(*ours)
+		} else if m.HasText && c.clipboard.offering.Load() {
+			return ClipboardRequested{}
 		}
 	case ClipboardNotify:
 		if m.HasText {

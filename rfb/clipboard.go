@@ -3,6 +3,7 @@ package rfb
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"io"
 	"strings"
 	"unicode"
@@ -33,11 +34,16 @@ const (
 	maxClipboardBody = maxWireText + 1024
 )
 
+// errLongText names no size, since that of the wire form is not the one that a person knows.
+var errLongText = fmt.Errorf("clipboard text is %w: the limit is %d bytes", ErrTooLarge, MaxClipboard)
+
 // ClipboardMessage is one clipboard message. Formats other than text are ignored.
 type ClipboardMessage struct {
 	Action  ClipboardAction
 	HasText bool   // the action concerns text
 	Text    string // of ClipboardPlain and ClipboardProvide: UTF-8 with "\n" line endings
+
+	DeafToNotify bool // of ClipboardCaps: the peer takes only text that is provided unasked
 }
 
 // AppendClipboardPlain appends text for a viewer without the extended
@@ -96,7 +102,8 @@ func appendCaps(dst []byte, kind byte) []byte {
 
 func appendProvide(dst []byte, kind byte, wire string) []byte {
 	var body bytes.Buffer
-	w := zlib.NewWriter(&body)
+	// TigerVNC limits the compressed size too, and faster levels make text without repetitions grow.
+	w, _ := zlib.NewWriterLevel(&body, 7) // the level is valid
 	_, _ = w.Write(appendText(nil, wire)) // a Buffer cannot fail
 	_ = w.Close()
 	return appendAction(dst, kind, ClipboardProvide, true, body.Bytes())
@@ -119,7 +126,7 @@ func (r *reader) cutText() (m ClipboardMessage, unread int, oversize error) {
 	case n >= 0:
 		return plainText(r.fill(make([]byte, n))), 0, nil
 	case -n > maxClipboardBody:
-		return m, int(-n), tooLarge("compressed clipboard text", -n, MaxClipboard)
+		return m, int(-n), errLongText
 	case -n < 4:
 		r.fail(malformed("an extended clipboard message of %d bytes has no room for its flags", -n))
 		return m, 0, nil
@@ -142,7 +149,7 @@ func (r *reader) extendedCutText(n int) (m ClipboardMessage, oversize error) {
 	m = ClipboardMessage{Action: ClipboardAction(flags) & clipboardActions, HasText: flags&clipboardText != 0}
 	switch {
 	case m.Action&ClipboardCaps != 0: // the other bits list what the peer accepts
-		m.Action = ClipboardCaps
+		m.Action, m.DeafToNotify = ClipboardCaps, m.Action&ClipboardNotify == 0
 	case m.Action == 0 || m.Action&(m.Action-1) != 0:
 		r.fail(malformed("clipboard flags %#08x do not name one action", flags))
 	case m.Action == ClipboardProvide && m.HasText:
@@ -161,7 +168,7 @@ func (r *reader) providedText(body []byte) (text string, oversize error) {
 		err = binary.Read(z, binary.BigEndian, &size)
 	}
 	if size > maxWireText {
-		return "", tooLarge("clipboard text", int64(size), MaxClipboard)
+		return "", errLongText
 	}
 	wire := make([]byte, size)
 	if err == nil {

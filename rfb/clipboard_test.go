@@ -43,7 +43,7 @@ func TestExtendedClipboardExchanges(t *testing.T) {
 	provide := rfb.ClipboardMessage{Action: rfb.ClipboardProvide, HasText: true, Text: "中\n"}
 
 	answers(rfb.ClipboardMessage{Action: rfb.ClipboardCaps, HasText: true}, rfb.ClipboardMessage{Action: rfb.ClipboardNotify})
-	wantError(t, client.SendClipboard(strings.Repeat("x", rfb.MaxClipboard)), rfb.ErrTooLarge, "262144")
+	wantError(t, client.SendClipboard(strings.Repeat("x", rfb.MaxClipboard+1)), rfb.ErrTooLarge, "262144")
 	rig.Check(t, client.SendClipboard("中\r\n"))
 	answers(notify, provide, provide, notify)
 	answers(rfb.ClipboardMessage{Action: rfb.ClipboardRequest, HasText: true})

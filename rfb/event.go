@@ -3,7 +3,7 @@ package rfb
 import "image"
 
 // Event is what [Client.Receive] reports: an [Update], [Fence],
-// [ContinuousUpdatesEnded], [Clipboard], [ClipboardTooLarge] or [Bell].
+// [ContinuousUpdatesEnded], [Clipboard], [ClipboardTooLarge], [ClipboardRequested] or [Bell].
 // Everything in it is the caller's to keep.
 type Event interface{ event() }
 
@@ -40,6 +40,9 @@ type Clipboard struct{ Text string }
 // skipped: copying a long document must not cost the connection.
 type ClipboardTooLarge struct{ Err error }
 
+// ClipboardRequested asks for the text behind [Client.OfferClipboard].
+type ClipboardRequested struct{}
+
 // Bell asks for a beep, §7.6.3.
 type Bell struct{}
 
@@ -48,4 +51,5 @@ func (Fence) event()                  {}
 func (ContinuousUpdatesEnded) event() {}
 func (Clipboard) event()              {}
 func (ClipboardTooLarge) event()      {}
+func (ClipboardRequested) event()     {}
 func (Bell) event()                   {}
