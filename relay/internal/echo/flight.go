@@ -1,0 +1,102 @@
+package echo
+
+import "time"
+
+const (
+	// blindKeyTime is what a key is taken to cost where the picture tells nothing.
+	blindKeyTime = 40 * time.Millisecond
+	// A page that is busy with keys paints nothing, just as one that does not echo them.
+	// So keys get this long each to show, up to a limit, before they are taken for unechoed.
+	keyPatience, maxKeyPatience = 400 * time.Millisecond, 1500 * time.Millisecond
+	// longRest is more than any pause expected within a reaction.
+	longRest = 300 * time.Millisecond
+	// maxReaction is how long a screen that goes on changing is taken to be reacting to keys.
+	maxReaction = 2 * time.Second
+)
+
+// Input describes what is sent to a screen.
+type Input struct {
+	// Keys counts its presses. With none it completes the input before it, which may have shown already.
+	Keys int
+	// Barrier says that it may move the focus, so that no key may follow until it is consumed.
+	Barrier bool
+	// Elsewhere says that later keys may go to another application, which may be slower.
+	Elsewhere bool
+	// Patience, if set, is how long the screen gets to react and come to rest.
+	Patience time.Duration
+	// Rest, if set, is how long it must rest.
+	Rest time.Duration
+}
+
+// flight is the input that has been sent since the last was consumed.
+type flight struct {
+	keys    int
+	barrier bool
+	last    Input
+	sent    time.Time // of last
+	due     time.Time // when the keys are consumed, at blindKeyTime each
+	vouched bool      // it need not show
+	shown   bool
+
+	consumed, landed signal
+}
+
+func newFlight() *flight { return &flight{consumed: make(signal), landed: make(signal)} }
+
+func (f *flight) add(in Input, now time.Time) {
+	if in.Keys > 0 {
+		f.vouched = false
+	}
+	if f.due.Before(now) {
+		f.due = now
+	}
+	f.due = f.due.Add(time.Duration(in.Keys) * blindKeyTime)
+	f.keys, f.barrier, f.last, f.sent = f.keys+in.Keys, f.barrier || in.Barrier, in, now
+}
+
+func (f *flight) land() {
+	f.consumed.raise()
+	f.landed.raise()
+}
+
+// judge decides what the screen's reaction up to now says of the flight, and lets p learn from it.
+func (f *flight) judge(r reaction, now time.Time, p *pace) {
+	f.shown = !r.ended.IsZero()
+	p.sawPause(r.longestPause)
+	age := now.Sub(f.sent)
+	rested, rest := min(age, now.Sub(r.ended)), f.last.Rest
+	if rest == 0 {
+		rest = p.rest
+	}
+	showPatience, restPatience := min(time.Duration(f.keys)*keyPatience, maxKeyPatience), maxReaction
+	if f.last.Patience != 0 {
+		showPatience, restPatience = f.last.Patience, f.last.Patience
+	}
+	first, typed := !f.consumed.happened(), f.last.Patience == 0
+
+	early := typed && f.shown && age < p.earliestEnd(f.keys, r.began.Sub(f.sent))
+
+	switch evident := f.shown || f.vouched; {
+	case first && early:
+	case evident && rested >= rest:
+		if first && typed {
+			p.measured(f.keys, r.lasted.Sub(f.sent))
+		}
+		f.consumed.raise()
+		if rested >= longRest {
+			f.land()
+		}
+	case now.Before(f.due):
+	case !evident && age >= showPatience:
+		p.unechoed = p.unechoed || typed
+		f.land()
+	case !evident && p.unechoed && typed:
+		f.consumed.raise()
+	case evident && (age >= restPatience || r.steps > 2*explainedSteps(f.keys)):
+		p.window = firstWindow // something moves about on the screen, and hides the reaction
+		f.land()
+	}
+	if f.landed.happened() {
+		p.checked()
+	}
+}

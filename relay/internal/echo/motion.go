@@ -1,0 +1,125 @@
+package echo
+
+import (
+	"image"
+	"time"
+
+	"github.com/screenrelay/screenrelay/relay/internal/frame"
+)
+
+const (
+	// animationGap is the longest pause in an animation.
+	animationGap = 400 * time.Millisecond
+	// caretWidth is how many columns of pixels a blinking caret changes.
+	caretWidth = 2
+)
+
+// explainedSteps is how many changes of the picture so many keys can account for.
+func explainedSteps(keys int) int { return keys + 3 }
+
+// motion tells the screen's reaction to input from its animations and its caret.
+// Its times are those at which frames were asked for.
+type motion struct {
+	frame *frame.Frame
+	seen  time.Time
+	tiles []tileMotion
+	steps []step // since the last input
+}
+
+type tileMotion struct {
+	changed  time.Time
+	changes  int // since the last input
+	animated bool
+}
+
+// step is a change of the picture.
+type step struct {
+	after, by time.Time
+	tiles     []int
+}
+
+// reaction is what has changed since the last input, other than animations.
+type reaction struct {
+	steps         int
+	began         time.Time
+	lasted, ended time.Time // it ended between these; zero if nothing has changed
+	longestPause  time.Duration
+}
+
+func (m *motion) resume(f *frame.Frame, now time.Time) {
+	if m.frame, m.seen = f, now; len(m.tiles) != len(f.Tiles) {
+		m.tiles = make([]tileMotion, len(f.Tiles))
+	}
+	m.forgetReaction()
+}
+
+func (m *motion) forgetReaction() {
+	m.steps = nil
+	for i := range m.tiles {
+		m.tiles[i].changes = 0
+	}
+}
+
+// see takes in a frame, with so many keys in flight.
+func (m *motion) see(f *frame.Frame, now time.Time, keys int) {
+	if f.Size != m.frame.Size {
+		m.resume(f, now)
+	}
+	var changed []int
+	var columns image.Rectangle
+	for i, tile := range f.Tiles {
+		t := &m.tiles[i]
+		t.animated = t.animated && m.seen.Sub(t.changed) < animationGap
+		switch before := m.frame.Tiles[i]; {
+		case tile == before:
+		case t.animated:
+			t.changed = now
+		default:
+			changed = append(changed, i)
+			if columns.Dx() <= caretWidth {
+				columns = columns.Union(differingColumns(before, tile, f.Cell(i)))
+			}
+		}
+	}
+	if columns.Dx() > caretWidth {
+		m.steps = append(m.steps, step{after: m.seen, by: now, tiles: changed})
+		for _, i := range changed {
+			t := &m.tiles[i]
+			t.changed, t.changes = now, t.changes+1
+			t.animated = t.changes > explainedSteps(keys)
+		}
+	}
+	m.frame, m.seen = f, now
+}
+
+// reaction leaves out tiles that have turned out to be animated, unless their animation has ended.
+func (m *motion) reaction() (r reaction) {
+	for _, s := range m.steps {
+		for _, i := range s.tiles {
+			if m.tiles[i].animated {
+				continue
+			}
+			if r.steps++; r.steps == 1 {
+				r.began = s.after
+			} else {
+				r.longestPause = max(r.longestPause, s.after.Sub(r.ended))
+			}
+			r.lasted, r.ended = s.after, s.by
+			break
+		}
+	}
+	return r
+}
+
+// differingColumns spans the columns in which two tiles differ. Its height means nothing.
+func differingColumns(a, b *frame.Tile, cell image.Rectangle) (columns image.Rectangle) {
+	for y := cell.Min.Y; y < cell.Max.Y; y++ {
+		rowB := b.Pix.Row(cell.Min.X, cell.Max.X, y)
+		for x, pixel := range a.Pix.Row(cell.Min.X, cell.Max.X, y) {
+			if pixel != rowB[x] {
+				columns = columns.Union(image.Rect(cell.Min.X+x, 0, cell.Min.X+x+1, 1))
+			}
+		}
+	}
+	return columns
+}
