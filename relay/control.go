@@ -33,7 +33,8 @@ type Display struct {
 
 // control is a screen's part in take-overs and input.
 type control struct {
-	gate *gate.Gate // nil if the screen can only be watched
+	gate   *gate.Gate // nil if the screen can only be watched
+	screen *Screen
 
 	mu           sync.Mutex
 	pressed      time.Time // the earliest press that the picture has yet to answer
@@ -66,8 +67,10 @@ func (s *Screen) openControl(cfg Config) {
 		return
 	}
 	s.tenure = tenure{lease: cfg.LastLease, countedAt: time.Now()}
+	s.control.screen = s
 	s.control.gate = gate.New(gate.Config{
 		Store:       lease.NewStore(cfg.LeaseDir),
+		Dir:         cfg.LeaseDir,
 		OpenDisplay: displayOpener(cfg.DialDisplay),
 		Remote:      cfg.Remote,
 		OnLease:     s.setLease,
@@ -110,19 +113,13 @@ func (s *Screen) setLease(l lease.Lease, settling bool) {
 	}
 }
 
-// line is a connection as the gate uses it.
-type line struct {
-	*rfb.Client
-	*upstream.Conn
-}
-
 func (c *control) setUpstream(conn *upstream.Conn, live bool) {
 	switch {
 	case c.gate == nil:
 	case conn == nil:
 		c.gate.SetUpstream(nil, false)
 	default:
-		c.gate.SetUpstream(line{conn.Client, conn}, live)
+		c.gate.SetUpstream(line{conn.Client, conn, c.screen}, live)
 	}
 }
 
@@ -140,9 +137,11 @@ func (c *control) handle(event rfb.Event) {
 	}
 	switch event := event.(type) {
 	case rfb.Clipboard:
-		c.gate.TellHolder(gate.Notice{Clipboard: event.Text})
+		c.gate.Copied(gate.Notice{Clipboard: event.Text})
+	case rfb.ClipboardRequested:
+		c.gate.ClipboardRequested()
 	case rfb.ClipboardTooLarge:
-		c.gate.TellHolder(gate.Notice{Err: fmt.Errorf("%w: %w", ErrNotCopied, event.Err)})
+		c.gate.Copied(gate.Notice{Err: fmt.Errorf("%w: %w", ErrNotCopied, event.Err)})
 	}
 }
 

@@ -14,6 +14,8 @@ func (g *Gate) Act(ctx context.Context, epoch uint64, inputs []Input) error {
 	return g.asBot(ctx, epoch, func(t turn) (err error) {
 		ty.holding[g.bot] = struct{}{}
 		made := time.Now()
+		ty.pacer.clicked = false
+		ty.pacer.botActed.Store(true)
 		for i := 0; i < len(inputs) && err == nil; i++ {
 			err = ty.perform(t, job{hand: g.bot, input: inputs[i], made: made})
 		}
@@ -31,7 +33,8 @@ func (g *Gate) Act(ctx context.Context, epoch uint64, inputs []Input) error {
 func (g *Gate) BotPointer(ctx context.Context, epoch uint64) (image.Point, uint8, error) {
 	found := make(chan Input, 1)
 	err := g.asBot(ctx, epoch, func(t turn) error {
-		found <- Input{Point: g.typist.locatePointer(t), Buttons: g.bot.buttons}
+		at, _ := g.typist.locatePointer(t)
+		found <- Input{Point: at, Buttons: g.bot.buttons}
 		return nil
 	})
 	if err != nil {

@@ -81,7 +81,7 @@ func (g *Gate) finishTurn(epoch uint64, drain bool) error {
 		return ErrStaleEpoch
 	}
 	if drain {
-		_ = g.await(drainPatience, nothing) // what is left is dropped next, and reported
+		_ = g.await(drainPatience, g.typist.awaitBarrier) // what is left is dropped next, and reported
 	}
 	g.interrupt(turn, ErrStaleEpoch)
 	return g.await(clearPatience, g.typist.clearAt(epoch))
@@ -95,8 +95,6 @@ func (g *Gate) setClosing(epoch uint64, closing bool) (turn context.Context, cur
 	}
 	return g.turn, current
 }
-
-func nothing(turn) error { return nil }
 
 // await has the typist do a chore after all that is queued. Once patience runs out, the chore is stopped or skipped.
 func (g *Gate) await(patience time.Duration, chore func(turn) error) error {

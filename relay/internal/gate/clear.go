@@ -1,10 +1,10 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"image"
 
 	"github.com/screenrelay/screenrelay/relay/internal/keymap"
 )
@@ -12,8 +12,9 @@ import (
 // errOffline means that neither RFB nor X11 reaches the screen. Most likely it has gone, and its clipboard with it.
 var errOffline = errors.New("the screen is offline")
 
-// clear leaves nothing on the screen from which the bot could get what a human typed or pasted.
+// clear leaves nothing on the screen from which the next holder could get what a human typed or pasted.
 func (ty *typist) clear(t turn) error {
+	ty.gate.clipboard.forget()
 	if t.upstream != nil {
 		// This also replaces the text that the connection itself keeps, to give to the screen on request.
 		if err := ty.emptyClipboard(t); err != nil {
@@ -50,43 +51,50 @@ func (ty *typist) clearAt(epoch uint64) func(turn) error {
 		if ty.gate.Lease().Epoch != epoch {
 			return ErrStaleEpoch
 		}
-		return ty.clear(t)
+		err := ty.clear(t)
+		if err == nil {
+			ty.lastHuman = ""
+		}
+		return err
 	}
 }
 
-// clearIfOwed clears up after a hand-back that was forced, made offline, or made by another process.
+// clearIfOwed clears up after a hand-back that was forced, made offline, or made by another process,
+// and between one human and the next.
 func (ty *typist) clearIfOwed(t turn) error {
 	store, now := ty.gate.cfg.Store, ty.gate.Lease()
-	if !t.live || now.Human || !store.Uncleared() {
+	owed := store.Uncleared()
+	if now.Human {
+		ty.lastHuman = cmp.Or(ty.lastHuman, now.ViewerID)
+		owed = now.ViewerID != "" && now.ViewerID != ty.lastHuman
+	}
+	if !t.live || !owed {
 		return nil
 	}
 	if err := ty.clear(t); err != nil {
 		return fmt.Errorf("%w: %w", ErrNotCleared, err)
 	}
-	store.MarkCleared(now.Epoch)
+	if ty.lastHuman = now.ViewerID; !now.Human {
+		store.MarkCleared(now.Epoch)
+	}
 	return nil
 }
 
-// catchUp does what was left undone while the screen was away. Xvnc releases the keys of a connection that
-// ends, but not its buttons, and that connection may have been an earlier relay's.
+// beginTurn readies the screen for whoever holds it now.
+func (ty *typist) beginTurn(t turn) error {
+	if t.live && ty.gate.Lease().Human {
+		ty.gate.clipboard.prepare(t.upstream)
+	}
+	return ty.clearIfOwed(t)
+}
+
+// catchUp does what was left undone while the screen was away.
 func (ty *typist) catchUp(t turn) error {
-	if t.upstream != ty.caughtUp && ty.gate.cfg.Store.Uncleared() {
-		if err := t.upstream.SendPointer(ty.locatePointer(t), 0); err != nil {
+	if t.upstream != ty.caughtUp {
+		if err := ty.liftStuckButtons(t); err != nil {
 			return err
 		}
 	}
 	ty.caughtUp = t.upstream
-	return ty.clearIfOwed(t)
-}
-
-// locatePointer asks the display, and without one goes by where a holder last put the pointer.
-func (ty *typist) locatePointer(t turn) image.Point {
-	_ = ty.withDisplay(t, func(ctx context.Context, d *keymap.Display) error {
-		at, err := d.Pointer(ctx)
-		if err == nil {
-			ty.pointer = at
-		}
-		return err
-	})
-	return ty.pointer
+	return ty.beginTurn(t)
 }

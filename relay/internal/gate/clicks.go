@@ -2,22 +2,15 @@ package gate
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
-	"time"
 
 	"github.com/screenrelay/screenrelay/relay/internal/keymap"
 )
 
-// silentDisplayRest is how long keys do without a display that took all its time and did not open.
-const silentDisplayRest = time.Minute
-
 // clicks keeps keys behind the clicks before them. A window manager holds a click back until it has looked at it,
 // while keys pass, so a password would begin in the field that had the focus before.
 type clicks struct {
-	pending    uint8 // buttons released, which applications may not know yet
-	blindUntil time.Time
+	pending uint8 // buttons released, which applications may not know yet
 }
 
 func (c *clicks) note(before, after uint8) { c.pending = (c.pending | before) &^ after }
@@ -39,25 +32,14 @@ func (c *clicks) beforeLifting(ty *typist, t turn, strokes []keymap.Stroke) {
 }
 
 func (c *clicks) await(ty *typist, t turn) error {
-	if c.pending == 0 || time.Now().Before(c.blindUntil) {
+	if c.pending == 0 {
 		return nil
 	}
-	opened := false
-	err := ty.withDisplay(t, func(ctx context.Context, d *keymap.Display) error {
-		opened = true
-		if err := ty.confirm(t); err != nil {
-			return err
-		}
+	err := ty.askDisplay(t, "its window manager has not let a click through", func(ctx context.Context, d *keymap.Display) error {
 		return d.AwaitRelease(ctx, c.pending)
 	})
-	switch stalled := errors.Is(err, errDisplayStalled); {
-	case t.Err() != nil, errors.Is(err, ErrUnreachable):
-		return err
-	case stalled && opened:
-		return fmt.Errorf("%w: its window manager has not let a click through", ErrUnreachable)
-	case stalled:
-		c.blindUntil = time.Now().Add(silentDisplayRest)
+	if err == nil {
+		c.pending = 0 // delivered, or there is no telling, as for any VNC client
 	}
-	c.pending = 0 // delivered, or there is no telling, as for any VNC client
-	return nil
+	return err
 }

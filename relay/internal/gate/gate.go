@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/screenrelay/screenrelay/relay/internal/echo"
 	"github.com/screenrelay/screenrelay/relay/internal/keymap"
 	"github.com/screenrelay/screenrelay/relay/internal/lease"
 )
@@ -38,14 +39,18 @@ type Upstream interface {
 	SendKey(keysym uint32, down bool) error
 	SendPointer(at image.Point, buttons uint8) error
 	SendClipboard(text string) error
+	OfferClipboard(hasText bool) error
+	ProvideClipboard(text string) error
 	RequestSize(size image.Point) error
 	// RoundTrip returns once the screen has handled everything sent before.
 	RoundTrip(ctx context.Context) error
+	echo.Screen
 }
 
 // Config is what a gate needs from its screen. The callbacks must not block.
 type Config struct {
 	Store       *lease.Store
+	Dir         string // the store's, where the gate keeps the pointer's state too
 	OpenDisplay func(context.Context) (*keymap.Display, error)
 	Remote      bool // a round trip is too slow to make before every input
 
@@ -57,13 +62,14 @@ type Config struct {
 
 // Gate guards one screen. It is safe for concurrent use.
 type Gate struct {
-	cfg    Config
-	typist typist
-	bot    *Hand // holds the bot's keys and buttons
-	wake   chan struct{}
-	ctx    context.Context
-	stop   context.CancelFunc
-	wg     sync.WaitGroup
+	cfg       Config
+	typist    typist
+	clipboard *clipboard
+	bot       *Hand // holds the bot's keys and buttons
+	wake      chan struct{}
+	ctx       context.Context
+	stop      context.CancelFunc
+	wg        sync.WaitGroup
 
 	refreshing  sync.Mutex // keeps announcements in order
 	handingBack sync.Mutex
@@ -88,6 +94,7 @@ func New(cfg Config) *Gate {
 	g.typist = typist{gate: g, holding: map[*Hand]struct{}{}}
 	g.ctx, g.stop = context.WithCancel(context.Background())
 	g.turn, g.endTurn = context.WithCancelCause(g.ctx)
+	g.clipboard = startClipboard(g)
 	if untouched := g.Lease(); untouched.Epoch == 0 {
 		cfg.OnLease(untouched, false)
 	}
@@ -103,7 +110,7 @@ func (g *Gate) Close(hangUp func()) {
 	g.closed = true
 	g.interruptLocked(ErrUnreachable)
 	g.mu.Unlock()
-	_ = g.await(closePatience, nothing) // failing that, the next gate lifts the buttons
+	_ = g.await(closePatience, g.typist.confirm) // failing that, the next gate lifts the buttons
 	g.stop()
 	hangUp()
 	g.wg.Wait()
@@ -122,7 +129,7 @@ func (g *Gate) Lease() lease.Lease {
 		}
 		g.lease, g.closing = now, false
 		g.interruptLocked(ErrStaleEpoch)
-		g.pushLocked(job{chore: g.typist.clearIfOwed})
+		g.pushLocked(job{chore: g.typist.beginTurn})
 		for e := range g.endings {
 			g.startLocked(e)
 		}

@@ -6,14 +6,10 @@ import (
 	"fmt"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"github.com/screenrelay/screenrelay/relay/internal/keymap"
 )
-
-// displayPatience bounds one use of the X display, from dialling it to the focused application's answer.
-const displayPatience = 5 * time.Second
-
-var errDisplayStalled = errors.New("the X display or the focused application is not answering")
 
 func (ty *typist) press(t turn, j job) error {
 	before := j.hand.keyboard.Clone()
@@ -21,17 +17,29 @@ func (ty *typist) press(t turn, j job) error {
 	if err != nil || len(strokes) == 0 {
 		return err
 	}
-	bindErr := ty.bind(t, strokes)
-	if err = bindErr; err == nil || errors.Is(err, ErrNoDisplay) {
-		// Without a display the server may still manage a key by itself, as for any VNC client.
-		if err = ty.strike(t, j, strokes); err == nil {
-			return bindErr
+	gesture := j.hand.keyboard.Gesture(strokes)
+	if err = ty.beforeKey(t, j, gesture); err == nil {
+		bindErr := ty.bind(t, strokes)
+		if err = bindErr; err == nil || errors.Is(err, ErrNoDisplay) {
+			// Without a display the server may still manage a key by itself, as for any VNC client.
+			if err = ty.strike(t, j, strokes, gesture, j.hand == ty.gate.bot); err == nil {
+				return bindErr
+			}
 		}
 	}
 	j.hand.keyboard = before
 	return err
 }
 
+func (ty *typist) lift(t turn, j job) error {
+	strokes := j.hand.keyboard.Release(j.input.Keysym, j.input.Scancode)
+	ty.clicks.beforeLifting(ty, t, strokes)
+	ty.expectLift(t, j, strokes)
+	return send(t, strokes)
+}
+
+// typeText sends text in pieces, each as large as the application has room for, so that a takeover finds little
+// that it cannot stop.
 func (ty *typist) typeText(t turn, j job) error {
 	if keymap.HasForeign(j.input.Text) {
 		// Find out before the first character, not in the middle of a password.
@@ -39,34 +47,33 @@ func (ty *typist) typeText(t turn, j job) error {
 			return cannotType(err)
 		}
 	}
-	first, pace := true, pacer{}
-	for strokes := range j.hand.keyboard.Type(j.input.Text) {
-		if !first {
-			// One piece at a time is on its way, so that a takeover finds little that it cannot stop.
-			if err := ty.confirm(t); err != nil {
-				return err
-			}
+	// A person's single characters are keys in all but name.
+	paced := j.hand == ty.gate.bot || utf8.RuneCountInString(j.input.Text) > 1
+	for text := j.input.Text; text != ""; j.made = (time.Time{}) {
+		room, err := ty.beforeText(t, text, paced)
+		if err != nil {
+			return err
 		}
-		if !first && j.hand == ty.gate.bot {
-			if err := pace.wait(ty, t); err != nil {
-				return err
-			}
-		}
+		var strokes []keymap.Stroke
+		strokes, text = j.hand.keyboard.Type(text, room)
 		if err := ty.bind(t, strokes); err != nil {
 			return err
 		}
-		if err := ty.strike(t, j, strokes); err != nil {
+		if err := ty.strike(t, j, strokes, j.hand.keyboard.Gesture(strokes), paced); err != nil {
 			return err
 		}
-		first, j.made = false, time.Time{}
-		pace.sent(len(strokes))
 	}
 	return nil
 }
 
 // strike sends strokes with CapsLock off, under which Xvnc would change or lose some characters.
-func (ty *typist) strike(t turn, j job, strokes []keymap.Stroke) error {
+func (ty *typist) strike(t turn, j job, strokes []keymap.Stroke, gesture keymap.Gesture, paced bool) error {
+	if err := ty.refreshFor(t, j); err != nil {
+		return err
+	}
 	return ty.guarded(t, j, func() error {
+		ty.expectKeys(t, j, strokes, gesture, paced)
+		ty.gate.clipboard.noteKey(gesture)
 		if ty.capsLock.Swap(false) {
 			strokes = append(keymap.Tap(keymap.CapsLock), strokes...)
 		}
@@ -95,31 +102,4 @@ func cannotType(cause error) error {
 		return nil
 	}
 	return fmt.Errorf("%w reliably, as it is not on a US keyboard and %w; paste it instead", keymap.ErrCannotType, cause)
-}
-
-// withDisplay calls use with the X display, which it opens if need be.
-func (ty *typist) withDisplay(t turn, use func(context.Context, *keymap.Display) error) (err error) {
-	ctx, cancel := context.WithTimeoutCause(t, displayPatience, errDisplayStalled)
-	defer cancel()
-	if ty.display != nil && ty.display.Lost() {
-		ty.closeDisplay()
-	}
-	if ty.display == nil {
-		ty.display, err = ty.gate.cfg.OpenDisplay(ctx)
-	}
-	if err == nil {
-		err = use(ctx, ty.display)
-	}
-	if ctx.Err() != nil {
-		ty.closeDisplay()
-		return context.Cause(ctx)
-	}
-	return err
-}
-
-func (ty *typist) closeDisplay() {
-	if ty.display != nil {
-		ty.display.Close()
-		ty.display = nil
-	}
 }

@@ -64,8 +64,8 @@ func (g *Gate) awaitSettled(patience time.Duration) {
 	g.Lease()
 }
 
-// flush is a chore that ends the flight of the former holder's last input, and of the release of its keys, once the screen
-// has read them. A screen that does not answer is asked again when it comes back.
+// flush is a chore that ends the flight of the former holder's last input, and of the release of its keys, once
+// applications have consumed them. A screen that does not answer is asked again when it comes back.
 func (g *Gate) flush(t turn) error {
 	g.mu.Lock()
 	owed := g.settling.flushed != nil
@@ -73,16 +73,23 @@ func (g *Gate) flush(t turn) error {
 	if !owed || t.upstream != nil && (!t.live || t.upstream.RoundTrip(t) != nil) {
 		return nil //nolint:nilerr // the turn is over, and the next one flushes again
 	}
+	g.wg.Go(func() { // the pointer must pass meanwhile
+		g.typist.awaitLanded(t)
+		g.flushed(t)
+	})
+	return nil
+}
+
+func (g *Gate) flushed(t turn) {
 	g.mu.Lock()
 	landed := g.settling.flushed
-	if t.Err() != nil {
+	if t.Err() != nil || landed == nil {
 		landed = func() {} // the bot may have had another turn since
 	} else {
 		g.settling.flushed = nil
 	}
 	g.mu.Unlock()
 	landed()
-	return nil
 }
 
 // holdLocked returns how much longer the first job of the queue may wait for the lease to settle, or 0 if it need not.

@@ -98,6 +98,9 @@ func TestChromium(t *testing.T) {
 	browser.Eval[string](tab, "field.value = ''")
 	ada.do(relay.Clipboard("пароль\n😀"), down(control), down('v'), relay.ReleaseAll{})
 	expect("пароль\n😀")
+	ada.chord(control, 'v')
+	expect("пароль\n😀пароль\n😀")
+	d.expectNothingToPaste()
 }
 
 func TestTypingAfterOthersHaveUsedTheKeyboard(t *testing.T) {

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image"
 	"sync/atomic"
 	"time"
 
+	"github.com/screenrelay/screenrelay/relay/internal/echo"
 	"github.com/screenrelay/screenrelay/relay/internal/keymap"
 )
 
@@ -23,17 +23,23 @@ type typist struct {
 	gate     *Gate
 	capsLock atomic.Bool
 
-	holding  map[*Hand]struct{} // those that may hold keys or buttons
-	pointer  image.Point
-	clicks   clicks
-	asked    time.Time // when the last confirmation was asked for
-	caughtUp Upstream  // the last connection that catchUp has seen
-	display  *keymap.Display
-	bound    bool // keys were bound since the last clearing
+	holding     map[*Hand]struct{} // those that may hold keys or buttons
+	pointer     pointerRecord
+	pacer       pacer
+	clicks      clicks
+	asked       time.Time // when the last confirmation was asked for
+	caughtUp    Upstream  // the last connection that catchUp has seen
+	display     *keymap.Display
+	silentUntil time.Time // see silentDisplayRest
+	bound       bool      // keys were bound since the last clearing
+	lastHuman   string    // the holder since then, if any
 }
 
 func (ty *typist) run() {
 	defer ty.closeDisplay()
+	ty.pointer.load(ty.gate.cfg.Dir)
+	ty.pacer.echo = echo.NewWatcher(ty.gate.ctx)
+	defer ty.pacer.echo.Wait()
 	for {
 		j, t, ok := ty.gate.next()
 		if !ok {
@@ -75,15 +81,13 @@ func (ty *typist) perform(t turn, j job) error {
 	case KeyDown:
 		return ty.press(t, j)
 	case KeyUp:
-		strokes := j.hand.keyboard.Release(in.Keysym, in.Scancode)
-		ty.clicks.beforeLifting(ty, t, strokes)
-		return send(t, strokes)
+		return ty.lift(t, j)
 	case Text:
 		return ty.typeText(t, j)
 	case Pointer:
 		return ty.point(t, j)
 	case Clipboard:
-		return ty.guarded(t, j, func() error { return t.upstream.SendClipboard(in.Text) })
+		return ty.setClipboard(t, j)
 	case Resize:
 		return ty.guarded(t, j, func() error { return t.upstream.RequestSize(in.Point) })
 	default:
@@ -120,14 +124,22 @@ func (ty *typist) confirm(t turn) error {
 }
 
 func (ty *typist) point(t turn, j job) error {
+	pressed := j.input.Buttons &^ j.hand.buttons
+	if pressed != 0 {
+		if err := ty.beforeButton(t, j); err != nil {
+			return err
+		}
+	}
 	return ty.guarded(t, j, func() error {
-		if j.input.Buttons&^j.hand.buttons != 0 {
+		if pressed != 0 {
 			ty.gate.cfg.OnPress(j.made)
 		}
+		ty.expectButtons(t, j)
+		ty.gate.clipboard.notePointer(j.input.Point, j.hand.buttons, j.input.Buttons, j.hand.keyboard.HoldsShift())
 		ty.clicks.note(j.hand.buttons, j.input.Buttons)
-		ty.pointer, j.hand.buttons = j.input.Point, j.input.Buttons
-		ty.gate.cfg.OnPointer(ty.pointer)
-		return t.upstream.SendPointer(ty.pointer, j.hand.buttons)
+		j.hand.buttons = j.input.Buttons
+		ty.gate.cfg.OnPointer(j.input.Point)
+		return ty.pointer.send(t, j.input.Point, j.hand.buttons)
 	})
 }
 
@@ -141,7 +153,7 @@ func (ty *typist) release(t turn, h *Hand) error {
 	}
 	if buttons != 0 {
 		ty.clicks.note(buttons, 0)
-		if err := t.upstream.SendPointer(ty.pointer, 0); err != nil {
+		if err := ty.pointer.send(t, ty.pointer.at, 0); err != nil {
 			return err
 		}
 	}

@@ -86,6 +86,9 @@ func (d *Display) rebind(ctx context.Context, keys spares, fresh map[xproto.Keyc
 	if err := d.sync(); err != nil {
 		return fmt.Errorf("binding a key: %w", err)
 	}
+	if _, err := d.AwaitApplication(ctx); err != nil { // the pause is no use to one that is stalled
+		return err
+	}
 	return sleep(ctx, bindPause)
 }
 

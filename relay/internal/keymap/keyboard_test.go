@@ -98,8 +98,8 @@ func TestUntypableInputIsReported(t *testing.T) {
 func TestTextIgnoresHeldModifiers(t *testing.T) {
 	var k Keyboard
 	_, _ = play(&k, "+Ctrl +Shift")
-	got := slices.Concat(slices.Collect(k.Type("a\r\né\t"))...)
-	if want := parseStrokes("-Shift -Ctrl +a -a +Enter -Enter +é -é +Tab -Tab +Ctrl +Shift"); !slices.Equal(got, want) {
+	got, rest := k.Type("aé\r\n\t", 24)
+	if want := parseStrokes("-Shift -Ctrl +a -a +é -é +Enter -Enter +Ctrl +Shift"); !slices.Equal(got, want) || rest != "\t" {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -14,6 +14,12 @@ const (
 	backSpace   = 0xFF08
 	tab         = 0xFF09
 	enter       = 0xFF0D
+	insert      = 0xFF63
+	menu        = 0xFF67
+	keypadEnter = 0xFF8D
+	f1          = 0xFFBE
+	f35         = 0xFFE0
+	deleteKey   = 0xFFFF
 	modeSwitch  = 0xFF7E
 	level3Shift = 0xFE03
 	leftTab     = 0xFE20
@@ -69,7 +75,7 @@ func isLevel3(keysym uint32) bool { return keysym == level3Shift || keysym == mo
 
 // isCommand reports whether holding keysym turns other keys into shortcuts.
 func isCommand(keysym uint32) bool {
-	return keysym == controlL || keysym == controlR || keysym >= metaL && keysym <= hyperR
+	return keysym == controlL || keysym == controlR || isAltOrSuper(keysym)
 }
 
 // withCase gives an ASCII letter the case asked for, and leaves other keysyms alone.

@@ -38,13 +38,18 @@ func (d *Display) awaitRead(ctx context.Context, codes []xproto.Keycode) error {
 }
 
 // AwaitApplication returns once the focused application has read the keys that the X server has received,
-// or at once if it answers no pings.
-func (d *Display) AwaitApplication(ctx context.Context) error {
+// or at once if it answers no pings. Only xterm's answer shows that they are also handled: others may have
+// merely passed them on to another process.
+func (d *Display) AwaitApplication(ctx context.Context) (handled bool, err error) {
 	defer d.closeAtEndOf(ctx)()
 	if window, ping := d.pingable(); ping != nil {
-		return d.awaitAnswer(ctx, window, ping)
+		return d.isXterm(window), d.awaitAnswer(ctx, window, ping)
 	}
-	return nil
+	return false, nil
+}
+
+func (d *Display) isXterm(window xproto.Window) bool {
+	return bytes.HasSuffix(d.property(window, xproto.AtomWmClass, xproto.AtomString), []byte("XTerm\x00"))
 }
 
 func (d *Display) awaitAnswer(ctx context.Context, window xproto.Window, ping ping) error {
@@ -96,7 +101,7 @@ func (d *Display) pingable() (xproto.Window, ping) {
 				return window, d.pingEWMH
 			}
 		}
-		if bytes.HasSuffix(d.property(window, xproto.AtomWmClass, xproto.AtomString), []byte("XTerm\x00")) {
+		if d.isXterm(window) {
 			return window, d.pingXterm
 		}
 		tree, err := xproto.QueryTree(d.x, window).Reply()

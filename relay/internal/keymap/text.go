@@ -2,17 +2,13 @@ package keymap
 
 import (
 	"fmt"
-	"iter"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
 
-// A piece of text is short enough that a takeover cuts in at once, and needs at most a third of Xvnc's spare keycodes.
-const (
-	pieceLength  = 32
-	pieceForeign = 6
-)
+// pieceForeign keeps a piece of text to a third of Xvnc's spare keycodes.
+const pieceForeign = 6
 
 // CheckText reports whether every character of text is one that keys can type.
 func CheckText(text string) error {
@@ -30,26 +26,26 @@ func HasForeign(text string) bool {
 	return strings.ContainsFunc(text, func(r rune) bool { return Foreign(fromRune(r)) })
 }
 
-// Type yields the strokes for text that passed CheckText, in pieces. Each piece leaves the keys as it found them,
-// so the caller may stop after any.
-func (k *Keyboard) Type(text string) iter.Seq[[]Stroke] {
-	return func(yield func([]Stroke) bool) {
-		var piece []Stroke
-		foreign := 0
-		for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
-			piece = append(piece, Tap(fromRune(r))...)
-			if Foreign(fromRune(r)) {
-				foreign++
-			}
-			if len(piece) == 2*pieceLength || foreign == pieceForeign {
-				if !yield(k.withoutModifiers(piece)) {
-					return
-				}
-				piece, foreign = nil, 0
-			}
+// Type returns the strokes for a first piece of text that passed CheckText, and the rest. A piece has at most limit
+// characters and leaves the keys as it found them. Since they may move the focus, a line break ends it, and a tab is
+// a piece by itself.
+func (k *Keyboard) Type(text string, limit int) (piece []Stroke, rest string) {
+	for foreign := 0; text != "" && len(piece) < 2*limit && foreign < pieceForeign; {
+		if strings.HasPrefix(text, "\r\n") {
+			text = text[1:]
 		}
-		if piece != nil {
-			yield(k.withoutModifiers(piece))
+		r, size := utf8.DecodeRuneInString(text)
+		keysym := fromRune(r)
+		if keysym == tab && piece != nil {
+			break
+		}
+		piece, text = append(piece, Tap(keysym)...), text[size:]
+		if keysym == tab || keysym == enter {
+			break
+		}
+		if Foreign(keysym) {
+			foreign++
 		}
 	}
+	return k.withoutModifiers(piece), text
 }

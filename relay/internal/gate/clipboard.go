@@ -1,0 +1,216 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"image"
+	"sync"
+	"time"
+
+	"github.com/screenrelay/screenrelay/relay/internal/keymap"
+	"github.com/screenrelay/screenrelay/relay/internal/lease"
+	"github.com/screenrelay/screenrelay/rfb"
+)
+
+// clipboard keeps a person's clipboard text in the relay, and off the screen.
+//
+// The screen is only offered the text, and asks for it when a program pastes. It gets it if the lease, read at that
+// moment, is still the person's. Xvnc would keep what it got, so once the paste is over the offer is renewed,
+// which makes it forget. Another process may then hand back at any time, and its bot finds nothing to paste.
+//
+// It has goroutines of its own, since the typist may be waiting for the very program that waits for the text.
+type clipboard struct {
+	gate       *Gate
+	requested  chan struct{}
+	toPrepare  chan struct{}
+	toTakeBack chan struct{}
+	sending    sync.Mutex // keeps messages about an offer from following those about its successor
+
+	mu         sync.Mutex // never held across I/O
+	offer      *offer     // nil if there is none
+	asked      bool       // the screen waits for it
+	served     time.Time  // when the screen got it; zero unless it has it
+	pressed    bool       // since the last renewal; a clipboard manager asks again at each, and would never stop
+	intent     intent
+	preparing  Upstream // the last connection whose display was to be set up
+	prepared   Upstream // the last whose display is that of an Xvnc, which has been set up
+	preparedAt time.Time
+}
+
+type offer struct {
+	text     string
+	lease    lease.Lease
+	upstream Upstream
+}
+
+func startClipboard(g *Gate) *clipboard {
+	c := &clipboard{gate: g, requested: make(chan struct{}, 1), toPrepare: make(chan struct{}, 1), toTakeBack: make(chan struct{}, 1)}
+	g.wg.Go(func() { c.onEach(c.requested, c.serve) })
+	g.wg.Go(func() { c.onEach(c.toTakeBack, c.takeBack) })
+	g.wg.Go(func() { c.onEach(c.toPrepare, c.prepareDisplay) })
+	return c
+}
+
+func (c *clipboard) onEach(wake <-chan struct{}, work func()) {
+	for {
+		select {
+		case <-wake:
+			work()
+		case <-c.gate.ctx.Done():
+			return
+		}
+	}
+}
+
+func nudge(wake chan<- struct{}) {
+	select {
+	case wake <- struct{}{}:
+	default:
+	}
+}
+
+// ClipboardRequested tells the gate that the screen wants the text that it was offered.
+func (g *Gate) ClipboardRequested() {
+	g.clipboard.mu.Lock()
+	defer g.clipboard.mu.Unlock()
+	g.clipboard.asked = true
+	nudge(g.clipboard.requested)
+}
+
+// Copied tells the holder of text that the screen has sent, unless they have merely selected it.
+func (g *Gate) Copied(notice Notice) {
+	g.mu.Lock()
+	upstream := g.upstream
+	g.mu.Unlock()
+	c := g.clipboard
+	c.mu.Lock()
+	copied := c.intent.explainsCopy(time.Now()) || c.prepared == upstream && c.intent.selected.After(c.preparedAt)
+	c.mu.Unlock()
+	if copied {
+		g.TellHolder(notice)
+	}
+}
+
+func (ty *typist) setClipboard(t turn, j job) error {
+	if err := ty.awaitBarrier(t); err != nil { // or an earlier paste would get this text
+		return err
+	}
+	c, offered := ty.gate.clipboard, false
+	err := ty.guarded(t, j, func() (err error) {
+		o := &offer{text: j.input.Text, lease: ty.gate.Lease(), upstream: t.upstream}
+		offered, err = c.set(o, j.hand != ty.gate.bot)
+		return err
+	})
+	if err != nil || !offered {
+		return err
+	}
+	// Other servers than Xvnc ask at once, and need the text ahead of the keys that paste it.
+	err = ty.confirm(t)
+	c.serve()
+	return err
+}
+
+// set offers secret text if the server allows, and otherwise sends it.
+func (c *clipboard) set(o *offer, secret bool) (offered bool, err error) {
+	c.sending.Lock()
+	defer c.sending.Unlock()
+	if secret && o.text != "" {
+		c.replace(o)
+		if err := o.upstream.OfferClipboard(true); !errors.Is(err, rfb.ErrUnsupported) {
+			return true, err
+		}
+	}
+	c.replace(nil)
+	return false, o.upstream.SendClipboard(o.text)
+}
+
+func (c *clipboard) replace(o *offer) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.offer, c.served, c.pressed, c.intent.pasting = o, time.Time{}, true, false
+}
+
+// forget drops the offer, and leaves the screen for the caller to clear.
+func (c *clipboard) forget() {
+	c.sending.Lock()
+	defer c.sending.Unlock()
+	c.replace(nil)
+}
+
+// serve answers the screen's request, if there is one. A write that fails here ends the connection.
+func (c *clipboard) serve() {
+	c.sending.Lock()
+	defer c.sending.Unlock()
+	c.mu.Lock()
+	o, asked := c.offer, c.asked
+	c.asked = false
+	c.mu.Unlock()
+	if !asked || o == nil {
+		return
+	}
+	if now := c.gate.Lease(); !now.HeldBy(o.lease.ViewerID) || !now.Continues(o.lease) {
+		c.withdrawLocked(o)
+		return
+	}
+	_ = o.upstream.ProvideClipboard(o.text)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.served = time.Now()
+	nudge(c.toTakeBack)
+}
+
+func (c *clipboard) withdrawLocked(o *offer) {
+	c.replace(nil)
+	_ = o.upstream.OfferClipboard(false)
+}
+
+// prepare has the display of a screen that a person holds set up in the background.
+func (c *clipboard) prepare(upstream Upstream) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.intent = (intent{}); c.prepared != upstream {
+		c.preparing = upstream
+		nudge(c.toPrepare)
+	}
+}
+
+// prepareDisplay may fail, and the clipboard then makes do with the person's gestures.
+func (c *clipboard) prepareDisplay() {
+	c.mu.Lock()
+	upstream := c.preparing
+	c.mu.Unlock()
+	_ = c.withDisplay(func(ctx context.Context, d *keymap.Display) error {
+		err := d.KeepSelectionsLocal(ctx)
+		if err == nil {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			c.prepared, c.preparedAt = upstream, time.Now()
+		}
+		return err
+	})
+}
+
+func (c *clipboard) withDisplay(use func(context.Context, *keymap.Display) error) error {
+	ctx, cancel := context.WithTimeout(c.gate.ctx, displayPatience)
+	defer cancel()
+	display, err := c.gate.cfg.OpenDisplay(ctx)
+	if err != nil {
+		return err
+	}
+	defer display.Close()
+	return use(ctx, display)
+}
+
+func (c *clipboard) noteKey(gesture keymap.Gesture) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.pressed = true
+	c.intent.noteKey(gesture, time.Now())
+}
+
+func (c *clipboard) notePointer(at image.Point, before, after uint8, shift bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.pressed = c.pressed || after&^before != 0
+	c.intent.notePointer(at, before, after, shift, time.Now())
+}
