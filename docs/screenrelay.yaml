@@ -24,7 +24,7 @@ allowed_origins: []
 # Other sites that may show the viewer in a frame.
 embed_origins: []
 
-# Viewers beyond this number, over all screens, are refused.
+# Viewers beyond this number, over all screens, are refused, except one who holds control. So are those for whom `ulimit -n` is too low.
 max_viewers: 2000
 
 # Let the built-in viewer move its picture to WebRTC, which stays quick when packets are lost.
