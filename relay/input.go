@@ -21,7 +21,7 @@ var (
 // ErrNotCopied marks the [Notice] that text copied on the screen cannot be passed on.
 var ErrNotCopied = errors.New("too much was copied on the screen")
 
-// Input is one of [Key], [Text], [Pointer], [Clipboard], [Resize] and [ReleaseAll].
+// Input is one of [Key], [Text], [Pointer], [Clipboard], [Paste], [Resize] and [ReleaseAll].
 type Input interface {
 	toGate(screen image.Point) (gate.Input, error)
 }
@@ -45,16 +45,27 @@ type Pointer struct {
 // Clipboard sets the screen's clipboard, to at most 256 KiB.
 type Clipboard string
 
+// Paste is [Clipboard], unless the screen has a newer copy that the viewer has yet to hear of.
+// It waits briefly for one that the viewer's last key or click may make.
+type Paste struct {
+	Text        string
+	HeardCopies uint32 // the [Notice.Copy] that the viewer had last
+}
+
 // Resize asks the screen to change its size.
 type Resize struct{ Size image.Point }
 
 // ReleaseAll lets go of every key and button that the viewer holds.
 type ReleaseAll struct{}
 
-// Notice is news for one viewer: that input it sent was lost after all, or else text that was copied on the screen.
+// Notice is news for one viewer: that input it sent was lost after all, or that something was copied on the screen.
 type Notice struct {
 	Err       error
-	Clipboard string
+	Clipboard string // what was copied; empty for a picture or a file
+	// Copy numbers the copies that this viewer is told of, from 1. One with text may first be told without.
+	Copy uint32
+	// MayHaveCopied says that a menu was opened on a screen where only copies of text can be seen.
+	MayHaveCopied bool
 }
 
 // Send passes input to the screen, in order, if the viewer holds control and the screen is live. It never waits:
@@ -116,6 +127,12 @@ func (p Pointer) toGate(screen image.Point) (gate.Input, error) {
 
 func (c Clipboard) toGate(image.Point) (gate.Input, error) {
 	return gate.Input{Kind: gate.Clipboard, Text: string(c)}, checkLength(string(c))
+}
+
+func (p Paste) toGate(screen image.Point) (gate.Input, error) {
+	input, err := Clipboard(p.Text).toGate(screen)
+	input.HeardCopies = &p.HeardCopies
+	return input, err
 }
 
 func (r Resize) toGate(image.Point) (gate.Input, error) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
+	"github.com/screenrelay/screenrelay/relay/internal/upstream"
 	"github.com/screenrelay/screenrelay/relay/internal/visibility"
 )
 
@@ -24,6 +25,10 @@ func (crossed) Unwrap() error { return ErrHumanHasControl }
 
 // reconfirmEvery is the pause between attempts to confirm the frame of a screen that is not answering.
 const reconfirmEvery = time.Second
+
+// curtainedAge is the least age told of a hidden picture. A holder's clicks bring proofs of their own, which would
+// time them; it is more than the wait for a routine one.
+const curtainedAge = upstream.Heartbeat + 100*time.Millisecond
 
 // Fence runs work only if the bot holds control, and fails with [ErrHumanHasControl] unless it held it throughout,
 // whichever process may have changed the lease. The caller must then discard whatever work produced.
@@ -131,6 +136,7 @@ func (s *Screen) stateLocked(audience visibility.Audience) State {
 	state := s.state
 	if _, span := s.stage.Newest(); !span.For(audience).Sees() {
 		state.Curtain, state.Title, state.ChangedAt = true, "", s.changedInTheOpen
+		state.ConfirmedAt = earlier(state.ConfirmedAt, time.Now().Add(-curtainedAge))
 	}
 	return state
 }

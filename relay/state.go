@@ -24,7 +24,8 @@ type State struct {
 	Lease         Lease
 	Help          string // see [Screen.ShowHelp]
 
-	// Curtain says that the picture is hidden from whoever asked. Title is then empty, and ChangedAt stands still.
+	// Curtain says that the picture is hidden from whoever asked. Title is then empty, ChangedAt stands still,
+	// and ConfirmedAt is too vague to time the holder's input.
 	Curtain bool
 	// Ended tells how the latest takeover that this screen has seen end did so. Its Kind is 0 before the first.
 	Ended Transition

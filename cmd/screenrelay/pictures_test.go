@@ -35,8 +35,8 @@ func TestManyPicturesAtOnceTakeBoundedMemory(t *testing.T) {
 		rig.Check(t, err)
 		return response
 	}
-	batch(10) //nolint:bodyclose // never read, and closed with its connection
-	batch(10) //nolint:bodyclose // likewise
+	batch(10) // never read, and closed with its connection
+	batch(10)
 
 	var callers sync.WaitGroup
 	for range 50 {

@@ -36,7 +36,7 @@ func TestTwoViewersContend(t *testing.T) {
 	term.want("ada")
 
 	bob.takeOver()
-	ada.waitText("#toasts", "You lost control")
+	ada.waitText("#toasts", "You lost control. "+markup+" took over.")
 	ada.waitText("#chip", markup+" is in control")
 	bob.waitText("#reason", "Signing in")
 	ada.write("lost ")
@@ -45,6 +45,7 @@ func TestTwoViewersContend(t *testing.T) {
 
 	ada.click("#force")
 	bob.waitText("#chip", "Bot is in control")
+	bob.waitText("#toasts", "Ada handed back by force")
 	d.wantLease("agent", 3)
 	if bob.is(visible("#reason")) {
 		t.Error("the reason outlives the takeover")
@@ -150,7 +151,26 @@ func TestPrivateTakeover(t *testing.T) {
 		t.Errorf("the private screen is shown to others: the watcher has %v", pixel)
 	}
 
-	ada.handBack()
+	t.Log("whoever displaces a private takeover is shown that theirs is private")
+	bob := d.open("Bob", phone)
+	bob.click("#options-button")
+	bob.waitText("#options", "yours will be too")
+	if !bob.is(visible("#options-inherited") + `&& document.querySelector("#options-private").matches(":checked:disabled")`) {
+		t.Error("the dialog offers a public takeover")
+	}
+	look("inherited", ada, bob)
+	bob.click("#options-cancel")
+	bob.takeOver().waitText("#private", "Hidden from other viewers")
+	ada.waitText("#curtain", "Bob has hidden the screen")
+
+	t.Log("the curtain outlasts the takeover while the screen is away")
+	d.x.Kill()
+	bob.waitFreshness("offline").handBack()
+	watcher.waitText("#chip", "Bot is in control")
+	watcher.waitText("#veil", "The last picture is from a private takeover")
+	look("lingering", ada, bob)
+	d.x.Restart()
+	d.x.HideCursor()
 	rig.WaitSamePicture(t, d.x.Screenshot, watcher.picture)
 	watcher.WaitFor("!" + visible("#curtain"))
 	wall.WaitFor(visible(`[data-freshness="live"] canvas`))
@@ -161,6 +181,7 @@ func TestDamagedLeaseIsShownAndRepaired(t *testing.T) {
 	p := d.open("Ada").takeOver()
 	rig.Check(t, os.WriteFile(filepath.Join(d.relay.StateDir, "screens", "desk", "lease.json"), []byte(`{"hol`), 0o600))
 	p.waitText("#reason", "The bot is locked out")
+	p.waitText("#toasts", "was damaged")
 	p.click("#force")
 	p.waitText("#chip", "Bot is in control")
 }
@@ -178,4 +199,22 @@ func TestBadLinks(t *testing.T) {
 	p.waitFreshness("live")
 	rig.Output(t, d.relay.Command("token", "--rotate"))
 	p.waitText("#gate", "Open with a link")
+}
+
+func TestSettlingIsShownUnlessBrief(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	ada := d.open("Ada", phone, running(`
+		window.waits = [];
+		const realTimeout = setTimeout;
+		window.setTimeout = (run, wait, ...rest) => (run.name === "toast" && waits.push(wait), realTimeout(run, wait, ...rest))`))
+	d.asBot("/actions", `{"actions": [{"action": "type", "text": "bot"}]}`)
+	d.x.Pause()
+	ada.takeOver().waitText("#toasts", "What you type is held")
+	look("settling", nil, ada)
+	if !ada.is("waits[0] >= 300") {
+		t.Error("the notice would flash at a takeover that settles at once")
+	}
+	d.x.Resume()
+	ada.WaitFor("!" + visible(".toast"))
 }

@@ -89,5 +89,7 @@ func stopOverATakeover(d *desk, ada, bob *page) {
 	bob.click("#stop-button")
 	bob.click("#stop-force")
 	ada.waitText("#power h2", "is off")
+	ada.waitText("#toasts", "Bob stopped the screen by force")
+	look("stopped", ada, bob)
 	d.wantLease("agent", 4)
 }

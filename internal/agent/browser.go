@@ -12,6 +12,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/internal/devtools"
 	"github.com/screenrelay/screenrelay/internal/screens"
+	"github.com/screenrelay/screenrelay/relay"
 )
 
 const (
@@ -132,7 +133,7 @@ func (s *session) passEvents(ctx context.Context, end context.CancelCauseFunc) {
 // fence rereads the lease between taking a message and passing it on, since another process may have taken over.
 func (s *session) fence(ctx context.Context) error {
 	if ctx.Err() == nil && s.screen.Lease().Epoch != s.epoch {
-		return screens.ErrHumanHasControl
+		return relay.ErrHumanHasControl
 	}
 	return context.Cause(ctx)
 }

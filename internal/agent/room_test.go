@@ -51,7 +51,7 @@ func TestPicturesThatNeedRoom(t *testing.T) {
 		_, err := screen.TakeOver(t.Context(), relay.Takeover{ViewerID: "ada"})
 		return err
 	}))
-	if err := <-refused; !errors.Is(err, screens.ErrHumanHasControl) {
+	if err := <-refused; !errors.Is(err, relay.ErrHumanHasControl) {
 		t.Errorf("a capture that waited through a takeover got %v", err)
 	}
 }

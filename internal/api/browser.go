@@ -6,7 +6,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/screenrelay/screenrelay/internal/agent"
-	"github.com/screenrelay/screenrelay/internal/screens"
+	"github.com/screenrelay/screenrelay/relay"
 )
 
 // browserUpgrader leaves origins to the Guard.
@@ -14,7 +14,7 @@ var browserUpgrader = websocket.Upgrader{CheckOrigin: func(*http.Request) bool {
 
 func (a *api) browse(c *call) error {
 	if c.screen.Lease().Human {
-		return screens.ErrHumanHasControl // however it was asked
+		return relay.ErrHumanHasControl // however it was asked
 	}
 	if err := requireWebSocket(c); err != nil {
 		return err

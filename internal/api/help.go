@@ -3,6 +3,7 @@ package api
 import (
 	"github.com/screenrelay/screenrelay/internal/screens"
 	"github.com/screenrelay/screenrelay/internal/token"
+	"github.com/screenrelay/screenrelay/relay"
 )
 
 // help is the bot's request for a person, as the state tells it.
@@ -34,7 +35,7 @@ func (a *api) askForHelp(c *call) error {
 
 func (a *api) dismissHelp(c *call) error {
 	if c.grant.Role == token.Agent && c.screen.Lease().Human {
-		return screens.ErrHumanHasControl
+		return relay.ErrHumanHasControl
 	}
 	c.screen.DismissHelp()
 	return a.showScreen(c)

@@ -53,7 +53,7 @@ var causes = []struct {
 	{activity.ErrUnknownCapture, http.StatusNotFound, "no_such_capture"},
 	{activity.ErrTooManyWaits, http.StatusTooManyRequests, "too_many_waits"},
 	{budget.ErrBusy, http.StatusServiceUnavailable, "busy"},
-	{screens.ErrHumanHasControl, http.StatusLocked, "human_has_control"},
+	{relay.ErrHumanHasControl, http.StatusLocked, "human_has_control"},
 	{screens.ErrNoBrowser, http.StatusConflict, "no_browser"},
 	{screens.ErrCaptureRequired, http.StatusConflict, "capture_required"},
 	{screens.ErrRemoved, http.StatusServiceUnavailable, "screen_unreachable"},

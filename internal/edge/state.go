@@ -23,7 +23,7 @@ type state struct {
 		ViewerHash                   string `json:"viewer_hash"`
 		Since                        float64
 		Epoch                        uint64
-		Private                      bool
+		Private, Settling            bool
 	}
 	Help struct {
 		Reason  string
@@ -45,6 +45,7 @@ func parseState(data string) (News, error) {
 	news.Lease = relay.Lease{
 		Human: lease.Holder != "agent", ViewerHash: lease.ViewerHash, Name: lease.Name, Reason: lease.Reason,
 		Private: lease.Private, Since: time.UnixMilli(int64(math.Round(lease.Since * 1e3))), Epoch: lease.Epoch, Damage: lease.Damage,
+		Settling: lease.Settling,
 	}
 	if fresh.State != relay.Live {
 		news.Err = errors.New("at the origin: " + cmp.Or(fresh.Error, "the screen is not answering"))

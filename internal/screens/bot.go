@@ -17,9 +17,6 @@ import (
 // ErrCaptureRequired refuses actions that could only be aimed by a picture from before a takeover.
 var ErrCaptureRequired = errors.New("a human has had control since the last capture; capture the screen again before acting")
 
-// ErrHumanHasControl is the fence's refusal.
-var ErrHumanHasControl = relay.ErrHumanHasControl
-
 // runGap is the pause after which actions that name no run begin a new one.
 const runGap = 2 * time.Minute
 

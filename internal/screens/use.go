@@ -18,7 +18,7 @@ func (s *Screen) Use(ctx context.Context) error {
 		return nil
 	}
 	if s.Lease().Human {
-		return ErrHumanHasControl
+		return relay.ErrHumanHasControl
 	}
 	return s.startWith(ctx, s.Desktop.StartForUse)
 }

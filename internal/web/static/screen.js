@@ -13,6 +13,7 @@ import { viewerIdentity } from "./link/identity.js";
 import { Link } from "./link/link.js";
 import { Surface } from "./picture/surface.js";
 import { ActivityPanel } from "./ui/activity.js";
+import { askWhichToPaste, attachClipboardTools, receiveCopy, withdrawOffers } from "./ui/clipboard.js";
 import { Cursor } from "./ui/cursor.js";
 import { Handover } from "./ui/handover.js";
 import { Power } from "./ui/power.js";
@@ -33,7 +34,7 @@ adoptToken();
 guardGestures("#stage, #field");
 const screen = decodeURIComponent(location.pathname.split("/").at(-2) ?? "");
 const status = new Status(screen);
-const power = new Power(screen);
+const power = new Power(screen, (stopping) => handover.expect(stopping ? "desktop_stopped" : null));
 // The wall frames the page without its bars.
 element("#app").classList.toggle("bare", new URLSearchParams(location.search).has("bare"));
 const [stage, picture, canvas] = [element("#stage"), element("#picture"), find("#canvas", HTMLCanvasElement)];
@@ -66,7 +67,7 @@ const link = new Link(screen, await viewerIdentity(screen), surface, {
 const handover = new Handover(link);
 const controls = new Controls(link, { refused: onRefused, latched: tools.showLatched });
 const field = new Field(find("#field", HTMLTextAreaElement), controls, (draft) => (element("#draft").textContent = draft));
-const clipboard = new Clipboard(field.element, controls);
+const clipboard = new Clipboard(field.element, controls, askWhichToPaste);
 const keyboard = new Keyboard(controls, field, clipboard, () => element(controls.mine ? "#handback" : "#close").focus());
 
 attachMouse(picture, viewport, controls, focusScreen);
@@ -75,7 +76,7 @@ attachDismissal(screen);
 new ActivityPanel(screen);
 tools.attachViewTools(viewport);
 tools.attachKeyTools(controls, keyboard, field);
-tools.attachClipboardTools(controls, clipboard);
+attachClipboardTools(controls, clipboard);
 element("#clipboard").addEventListener("close", focusScreen);
 
 function focusScreen() {
@@ -95,17 +96,20 @@ function onState(state) {
   controls.changeHands(mine);
   // A displaced holder's focus stays in the field, lest the next Space or Enter press a button.
   field.element.tabIndex = mine ? 0 : -1;
-  clipboard.forget();
+  // The screen's clipboard is cleared at a change of hands.
+  clipboard.copies.forget();
+  withdrawOffers();
   dismiss(refusals.watching);
   if (handingBack) element("#takeover").focus();
   focusScreen();
 }
 
 /** @param {import("./link/protocol.js").Notice} notice */
-function onNotice({ problem, clipboard: copied }) {
-  if (copied && controls.mine) tools.offerCopy(clipboard, copied);
+function onNotice({ problem, copy, clipboard: text = "", mayHaveCopied }) {
+  if (copy && controls.mine) receiveCopy(clipboard.copies, text);
+  if (mayHaveCopied && controls.mine) clipboard.copies.suspect();
   if (!problem) return;
-  handover.refused();
+  handover.expect(null);
   controls.letGo();
   toast(problem);
 }
@@ -114,5 +118,5 @@ function onNotice({ problem, clipboard: copied }) {
 function onRefused(why) {
   if (why !== "watching") toast(refusals[why]);
   else if (element("#acquire").hidden) toast("This link lets you watch only.", { tone: "info" });
-  else toast(refusals.watching, { tone: "info", action: { label: "Take over", run: () => handover.takeOver() } });
+  else toast(refusals.watching, { tone: "info", actions: { "Take over": () => handover.takeOver() } });
 }

@@ -95,6 +95,9 @@ func (ty *typist) setClipboard(t turn, j job) error {
 	if err := ty.awaitBarrier(t); err != nil { // or an earlier paste would get this text
 		return err
 	}
+	if ty.gate.copies.outdate(t, j) {
+		return nil
+	}
 	c, offered := ty.gate.clipboard, false
 	err := ty.guarded(t, j, func() (err error) {
 		o := &offer{text: j.input.Text, lease: ty.gate.Lease(), upstream: t.upstream}

@@ -64,6 +64,7 @@ type Config struct {
 type Gate struct {
 	cfg       Config
 	typist    typist
+	copies    copies
 	clipboard *clipboard
 	bot       *Hand // holds the bot's keys and buttons
 	wake      chan struct{}
@@ -92,6 +93,7 @@ type Gate struct {
 func New(cfg Config) *Gate {
 	g := &Gate{cfg: cfg, wake: make(chan struct{}, 1), bot: &Hand{}, hands: map[*Hand]struct{}{}, endings: map[*ending]struct{}{}}
 	g.typist = typist{gate: g, holding: map[*Hand]struct{}{}}
+	g.copies = copies{gate: g, came: make(chan struct{}, 1)}
 	g.ctx, g.stop = context.WithCancel(context.Background())
 	g.turn, g.endTurn = context.WithCancelCause(g.ctx)
 	g.clipboard = startClipboard(g)
@@ -124,7 +126,9 @@ func (g *Gate) Lease() lease.Lease {
 	g.mu.Lock()
 	changed := now.Epoch != g.lease.Epoch
 	if changed {
-		if now.Human && !now.Continues(g.lease) && g.live && g.settling.flushed == nil {
+		// A screen that is not answering may have the bot's last input in its socket.
+		mayLand := g.live || g.typist.pacer.botActed.Load()
+		if now.Human && !now.Continues(g.lease) && mayLand && g.settling.flushed == nil {
 			g.settling.flushed = g.inFlightLocked()
 		}
 		g.lease, g.closing = now, false
@@ -159,17 +163,6 @@ func (g *Gate) SetUpstream(upstream Upstream, live bool) {
 
 // SetCapsLock tells the gate the state of the screen's lock.
 func (g *Gate) SetCapsLock(on bool) { g.typist.capsLock.Store(on) }
-
-// TellHolder passes a notice to the holder's connections, and to nobody else.
-func (g *Gate) TellHolder(notice Notice) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	for h := range g.hands {
-		if g.lease.HeldBy(h.viewerID) {
-			h.notify(notice)
-		}
-	}
-}
 
 func (g *Gate) poll() {
 	ticker := time.NewTicker(pollInterval)

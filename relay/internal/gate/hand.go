@@ -2,6 +2,7 @@ package gate
 
 import (
 	"image"
+	"sync/atomic"
 	"time"
 
 	"github.com/screenrelay/screenrelay/relay/internal/keymap"
@@ -29,15 +30,18 @@ type Input struct {
 	Keysym, Scancode uint32
 	Point            image.Point
 	Text             string
+	HeardCopies      *uint32 // if set, Clipboard yields to any copy with a later number
 }
 
 // Releases reports whether in can only let go, so that it is harmless at any time and no loss when dropped.
 func (in Input) Releases() bool { return in.Kind == KeyUp || in.Kind == ReleaseAll }
 
-// Notice is what the gate has to tell one viewer: an error, or else text copied on the screen.
+// Notice is what the gate has to tell one viewer: an error, or a copy on the screen, or both.
 type Notice struct {
-	Err       error
-	Clipboard string
+	Err           error
+	Clipboard     string
+	Copy          uint32
+	MayHaveCopied bool
 }
 
 // Hand is one connection of a viewer that may take control.
@@ -47,6 +51,8 @@ type Hand struct {
 
 	viewerID   string // guarded by gate.mu
 	overflowed bool   // likewise
+
+	copies atomic.Uint32 // how many it has been told of
 
 	keyboard keymap.Keyboard // typist only
 	buttons  uint8           // typist only

@@ -31,19 +31,18 @@ type intent struct {
 }
 
 func (i *intent) noteKey(gesture keymap.Gesture, now time.Time) {
-	if gesture == keymap.Pasting {
-		i.pasting, i.mayHavePasted = true, now
-	} else if gesture == keymap.Copying || gesture == keymap.Shortcut {
-		i.pasting = false
-	}
 	switch gesture {
+	case keymap.Pasting:
+		i.pasting, i.mayHavePasted = true, now
 	case keymap.Copying:
-		i.selected, i.copied = time.Time{}, now
+		i.pasting, i.selected, i.copied = false, time.Time{}, now
+	case keymap.Shortcut:
+		i.pasting, i.selected = false, now
 	case keymap.Entering: // as on a menu's Copy
 		i.selected = time.Time{}
-	case keymap.Editing, keymap.Tabbing, keymap.Shortcut:
+	case keymap.Editing, keymap.Tabbing:
 		i.selected = now
-	case keymap.Modifying, keymap.Typing, keymap.Pasting:
+	case keymap.Modifying, keymap.Typing:
 	}
 }
 

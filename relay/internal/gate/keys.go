@@ -74,6 +74,7 @@ func (ty *typist) strike(t turn, j job, strokes []keymap.Stroke, gesture keymap.
 	return ty.guarded(t, j, func() error {
 		ty.expectKeys(t, j, strokes, gesture, paced)
 		ty.gate.clipboard.noteKey(gesture)
+		ty.gate.copies.noteKey(gesture)
 		if ty.capsLock.Swap(false) {
 			strokes = append(keymap.Tap(keymap.CapsLock), strokes...)
 		}

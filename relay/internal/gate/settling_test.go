@@ -64,3 +64,19 @@ func TestATakeoverWaitsForNoBrowserAndKeysDoNotWaitForEver(t *testing.T) {
 		}
 	})
 }
+
+func TestATakeoverOfAFrozenScreenSettlesOnceItThaws(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	rig.Check(t, d.act(relay.Text("bot")))
+	d.Pause()
+	defer d.Resume()
+	d.waitFreshness(relay.Stale)
+	lease, err := d.screen.TakeOver(t.Context(), relay.Takeover{ViewerID: "ada"})
+	rig.Check(t, err)
+	if !lease.Settling {
+		t.Errorf("the answer is %+v", lease)
+	}
+	d.Resume()
+	rig.Eventually(t, "the lease to settle", func() bool { return !d.screen.State().Lease.Settling })
+}

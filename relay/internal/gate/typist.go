@@ -57,6 +57,9 @@ func (ty *typist) run() {
 
 func (ty *typist) deliver(t turn, j job) {
 	ty.holding[j.hand] = struct{}{}
+	if j.hand != ty.gate.bot {
+		ty.gate.copies.watch(t)
+	}
 	err := ty.perform(t, j)
 	switch stalled := errors.Is(err, ErrUnreachable) || errors.Is(err, errDisplayStalled); {
 	case err == nil:
@@ -136,6 +139,7 @@ func (ty *typist) point(t turn, j job) error {
 		}
 		ty.expectButtons(t, j)
 		ty.gate.clipboard.notePointer(j.input.Point, j.hand.buttons, j.input.Buttons, j.hand.keyboard.HoldsShift())
+		ty.gate.copies.notePointer(j.hand, j.input.Buttons)
 		ty.clicks.note(j.hand.buttons, j.input.Buttons)
 		j.hand.buttons = j.input.Buttons
 		ty.gate.cfg.OnPointer(j.input.Point)

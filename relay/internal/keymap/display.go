@@ -28,8 +28,9 @@ type Display struct {
 	lastUsed map[xproto.Keycode]time.Time // of the spare keycodes
 	caughtUp time.Time                    // the focused application has read every key sent before this
 	pings    uint32
-	pong     atomic.Uint32 // the last ping answered
-	gone     chan struct{} // closed once the connection has ended
+	pong     atomic.Uint32          // the last ping answered
+	copied   atomic.Pointer[func()] // see WatchCopies
+	gone     chan struct{}          // closed once the connection has ended
 }
 
 // Open speaks X11 over stream, which it takes over. The cookie is an MIT-MAGIC-COOKIE-1, or empty.
@@ -94,6 +95,7 @@ func (d *Display) readEvents() {
 		if event == nil && err == nil {
 			return
 		}
+		d.noteCopy(event)
 		if message, ok := event.(xproto.ClientMessageEvent); ok && message.Data.Data32[3] == pingTag {
 			d.pong.Store(message.Data.Data32[1])
 		}

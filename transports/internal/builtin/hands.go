@@ -30,7 +30,7 @@ func (h *hands) perform(e event) error {
 	case "text":
 		return h.send(h.epoch, relay.Text(e.Text))
 	case "clipboard":
-		return h.send(h.epoch, relay.Clipboard(e.Text))
+		return h.send(h.epoch, relay.Paste{Text: e.Text, HeardCopies: e.Copies})
 	case "modifiers":
 		return h.hold(e.Modifiers)
 	case "key":

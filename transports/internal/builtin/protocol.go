@@ -105,9 +105,11 @@ func describeScreen(screen relay.State, who relay.ViewerConfig) state {
 }
 
 type notice struct {
-	ID        uint32 `json:"id"`
-	Problem   string `json:"problem,omitempty"`
-	Clipboard string `json:"clipboard,omitempty"`
+	ID            uint32 `json:"id"`
+	Problem       string `json:"problem,omitempty"`
+	Clipboard     string `json:"clipboard,omitempty"`
+	Copy          uint32 `json:"copy,omitempty"`
+	MayHaveCopied bool   `json:"mayHaveCopied,omitempty"`
 }
 
 func jsonMessage[T state | notice](kind byte, body T) []byte {
@@ -124,6 +126,7 @@ type event struct {
 
 	Keysym    uint32 `json:"keysym"`
 	Text      string `json:"text"`
+	Copies    uint32 `json:"copies"` // on the screen, that the viewer had heard of
 	Modifiers uint8  `json:"modifiers"`
 	Button    uint8  `json:"button"`
 	X         int    `json:"x"`

@@ -105,12 +105,14 @@ func (s *speaker) tick() error {
 }
 
 func (s *speaker) sendHeartbeat() error {
-	now, screen := time.Now(), s.screen.State()
+	screen, provedAt := s.viewer.State(), s.viewer.Feed().ProvedAt()
+	now := time.Now()
+	confirmedAge := now.Sub(screen.ConfirmedAt)
 	s.beat = heartbeat{
 		// The viewer ignores a beat that is not later than the last.
 		beat:     max(now.Sub(s.began), s.beat.beat+time.Millisecond),
-		upstream: upstreamCodes[screen.Freshness], confirmedAge: now.Sub(screen.ConfirmedAt),
-		picture: s.pictures.LastSent(), age: now.Sub(s.viewer.Feed().ProvedAt()),
+		upstream: upstreamCodes[screen.Freshness], confirmedAge: confirmedAge,
+		picture: s.pictures.LastSent(), age: max(now.Sub(provedAt), confirmedAge),
 		echo: s.echo(now), applied: s.applied.Load(),
 	}
 	s.scratch = s.beat.appendTo(s.scratch[:0])
@@ -160,11 +162,11 @@ func (s *speaker) sendPointer() error {
 func (s *speaker) sendRelayNotice(n relay.Notice) error {
 	switch {
 	case errors.Is(n.Err, relay.ErrNotCopied):
-		return s.sendNotice(notice{Problem: describe("Not copied", n.Err)})
+		return s.sendNotice(notice{Problem: describe("Not copied", n.Err), Copy: n.Copy})
 	case n.Err != nil:
 		return s.sendNotice(notice{Problem: describe(inputDropped, n.Err)})
 	}
-	return s.sendNotice(notice{Clipboard: n.Clipboard})
+	return s.sendNotice(notice{Clipboard: n.Clipboard, Copy: n.Copy, MayHaveCopied: n.MayHaveCopied})
 }
 
 func (s *speaker) sendNotice(n notice) error {

@@ -56,6 +56,8 @@ func (s *session) writeNotice(notice relay.Notice) error {
 	switch {
 	case notice.Err != nil:
 		return s.writeLocked(bell)
+	case notice.Clipboard == "": // RFB carries only text
+		return nil
 	case s.can.clipboard:
 		s.copied = notice.Clipboard
 		return s.writeLocked(rfb.AppendClipboardNotify(nil, s.copied != ""))

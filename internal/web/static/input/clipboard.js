@@ -1,3 +1,4 @@
+import { Copies } from "./copies.js";
 import { Modifier } from "./keysyms.js";
 
 // Some browsers fire paste a moment after its keys, and none for an empty clipboard.
@@ -5,38 +6,42 @@ const pasteWait = 100;
 // The one chord that pastes in terminals and browsers alike.
 const pasteAnywhere = { key: "Insert", modifiers: Modifier.shift };
 
-/** Carries text between the two clipboards by paste and copy events, which also work over plain HTTP. */
+/** Pastes the newer of the two clipboards. It goes by paste events, which also work over plain HTTP. */
 export class Clipboard {
-  /** The text last copied on the screen. */
-  copied = "";
+  copies = new Copies();
   #controls;
   /** @type {{key: string, modifiers: number} | null} */
   #chord = null;
   #timer = 0;
-  /** The screen's clipboard is newer than this device's, so a paste must not overwrite it. */
-  #screenIsNewer = false;
 
   /**
    * @param {HTMLElement} field
    * @param {import("./controls.js").Controls} controls
+   * @param {(paste: {screen(): void, device(): void}) => void} ask lets the person choose, where the newer is not known
    */
-  constructor(field, controls) {
+  constructor(field, controls, ask) {
     this.#controls = controls;
-    addEventListener("blur", () => (this.#screenIsNewer = false));
     field.addEventListener("paste", (event) => {
       event.preventDefault();
-      const chord = this.#takeChord() ?? pasteAnywhere;
-      const text = this.#screenIsNewer ? "" : (event.clipboardData?.getData("text/plain") ?? "");
-      this.paste(text, chord);
+      const [chord, text] = [this.#takeChord() ?? pasteAnywhere, event.clipboardData?.getData("text/plain") ?? ""];
+      const device = () => this.paste(text, chord);
+      const screen = () => {
+        this.copies.trustScreen();
+        this.paste("", chord);
+      };
+      const [paste, newer] = [{ screen, device }, this.copies.newer(text)];
+      if (newer === "unknown") ask(paste);
+      else paste[newer]();
     });
   }
 
   /**
-   * @param {string} text empty to paste what the screen already has
+   * @param {string} text empty to paste what the screen already has, with its formatting
    * @param {{key: string, modifiers: number}} chord
    */
   paste(text, chord = pasteAnywhere) {
     if (text && !this.#controls.sendText("clipboard", text)) return;
+    if (text) this.copies.forget();
     const { held } = this.#controls;
     this.#controls.strike(chord);
     this.#controls.hold(held);
@@ -63,41 +68,10 @@ export class Clipboard {
     if (chord) this.paste("", chord);
   }
 
-  /**
-   * Puts text from the screen on this device's clipboard.
-   * @param {string} text
-   * @returns {Promise<boolean>} false if the browser wants a click first
-   */
-  async receive(text) {
-    this.copied = text;
-    this.#screenIsNewer = true;
-    this.#screenIsNewer = !(await writeClipboard(text));
-    return !this.#screenIsNewer;
-  }
-
-  /** The screen's clipboard is cleared at a hand-back, and is another's after a takeover. */
-  forget() {
-    this.copied = "";
-    this.#screenIsNewer = false;
-  }
-
   #takeChord() {
     const chord = this.#chord;
     this.#chord = null;
     clearTimeout(this.#timer);
     return chord;
   }
-}
-
-/** @param {string} text */
-async function writeClipboard(text) {
-  if (isSecureContext) return navigator.clipboard.writeText(text).then(() => true, () => false);
-  const fill = (/** @type {ClipboardEvent} */ event) => {
-    event.preventDefault();
-    event.clipboardData?.setData("text/plain", text);
-  };
-  document.addEventListener("copy", fill);
-  const written = document.execCommand("copy");
-  document.removeEventListener("copy", fill);
-  return written;
 }

@@ -26,6 +26,8 @@ export const Type = Object.freeze({
  * @property {number} echo this viewer's clock at the beat, at the least; 0 before the first pulse
  * @property {number} applied the last event handled
  *
+ * @typedef {"handed_back" | "forced" | "displaced" | "desktop_stopped" | "external" | "lease_damaged"} Ending
+ *
  * @typedef {object} Lease
  * @property {"agent" | "human"} holder
  * @property {number} epoch
@@ -34,6 +36,8 @@ export const Type = Object.freeze({
  * @property {string} reason
  * @property {boolean} private
  * @property {string} damage why the lease file cannot be read, if so
+ * @property {boolean} settling something that the bot sent may still land, so the holder's keys wait
+ * @property {{epoch: number, how: Ending, by?: string}} [ended] the latest takeover that ended
  *
  * @typedef {object} State
  * @property {number} version
@@ -41,6 +45,7 @@ export const Type = Object.freeze({
  * @property {string} problem why the screen is offline, if so
  * @property {string} help why the bot wants a person, if it does
  * @property {boolean} mayControl
+ * @property {boolean} curtain this viewer may not see the picture
  * @property {Lease} lease
  * @property {number} viewers this one included
  * @property {string[]} others the names of the first few
@@ -55,7 +60,13 @@ export const Type = Object.freeze({
  * @property {number} rate bytes a second
  * @property {number} loss
  *
- * @typedef {{id: number, problem?: string, clipboard?: string}} Notice
+ * @typedef {object} Notice
+ * @property {number} id
+ * @property {string} [problem]
+ * @property {number} [copy] something was copied on the screen: how many times in this session
+ * @property {string} [clipboard] its text, if it has any
+ * @property {boolean} [mayHaveCopied] something may have been, and the relay cannot tell
+ *
  * @typedef {{version: number, known: boolean, x: number, y: number}} Pointer
  *
  * @typedef {{do: "modifiers", modifiers: number}

@@ -28,6 +28,7 @@ export class Session {
   /** @type {Set<number>} */
   #notices = new Set();
   #epoch = 0;
+  #copies = 0;
   #sent = 0;
   #lastPress = 0;
   #applied = 0;
@@ -78,7 +79,9 @@ export class Session {
   send(event) {
     const n = ++this.#sent;
     if (presses.has(event.do)) this.#lastPress = n;
-    this.paths.send(eventsMessage([{ n, epoch: this.#epoch, beat: Math.max(0, this.freshness.beat), ...event }]));
+    // The relay keeps a copy that is still on its way here, which is newer than the text.
+    const copies = event.do === "clipboard" ? this.#copies : undefined;
+    this.paths.send(eventsMessage([{ n, epoch: this.#epoch, beat: Math.max(0, this.freshness.beat), copies, ...event }]));
   }
 
   close() {
@@ -118,7 +121,9 @@ export class Session {
   #onNotice(notice) {
     if (this.#notices.has(notice.id)) return;
     this.#notices.add(notice.id);
-    this.#listener.notice(notice);
+    const { copy = 0 } = notice;
+    this.#listener.notice(copy > this.#copies ? notice : { ...notice, copy: 0 });
+    this.#copies = Math.max(this.#copies, copy);
   }
 
   /** @param {import("./protocol.js").Pointer} pointer */

@@ -1,6 +1,6 @@
 import { linkTo } from "../common/api.js";
 import { element, find, onClick } from "../common/dom.js";
-import { whoHolds } from "../common/words.js";
+import { followEnding } from "./ending.js";
 import { toast } from "./toast.js";
 
 /** Taking over, handing back and leaving. Only an explicit message ever gives up control. */
@@ -8,22 +8,23 @@ export class Handover {
   /** @type {import("../link/protocol.js").Lease | undefined} */
   #lease;
   #link;
-  /** @type {"takeover" | "handback" | "close" | null} what this viewer asked for last */
-  #asked = null;
+  /** @type {import("../link/protocol.js").Ending | null} */
+  #expected = null;
+  #leaving = false;
 
   /** @param {import("../link/link.js").Link} link */
   constructor(link) {
     this.#link = link;
     onClick("#takeover", () => this.takeOver());
-    onClick("#handback", () => this.#ask("handback", { do: "handback", force: false }));
-    onClick("#force", () => this.#ask("handback", { do: "handback", force: true }));
+    onClick("#handback", () => this.#ask({ do: "handback", force: false }));
+    onClick("#force", () => this.#ask({ do: "handback", force: true }));
     this.#attachOptions();
     const close = find("#close", HTMLAnchorElement);
     close.href = linkTo("");
     close.addEventListener("click", (event) => {
       if (!this.#lease?.mine || event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
-      this.#ask("close", { do: "handback", force: false });
+      this.#ask({ do: "handback", force: false }, true);
     });
     addEventListener("beforeunload", (event) => this.#lease?.mine && event.preventDefault());
   }
@@ -33,7 +34,7 @@ export class Handover {
    * @param {boolean} hidden
    */
   takeOver(reason = this.#lease?.reason ?? "", hidden = false) {
-    this.#ask("takeover", { do: "takeover", reason, private: hidden });
+    this.#ask({ do: "takeover", reason, private: hidden });
   }
 
   /** @param {import("../link/protocol.js").Lease} lease */
@@ -42,27 +43,35 @@ export class Handover {
     this.#lease = lease;
     element("#close").title = lease.mine ? "Hand back and close" : "All screens";
     element("#close").ariaLabel = element("#close").title;
+    if (find("#options", HTMLDialogElement).open) this.#offerPrivacy();
+    followEnding(lease, this.#expected);
     if (!before?.mine || lease.mine) return;
-    if (this.#asked === "close") location.assign(linkTo(""));
-    else if (this.#asked !== "handback" || lease.holder !== "agent") {
-      toast(`You lost control. ${whoHolds(lease).label} now, and you are watching.`);
-    }
-    this.#asked = null;
+    if (this.#leaving) location.assign(linkTo(""));
+    this.expect(null);
   }
 
-  /** Forgets a request that the relay has turned down. */
-  refused() {
-    this.#asked = null;
+  /** @param {import("../link/protocol.js").Ending | null} ending that this viewer has asked for; null once it is turned down */
+  expect(ending) {
+    this.#expected = ending;
+    this.#leaving = false;
   }
 
-  /**
-   * @param {"takeover" | "handback" | "close"} purpose
-   * @param {import("../link/protocol.js").Command} command
-   */
-  #ask(purpose, command) {
+  /** @param {import("../link/protocol.js").Command} command */
+  #ask(command, leaving = false) {
     if (this.#link.verdict.cause === "link") return toast("Not sent: the relay can’t be reached. Control is unchanged.");
-    this.#asked = purpose;
+    this.#expected = command.do === "handback" ? "handed_back" : null;
+    this.#leaving = leaving;
     this.#link.send(command);
+  }
+
+  /** A takeover that displaces a private one is private, whatever is asked. */
+  #offerPrivacy() {
+    const inherited = Boolean(this.#lease?.private);
+    const choice = find("#options-private", HTMLInputElement);
+    // It stays ticked if that takeover ends, so that nobody confirms a private one and gets a public one.
+    choice.checked ||= inherited;
+    choice.disabled = inherited;
+    element("#options-inherited").hidden = !inherited;
   }
 
   #attachOptions() {
@@ -70,6 +79,7 @@ export class Handover {
     const reason = find("#options-reason", HTMLInputElement);
     onClick("#options-button", () => {
       reason.value = this.#lease?.reason ?? "";
+      this.#offerPrivacy();
       dialog.showModal();
     });
     onClick("#options-cancel", () => dialog.close());

@@ -20,12 +20,18 @@ export class Power {
   #heard = false;
   #polling = false;
 
-  /** @param {string} screen */
-  constructor(screen) {
+  /**
+   * @param {string} screen
+   * @param {(stopping: boolean) => void} onStop when this viewer asks for a stop, and again if that fails
+   */
+  constructor(screen, onStop) {
     this.#screen = screen;
     onClick("#start", () => this.#ask("start"));
     onClick("#install", () => this.#ask("install"));
-    this.#stopDialog = new StopDialog((body) => this.#ask("stop", body));
+    this.#stopDialog = new StopDialog(async (body) => {
+      onStop(true);
+      if (await this.#ask("stop", body)) onStop(false);
+    });
     setInterval(() => this.#poll(), pollInterval);
   }
 
@@ -53,6 +59,7 @@ export class Power {
     const failure = await command(this.#screen, verb, body);
     await this.#refresh();
     if (failure && failure !== this.#desktop?.message) toast(failure);
+    return failure;
   }
 
   /** A live picture says that the desktop runs, so then there is nothing to ask. */

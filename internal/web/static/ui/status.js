@@ -2,9 +2,13 @@
 import { now } from "../common/clock.js";
 import { element, setText } from "../common/dom.js";
 import { causes, lastSeen, whoHolds } from "../common/words.js";
+import { dismiss, toast } from "./toast.js";
 
 // Until then, a missing picture is an ordinary start and no fault.
 const connectingFor = 4000;
+// Most takeovers settle before anyone could read of it.
+const settlingShownAfter = 400;
+const settlingWords = "Waiting for the bot’s last action to land. What you type is held, and sent after it.";
 
 /** @type {Record<import("../common/words.js").Cause, string>} */
 const outlooks = {
@@ -18,6 +22,7 @@ export class Status {
   #screen;
   #app = element("#app");
   #opened = now();
+  #settlingTimer = 0;
 
   /** @param {string} screen */
   constructor(screen) {
@@ -27,7 +32,7 @@ export class Status {
   }
 
   /** @param {import("../link/protocol.js").State} state */
-  showState({ title, problem, help, lease, mayControl, viewers, others }) {
+  showState({ title, problem, help, lease, curtain, mayControl, viewers, others }) {
     const { kind, label } = whoHolds(lease);
     setText(element("#problem"), problem);
     this.#app.dataset.holder = kind;
@@ -39,8 +44,8 @@ export class Status {
     element("#handback").hidden = !lease.mine;
     element("#force").hidden = !mayControl || kind !== "other";
     element("#watch-only").hidden = mayControl;
-    element("#curtain").hidden = !lease.private || kind !== "other";
-    setText(element("#curtain p"), `${lease.name || "Someone"} has hidden the screen until they hand back.`);
+    showCurtain(curtain, lease);
+    this.#showSettling(lease.mine && lease.settling);
     element("#dismiss").hidden = !help || !mayControl || kind !== "bot";
     showReason(lease, help);
     showPeople(viewers, others);
@@ -61,10 +66,36 @@ export class Status {
     setText(element("#outlook"), starting ? "" : this.#outlook(cause));
   }
 
+  /** @param {boolean} settling */
+  #showSettling(settling) {
+    if (settling) {
+      this.#settlingTimer ||= setTimeout(toast, settlingShownAfter, settlingWords, { lasting: true });
+      return;
+    }
+    clearTimeout(this.#settlingTimer);
+    this.#settlingTimer = 0;
+    dismiss(settlingWords);
+  }
+
   /** @param {import("../common/words.js").Cause} cause */
   #outlook(cause) {
     return outlooks[cause] + (this.#app.dataset.holder === "you" ? " This does not hand back control." : "");
   }
+}
+
+/**
+ * A curtain outlasts its takeover until the screen confirms a new picture.
+ * @param {boolean} drawn
+ * @param {import("../link/protocol.js").Lease} lease
+ */
+function showCurtain(drawn, { private: hidden, mine, name, damage }) {
+  let [heading, text] = ["Picture hidden", "The last picture is from a private takeover. It stays hidden until the screen sends a new one."];
+  if (hidden && !mine) [heading, text] = ["Private takeover", `${name || "Someone"} has hidden the screen until they hand back.`];
+  if (damage) [heading, text] = ["Picture hidden", "A private takeover may still be under way."];
+  element("#curtain").hidden = !drawn;
+  setText(element("#curtain h2"), heading);
+  // The veil takes the place of the curtain's own words, so it has them too.
+  for (const place of document.querySelectorAll(".curtain-why")) setText(place, drawn ? text : "");
 }
 
 /**

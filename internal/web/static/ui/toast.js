@@ -6,25 +6,25 @@ const lifetime = 6000;
 const showing = new Map();
 
 /**
- * Shows a passing message, which screen readers speak. A repeat only prolongs it.
+ * Shows a message, which screen readers speak. A repeat only prolongs it.
  * @param {string} text
- * @param {{tone?: "info" | "warning", action?: {label: string, run(): void}}} options
+ * @param {{tone?: "info" | "warning", actions?: Record<string, () => unknown>, lasting?: boolean}} options
+ *   `actions` are buttons by their labels; a `lasting` message stays until one is pressed, or it is dismissed
  */
-export function toast(text, { tone = "warning", action } = {}) {
+export function toast(text, { tone = "warning", actions = {}, lasting = false } = {}) {
   const earlier = showing.get(text);
   clearTimeout(earlier?.timer);
   const shown = earlier?.toast ?? element("#toasts").appendChild(instantiate("#toast"));
-  showing.set(text, { toast: shown, timer: setTimeout(dismiss, lifetime, text) });
+  showing.set(text, { toast: shown, timer: lasting ? 0 : setTimeout(dismiss, lifetime, text) });
   if (earlier) return;
   shown.dataset.tone = tone;
   element("span", shown).textContent = text;
-  const button = element("button", shown);
-  button.hidden = !action;
-  button.textContent = action?.label ?? "";
-  button.onclick = () => {
-    dismiss(text);
-    action?.run();
-  };
+  for (const [label, run] of Object.entries(actions)) {
+    shown.appendChild(Object.assign(document.createElement("button"), { textContent: label })).onclick = () => {
+      dismiss(text);
+      run();
+    };
+  }
 }
 
 /** @param {string} text */

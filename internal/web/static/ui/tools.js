@@ -1,7 +1,6 @@
 // The buttons around the picture that are not about the lease.
-import { element, find, onClick } from "../common/dom.js";
+import { element, onClick } from "../common/dom.js";
 import { Modifier } from "../input/keysyms.js";
-import { toast } from "./toast.js";
 
 /**
  * Keeps the focus, and with it a soft keyboard, where it is.
@@ -22,6 +21,7 @@ export function showPressed(button, pressed) {
 /** @param {import("./viewport.js").Viewport} viewport */
 export function attachViewTools(viewport) {
   keepFocus(element("#tools"));
+  keepFocus(element("#toasts"));
   onClick("#zoom", () => viewport.toggle());
   element("#fullscreen").hidden = !document.fullscreenEnabled;
   // The whole page goes full screen, so that the chip and the reason stay in view.
@@ -85,36 +85,4 @@ function attachSoftKeyboard(field) {
     offer(wanted);
     field.element.focus();
   });
-}
-
-/**
- * @param {import("../input/controls.js").Controls} controls
- * @param {import("../input/clipboard.js").Clipboard} clipboard
- */
-export function attachClipboardTools(controls, clipboard) {
-  const dialog = find("#clipboard", HTMLDialogElement);
-  const text = find("#clipboard textarea", HTMLTextAreaElement);
-  const closing = (/** @type {() => void} */ action) => () => {
-    action();
-    dialog.close();
-  };
-  onClick("#clipboard-button", () => {
-    text.value = clipboard.copied;
-    dialog.showModal();
-    text.select();
-  });
-  onClick("#clipboard-paste", closing(() => clipboard.paste(text.value)));
-  onClick("#clipboard-type", closing(() => controls.sendText("text", text.value)));
-  onClick("#clipboard-cancel", () => dialog.close());
-  dialog.addEventListener("close", () => (text.value = ""));
-}
-
-/**
- * @param {import("../input/clipboard.js").Clipboard} clipboard
- * @param {string} text copied on the screen
- */
-export async function offerCopy(clipboard, text) {
-  if (await clipboard.receive(text)) return;
-  const action = { label: "Copy here", run: () => clipboard.receive(clipboard.copied) };
-  toast("Text was copied on the screen.", { tone: "info", action });
 }
