@@ -24,7 +24,7 @@ func TestExitCodesAndMessages(t *testing.T) {
 		"token --role watch --link":   {0, "http://127.0.0.1:6080/#token=eyJ"},
 		"token --role watch --link --state-dir RUNNING":                  {0, running.URL + "/#token=eyJ"},
 		"token --role watch --link --screen a --public-url https://h/b/": {0, "https://h/b/screens/a/#token=eyJ"},
-		"takeover --state-dir RUNNING":                                   {0, "desk/viewer.sock have control"},
+		"takeover --state-dir RUNNING":                                   {0, "desk/viewer.sock has control"},
 		"takeover dusk --state-dir RUNNING":                              {1, `the screens are ["desk"]`},
 		"handback":                                                       {1, "no relay is serving"},
 		"serve --listen 127.0.0.1:0 --state-dir RUNNING":                 {1, "another relay is serving"},

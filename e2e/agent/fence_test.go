@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -132,14 +133,23 @@ func TestStateDoesNotTellWhenAHumanTypes(t *testing.T) {
 	defer conn.Close()
 	human, err := rfb.NewClient(conn, rfb.ClientConfig{})
 	rig.Check(t, err)
-	began, told := time.Now(), map[string]bool{}
+	rig.Eventually(t, "the human to be in", func() bool {
+		s := string(d.expect("ok", "GET ", "").body)
+		return strings.Contains(s, `"viewers":1`) && strings.Contains(s, `"settling":false`)
+	})
+	told, confirmedAt := map[string]bool{}, regexp.MustCompile(`"confirmed_at":"(.*?)"`)
 	for typed := 1; typed <= 20; typed++ {
 		rig.Check(t, errors.Join(human.SendKey('x', true), human.SendKey('x', false)))
 		sink.Expect(strings.Repeat("x", typed))
-		told[string(d.expect("ok", "GET ", "").body)] = true
+		state := string(d.expect("ok", "GET ", "").body)
+		at, err := time.Parse(time.RFC3339, confirmedAt.FindStringSubmatch(state)[1])
+		if rig.Check(t, err); time.Since(at) < 500*time.Millisecond {
+			t.Errorf("the agent was told of an answer %v ago", time.Since(at))
+		}
+		told[confirmedAt.ReplaceAllString(state, "")] = true
 	}
-	if heartbeats := int(2*time.Since(began).Seconds()) + 2; len(told) > heartbeats+1 {
-		t.Errorf("the agent saw %d states in the time of %d heartbeats", len(told), heartbeats)
+	if len(told) != 1 {
+		t.Errorf("the agent saw these states: %v", told)
 	}
 }
 

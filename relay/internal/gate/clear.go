@@ -83,7 +83,8 @@ func (ty *typist) clearIfOwed(t turn) error {
 // beginTurn readies the screen for whoever holds it now.
 func (ty *typist) beginTurn(t turn) error {
 	if t.live && ty.gate.Lease().Human {
-		ty.gate.clipboard.prepare(t.upstream)
+		ty.gate.clipboard.forgetIntent()
+		ty.gate.copies.watch(t)
 	}
 	return ty.clearIfOwed(t)
 }

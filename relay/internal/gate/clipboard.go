@@ -22,7 +22,6 @@ import (
 type clipboard struct {
 	gate       *Gate
 	requested  chan struct{}
-	toPrepare  chan struct{}
 	toTakeBack chan struct{}
 	sending    sync.Mutex // keeps messages about an offer from following those about its successor
 
@@ -32,8 +31,7 @@ type clipboard struct {
 	served     time.Time  // when the screen got it; zero unless it has it
 	pressed    bool       // since the last renewal; a clipboard manager asks again at each, and would never stop
 	intent     intent
-	preparing  Upstream // the last connection whose display was to be set up
-	prepared   Upstream // the last whose display is that of an Xvnc, which has been set up
+	prepared   Upstream // the last connection whose display is that of an Xvnc, which has been set up
 	preparedAt time.Time
 }
 
@@ -44,10 +42,9 @@ type offer struct {
 }
 
 func startClipboard(g *Gate) *clipboard {
-	c := &clipboard{gate: g, requested: make(chan struct{}, 1), toPrepare: make(chan struct{}, 1), toTakeBack: make(chan struct{}, 1)}
+	c := &clipboard{gate: g, requested: make(chan struct{}, 1), toTakeBack: make(chan struct{}, 1)}
 	g.wg.Go(func() { c.onEach(c.requested, c.serve) })
 	g.wg.Go(func() { c.onEach(c.toTakeBack, c.takeBack) })
-	g.wg.Go(func() { c.onEach(c.toPrepare, c.prepareDisplay) })
 	return c
 }
 
@@ -167,30 +164,20 @@ func (c *clipboard) withdrawLocked(o *offer) {
 	_ = o.upstream.OfferClipboard(false)
 }
 
-// prepare has the display of a screen that a person holds set up in the background.
-func (c *clipboard) prepare(upstream Upstream) {
+// prepare keeps Xvnc from sending text that is merely selected. If it fails, the person's gestures must tell.
+func (c *clipboard) prepare(ctx context.Context, d *keymap.Display, upstream Upstream) {
+	err := d.KeepSelectionsLocal(ctx)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.intent = (intent{}); c.prepared != upstream {
-		c.preparing = upstream
-		nudge(c.toPrepare)
+	if err == nil && c.prepared != upstream {
+		c.prepared, c.preparedAt = upstream, time.Now()
 	}
 }
 
-// prepareDisplay may fail, and the clipboard then makes do with the person's gestures.
-func (c *clipboard) prepareDisplay() {
+func (c *clipboard) forgetIntent() {
 	c.mu.Lock()
-	upstream := c.preparing
-	c.mu.Unlock()
-	_ = c.withDisplay(func(ctx context.Context, d *keymap.Display) error {
-		err := d.KeepSelectionsLocal(ctx)
-		if err == nil {
-			c.mu.Lock()
-			defer c.mu.Unlock()
-			c.prepared, c.preparedAt = upstream, time.Now()
-		}
-		return err
-	})
+	defer c.mu.Unlock()
+	c.intent = intent{}
 }
 
 func (c *clipboard) withDisplay(use func(context.Context, *keymap.Display) error) error {

@@ -29,6 +29,15 @@ func (p *person) chord(modifier, key uint32) {
 	p.do(down(modifier), down(key), up(key), up(modifier))
 }
 
+// copiedText skips word of a copy that comes ahead of its text.
+func (p *person) copiedText() (text string) {
+	p.desk.t.Helper()
+	for text == "" {
+		text = p.notice().Clipboard
+	}
+	return text
+}
+
 // pasteNow returns a function that pastes as a program does, with no process to start first.
 func (d *desk) pasteNow() func() string {
 	x := d.Conn()
@@ -106,7 +115,7 @@ func TestACopyOutlivesAnEarlierPaste(t *testing.T) {
 	ada.do(relay.Clipboard("pasted"))
 	rig.Eventually(t, "the clipboard", func() bool { return d.secrets() == "pastedpasted" })
 	d.SetSelection("clipboard", "copied")
-	if got := ada.notice().Clipboard; got != "copied" || d.Selection("clipboard") != "copied" {
+	if got := ada.copiedText(); got != "copied" || d.Selection("clipboard") != "copied" {
 		t.Errorf("the holder got %q, and the clipboard has %q", got, d.Selection("clipboard"))
 	}
 }
@@ -132,8 +141,8 @@ func TestSelectingLeavesThePersonsClipboardAlone(t *testing.T) {
 		ada.chord(control, 'c') // which ends the terminal, so the keys have been sent
 		rig.Eventually(t, "the terminal to end", func() bool { return d.Selection("primary") == "" })
 		d.SetSelection("clipboard", "copied")
-		if got := ada.notice(); got.Clipboard != "copied" {
-			t.Errorf("the holder's clipboard got %+v", got)
+		if got := ada.copiedText(); got != "copied" {
+			t.Errorf("the holder's clipboard got %q", got)
 		}
 	})
 }

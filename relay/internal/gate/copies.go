@@ -50,10 +50,7 @@ func (g *Gate) TellHolder(notice Notice) {
 			h.notify(notice)
 		}
 	}
-	select {
-	case c.came <- struct{}{}:
-	default:
-	}
+	nudge(c.came)
 }
 
 // watch follows the display's clipboard until the turn ends. It has a connection of its own, since the typist's
@@ -71,6 +68,7 @@ func (c *copies) watch(t turn) {
 			return
 		}
 		defer display.Close()
+		c.gate.clipboard.prepare(opening, display, t.upstream)
 		if display.WatchCopies(opening, func() { c.gate.TellHolder(Notice{}) }) == nil {
 			c.sighted.Add(1)
 			defer c.sighted.Add(-1)

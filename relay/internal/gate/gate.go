@@ -200,12 +200,7 @@ func (g *Gate) pushLocked(j job) {
 	g.wakeTypist()
 }
 
-func (g *Gate) wakeTypist() {
-	select {
-	case g.wake <- struct{}{}:
-	default:
-	}
-}
+func (g *Gate) wakeTypist() { nudge(g.wake) }
 
 // next waits for a job, and returns it with the turn that it belongs to.
 func (g *Gate) next() (j job, t turn, ok bool) {

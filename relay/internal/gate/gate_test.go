@@ -44,7 +44,7 @@ func TestOnlyTheHolderGetsThrough(t *testing.T) {
 	sink.Expect("ada")
 
 	d.SetSelection("clipboard", "скопировано")
-	if got := ada.notice(); got.Clipboard != "скопировано" || len(bob.Notices()) > 0 {
+	if got := ada.copiedText(); got != "скопировано" || len(bob.Notices()) > 0 {
 		t.Errorf("the holder got %+v, and another viewer %d notices", got, len(bob.Notices()))
 	}
 	ada.do(relay.Pointer{At: image.Pt(5000, -3)}, relay.Resize{Size: image.Pt(640, 480)})

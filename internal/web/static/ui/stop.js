@@ -13,7 +13,10 @@ export class StopDialog {
       dialog.close();
       stop({ force, epoch: this.#lease?.epoch });
     };
-    onClick("#stop-button", () => dialog.showModal());
+    onClick("#stop-button", () => {
+      dialog.showModal();
+      element("#stop-cancel").focus();
+    });
     onClick("#stop-cancel", () => dialog.close());
     onClick("#stop-confirm", () => confirm(Boolean(this.#lease?.mine)));
     onClick("#stop-force", () => confirm(true));
