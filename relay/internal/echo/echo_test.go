@@ -143,6 +143,7 @@ func TestKeysWaitForAShortcutToShow(t *testing.T) {
 		"quick":                      {page{cost: 10 * ms}, 60 * ms, 80 * ms},
 		"slow, while a caret blinks": {page{cost: 700 * ms}, 750 * ms, 770 * ms},
 		"slow, beside a spinner":     {page{cost: 700 * ms, spinner: 16 * ms}, 750 * ms, 770 * ms},
+		"slow, beside a moving ball": {page{cost: 700 * ms, ball: true}, 990 * ms, 1020 * ms},
 		"without any effect":         {page{silent: true}, time.Second, 1020 * ms},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -92,7 +92,7 @@ func (f *flight) judge(r reaction, now time.Time, p *pace) {
 		f.land()
 	case !evident && p.unechoed && typed:
 		f.consumed.raise()
-	case evident && (age >= restPatience || r.steps > 2*explainedSteps(f.keys)):
+	case evident && (age >= restPatience || typed && r.steps > 2*explainedSteps(f.keys)):
 		p.window = firstWindow // something moves about on the screen, and hides the reaction
 		f.land()
 	}

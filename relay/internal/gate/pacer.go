@@ -19,7 +19,7 @@ const wheel = 0b1111000
 // input: Chromium first offers Ctrl+L to the page, and goes on giving the page keys until it has declined.
 type manner struct {
 	shortcut, click time.Duration // for the screen to react; a Tab and a paste count as clicks
-	rest            time.Duration // for it to be still
+	rest            time.Duration // for it to be still after a click
 }
 
 var (
@@ -27,6 +27,10 @@ var (
 	// A person's next key mostly comes later than this anyway.
 	humanManner = manner{shortcut: 750 * time.Millisecond, click: 250 * time.Millisecond, rest: 50 * time.Millisecond}
 )
+
+// shortcutRest is the rest after a shortcut, for all. In a shorter one, the late echo of an earlier key or a frame
+// of an animation could pass for its effect.
+const shortcutRest = 300 * time.Millisecond
 
 // pacer keeps input from running ahead of the application that reads it. All of the bot's is paced, and a person's
 // text. A person's keys wait only behind what may move the focus, and their pointer never does.
@@ -170,7 +174,7 @@ func (ty *typist) expectKeys(t turn, j job, strokes []keymap.Stroke, g keymap.Ge
 	in := echo.Input{Barrier: g == keymap.Entering}
 	switch {
 	case g == keymap.Shortcut:
-		p.chord, in = j.input.Keysym, echo.Input{Barrier: true, Elsewhere: true, Patience: m.shortcut, Rest: m.rest}
+		p.chord, in = j.input.Keysym, echo.Input{Barrier: true, Elsewhere: true, Patience: m.shortcut, Rest: shortcutRest}
 	case movesFocus(g):
 		p.chord, in = j.input.Keysym, echo.Input{Barrier: true, Patience: m.click, Rest: m.rest}
 	case !paced:
