@@ -77,7 +77,7 @@ func (s *Screen) handshake() (*upstream.Conn, error) {
 		return nil, err
 	}
 	inTime := context.AfterFunc(ctx, func() { _ = wire.Close() })
-	conn, err := upstream.Handshake(wire, upstream.Config{Password: s.config.Password, Remote: s.config.Remote, Relay: s.config.Edge}, sink{s})
+	conn, err := upstream.Handshake(wire, upstream.Config{Password: s.config.Password, Remote: s.config.Remote, Relay: s.config.expectation()}, sink{s})
 	if !inTime() {
 		return nil, fmt.Errorf("no RFB handshake within %v: the server is frozen, or is not a VNC server", handshakeTimeout)
 	}
@@ -129,4 +129,15 @@ func (s sink) Event(event rfb.Event) {
 			s.setTitle(*update.Name)
 		}
 	}
+}
+
+// expectation refuses a relay as the source of a screen with a lease, which would be blind to takeovers there.
+func (c Config) expectation() upstream.Expectation {
+	switch {
+	case c.Edge:
+		return upstream.MustBeRelay
+	case c.LeaseDir != "":
+		return upstream.MustNotBeRelay
+	}
+	return upstream.MayBeRelay
 }

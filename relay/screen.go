@@ -40,7 +40,7 @@ type Config struct {
 	// Remote says that the server is across a network, so that it is asked for lossless compression.
 	Remote bool
 	// Edge says that the server is another relay. The screen is then live only while [Screen.ReportOrigin]
-	// says so too, and takes its lease from there. It cannot have a LeaseDir. A relay is refused without it.
+	// says so too, and takes its lease from there. It cannot have a LeaseDir. A screen that has one refuses a relay.
 	Edge bool
 
 	// LeaseDir holds the lease, which says who controls the screen. Without one it can only be watched.

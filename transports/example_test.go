@@ -13,7 +13,7 @@ import (
 	"github.com/screenrelay/screenrelay/transports"
 )
 
-// One screen is served as noVNC expects, and a second relay takes that as its source, which makes it an edge.
+// One screen is served as noVNC expects, and a second relay takes that as its source.
 func Example() {
 	desktop := scripted.New(image.Pt(640, 400)) // stands in for Xvnc
 	defer desktop.Close()
@@ -26,9 +26,8 @@ func Example() {
 	defer server.Close()
 
 	source := must(transports.ParseSource(strings.Replace(server.URL, "http", "ws", 1)))
-	second := must(relay.Open(relay.Config{Name: "second", Dial: source.Dial, Remote: source.Remote(), Edge: true}))
+	second := must(relay.Open(relay.Config{Name: "second", Dial: source.Dial, Remote: source.Remote()}))
 	defer second.Close()
-	second.ReportOrigin(relay.OriginReport{Freshness: relay.Live}) // a real edge passes on the origin's events
 	fmt.Println(must(second.Capture(context.Background())).Bounds().Size())
 	// Output: (640,400)
 }

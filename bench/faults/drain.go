@@ -29,9 +29,8 @@ func drain(r *run) {
 	r.check("… exit code", "0", s.relay.ExitCode() == 0, "%d", s.relay.ExitCode())
 	s.awaitShiftReleased()
 	rig.Eventually(r, "the holder's connection to end", func() bool { return holder.Err() != nil })
-	// A viewer echoes the code, and these two would hand back.
-	goodbye := websocket.IsCloseError(holder.Err(), websocket.CloseNormalClosure, websocket.CloseGoingAway)
-	r.check("… the holder's key is released, and it is told", "not 1000 or 1001", !goodbye, "%v", holder.Err())
+	toldToRetry := websocket.IsCloseError(holder.Err(), websocket.CloseTryAgainLater)
+	r.check("… the holder's key is released, and it is told", "1013", toldToRetry, "%v", holder.Err())
 
 	s.relay.Restart()
 	_, err = s.capture()

@@ -28,7 +28,7 @@ type Sink interface {
 type Config struct {
 	Password string
 	Remote   bool // it is across a network
-	Relay    bool // it is another relay
+	Relay    Expectation
 }
 
 // A Conn is one connection, from handshake to failure.
@@ -42,10 +42,9 @@ type Conn struct {
 	wake   chan struct{}
 	done   chan struct{}
 
-	introduced bool // the server has said that it is a relay; the reader's alone
-
 	mu        sync.Mutex // never held across I/O
 	size      image.Point
+	isRelay   bool // the server has said so; only the reader writes it
 	hasFences bool
 	canStream bool
 	watched   bool
@@ -148,7 +147,7 @@ func (c *Conn) read(last *frame.Frame) error {
 		}
 		switch event := event.(type) {
 		case rfb.Update:
-			if c.config.Relay && !c.introduced {
+			if c.config.Relay == MustBeRelay && !c.isRelay {
 				return ErrNotRelay
 			}
 			u := update{size: canvas.size, painted: event.Painted, cornerPainted: canvas.cornerPainted}

@@ -55,8 +55,8 @@ func (c *Conn) due() orders {
 	due := orders{screen: image.Rectangle{Max: c.size}, repaint: c.repaint}
 	c.repaint = false
 	if p := c.launchLocked(); p != nil {
-		due.fence, due.stamp = p.fenced, c.stamp(p)
-		due.pixel = (!p.fenced || p.proves && !c.config.Relay) && !due.repaint
+		due.fence, due.stamp = p.fenced, c.stampLocked(p)
+		due.pixel = (!p.fenced || p.proves && !c.isRelay) && !due.repaint
 	}
 	if c.watched && c.canStream && c.hasFences {
 		due.stream, c.requested = due.screen, false

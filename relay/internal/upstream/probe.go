@@ -131,7 +131,7 @@ func (c *Conn) updated(u update) {
 	}
 	reachedAt := c.reachedAt
 	c.mu.Unlock()
-	if u.cornerPainted && !c.config.Relay {
+	if u.cornerPainted && !c.isRelay {
 		c.prove(reachedAt)
 	}
 }

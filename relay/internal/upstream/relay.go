@@ -7,6 +7,16 @@ import (
 	"github.com/screenrelay/screenrelay/internal/picture"
 )
 
+// An Expectation says whether the server is another relay.
+type Expectation uint8
+
+// The expectations.
+const (
+	MayBeRelay Expectation = iota
+	MustBeRelay
+	MustNotBeRelay
+)
+
 // Why a connection is ended when the server is not what Config.Relay says.
 var (
 	ErrRelay = errors.New("the source is another relay, and this address does not tell who holds control there; " +
@@ -16,7 +26,7 @@ var (
 
 // reported takes a relay's word for when the pixels before it were the screen's.
 func (c *Conn) reported(provedAt time.Duration) error {
-	if !c.config.Relay {
+	if c.config.Relay == MustNotBeRelay {
 		return ErrRelay
 	}
 	if provedAt != picture.NoProof {
@@ -26,15 +36,17 @@ func (c *Conn) reported(provedAt time.Duration) error {
 		c.prove(c.OpenedAt.Add(min(provedAt, present)))
 		return nil
 	}
-	c.introduced = true
+	c.mu.Lock()
+	c.isRelay = true
+	c.mu.Unlock()
 	c.fenced(false)
 	c.Prove()
 	return nil
 }
 
-// stamp returns the payload for a probe's fence. It asks a relay to prove its own picture, and to report.
-func (c *Conn) stamp(p *probe) []byte {
-	if !c.config.Relay || !p.proves {
+// stampLocked returns the payload for a probe's fence. It asks a relay to prove its own picture, and to report.
+func (c *Conn) stampLocked(p *probe) []byte {
+	if !c.isRelay || !p.proves {
 		return nil
 	}
 	return picture.AppendStamp(nil, p.sentAt.Sub(c.OpenedAt))
