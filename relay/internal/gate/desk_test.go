@@ -31,12 +31,12 @@ const (
 // desk is an Xvnc and a relay's screen of it.
 type desk struct {
 	*rig.Xvnc
-	t      *testing.T
+	t      testing.TB
 	config relay.Config
 	screen *relay.Screen
 }
 
-func newDesk(t *testing.T, options ...func(*relay.Config)) *desk {
+func newDesk(t testing.TB, options ...func(*relay.Config)) *desk {
 	t.Helper()
 	x := rig.StartXvnc(t, rig.XvncOptions{})
 	display := x.Name

@@ -16,10 +16,10 @@ import (
 	"github.com/screenrelay/screenrelay/relay"
 )
 
-// slowPage takes 20 ms for each character, and 200 ms to decline a shortcut.
+// slowPage takes a given time for each character, and 200 ms to decline a shortcut.
 const slowPage = `<!doctype html><textarea id=field style="width:95vw;height:90vh"></textarea><script>
 const work = (ms) => { for (const end = performance.now() + ms; performance.now() < end;); };
-field.oninput = () => work(20);
+field.oninput = () => work(%d);
 onkeydown = (event) => { if (event.ctrlKey && event.key == "l") work(200); };
 </script>`
 
@@ -27,31 +27,60 @@ func (d *desk) act(inputs ...relay.Input) error {
 	return d.screen.Act(d.t.Context(), d.screen.Lease().Epoch, inputs...)
 }
 
-func TestInputGoesNoFasterThanAPageTakesIt(t *testing.T) {
-	t.Parallel()
-	d := newDesk(t, withoutDisplay, func(config *relay.Config) { config.Remote = true })
+// openPage shows html at every address of 127.0.0.1:6200, in a browser that can reach nothing else.
+func (d *desk) openPage(html string) *browser.Tab {
 	d.startWindowManager()
-	network := rig.NewNetwork(t)
+	network := rig.NewNetwork(d.t)
 	site := &httptest.Server{Config: &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = io.WriteString(w, slowPage)
+		_, _ = io.WriteString(w, html)
 	})}}
 	network.Do(func() {
 		var err error
 		site.Listener, err = net.Listen("tcp", "127.0.0.1:6200")
-		rig.Check(t, err)
+		rig.Check(d.t, err)
 	})
 	site.Start()
-	defer site.Close()
-	tab := browser.HeadedIn(t, network, d.Display)
+	d.t.Cleanup(site.Close)
+	tab := browser.HeadedIn(d.t, network, d.Display)
 	tab.Navigate(site.URL)
-	focus := func() {
-		t.Helper()
-		d.WaitStill()
-		d.waitFreshness(relay.Live)
-		rig.Eventually(t, "the field to take the focus", func() bool {
-			_ = d.act(relay.Pointer{At: image.Pt(400, 400), Buttons: 1}, relay.Pointer{At: image.Pt(400, 400)})
-			return browser.Eval[bool](tab, "document.hasFocus() && document.activeElement == field")
+	return tab
+}
+
+func (d *desk) focusField(tab *browser.Tab) {
+	d.t.Helper()
+	d.waitFreshness(relay.Live)
+	rig.Eventually(d.t, "the field to take the focus", func() bool {
+		_ = d.act(relay.Pointer{At: image.Pt(400, 400), Buttons: 1}, relay.Pointer{At: image.Pt(400, 400)})
+		return browser.Eval[bool](tab, "document.hasFocus() && document.activeElement == field")
+	})
+}
+
+func BenchmarkTyping(b *testing.B) {
+	text := strings.Repeat("lorem ipsum ", 50)
+	for _, handler := range []int{0, 5, 20} {
+		b.Run(fmt.Sprintf("handler=%dms", handler), func(b *testing.B) {
+			d := newDesk(b)
+			tab := d.openPage(fmt.Sprintf(slowPage, handler))
+			d.WaitStill()
+			d.focusField(tab)
+			typed := 0
+			for b.Loop() {
+				rig.Check(b, d.act(relay.Text(text)))
+				typed += len(text)
+				tab.WaitFor(fmt.Sprint("field.value.length == ", typed))
+			}
+			b.ReportMetric(float64(typed)/b.Elapsed().Seconds(), "chars/s")
 		})
+	}
+}
+
+func TestInputGoesNoFasterThanAPageTakesIt(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, withoutDisplay, func(config *relay.Config) { config.Remote = true })
+	tab := d.openPage(fmt.Sprintf(slowPage, 20))
+	focus := func() {
+		d.WaitStill()
+		d.focusField(tab)
 	}
 
 	t.Log("a takeover in the middle of a long text")
