@@ -8,7 +8,7 @@ import (
 )
 
 // Act sends the bot's input, and returns once the screen has handled it. It fails with [ErrStaleEpoch] unless the
-// bot holds control at that epoch of the lease, which is reread before each press and every 32 characters.
+// bot holds control at that epoch of the lease, which is reread before each press and each piece of a text.
 // Keys and buttons stay held from one call to the next, until a call fails or control changes.
 func (s *Screen) Act(ctx context.Context, epoch uint64, inputs ...Input) (err error) {
 	if s.control.gate == nil {

@@ -13,6 +13,7 @@ type seat struct {
 	sharers  []*Viewer // in order of arrival
 	taken    *Viewer   // nil if it is empty
 	holder   string    // the ID that holds control
+	used     bool      // someone has sat there for this holder
 	reserved bool      // control was taken by connecting, so only a connection that does so resumes it
 }
 
@@ -25,6 +26,7 @@ func (s *Screen) admitLocked(v *Viewer) {
 	}
 	seat.sharers = append(seat.sharers, v)
 	if v.config.MayControl && v.config.ID == seat.holder && (v.config.TookOver || seat.taken == nil && !seat.reserved) {
+		seat.reserved = seat.reserved || v.config.TookOver
 		s.seatLocked(v)
 	}
 }
@@ -41,24 +43,36 @@ func (s *Screen) followHolderLocked(l lease.Lease) {
 	if l.ViewerID == s.seat.holder {
 		return
 	}
-	s.seat.holder, s.seat.reserved = l.ViewerID, l.Automatic
+	s.seat.holder, s.seat.reserved, s.seat.used = l.ViewerID, l.Automatic, false
 	if s.seatLocked(nil); !l.Automatic {
 		s.fillSeatLocked()
 	}
 }
 
-// fillSeatLocked gives an empty seat to the newest of the holder's connections.
+// fillSeatLocked seats the newest of the holder's connections, since an older one may be dead and not know it.
+// One that took over by connecting keeps its seat.
 func (s *Screen) fillSeatLocked() {
+	if s.seat.reserved && s.seat.taken != nil {
+		return
+	}
 	for _, v := range slices.Backward(s.seat.sharers) {
-		if s.seat.taken == nil && v.config.MayControl && v.config.ID == s.seat.holder {
+		if v.config.MayControl && v.config.ID == s.seat.holder {
 			s.seatLocked(v)
+			return
 		}
 	}
 }
 
 func (s *Screen) seatLocked(v *Viewer) {
 	former := s.seat.taken
+	if v == former {
+		return
+	}
 	if s.seat.taken = v; v != nil {
+		if s.seat.used && s.control.gate != nil {
+			s.control.gate.ChangeSeat()
+		}
+		s.seat.used = true
 		v.actFor(v.config.ID) // first, since it releases what the former holds
 	}
 	if former != nil {

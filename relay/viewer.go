@@ -25,7 +25,7 @@ type ViewerConfig struct {
 
 	// Shared says that several people may connect with this ID, as stock clients on one token do. Each connection is
 	// then a viewer of its own, and when the ID holds control, one of them has it: the last that TookOver. If control was
-	// not taken by connecting, it is the newest at the time of the takeover or, once that has left, the next to come.
+	// not taken by connecting, it is the newest at the time of the last takeover or, once that has left, the next to come.
 	Shared bool
 	// TookOver says that this connection has just asked for control: see [Takeover.Automatic].
 	TookOver bool

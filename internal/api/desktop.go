@@ -23,11 +23,8 @@ func (a *api) stop(c *call) error {
 	if err := c.read(&body); err != nil {
 		return err
 	}
-	if body.Epoch != nil && *body.Epoch != c.screen.Lease().Epoch {
-		body.Force = false
-	}
 	who := c.who()
-	if err := c.screen.Stop(relay.Handback{ViewerID: who.ID, Name: who.Name, Force: body.Force}); err != nil {
+	if err := c.screen.Stop(relay.Handback{ViewerID: who.ID, Name: who.Name, Force: body.Force, Epoch: body.Epoch}); err != nil {
 		return err
 	}
 	return a.showScreen(c)

@@ -63,8 +63,19 @@ func TestATakeoverByCommandGoesToOneClientOfTheSocket(t *testing.T) {
 	rig.Check(t, newest.conn.Close())
 	f.awaitViewers(2)
 	later.types("y")
-	connect().types("2")
+	lingering := connect()
+	lingering.types("2")
 	sink.Expect("12")
+
+	f.x.SetSelection("clipboard", "copied")
+	reconnected := connect()
+	f.expect("ok", "POST "+desk+"/takeover", f.issue(screens.SocketGrant), "")
+	lingering.types("z")
+	reconnected.types("3")
+	sink.Expect("123")
+	if got := f.x.Selection("clipboard"); got != "" {
+		t.Errorf("the next client found %q", got)
+	}
 }
 
 func TestAHandBackEndsOnlyTheEpochThatItNames(t *testing.T) {

@@ -131,10 +131,11 @@ func (d *Desktop) StartForUse(ctx context.Context) error {
 }
 
 // Stop ends the desktop and all that runs on it. While a human holds control it fails with ErrHeld,
-// unless by forces it, which then ends the takeover.
+// unless by forces it and names no other epoch, which then ends the takeover.
 func (d *Desktop) Stop(ctx context.Context, lease Lease, by relay.Handback) error {
 	return d.exclusively(ctx, workPatience, func(ctx context.Context) error {
-		if lease.Lease().Human && !by.Force {
+		now := lease.Lease()
+		if by.Force = by.Force && (by.Epoch == nil || *by.Epoch == now.Epoch); now.Human && !by.Force {
 			return ErrHeld
 		}
 		d.begin(Stopping)
@@ -147,7 +148,7 @@ func (d *Desktop) Stop(ctx context.Context, lease Lease, by relay.Handback) erro
 		if err != nil || !by.Force {
 			return err
 		}
-		by.DesktopStopped = true
+		by.DesktopStopped, by.Epoch = true, nil
 		_, err = lease.EndTakeover(ctx, by) // only now, when the bot can no longer see what the human left
 		return err
 	})

@@ -2,7 +2,8 @@
 //
 // Neither RFB nor X11 can tell. Chromium answers a ping as soon as it has passed keys on to a page, however many
 // seconds of work they are. But a page that has worked them off shows it, so input counts as consumed once the
-// screen has reacted and come to rest. Where the picture tells nothing, input is given a generous time instead.
+// screen has reacted and come to rest. A screen on which not even the caret blinks is taken to be busy.
+// Where the picture tells nothing, input is given a generous time instead.
 package echo
 
 import (

@@ -18,7 +18,10 @@ type page struct {
 	cost      time.Duration // of a key
 	slowsTo   time.Duration // if set, its cost after 5 s
 	starves   bool          // it paints after one key and then only when none is waiting, as Chromium can
+	stall     time.Duration // its stallAt-th key takes this long, and its caret stands still meanwhile
+	stallAt   int
 	silent    bool
+	noCaret   bool
 	spinner   time.Duration // the period of an animation in one place
 	ball      bool          // an animation that moves about
 	roundTrip time.Duration
@@ -42,6 +45,9 @@ func (p *page) send(keys int) {
 	at = at.Add(p.backlog())
 	for i := range keys {
 		at = at.Add(p.cost)
+		if len(p.handled)+1 == p.stallAt {
+			at = at.Add(p.stall)
+		}
 		p.handled = append(p.handled, at)
 		if !p.starves || i == keys-1 || i == 0 && idle {
 			p.shown = append(p.shown, at)
@@ -70,7 +76,9 @@ func (p *page) Refresh(context.Context) error {
 			builder.Fill(r, colour)
 		}
 	}
-	paint(image.Rect(40, 0, 41, 10), uint32(age/(500*ms))) // the caret
+	if stalled := p.stall != 0 && p.backlog() > 0; !stalled && !p.noCaret {
+		paint(image.Rect(40, 0, 41, 10), uint32(age/(500*ms))) // the caret
+	}
 	if !p.silent {
 		paint(image.Rect(0, 0, 10, 10), uint32(echoed))
 	}
@@ -109,6 +117,7 @@ func TestAtMostHalfASecondIsInFlight(t *testing.T) {
 		"20 ms, starving":        {page{cost: 20 * ms, starves: true}, 15},
 		"suddenly 20 ms":         {page{cost: ms, slowsTo: 20 * ms}, 100},
 		"no echo":                {page{cost: 20 * ms, silent: true}, 15},
+		"no echo, no caret":      {page{cost: 20 * ms, silent: true, noCaret: true}, 8},
 		"no echo, a spinner":     {page{cost: 20 * ms, silent: true, spinner: 16 * ms}, 10},
 		"no echo, a slow ticker": {page{cost: 20 * ms, silent: true, spinner: 130 * ms}, 10},
 		"20 ms, a moving ball":   {page{cost: 20 * ms, ball: true}, 10},
@@ -119,7 +128,7 @@ func TestAtMostHalfASecondIsInFlight(t *testing.T) {
 				w, worst := p.watch(t), time.Duration(0)
 				for time.Since(p.began) < 10*time.Second {
 					keys := w.Room()
-					w.Expect(p, echo.Input{Keys: keys})
+					w.Expect(p, echo.Input{Keys: keys, MustShow: true})
 					p.send(keys)
 					worst = max(worst, p.backlog())
 					<-w.Consumed()
@@ -135,6 +144,32 @@ func TestAtMostHalfASecondIsInFlight(t *testing.T) {
 	}
 }
 
+func TestNothingIsSentIntoAStall(t *testing.T) {
+	for name, p := range map[string]*page{
+		"at the first key": {cost: 20 * ms, stall: 3 * time.Second, stallAt: 1},
+		"in the text":      {cost: 20 * ms, stall: 8 * time.Second, stallAt: 10},
+		"beside a spinner": {cost: 20 * ms, stall: 3 * time.Second, stallAt: 10, spinner: 16 * ms},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				w := p.watch(t)
+				for time.Since(p.began) < time.Second {
+					<-w.Consumed()
+					keys := w.Room()
+					w.Expect(p, echo.Input{Keys: keys, MustShow: true})
+					p.send(keys)
+					if waiting := len(p.handled) - p.stallAt; p.backlog() > time.Second && waiting > 25 {
+						t.Fatalf("%d keys wait behind the stall", waiting)
+					}
+				}
+				if <-w.Landed(); p.backlog() > 0 {
+					t.Errorf("%v were left after landing", p.backlog())
+				}
+			})
+		})
+	}
+}
+
 func TestKeysWaitForAShortcutToShow(t *testing.T) {
 	for name, c := range map[string]struct {
 		page
@@ -144,13 +179,15 @@ func TestKeysWaitForAShortcutToShow(t *testing.T) {
 		"slow, while a caret blinks": {page{cost: 700 * ms}, 750 * ms, 770 * ms},
 		"slow, beside a spinner":     {page{cost: 700 * ms, spinner: 16 * ms}, 750 * ms, 770 * ms},
 		"slow, beside a moving ball": {page{cost: 700 * ms, ball: true}, 990 * ms, 1020 * ms},
+		"on a page that is busy":     {page{stall: 3 * time.Second, stallAt: 1}, 3050 * ms, 3070 * ms},
+		"without any sign of life":   {page{silent: true, noCaret: true}, 5 * time.Second, 5020 * ms},
 		"without any effect":         {page{silent: true}, time.Second, 1020 * ms},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				p := &c.page
 				w := p.watch(t)
-				w.Expect(p, echo.Input{Keys: 1, Barrier: true, Patience: time.Second, Rest: 50 * ms})
+				w.Expect(p, echo.Input{Keys: 1, Barrier: true, MustShow: true, Patience: time.Second, Rest: 50 * ms})
 				p.send(1)
 				if !w.Barred() || w.Room() != 0 {
 					t.Error("keys may follow at once")

@@ -8,6 +8,9 @@ const (
 	// A page that is busy with keys paints nothing, just as one that does not echo them.
 	// So keys get this long each to show, up to a limit, before they are taken for unechoed.
 	keyPatience, maxKeyPatience = 400 * time.Millisecond, 1500 * time.Millisecond
+	// busyPatience is how long a screen on which not even a caret moves is taken to be busy. Where the keys
+	// before did show, it gets twice that.
+	busyPatience = 5 * time.Second
 	// longRest is more than any pause expected within a reaction.
 	longRest = 300 * time.Millisecond
 	// maxReaction is how long a screen that goes on changing is taken to be reacting to keys.
@@ -22,6 +25,8 @@ type Input struct {
 	Barrier bool
 	// Elsewhere says that later keys may go to another application, which may be slower.
 	Elsewhere bool
+	// MustShow says that a screen that gives no sign of life after it is likely to be busy.
+	MustShow bool
 	// Patience, if set, is how long the screen gets to react and come to rest.
 	Patience time.Duration
 	// Rest, if set, is how long it must rest.
@@ -30,13 +35,14 @@ type Input struct {
 
 // flight is the input that has been sent since the last was consumed.
 type flight struct {
-	keys    int
-	barrier bool
-	last    Input
-	sent    time.Time // of last
-	due     time.Time // when the keys are consumed, at blindKeyTime each
-	vouched bool      // it need not show
-	shown   bool
+	keys     int
+	barrier  bool
+	mustShow bool
+	last     Input
+	sent     time.Time // of last
+	due      time.Time // when the keys are consumed, at blindKeyTime each
+	vouched  bool      // it need not show
+	shown    bool
 
 	consumed, landed signal
 }
@@ -45,7 +51,7 @@ func newFlight() *flight { return &flight{consumed: make(signal), landed: make(s
 
 func (f *flight) add(in Input, now time.Time) {
 	if in.Keys > 0 {
-		f.vouched = false
+		f.vouched, f.mustShow = false, f.mustShow || in.MustShow
 	}
 	if f.due.Before(now) {
 		f.due = now
@@ -79,6 +85,7 @@ func (f *flight) judge(r reaction, now time.Time, p *pace) {
 	switch evident := f.shown || f.vouched; {
 	case first && early:
 	case evident && rested >= rest:
+		p.echoing = f.shown && !f.barrier
 		if first && typed {
 			p.measured(f.keys, r.lasted.Sub(f.sent))
 		}
@@ -86,17 +93,27 @@ func (f *flight) judge(r reaction, now time.Time, p *pace) {
 		if rested >= longRest {
 			f.land()
 		}
-	case now.Before(f.due):
+	case now.Before(f.due), !evident && f.busy(r, now, p):
 	case !evident && age >= showPatience:
-		p.unechoed = p.unechoed || typed
+		p.echoing, p.unechoed = false, p.unechoed || typed
 		f.land()
 	case !evident && p.unechoed && typed:
 		f.consumed.raise()
-	case evident && (age >= restPatience || typed && r.steps > 2*explainedSteps(f.keys)):
+	case evident && (age >= restPatience && now.Sub(r.began) >= 2*longRest || typed && r.steps > 2*explainedSteps(f.keys)):
 		p.window = firstWindow // something moves about on the screen, and hides the reaction
 		f.land()
 	}
 	if f.landed.happened() {
 		p.checked()
 	}
+}
+
+// busy reports whether a screen that has not reacted is likelier to be stalled than to have nothing to show.
+// A blink tells neither if it may have been painted before the input came, or just ahead of the reaction.
+func (f *flight) busy(r reaction, now time.Time, p *pace) bool {
+	patience := busyPatience
+	if p.echoing {
+		patience *= 2
+	}
+	return f.mustShow && !p.unechoed && now.Sub(f.sent) < patience && !r.blinkedWithin(f.sent.Add(longRest), now.Add(-longRest))
 }

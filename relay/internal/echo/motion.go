@@ -2,6 +2,7 @@ package echo
 
 import (
 	"image"
+	"slices"
 	"time"
 
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
@@ -20,10 +21,11 @@ func explainedSteps(keys int) int { return keys + 3 }
 // motion tells the screen's reaction to input from its animations and its caret.
 // Its times are those at which frames were asked for.
 type motion struct {
-	frame *frame.Frame
-	seen  time.Time
-	tiles []tileMotion
-	steps []step // since the last input
+	frame  *frame.Frame
+	seen   time.Time
+	tiles  []tileMotion
+	steps  []step      // since the last input
+	blinks []time.Time // of the caret, likewise
 }
 
 type tileMotion struct {
@@ -44,6 +46,12 @@ type reaction struct {
 	began         time.Time
 	lasted, ended time.Time // it ended between these; zero if nothing has changed
 	longestPause  time.Duration
+	blinks        []time.Time
+}
+
+// blinkedWithin reports whether the caret shows that its application was at leisure at some moment of that time.
+func (r reaction) blinkedWithin(from, to time.Time) bool {
+	return slices.ContainsFunc(r.blinks, func(at time.Time) bool { return at.After(from) && at.Before(to) })
 }
 
 func (m *motion) resume(f *frame.Frame, now time.Time) {
@@ -54,7 +62,7 @@ func (m *motion) resume(f *frame.Frame, now time.Time) {
 }
 
 func (m *motion) forgetReaction() {
-	m.steps = nil
+	m.steps, m.blinks = nil, nil
 	for i := range m.tiles {
 		m.tiles[i].changes = 0
 	}
@@ -88,12 +96,15 @@ func (m *motion) see(f *frame.Frame, now time.Time, keys int) {
 			t.changed, t.changes = now, t.changes+1
 			t.animated = t.changes > explainedSteps(keys)
 		}
+	} else if !columns.Empty() {
+		m.blinks = append(m.blinks, now)
 	}
 	m.frame, m.seen = f, now
 }
 
 // reaction leaves out tiles that have turned out to be animated, unless their animation has ended.
 func (m *motion) reaction() (r reaction) {
+	r.blinks = m.blinks
 	for _, s := range m.steps {
 		for _, i := range s.tiles {
 			if m.tiles[i].animated {

@@ -22,6 +22,7 @@ type pace struct {
 	window   int           // how many keys may be in flight
 	rest     time.Duration // a pause of this length ends a reaction
 	keyTime  time.Duration // what a key last cost; 0 if unknown
+	echoing  bool          // the last keys showed, and left the focus alone
 	unechoed bool          // the last keys did not show
 
 	unchecked, allowance int // keys since the last long rest, and their limit

@@ -19,7 +19,7 @@ const (
 	clearPatience = 4 * time.Second
 )
 
-// TakeOver gives a viewer control. What the bot sent earlier may still land: see [Gate.InFlight].
+// TakeOver gives a viewer control. What the bot sent earlier may still land, and the lease is settling until then.
 func (g *Gate) TakeOver(ctx context.Context, t lease.Takeover) (lease.Lease, error) {
 	before := g.Lease()
 	if before.HeldBy(t.ViewerID) {

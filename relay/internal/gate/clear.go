@@ -7,10 +7,35 @@ import (
 	"fmt"
 
 	"github.com/screenrelay/screenrelay/relay/internal/keymap"
+	"github.com/screenrelay/screenrelay/relay/internal/lease"
 )
 
 // errOffline means that neither RFB nor X11 reaches the screen. Most likely it has gone, and its clipboard with it.
 var errOffline = errors.New("the screen is offline")
+
+// sitter tells one human from the next, even if they share a viewer's ID. It is zero for nobody.
+type sitter struct {
+	viewerID string
+	sitting  int
+}
+
+func (g *Gate) sitter(l lease.Lease) sitter {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if l.ViewerID == "" {
+		return sitter{}
+	}
+	return sitter{l.ViewerID, g.sitting}
+}
+
+// ChangeSeat says that another person may be acting under the holder's ID from now on, so that the screen is cleared.
+func (g *Gate) ChangeSeat() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.sitting++; g.queue.hasRoom(Input{}) {
+		g.pushLocked(job{chore: g.typist.clearIfOwed})
+	}
+}
 
 // clear leaves nothing on the screen from which the next holder could get what a human typed or pasted.
 func (ty *typist) clear(t turn) error {
@@ -53,7 +78,7 @@ func (ty *typist) clearAt(epoch uint64) func(turn) error {
 		}
 		err := ty.clear(t)
 		if err == nil {
-			ty.lastHuman = ""
+			ty.lastHuman = sitter{}
 		}
 		return err
 	}
@@ -63,10 +88,10 @@ func (ty *typist) clearAt(epoch uint64) func(turn) error {
 // and between one human and the next.
 func (ty *typist) clearIfOwed(t turn) error {
 	store, now := ty.gate.cfg.Store, ty.gate.Lease()
-	owed := store.Uncleared()
+	owed, holder := store.Uncleared(), ty.gate.sitter(now)
 	if now.Human {
-		ty.lastHuman = cmp.Or(ty.lastHuman, now.ViewerID)
-		owed = now.ViewerID != "" && now.ViewerID != ty.lastHuman
+		ty.lastHuman = cmp.Or(ty.lastHuman, holder)
+		owed = now.ViewerID != "" && holder != ty.lastHuman
 	}
 	if !t.live || !owed {
 		return nil
@@ -74,7 +99,7 @@ func (ty *typist) clearIfOwed(t turn) error {
 	if err := ty.clear(t); err != nil {
 		return fmt.Errorf("%w: %w", ErrNotCleared, err)
 	}
-	if ty.lastHuman = now.ViewerID; !now.Human {
+	if ty.lastHuman = holder; !now.Human {
 		store.MarkCleared(now.Epoch)
 	}
 	return nil

@@ -82,6 +82,9 @@ func (g *Gate) Copied(notice Notice) {
 	c := g.clipboard
 	c.mu.Lock()
 	copied := c.intent.explainsCopy(time.Now()) || c.prepared == upstream && c.intent.selected.After(c.preparedAt)
+	if copied {
+		c.intent.mayHaveCopied = time.Now()
+	}
 	c.mu.Unlock()
 	if copied {
 		g.TellHolder(notice)
@@ -127,7 +130,7 @@ func (c *clipboard) set(o *offer, secret bool) (offered bool, err error) {
 func (c *clipboard) replace(o *offer) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.offer, c.served, c.pressed, c.intent.pasting = o, time.Time{}, true, false
+	c.offer, c.served, c.pressed = o, time.Time{}, true
 }
 
 // forget drops the offer, and leaves the screen for the caller to clear.

@@ -108,6 +108,18 @@ func TestAPasteIsThePersonsAlone(t *testing.T) {
 	})
 }
 
+func TestAPasteIsTakenBackAfterAClickWithoutDisplay(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, withoutDisplay)
+	sink := d.StartKeySink()
+	ada := d.join("ada").takeOver()
+	ada.do(relay.Clipboard("secret"))
+	ada.chord(shift, insert)
+	ada.do(relay.Pointer{At: image.Pt(40, 50), Buttons: 1}, relay.Pointer{At: image.Pt(40, 50)})
+	sink.Expect("secret")
+	d.expectNothingToPaste()
+}
+
 func TestACopyOutlivesAnEarlierPaste(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
@@ -122,7 +134,7 @@ func TestACopyOutlivesAnEarlierPaste(t *testing.T) {
 
 func TestSelectingLeavesThePersonsClipboardAlone(t *testing.T) {
 	withAndWithoutDisplay(t, func(t *testing.T, d *desk) {
-		d.Start("xterm", "-T", "words", "-geometry", "80x24+0+0", "-e", "sh", "-c", "echo first second; exec cat")
+		terminal := d.Start("xterm", "-T", "words", "-geometry", "80x24+0+0", "-e", "sh", "-c", "echo first second; exec cat")
 		d.WaitWindow("words")
 		ada := d.join("ada").takeOver()
 		selects := func(want string, gesture ...relay.Input) {
@@ -139,7 +151,11 @@ func TestSelectingLeavesThePersonsClipboardAlone(t *testing.T) {
 		selects("first second", end, pressed(end), pressed(first), first)
 
 		ada.chord(control, 'c') // which ends the terminal, so the keys have been sent
-		rig.Eventually(t, "the terminal to end", func() bool { return d.Selection("primary") == "" })
+		select {
+		case <-terminal.Exited():
+		case <-time.After(time.Minute):
+			t.Fatal("the terminal did not end")
+		}
 		d.SetSelection("clipboard", "copied")
 		if got := ada.copiedText(); got != "copied" {
 			t.Errorf("the holder's clipboard got %q", got)

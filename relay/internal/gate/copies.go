@@ -16,8 +16,6 @@ const (
 	copyAfterPress = 250 * time.Millisecond
 	// sameCopy is how long after its text the display's word of a copy may still come.
 	sameCopy = 500 * time.Millisecond
-
-	rightButton = 4
 )
 
 // copies tells the holder of each copy on the screen, and keeps a paste from replacing one that they have yet to hear of.

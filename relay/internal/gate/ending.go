@@ -8,9 +8,13 @@ type ending struct{ run func() }
 func (g *Gate) AfterEpoch(epoch uint64, run func()) (stop func()) {
 	e := &ending{run}
 	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.endings[e] = struct{}{}; g.lease.Epoch != epoch {
+	over := g.lease.Epoch != epoch
+	if g.endings[e] = struct{}{}; over {
 		g.startLocked(e)
+	}
+	g.mu.Unlock()
+	if over {
+		g.Lease() // which announces that it is settling
 	}
 	return func() {
 		g.mu.Lock()

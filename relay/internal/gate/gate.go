@@ -77,6 +77,7 @@ type Gate struct {
 
 	mu       sync.Mutex // never held across I/O
 	lease    lease.Lease
+	sitting  int      // see ChangeSeat
 	closing  bool     // a hand-back of this lease has begun
 	upstream Upstream // nil while offline
 	live     bool

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	leftButton, middleButton = 1, 2
+	leftButton, rightButton = 1, 4
 
 	// gestureLife is how long after a gesture the screen may send the text that it selected or copied.
 	gestureLife = 3 * time.Second
@@ -20,7 +20,7 @@ const (
 // intent is what the holder's latest gestures say about the clipboard. RFB sends selected and copied text alike,
 // so without the display nothing else tells them apart.
 type intent struct {
-	pasting       bool      // no press that may copy has followed the last one that pastes
+	mayHaveCopied time.Time // the last copy, or press that copies or opens a menu
 	mayHavePasted time.Time // the last press that pastes, or may choose Paste in a menu
 	selected      time.Time // the last gesture that may select, unless one that may copy has followed
 	copied        time.Time // the last chord that copies, until its text has come
@@ -33,14 +33,12 @@ type intent struct {
 func (i *intent) noteKey(gesture keymap.Gesture, now time.Time) {
 	switch gesture {
 	case keymap.Pasting:
-		i.pasting, i.mayHavePasted = true, now
+		i.mayHavePasted = now
 	case keymap.Copying:
-		i.pasting, i.selected, i.copied = false, time.Time{}, now
-	case keymap.Shortcut:
-		i.pasting, i.selected = false, now
+		i.mayHaveCopied, i.selected, i.copied = now, time.Time{}, now
 	case keymap.Entering: // as on a menu's Copy
 		i.selected = time.Time{}
-	case keymap.Editing, keymap.Tabbing:
+	case keymap.Editing, keymap.Tabbing, keymap.Shortcut:
 		i.selected = now
 	case keymap.Modifying, keymap.Typing:
 	}
@@ -48,8 +46,8 @@ func (i *intent) noteKey(gesture keymap.Gesture, now time.Time) {
 
 func (i *intent) notePointer(at image.Point, before, after uint8, shift bool, now time.Time) {
 	pressed := after &^ before
-	if pressed&^wheel != 0 {
-		i.pasting = pressed == middleButton
+	if pressed&rightButton != 0 {
+		i.mayHaveCopied = now
 	}
 	if (before^after)&^wheel != 0 {
 		i.mayHavePasted = now

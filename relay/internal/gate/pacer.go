@@ -33,7 +33,7 @@ var (
 const shortcutRest = 300 * time.Millisecond
 
 // pacer keeps input from running ahead of the application that reads it. All of the bot's is paced, and a person's
-// text. A person's keys wait only behind what may move the focus, and their pointer never does.
+// text. A person's keys wait only behind what may move the focus, and their pointer only for its turn.
 type pacer struct {
 	echo      *echo.Watcher
 	chord     uint32      // the keysym of the last key, if it may move the focus
@@ -180,6 +180,8 @@ func (ty *typist) expectKeys(t turn, j job, strokes []keymap.Stroke, g keymap.Ge
 	case !paced:
 		return
 	}
+	// A person sees for themselves whether a page is busy.
+	in.MustShow = j.hand == ty.gate.bot && (j.input.Kind == Text || g == keymap.Typing || g == keymap.Shortcut)
 	for _, s := range strokes {
 		if s.Types() {
 			in.Keys++

@@ -20,7 +20,7 @@ import (
 const slowPage = `<!doctype html><textarea id=field style="width:95vw;height:90vh"></textarea><script>
 const work = (ms) => { for (const end = performance.now() + ms; performance.now() < end;); };
 field.oninput = () => work(%d);
-onkeydown = (event) => { if (event.ctrlKey && event.key == "l") work(200); };
+onkeydown = (event) => { if (event.ctrlKey && event.key == "l") work(window.stall ?? 200); };
 </script>`
 
 func (d *desk) act(inputs ...relay.Input) error {
@@ -104,12 +104,13 @@ func TestInputGoesNoFasterThanAPageTakesIt(t *testing.T) {
 		t.Errorf("%d characters of 20 ms came after the takeover, %d of them after it had settled", late, unsettled)
 	}
 
-	t.Log("an address after a shortcut, from a person and from the bot")
+	t.Log("an address after a shortcut, from a person, and from the bot on a page that stalls")
 	ada.chord(control, 'l')
 	ada.typeByKeys("127.0.0.1:6200/person\n")
 	tab.WaitFor("location.href == 'http://127.0.0.1:6200/person'")
 	rig.Check(t, ada.handBack(false))
 	focus()
+	browser.Eval[int](tab, "window.stall = 2500")
 	rig.Check(t, d.act(down(control), down('l'), up('l'), up(control)))
 	rig.Check(t, d.act(relay.Text("127.0.0.1:6200/bot\n")))
 	tab.WaitFor("location.href == 'http://127.0.0.1:6200/bot'")

@@ -1,6 +1,9 @@
 package gate
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // The queue holds minutes of typing, or a few of the largest texts.
 const (
@@ -26,6 +29,11 @@ func (j job) fail(cause error) {
 	case j.hand != nil && !j.input.Releases():
 		j.hand.notify(Notice{Err: cause})
 	}
+}
+
+// types reports whether the job gives the screen something that a person wrote.
+func (j job) types() bool {
+	return j.hand != nil && (j.input.Kind == KeyDown || j.input.Kind == Text || j.input.Kind == Clipboard)
 }
 
 type queue struct {
@@ -59,4 +67,14 @@ func (q *queue) drop(cause error) {
 			j.fail(cause)
 		}
 	}
+}
+
+// dropTyping takes the jobs that type out of the first n, of which the very first must be one, and tells its hand.
+func (q *queue) dropTyping(n int, cause error) {
+	q.jobs[0].fail(cause)
+	for _, j := range q.jobs[:n] {
+		q.bytes -= len(j.input.Text)
+	}
+	kept := slices.DeleteFunc(q.jobs[:n], job.types)
+	q.jobs = slices.Delete(q.jobs, len(kept), n)
 }

@@ -30,7 +30,7 @@ func (c *clipboard) takeBack() {
 			case <-c.gate.ctx.Done():
 			}
 		case prepared != o.upstream || c.withDisplay(func(ctx context.Context, d *keymap.Display) error { return c.renewIfOwner(ctx, d, o) }) != nil:
-			c.renew(o, func() bool { return c.intent.pasting })
+			c.renew(o, func() bool { return c.intent.mayHaveCopied.Before(c.served) })
 		}
 	}
 }

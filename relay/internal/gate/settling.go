@@ -2,12 +2,17 @@ package gate
 
 import (
 	"errors"
+	"slices"
 	"sync"
 	"time"
 )
 
-// holdPatience is how long a person's keys wait for the bot's input to land. Later than that, they would surprise.
-const holdPatience = 30 * time.Second
+const (
+	// holdPatience is how long a person's keys wait for the bot's input to land. Later than that, they would surprise.
+	holdPatience = 30 * time.Second
+	// clickPatience is how long a click waits behind such keys. It may be all that can free a page.
+	clickPatience = 2 * time.Second
+)
 
 // ErrUnsettled is why a person's keys are dropped after waiting too long.
 var ErrUnsettled = errors.New("something that the bot sent may still land, since the screen or its browser is not answering")
@@ -21,14 +26,8 @@ type settling struct {
 	flushed func()
 }
 
-// InFlight notes that something of the bot's may still land, until landed is called. While a human holds control,
+// inFlightLocked notes that something of the bot's may still land, until landed is called. While a human holds control,
 // the lease is settling meanwhile, and their keys wait, so that a password is not typed into the bot's last words.
-func (g *Gate) InFlight() (landed func()) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.inFlightLocked()
-}
-
 func (g *Gate) inFlightLocked() (landed func()) {
 	s := &g.settling
 	if s.inFlight++; s.inFlight == 1 {
@@ -93,18 +92,23 @@ func (g *Gate) flushed(t turn) {
 }
 
 // holdLocked returns how much longer the first job of the queue may wait for the lease to settle, or 0 if it need not.
-// The pointer passes unless it is behind a key, so that a person can close the dialog that holds up a page.
+// Keys that are overdue are dropped rather than overtaken by a click, which would send them to another field.
 func (g *Gate) holdLocked() time.Duration {
-	if !g.settlingLocked() || len(g.queue.jobs) == 0 {
+	if !g.settlingLocked() || len(g.queue.jobs) == 0 || !g.queue.jobs[0].types() {
 		return 0
 	}
-	first := g.queue.jobs[0]
-	if kind := first.input.Kind; first.hand == nil || kind != KeyDown && kind != Text && kind != Clipboard {
+	left := holdPatience - time.Since(g.queue.jobs[0].made)
+	if left <= 0 {
+		g.interruptLocked(ErrUnsettled)
 		return 0
 	}
-	if left := holdPatience - time.Since(first.made); left > 0 {
+	click := slices.IndexFunc(g.queue.jobs, func(j job) bool { return j.input.Buttons&^wheel != 0 })
+	if click < 0 {
 		return left
 	}
-	g.interruptLocked(ErrUnsettled)
+	if clickLeft := clickPatience - time.Since(g.queue.jobs[click].made); clickLeft > 0 {
+		return min(left, clickLeft)
+	}
+	g.queue.dropTyping(click, ErrUnsettled)
 	return 0
 }

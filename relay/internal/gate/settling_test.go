@@ -7,6 +7,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/jezek/xgb/xproto"
+
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/internal/rig/scripted"
 	"github.com/screenrelay/screenrelay/relay"
@@ -62,7 +64,29 @@ func TestATakeoverWaitsForNoBrowserAndKeysDoNotWaitForEver(t *testing.T) {
 		if screen.State().Lease.Settling {
 			t.Error("the lease never settled")
 		}
+		screen.AfterEpoch(0, func() { time.Sleep(time.Second) }) // as after a restart
+		if !screen.State().Lease.Settling {
+			t.Error("what is found in flight later is not told at once")
+		}
+		time.Sleep(2 * time.Second)
 	})
+}
+
+func TestAClickDoesNotWaitLongBehindHeldKeys(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	sink := d.StartKeySink()
+	landed := make(chan struct{})
+	d.screen.AfterEpoch(0, func() { <-landed })
+	ada := d.join("ada")
+	_, err := d.screen.TakeOver(t.Context(), relay.Takeover{ViewerID: "ada"})
+	rig.Check(t, err)
+	ada.do(down('x'), up('x'), relay.Pointer{At: image.Pt(40, 50), Buttons: 1})
+	d.waitHeld(xproto.KeyButMaskButton1)
+	wantError(t, ada.notice().Err, gate.ErrUnsettled)
+	ada.do(relay.Pointer{At: image.Pt(40, 50)}, relay.Text("pin"))
+	close(landed)
+	sink.Expect("pin")
 }
 
 func TestATakeoverOfAFrozenScreenSettlesOnceItThaws(t *testing.T) {

@@ -32,7 +32,7 @@ type typist struct {
 	display     *keymap.Display
 	silentUntil time.Time // see silentDisplayRest
 	bound       bool      // keys were bound since the last clearing
-	lastHuman   string    // the holder since then, if any
+	lastHuman   sitter    // the holder since then, if any
 }
 
 func (ty *typist) run() {

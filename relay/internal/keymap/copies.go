@@ -45,7 +45,8 @@ func (d *Display) WatchCopies(ctx context.Context, copied func()) error {
 func (d *Display) noteCopy(event xgb.Event) {
 	// The bits outside the mask number the client that made a window. They are 0 for none, and for Xvnc's own,
 	// which holds what a VNC client has pasted.
-	if change, ok := event.(xfixes.SelectionNotifyEvent); ok && uint32(change.Owner)&^d.setup.ResourceIdMask != 0 {
-		(*d.copied.Load())()
+	change, ok := event.(xfixes.SelectionNotifyEvent)
+	if copied := d.copied.Load(); ok && copied != nil && uint32(change.Owner)&^d.setup.ResourceIdMask != 0 {
+		(*copied)()
 	}
 }

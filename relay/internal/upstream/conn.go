@@ -19,7 +19,7 @@ type Sink interface {
 	Frame(*frame.Frame)
 	// Event brings all that is not pixels: an update's cursor, name and LEDs, and the clipboard.
 	Event(rfb.Event)
-	// Proved says that the last frame was the screen's at that moment or later. A person's input never causes it,
+	// Proved says that the last frame was the screen's at that moment or later. A person's plain keys never cause it,
 	// since its times would tell a password's length and rhythm.
 	Proved(at time.Time)
 }
