@@ -30,19 +30,23 @@ func TestGestureStaysWhereItBegan(t *testing.T) {
 	d := newDesk(t)
 	pressed := d.buttons()
 	// Both windows are filled by the picture, so that it lies under the dialogs and toasts.
-	laptop, mobile := d.open("Ada", sized(800, 660, 1)), d.open("Bob", phone, sized(760, 660, 1), stoppedTouchClock)
+	laptop, mobile := d.open("Ada", sized(800, 660, 1)), d.open("Bob", phone, sized(760, 660, 1), stoppedTouchClock, tabletPen)
+	timed := func(tap func(point)) func(point, int64) {
+		return func(at point, count int64) {
+			if count == 1 {
+				mobile.run("touchTime += 1000")
+			}
+			tap(at)
+		}
+	}
 	devices := []struct {
 		name string
 		*page
 		poke func(at point, count int64)
 	}{
 		{"mouse", laptop, laptop.clickAt},
-		{"finger", mobile, func(at point, count int64) {
-			if count == 1 {
-				mobile.run("touchTime += 1000")
-			}
-			mobile.tap(at)
-		}},
+		{"finger", mobile, timed(mobile.tap)},
+		{"pen", mobile, timed(func(at point) { mobile.stroke(at, at)() })},
 	}
 	for _, p := range devices {
 		// onlyAMeantClickLands shows up any press that came before its own.
@@ -83,7 +87,7 @@ func TestGestureStaysWhereItBegan(t *testing.T) {
 		p.poke(p.middle("#handback"), 1)
 		p.waitText("#chip", "Bot is")
 	}
-	d.wantLease("agent", 8)
+	d.wantLease("agent", 12)
 
 	t.Log("held keys")
 	term, p := d.terminal(), laptop
@@ -106,5 +110,5 @@ func TestGestureStaysWhereItBegan(t *testing.T) {
 	term.want(".")
 	holdEnter("You are")
 	term.want("\r\r\r")
-	d.wantLease("human", 11)
+	d.wantLease("human", 15)
 }

@@ -90,6 +90,33 @@ func (p *page) tap(at point) {
 	p.touch("touchEnd")
 }
 
+// tabletPen holds back a pen's mousedown as a tablet does: it comes after a tap has ended, and never for a drag.
+var tabletPen = running(`{
+	let pen = null;
+	addEventListener("pointerdown", (event) => (pen = event.pointerType === "pen" ? event : null), true);
+	addEventListener("mousedown", (event) => {
+		if (!pen || !event.isTrusted) return;
+		event.preventDefault();
+		event.stopImmediatePropagation();
+	}, true);
+	addEventListener("mouseup", ({target, x, y}) => {
+		const tapped = pen?.x === x && pen.y === y;
+		if (tapped) target.dispatchEvent(new MouseEvent("mousedown", {bubbles: true, cancelable: true, detail: 1}));
+	}, true) }`)
+
+// stroke puts a pen down at the first point, and draws it through the rest.
+func (p *page) stroke(path ...point) (lift func()) {
+	p.t.Helper()
+	pen := func(kind input.DispatchMouseEventType, at point, buttons int64) {
+		call(p, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: kind, X: at.X, Y: at.Y, Button: "left", Buttons: buttons, ClickCount: 1, PointerType: "pen"})
+	}
+	pen("mousePressed", path[0], 1)
+	for _, at := range path[1:] {
+		pen("mouseMoved", at, 1)
+	}
+	return func() { pen("mouseReleased", path[len(path)-1], 0) }
+}
+
 // twoFingers lays two fingers beside a point, then moves each apart and down, and lifts them.
 func (p *page) twoFingers(at point, apart, down float64) {
 	p.touch("touchStart", point{at.X - 30, at.Y}, point{at.X + 30, at.Y})
@@ -102,7 +129,9 @@ func (p *page) twoFingers(at point, apart, down float64) {
 func TestTouch(t *testing.T) {
 	d := newDesk(t)
 	pressed := d.buttons()
-	p := d.open("Ada", phone).takeOver()
+	p := d.open("Ada", phone, tabletPen).takeOver()
+	// The row of special keys has appeared, and the picture makes room at the next frame.
+	browser.Eval[bool](p.Tab, "new Promise((done) => requestAnimationFrame(() => setTimeout(done, 0, true)))")
 	from, to := image.Pt(200, 300), image.Pt(600, 400)
 	tap := func(at image.Point) {
 		where := p.over(at)
@@ -123,6 +152,13 @@ func TestTouch(t *testing.T) {
 	p.touch("touchEnd")
 	d.waitHeld(0)
 	pressed.want("1@200,300")
+
+	lift := p.stroke(end, start)
+	pressed.want("1@600,400")
+	d.waitPointer(from)
+	d.waitHeld(0x100)
+	lift()
+	d.waitHeld(0)
 
 	p.twoFingers(p.over(image.Pt(400, 400)), 0, -100)
 	pressed.want("5@400,400 5@400,400 5@400,400")

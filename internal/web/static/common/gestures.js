@@ -1,7 +1,7 @@
 // A gesture belongs to whatever it began on. A button that closes its dialog, or gives way to its opposite, leaves
 // something else under the pointer or in focus, which must not get the rest of a double click or of a held key.
 
-// Browsers do not count a finger's taps in time, so a double tap is told by these milliseconds and CSS pixels.
+// Browsers do not count the taps of a finger or a pen in time, so a double tap is told by these milliseconds and CSS pixels.
 const doubleTapTime = 500;
 const doubleTapReach = 30;
 const restOfPress = /** @type {const} */ (["mousedown", "mouseup", "click", "auxclick", "dblclick", "contextmenu"]);
@@ -38,7 +38,7 @@ function guardPresses(desktop) {
   /** @type {EventTarget | null} what the first press of the series was for */
   let owner = null;
   let astray = false;
-  let finger = false;
+  let tapping = false;
   let lastTap = { x: 0, y: 0, time: -Infinity };
 
   const controlOf = (/** @type {EventTarget | null} */ target) => within(target, `${desktop}, button, a, label`) ?? target;
@@ -60,13 +60,13 @@ function guardPresses(desktop) {
     if (astray) swallow(event);
   };
   addEventListener("pointerdown", (event) => {
-    finger = event.pointerType === "touch";
+    tapping = event.pointerType === "touch" || event.pointerType === "pen";
     astray = false;
-    if (finger) press(event, tappedAgain(event));
+    if (tapping) press(event, tappedAgain(event));
   }, true);
-  addEventListener("pointerup", ({ clientX: x, clientY: y, timeStamp: time }) => finger && (lastTap = { x, y, time }), true);
+  addEventListener("pointerup", ({ clientX: x, clientY: y, timeStamp: time }) => tapping && (lastTap = { x, y, time }), true);
   // Only this event has the system's own count of clicks.
-  addEventListener("mousedown", (event) => finger || press(event, event.detail > 1), true);
+  addEventListener("mousedown", (event) => tapping || press(event, event.detail > 1), true);
   // A click with no count comes from a key or a screen reader.
   const swallowIfAstray = (/** @type {MouseEvent} */ event) => astray && (event.type !== "click" || event.detail > 0) && swallow(event);
   for (const type of restOfPress) addEventListener(type, swallowIfAstray, true);

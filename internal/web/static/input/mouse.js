@@ -51,7 +51,7 @@ function notches(pixels) {
  */
 export function attachMouse(picture, viewport, controls, pressed) {
   let down = 0;
-  /** @type {PointerEvent | null} a press that the page's guard of gestures has yet to let through, as a mousedown */
+  /** @type {PointerEvent | null} a mouse's press that the page's guard of gestures has yet to let through, as a mousedown */
   let pressing = null;
   // A second button arrives as a pointermove, so every event is compared with the last.
   const follow = (/** @type {PointerEvent} */ event) => {
@@ -68,14 +68,21 @@ export function attachMouse(picture, viewport, controls, pressed) {
   for (const type of /** @type {const} */ (["pointermove", "pointerup", "pointercancel"])) {
     picture.addEventListener(type, follow);
   }
-  picture.addEventListener("pointerdown", (event) => (pressing = event.pointerType === "touch" ? null : event));
+  const press = (/** @type {PointerEvent} */ event) => {
+    picture.setPointerCapture(event.pointerId);
+    pressed();
+    follow(event);
+  };
+  picture.addEventListener("pointerdown", (event) => {
+    pressing = null;
+    // On a tablet, a pen's mousedown comes after a tap has ended, and never for a drag.
+    if (event.pointerType === "pen") press(event);
+    else if (event.pointerType !== "touch") pressing = event;
+  });
   picture.addEventListener("pointerup", () => (pressing = null));
   picture.addEventListener("mousedown", (event) => {
     event.preventDefault(); // or it would take the focus from the text field
-    if (!pressing) return;
-    picture.setPointerCapture(pressing.pointerId);
-    pressed();
-    follow(pressing);
+    if (pressing) press(pressing);
     pressing = null;
   });
   picture.addEventListener("contextmenu", (event) => controls.mine && event.preventDefault());
