@@ -20,7 +20,7 @@ export function toast(text, { tone = "warning", actions = {}, lasting = false } 
   shown.dataset.tone = tone;
   element("span", shown).textContent = text;
   for (const [label, run] of Object.entries(actions)) {
-    shown.appendChild(Object.assign(document.createElement("button"), { textContent: label })).onclick = () => {
+    element("div", shown).appendChild(Object.assign(document.createElement("button"), { textContent: label })).onclick = () => {
       dismiss(text);
       run();
     };
