@@ -33,6 +33,13 @@ func (l laptop) copy(text string) {
 	browser.Eval[bool](l.Tab, fmt.Sprintf("navigator.clipboard.writeText(%q).then(() => true)", text))
 }
 
+func (l laptop) copyPicture() {
+	l.t.Helper()
+	l.click("body")
+	browser.Eval[bool](l.Tab, `new Promise((done) => Object.assign(document.createElement("canvas"), {width: 9, height: 9}).toBlob(done))
+		.then((png) => navigator.clipboard.write([new ClipboardItem({"image/png": png})])).then(() => true)`)
+}
+
 func (l laptop) want(text string) {
 	l.t.Helper()
 	rig.Eventually(l.t, fmt.Sprintf("%q on this device's clipboard", text), func() bool {
@@ -88,6 +95,22 @@ func (c copier) wantPasted(what string) {
 	}
 }
 
+// leave is a visit to another window.
+func (c copier) leave() { c.run(`dispatchEvent(new Event("blur"))`) }
+
+// pasteAndChoose answers the question of which clipboard with its first or last button.
+func (c copier) pasteAndChoose(button string) {
+	c.t.Helper()
+	c.paste()
+	c.waitText("#toasts", "which clipboard")
+	c.run(`toasts.getAnimations({subtree: true}).forEach((rise) => rise.finish())`)
+	look("which-clipboard", nil, c.page)
+	if !c.is(`new Set([...toasts.querySelectorAll("button")].map((button) => button.offsetTop)).size === 1`) {
+		c.t.Error("the answers are on different rows")
+	}
+	c.click(".toast button:" + button + "-of-type")
+}
+
 func (c copier) fill(word string) { browser.Eval[bool](c.remote, fmt.Sprintf("fill(%q), true", word)) }
 
 // copyImage uses the browser's own menu.
@@ -134,18 +157,45 @@ func TestNewerClipboardWins(t *testing.T) {
 		c.wantPasted("password")
 	}
 
+	t.Log("no text here, after text was pasted")
+	for _, replace := range []func(){here.copyPicture, func() { here.copy("") }} {
+		replace()
+		c.paste()
+		c.waitText("#toasts", "only text")
+	}
+	here.copy("next")
+	c.paste()
+	c.wantPasted("next") // and nothing before it
+
 	t.Log("Copy image")
 	c.copyImage(d.x)
 	c.paste()
 	c.wantPasted("picture")
-	here.want(" ")
 	c.press("Insert", "Insert", shift, "paste")
 	c.wantPasted("picture")
+	here.want("next")
 
-	t.Log("the same text, copied here again")
-	here.copy("password")
+	t.Log("another window, where the same text may have been copied again")
+	c.leave()
+	c.pasteAndChoose("first")
+	c.wantPasted("picture")
+
+	t.Log("another window, where other text was copied")
+	c.leave()
+	here.copy("other")
 	c.paste()
-	c.wantPasted("password")
+	c.wantPasted("other")
+
+	t.Log("cut and pasted within a round trip, with a picture here")
+	here.copyPicture()
+	c.run("window.withheld = []")
+	c.fill("moved")
+	c.press("x", "KeyX", ctrl)
+	c.paste()
+	c.run("deliver()")
+	c.wantPasted("rich moved")
+	here.want("moved")
+	c.WaitFor(`!toasts.textContent.includes("only text")`)
 
 	t.Log("cut and pasted within a round trip")
 	pasteUnheard("cut", func() { c.fill("cut"); c.press("x", "KeyX", ctrl) })
@@ -175,12 +225,19 @@ func TestNewerClipboardWins(t *testing.T) {
 	c.wantPasted("rich refused")
 	phone(c.page)
 	for _, choice := range []struct{ button, pasted string }{{"first", "rich refused"}, {"last", "password"}} {
-		c.run(`dispatchEvent(new Event("blur"))`)
-		c.paste()
-		c.waitText("#toasts", "which clipboard")
-		look("which-clipboard", nil, c.page)
-		c.WaitFor(`toasts.firstChild.getAnimations().length === 0`)
-		c.click(".toast button:" + choice.button + "-of-type")
+		c.leave()
+		c.pasteAndChoose(choice.button)
 		c.wantPasted(choice.pasted)
 	}
+
+	t.Log("a screen that gives out no text, as under Hermes")
+	d.x.Run("tigervncconfig", "-set", "SendCutText=0")
+	c.run("delete document.execCommand; window.withheld = []")
+	c.fill("kept")
+	c.press("c", "KeyC", ctrl)
+	c.WaitFor("withheld.length")
+	c.run("deliver()")
+	c.paste()
+	c.wantPasted("rich kept")
+	here.want("password")
 }

@@ -13,7 +13,7 @@ import { viewerIdentity } from "./link/identity.js";
 import { Link } from "./link/link.js";
 import { Surface } from "./picture/surface.js";
 import { ActivityPanel } from "./ui/activity.js";
-import { askWhichToPaste, attachClipboardTools, receiveCopy, withdrawOffers } from "./ui/clipboard.js";
+import { askWhichToPaste, attachClipboardTools, receiveCopy, sayNoText, withdrawOffers } from "./ui/clipboard.js";
 import { Cursor } from "./ui/cursor.js";
 import { Handover } from "./ui/handover.js";
 import { Power } from "./ui/power.js";
@@ -67,7 +67,7 @@ const link = new Link(screen, await viewerIdentity(screen), surface, {
 const handover = new Handover(link);
 const controls = new Controls(link, { refused: onRefused, latched: tools.showLatched });
 const field = new Field(find("#field", HTMLTextAreaElement), controls, (draft) => (element("#draft").textContent = draft));
-const clipboard = new Clipboard(field.element, controls, askWhichToPaste);
+const clipboard = new Clipboard(field.element, controls, askWhichToPaste, sayNoText);
 const keyboard = new Keyboard(controls, field, clipboard, () => element(controls.mine ? "#handback" : "#close").focus());
 
 attachMouse(picture, viewport, controls, focusScreen);
@@ -106,7 +106,10 @@ function onState(state) {
 
 /** @param {import("./link/protocol.js").Notice} notice */
 function onNotice({ problem, copy, clipboard: text = "", mayHaveCopied }) {
-  if (copy && controls.mine) receiveCopy(clipboard.copies, text);
+  if (copy && controls.mine) {
+    receiveCopy(clipboard.copies, text);
+    clipboard.resumePaste();
+  }
   if (mayHaveCopied && controls.mine) clipboard.copies.suspect();
   if (!problem) return;
   handover.expect(null);

@@ -3,6 +3,8 @@ import { Modifier } from "./keysyms.js";
 
 // Some browsers fire paste a moment after its keys, and none for an empty clipboard.
 const pasteWait = 100;
+// How long word of a copy may take to arrive.
+const copyWait = 2000;
 // The one chord that pastes in terminals and browsers alike.
 const pasteAnywhere = { key: "Insert", modifiers: Modifier.shift };
 
@@ -13,23 +15,31 @@ export class Clipboard {
   /** @type {{key: string, modifiers: number} | null} */
   #chord = null;
   #timer = 0;
+  /** @type {{chord: {key: string, modifiers: number}, at: number} | null} a paste without text, until the next press */
+  #refused = null;
 
   /**
    * @param {HTMLElement} field
    * @param {import("./controls.js").Controls} controls
    * @param {(paste: {screen(): void, device(): void}) => void} ask lets the person choose, where the newer is not known
+   * @param {() => void} noText says that this device's clipboard has nothing that can be pasted
    */
-  constructor(field, controls, ask) {
+  constructor(field, controls, ask, noText) {
     this.#controls = controls;
+    for (const type of ["keydown", "pointerdown"]) addEventListener(type, () => (this.#refused = null), true);
     field.addEventListener("paste", (event) => {
       event.preventDefault();
       const [chord, text] = [this.#takeChord() ?? pasteAnywhere, event.clipboardData?.getData("text/plain") ?? ""];
-      const device = () => this.paste(text, chord);
+      const device = () => {
+        if (text) return this.paste(text, chord);
+        this.#refused = { chord, at: performance.now() };
+        noText();
+      };
       const screen = () => {
         this.copies.trustScreen();
         this.paste("", chord);
       };
-      const [paste, newer] = [{ screen, device }, this.copies.newer(text)];
+      const [paste, newer] = [{ screen, device }, this.copies.weigh(event.clipboardData)];
       if (newer === "unknown") ask(paste);
       else paste[newer]();
     });
@@ -41,10 +51,17 @@ export class Clipboard {
    */
   paste(text, chord = pasteAnywhere) {
     if (text && !this.#controls.sendText("clipboard", text)) return;
-    if (text) this.copies.forget();
+    if (text) this.copies.lend();
     const { held } = this.#controls;
     this.#controls.strike(chord);
     this.#controls.hold(held);
+  }
+
+  /** Makes a paste that was refused only because word of the screen's copy was still on its way. */
+  resumePaste() {
+    const refused = this.#refused;
+    this.#refused = null;
+    if (refused && performance.now() - refused.at < copyWait) this.paste("", refused.chord);
   }
 
   /**

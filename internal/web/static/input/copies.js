@@ -1,26 +1,45 @@
 // Knows whether this device or the screen has the newer clipboard. A page sees its device's clipboard only at a paste,
-// and never its age. So each copy on the screen replaces it, as a copy here would, and other text found there is newer.
-
-// Stands in for a picture or a file. Not every browser can write an empty text.
-const placeholder = " ";
+// and never its age. So text copied on the screen replaces it, as a copy here would, and anything else found there is
+// newer. A copy that cannot replace it is the newer until there is a sign of a copy here.
 
 /**
  * @typedef {object} Copy
- * @property {string} text empty if it has none
+ * @property {string} text empty if it has none, or the screen gives out none
  * @property {boolean} mirrored it has replaced this device's clipboard
  * @property {boolean} doubtful until then: something newer may have been copied here, or nothing at all there
+ * @property {string | null} rival what this device's clipboard held at the time, if that is known
  */
+
+/**
+ * Tells one content of a clipboard from another. It is empty for an empty one.
+ * @param {DataTransfer | null} data
+ */
+function fingerprint(data) {
+  if (!data) return "";
+  const others = [...data.types.filter((type) => type !== "text/plain"), ...[...data.files].map(({ size }) => size)];
+  return data.getData("text/plain").replaceAll("\r\n", "\n") || others.join("\0");
+}
 
 export class Copies {
   /** @type {Copy | null} the screen's latest, unless this device is known to have a newer one */
   #latest = null;
+  /** @type {string | null} the fingerprint of this device's clipboard, if the person has stayed since it was seen */
+  #here = null;
+  /** Whether the screen has been given text from here. */
+  #lent = false;
   #writing = false;
 
   constructor() {
-    const leave = () => this.#latest && (this.#latest.doubtful = true);
+    const leave = () => {
+      this.#here = null;
+      if (this.#latest) this.#latest.doubtful = true;
+    };
     addEventListener("blur", leave);
     document.addEventListener("visibilitychange", leave);
-    for (const type of ["copy", "cut"]) addEventListener(type, () => this.#writing || this.forget());
+    const copiedHere = () => {
+      if (!this.#writing) this.#latest = this.#here = null;
+    };
+    for (const type of ["copy", "cut"]) addEventListener(type, copiedHere);
   }
 
   /** The text of the screen's copy, while that is the newer. */
@@ -29,41 +48,57 @@ export class Copies {
   }
 
   /**
-   * @param {string} pasted from this device's clipboard
+   * Notes what this device's clipboard holds, and says which is the newer.
+   * @param {DataTransfer | null} pasted
    * @returns {"screen" | "device" | "unknown"}
    */
-  newer(pasted) {
-    const copy = this.#latest;
-    if (!pasted) return "screen";
+  weigh(pasted) {
+    const [copy, here] = [this.#latest, fingerprint(pasted)];
+    this.#here = here;
+    // Emptying is no copy, but it takes back what was pasted: password managers do it.
+    if (!here) return !copy && this.#lent ? "device" : "screen";
     if (!copy) return "device";
-    if ([copy.text, placeholder].includes(pasted.replaceAll("\r\n", "\n"))) return "screen";
+    if (here === copy.text) return "screen";
     if (copy.mirrored) return "device";
-    return copy.doubtful ? "unknown" : "screen";
+    // One sign is not proof. The person may have left and copied nothing, or a screenshot key came before the copy.
+    const changed = copy.rival !== null && here !== copy.rival;
+    if (changed && copy.doubtful) return "device";
+    return changed || copy.doubtful ? "unknown" : "screen";
   }
 
   /**
-   * Notes a copy on the screen, and puts it on this device's clipboard.
+   * Notes a copy on the screen, and puts its text, if any, on this device's clipboard.
    * @param {string} text
    * @returns {Promise<boolean>} false if the browser wants a click first
    */
   async receive(text) {
-    const copy = { text, mirrored: false, doubtful: !document.hasFocus() };
+    const copy = { text, mirrored: false, doubtful: !document.hasFocus(), rival: this.#here };
     this.#latest = copy;
-    return (copy.mirrored = await this.#write(text || placeholder));
+    if (!text) return true;
+    copy.mirrored = await this.#write(text);
+    if (copy.mirrored) this.#here = document.hasFocus() ? text : null;
+    return copy.mirrored;
   }
 
   /** Notes that something may have been copied on the screen. */
   suspect() {
-    this.#latest ??= { text: "", mirrored: false, doubtful: true };
+    this.#latest ??= { text: "", mirrored: false, doubtful: true, rival: null };
   }
 
   /** Takes the person's word that the screen's is the one they mean. */
   trustScreen() {
-    if (this.#latest) this.#latest.doubtful = false;
+    if (this.#latest) Object.assign(this.#latest, { doubtful: false, rival: this.#here });
+  }
+
+  /** Notes that text from here has replaced the screen's clipboard. */
+  lend() {
+    this.#latest = null;
+    this.#lent = true;
   }
 
   forget() {
     this.#latest = null;
+    this.#lent = false;
   }
 
   /** @param {string} text */

@@ -4,6 +4,7 @@ import { dismiss, toast } from "./toast.js";
 
 const offer = "Text was copied on the screen.";
 const question = "Paste from which clipboard?";
+const noText = "Not pasted: only text can be pasted, and this device’s clipboard has none.";
 
 /**
  * @param {import("../input/controls.js").Controls} controls
@@ -29,11 +30,11 @@ export function attachClipboardTools(controls, clipboard) {
 
 /**
  * @param {import("../input/copies.js").Copies} copies
- * @param {string} text copied on the screen; empty for a picture or a file
+ * @param {string} text copied on the screen; empty for a picture or a file, or if the screen gives out no text
  */
 export async function receiveCopy(copies, text) {
   withdrawOffers();
-  if ((await copies.receive(text)) || !text) return;
+  if (await copies.receive(text)) return;
   toast(offer, { tone: "info", actions: { "Copy here": () => copies.receive(text) } });
 }
 
@@ -43,8 +44,14 @@ export function askWhichToPaste({ screen, device }) {
   toast(question, { tone: "info", actions: { "The screen’s": screen, "This device’s": device } });
 }
 
-/** Their buttons hold text that a later copy or paste has made old. */
+export function sayNoText() {
+  withdrawOffers();
+  toast(noText);
+}
+
+/** A later copy or paste has made them old, and the text that their buttons hold. */
 export function withdrawOffers() {
   dismiss(offer);
   dismiss(question);
+  dismiss(noText);
 }
