@@ -149,6 +149,9 @@ func (h *Hub) take(s *session, command *Command) {
 	case size > MaxCommand:
 		h.reply(s, id, errOversize)
 		return
+	case gestureSeconds(command) > maxGesture:
+		h.reply(s, id, errLongGesture)
+		return
 	case c.unanswered == maxUnanswered || c.unansweredBytes+size > maxUnansweredBytes:
 		h.reply(s, id, errBacklog)
 		return

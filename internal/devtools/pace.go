@@ -19,6 +19,7 @@ type effect struct {
 	paced     bool // it counts towards the window
 	passive   bool // its answer may come before the page's handlers have run, so a probe must follow
 	navigates bool
+	plays     bool // it is a gesture, of which the browser gets one at a time
 }
 
 var (
@@ -41,7 +42,8 @@ func (s *session) effectOf(c *Command) (effect, bool) {
 		return effect{byAnswer: true}, true
 	}
 	if strings.HasPrefix(c.Method, "Input.") {
-		return effect{byAnswer: true, paced: true, passive: scrolling.MatchString(c.Method) || c.Text("type") == "mouseWheel"}, true
+		passive := scrolling.MatchString(c.Method) || c.Text("type") == "mouseWheel"
+		return effect{byAnswer: true, paced: true, passive: passive, plays: gestureSeconds(c) > 0}, true
 	}
 	// A worker that is not running answers nothing, not even a probe.
 	return effect{}, !harmless.MatchString(c.Method) && !strings.HasSuffix(s.kind, "worker")
@@ -74,16 +76,18 @@ func (h *Hub) issue(s *session, r request) {
 // advance gives the browser the held commands that fit the window, and keeps a probe behind those that need one.
 // Probing at once, and not at a takeover, keeps a dialog that opens later from hiding that a command has long run.
 func (h *Hub) advance(s *session) {
-	for len(s.held) > 0 {
-		if e, _ := s.effectOf(s.held[0].Command); e.paced && !s.crashed && s.count(isPaced) >= window {
-			break
-		}
+	for len(s.held) > 0 && s.hasRoom(s.held[0].Command) {
 		h.issue(s, s.held[0])
 		s.held[0], s.held = request{}, s.held[1:]
 	}
 	if !s.probing {
 		h.probe(s)
 	}
+}
+
+func (s *session) hasRoom(c *Command) bool {
+	e, _ := s.effectOf(c)
+	return !e.paced || s.crashed || s.count(isPaced) < window && (!e.plays || s.count(isGesture) == 0)
 }
 
 // count returns how many of the commands that are due have such an effect.
@@ -98,6 +102,7 @@ func (s *session) count(is func(effect) bool) (n int) {
 
 func isPaced(e effect) bool      { return e.paced }
 func isInput(e effect) bool      { return e.paced && e.byAnswer }
+func isGesture(e effect) bool    { return e.plays }
 func isNavigation(e effect) bool { return e.navigates }
 
 func (h *Hub) probe(s *session) {
