@@ -3,6 +3,7 @@ package agent_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -32,7 +33,7 @@ type form struct {
 const formPage = `<!doctype html><title>form</title><textarea autofocus style="position: fixed; inset: 0"></textarea><script>
 	const call = (path) => { const request = new XMLHttpRequest(); request.open("GET", path, false); request.send() };
 	const land = (what) => call("/land?" + what);
-	oninput = () => land("text"); onmousedown = () => land("click"); onkeydown = () => land("key");
+	oninput = () => land("text"); onmousedown = () => land("click"); onkeydown = ({ key }) => key === "Escape" || land("key");
 	onload = () => land("load")</script>`
 
 func newForm(t *testing.T) *form {
@@ -129,8 +130,13 @@ func (b *tab) act() (landed string) {
 
 func (d *desk) attach(target string) *tab {
 	b := &tab{t: d.t, conn: d.dialBrowser(), target: target}
-	b.session = b.callIn("", "Target.attachToTarget", fmt.Sprintf(`{"targetId": %q, "flatten": true}`, target)).SessionID
+	b.attach()
 	return b
+}
+
+func (b *tab) attach() {
+	b.t.Helper()
+	b.session = b.callIn("", "Target.attachToTarget", fmt.Sprintf(`{"targetId": %q, "flatten": true}`, b.target)).SessionID
 }
 
 func (d *desk) openForm(f *form) (target string) {
@@ -195,7 +201,9 @@ func TestDevTools(t *testing.T) {
 		}
 	})
 	t.Run("what the fence cannot read, it refuses", func(t *testing.T) { testRefusals(d.in(t), target) })
-	for name, test := range lateCommands(f, profile) {
+	tests := lateCommands(f, profile)
+	maps.Copy(tests, blockedPages(f))
+	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
 			d := d.in(t)
 			defer d.handBack()
@@ -221,7 +229,11 @@ func TestDevTools(t *testing.T) {
 			f.awaitBusy(t)
 			bot.evaluate(`land("script")`)
 			bot.flush()
-			other.send(method, `{}`)
+			if other.send(method, `{}`); method == "Page.crash" {
+				awaitMessage(t, other.conn, "Inspector.targetCrashed")
+				other.attach() // Chromium does not tell this session of the crash
+				other.evaluate(`land("script")`)
+			}
 			other.flush()
 			d.takeOver()
 			d.wantSettledWith(f, "")
@@ -281,17 +293,6 @@ func lateCommands(f *form, profile chromium.Profile) map[string]func(*desk, *tab
 			d.wantSettling()
 			f.free <- struct{}{}
 			d.wantSettledWith(f, strings.TrimSpace(strings.Repeat("key ", 7))) // the script has the eighth place
-		},
-		"a dialog that the person answers": func(d *desk, bot *tab) {
-			bot.callIn(bot.session, "Page.enable", `{}`)
-			bot.evaluate(`alert("Sure?")`)
-			awaitMessage(d.t, bot.conn, "Page.javascriptDialogOpening")
-			bot.evaluate(`land("script")`)
-			bot.flush()
-			d.takeOver()
-			d.wantSettling()
-			d.x.Run("xdotool", "mousemove", "9", "300", "key", "Return")
-			d.wantSettledWith(f, "script")
 		},
 		"a site that never answers": func(d *desk, bot *tab) {
 			bot.send("Page.navigate", fmt.Sprintf(`{"url": "%s/busy"}`, f.url))

@@ -59,6 +59,7 @@ type session struct {
 
 	held    []request        // commands that the browser has not been given yet
 	due     map[int64]effect // commands that it has been given, and that can still take effect
+	leaving int              // how many of the held commands would close a dialog
 	probing bool
 }
 
@@ -105,11 +106,7 @@ func (h *Hub) forget(s *session) {
 		h.forget(child)
 	}
 	delete(h.sessions, s.id)
-	for id := range s.calls {
-		failed := noSession
-		failed.ID = id
-		h.answer(failed)
-	}
+	h.failCalls(s)
 	for _, r := range s.held {
 		r.answered(noSession)
 	}
@@ -121,6 +118,14 @@ func (h *Hub) forget(s *session) {
 	}
 	s.client.hangUp()
 	delete(h.clients, s.client)
+}
+
+func (h *Hub) failCalls(s *session) {
+	for id := range s.calls {
+		failed := noSession
+		failed.ID = id
+		h.answer(failed)
+	}
 }
 
 // accept takes a command from a client's connection.
@@ -156,6 +161,7 @@ func (h *Hub) take(s *session, command *Command) {
 		h.reply(s, id, errBacklog)
 		return
 	}
+	h.botsTurn = true
 	switch command.Method {
 	case "Target.attachToTarget", "Target.setAutoAttach":
 		command.set("flatten", true) // the hub does the wrapping, so that it sees every command and answer

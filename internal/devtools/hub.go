@@ -26,6 +26,10 @@ type Hub struct {
 	clients  map[*client]bool // until their last session is detached
 	own      *session         // the connection itself, in which no client may speak
 	kept     []string         // browser contexts that have outlasted their clients, oldest first
+
+	tabs     map[string]*tab // by target
+	previews map[string]bool // the targets that are print previews
+	botsTurn bool            // a client has sent a command since the last call of Settle
 }
 
 // A call is a command that the browser has yet to answer.
@@ -39,6 +43,7 @@ func NewHub(browser Transport) *Hub {
 	h := &Hub{
 		browser: browser, out: newOutbox(browser), own: newSession(nil, nil),
 		calls: map[int64]*call{}, sessions: map[string]*session{}, clients: map[*client]bool{},
+		tabs: map[string]*tab{}, previews: map[string]bool{},
 	}
 	h.changed.L = &h.mu
 	return h
@@ -49,6 +54,7 @@ func NewHub(browser Transport) *Hub {
 func (h *Hub) Run(listen func() (net.Listener, error)) (err error) {
 	var listener net.Listener
 	h.locked(func() {
+		h.watchTabs()
 		h.send(h.own, NewCommand("Browser.getVersion", nil), func(Message) {
 			if listener, err = listen(); err == nil { // if not, a person can still use the browser
 				go h.acceptAll(listener)
@@ -157,6 +163,8 @@ func (h *Hub) answer(m Message) *session {
 func (h *Hub) notify(s *session, m Message) {
 	if s != nil {
 		h.deliver(s, m)
+	} else {
+		h.observe(m)
 	}
 	switch {
 	case m.Method == "Target.detachedFromTarget":

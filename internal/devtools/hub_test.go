@@ -27,7 +27,7 @@ func onBench(t *testing.T, test func(*bench)) {
 		ours, theirs := net.Pipe()
 		defer theirs.Close()
 		b := &bench{t: t, hub: NewHub(NewConn(ours)), browser: NewConn(theirs)}
-		go func() { _ = b.hub.Run(nil) }() // its first command is never answered
+		go func() { _ = b.hub.Run(nil) }() // Browser.getVersion is never answered
 		go b.play()
 		test(b)
 	})
@@ -46,9 +46,12 @@ func (b *bench) play() {
 		c, _ := ParseCommand(text)
 		switch c.Method {
 		case "Target.attachToBrowserTarget", "Target.attachToTarget":
-			target := c.Text("targetId")
-			b.say(`{"method":"Target.attachedToTarget","sessionId":%q,"params":{"sessionId":"s%d","targetInfo":{"targetId":%q,"type":%[3]q}}}`, c.Session, c.ID, target)
-			b.say(`{"id":%d,"result":{"sessionId":"s%[1]d"}}`, c.ID)
+			target, session := c.Text("targetId"), fmt.Sprint("s", c.ID)
+			if c.Session == "" && target != "" { // the hub's own
+				session = target
+			}
+			b.say(`{"method":"Target.attachedToTarget","sessionId":%q,"params":{"sessionId":%q,"targetInfo":{"targetId":%q,"type":%[3]q}}}`, c.Session, session, target)
+			b.say(`{"id":%d,"result":{"sessionId":%q}}`, c.ID, session)
 		case "Target.createBrowserContext":
 			b.say(`{"id":%d,"result":{"browserContextId":%q}}`, c.ID, c.Text("name"))
 		default:
@@ -158,7 +161,7 @@ func TestSettlingAwaitsInputAndAProbeButNoPromise(t *testing.T) {
 		bot{c.Conn, t, ""}.send(wrapMethod, `"sessionId":%q,"message":%q`, c.session, `{"id":2,"method":"Input.insertText"}`)
 		synctest.Wait()
 		settled := b.settle(takeover)
-		b.answer(probeMethod, 1)
+		b.answerAll(probeMethod)
 		time.Sleep(time.Hour)
 		settled(false)
 		b.answer("Input.insertText", 1)

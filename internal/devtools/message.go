@@ -39,9 +39,10 @@ func (m Message) encode(session string) []byte {
 
 // details are the fields that the hub reads in an event's parameters or an answer's result.
 type details struct {
-	SessionID, BrowserContextID string
-	WaitingForDebugger          bool
-	TargetInfo                  struct{ TargetID, Type string }
+	SessionID, BrowserContextID, TargetID, FrameID, Type string
+	Frame                                                struct{ ID string }
+	WaitingForDebugger                                   bool
+	TargetInfo                                           struct{ TargetID, Type, URL string }
 }
 
 func detailsOf(object json.RawMessage) (d details) {

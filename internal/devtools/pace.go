@@ -1,6 +1,7 @@
 package devtools
 
 import (
+	"maps"
 	"regexp"
 	"strings"
 )
@@ -17,8 +18,9 @@ const probeMethod = "Runtime.getIsolateId"
 type effect struct {
 	byAnswer  bool // it takes another way than a probe, so only its own answer tells
 	paced     bool // it counts towards the window
-	passive   bool // its answer may come before the page's handlers have run, so a probe must follow
+	passive   bool // its answer may come before the page has acted on it, so a probe must follow
 	navigates bool
+	probed    bool // the page has answered a probe that was sent after it
 	plays     bool // it is a gesture, of which the browser gets one at a time
 }
 
@@ -36,8 +38,8 @@ func (s *session) effectOf(c *Command) (effect, bool) {
 	switch c.Method {
 	case "Runtime.evaluate", "Runtime.callFunctionOn", "Runtime.runScript":
 		return effect{paced: true}, true
-	case "Page.navigate":
-		return effect{byAnswer: true, navigates: true}, true
+	case "Page.navigate", "Page.reload", "Page.navigateToHistoryEntry":
+		return effect{byAnswer: true, passive: true, navigates: true}, true
 	case "Target.createTarget", "Target.createBrowserContext", "Target.disposeBrowserContext", "Autofill.trigger":
 		return effect{byAnswer: true}, true
 	}
@@ -50,8 +52,8 @@ func (s *session) effectOf(c *Command) (effect, bool) {
 }
 
 func (s *session) noteAnswer(id int64) {
-	if s.due[id].passive {
-		s.due[id] = effect{paced: true}
+	if e := s.due[id]; e.passive {
+		s.due[id] = effect{paced: e.paced}
 	} else {
 		delete(s.due, id)
 	}
@@ -62,6 +64,9 @@ func (h *Hub) enqueue(s *session, r request) {
 		h.issue(s, r)
 	} else {
 		s.held = append(s.held, r)
+		if closesDialog(r.Command) {
+			s.leaving++
+		}
 	}
 	h.advance(s)
 }
@@ -73,14 +78,17 @@ func (h *Hub) issue(s *session, r request) {
 	}
 }
 
-// advance gives the browser the held commands that fit the window, and keeps a probe behind those that need one.
+// advance gives the browser the held commands that the page can take, and keeps a probe behind those that need one.
 // Probing at once, and not at a takeover, keeps a dialog that opens later from hiding that a command has long run.
 func (h *Hub) advance(s *session) {
-	for len(s.held) > 0 && s.hasRoom(s.held[0].Command) {
+	for len(s.held) > 0 && s.hasRoom(s.held[0].Command) && !h.behindDialog(s, s.held[0].Command) {
+		if closesDialog(s.held[0].Command) {
+			s.leaving--
+		}
 		h.issue(s, s.held[0])
 		s.held[0], s.held = request{}, s.held[1:]
 	}
-	if !s.probing {
+	if !s.probing && s.count(needsProbe) > 0 {
 		h.probe(s)
 	}
 }
@@ -102,23 +110,23 @@ func (s *session) count(is func(effect) bool) (n int) {
 
 func isPaced(e effect) bool      { return e.paced }
 func isInput(e effect) bool      { return e.paced && e.byAnswer }
+func needsProbe(e effect) bool   { return !e.byAnswer }
+func needsPage(e effect) bool    { return e.paced || !e.byAnswer }
 func isGesture(e effect) bool    { return e.plays }
 func isNavigation(e effect) bool { return e.navigates }
 
 func (h *Hub) probe(s *session) {
-	var ahead []int64
-	for id, e := range s.due {
-		if !e.byAnswer {
-			ahead = append(ahead, id)
-		}
-	}
-	if s.probing = len(ahead) > 0; !s.probing {
-		return
-	}
+	ahead := maps.Clone(s.due)
+	s.probing = true
 	h.send(s, NewCommand(probeMethod, nil), func(Message) {
 		s.probing = false
-		for _, id := range ahead {
-			delete(s.due, id)
+		for id, then := range ahead {
+			if now, due := s.due[id]; needsProbe(then) {
+				delete(s.due, id)
+			} else if due {
+				now.probed = true
+				s.due[id] = now
+			}
 		}
 	})
 }

@@ -8,6 +8,7 @@ const navigationPatience = 2 * time.Second
 func (h *Hub) settle(caller Caller) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	h.botsTurn = false
 	for c := range h.clients {
 		if caller.supersedes(c.caller) {
 			h.end(c)
@@ -26,9 +27,9 @@ func (h *Hub) settle(caller Caller) {
 		}).Stop()
 	}
 	for {
-		quiet := true
-		each(func(s *session) { quiet = quiet && s.quiet() })
-		if quiet {
+		settled := true
+		each(func(s *session) { settled = settled && (s.quiet() || h.awaitsPerson(s)) })
+		if settled {
 			return
 		}
 		h.changed.Wait()
@@ -45,10 +46,13 @@ func (s *session) walk(visit func(*session)) {
 
 // quiet reports whether nothing that was sent can take effect, provided that the session is detached. Detaching
 // drops what Chromium keeps for a crashed page's next life.
-func (s *session) quiet() bool { return len(s.due) == 0 || s.crashed }
+func (s *session) quiet() bool {
+	return len(s.due) == 0 || s.crashed && s.count(needsPage) == len(s.due)
+}
 
+// stopNavigation ends a wait for a site. Chromium keeps a page's commands back while the page is being replaced.
 func (h *Hub) stopNavigation(s *session) {
-	if s.count(isNavigation) > 0 {
+	if t := h.tabs[s.target]; s.count(isNavigation) > 0 || t != nil && t.botNavigates && !s.quiet() {
 		h.send(s, NewCommand("Page.stopLoading", nil), nil)
 	}
 }
@@ -67,7 +71,7 @@ func (h *Hub) end(c *client) {
 
 // release lets a target go on without the client that has ended.
 func (h *Hub) release(s *session) {
-	s.held = nil
+	s.held, s.leaving = nil, 0
 	if s.paused {
 		h.send(s, NewCommand("Runtime.runIfWaitingForDebugger", nil), nil)
 	}
@@ -84,6 +88,16 @@ func (h *Hub) release(s *session) {
 		h.send(s, NewCommand("Fetch.disable", nil), nil)
 		h.send(s, NewCommand("Debugger.disable", nil), nil)
 	}
+	if !s.quiet() {
+		h.inquire(s)
+	}
+}
+
+// inquire probes without waiting for an earlier probe, since a command that has yet to run may begin a navigation,
+// behind which a later one would wait.
+func (h *Hub) inquire(s *session) {
+	h.send(s, NewCommand("Inspector.enable", nil), nil) // tells of a crash from before the session
+	h.probe(s)
 }
 
 // tidy detaches the sessions of an ended client that have nothing more to tell.
@@ -113,10 +127,9 @@ func (h *Hub) chase(gone *session) {
 		}
 		const standIn = 0 // is no call's id
 		c := newClient(s.client.caller)
-		c.root.due[standIn] = effect{}
-		h.join(c, NewCommand("Target.attachToTarget", map[string]any{"targetId": s.target, "flatten": true}), func() {
-			h.send(c.root, NewCommand("Inspector.enable", nil), nil) // tells of a crash that has happened
-			h.probe(c.root)
+		c.root.target, c.root.due[standIn] = s.target, effect{}
+		h.join(c, attachment(s.target), func() {
+			h.inquire(c.root)
 		})
 	})
 }

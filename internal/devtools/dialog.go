@@ -1,0 +1,65 @@
+package devtools
+
+import (
+	"regexp"
+	"strings"
+)
+
+// besidePage commands are carried out by the browser, so a dialog does not block them.
+var besidePage = regexp.MustCompile(`^(Browser\.|Storage\.|Network\.|IO\.|Page\.bringToFront)`)
+
+// dialogOver returns the type of the dialog that blocks a session's page, or "".
+func (h *Hub) dialogOver(s *session) string {
+	own := h.tabOf(s)
+	if own == nil {
+		return ""
+	}
+	for _, t := range h.tabs {
+		if t.dialog != "" && (t == own || t.thread != "" && t.thread == own.thread) {
+			return t.dialog
+		}
+	}
+	return ""
+}
+
+// behindDialog reports whether a command would wait in the browser for a dialog. It waits in the hub instead, since
+// it would otherwise run when a person closes the dialog. A later command that closes the dialog takes it along.
+func (h *Hub) behindDialog(s *session, c *Command) bool {
+	if s.leaving > 0 || h.dialogOver(s) == "" {
+		return false
+	}
+	_, matters := s.effectOf(c)
+	return matters && !besidePage.MatchString(c.Method)
+}
+
+func closesDialog(c *Command) bool {
+	if c.Method == "Page.navigate" {
+		return !strings.HasPrefix(strings.ToLower(strings.TrimSpace(c.Text("url"))), "javascript:")
+	}
+	return c.Method == "Page.reload" || c.Method == "Page.navigateToHistoryEntry"
+}
+
+func (h *Hub) closeDialog(t *tab) {
+	if t.dialog == "" {
+		return
+	}
+	t.dialog = ""
+	for _, s := range h.sessions {
+		h.advance(s)
+	}
+}
+
+// awaitsPerson reports whether all that is due waits for a dialog, which the person may need keys to answer.
+func (h *Hub) awaitsPerson(s *session) bool {
+	dialog := h.dialogOver(s)
+	return len(s.due) == s.count(func(e effect) bool {
+		switch {
+		case e.navigates:
+			return dialog == "beforeunload" // it closes any other
+		case dialog != "":
+			return needsPage(e)
+		}
+		// A page that prints still runs scripts, but leaves input unanswered. Chromium does not say which page it is.
+		return len(h.previews) > 0 && isInput(e) && e.probed
+	})
+}
