@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"syscall"
@@ -29,7 +30,8 @@ func drain(r *run) {
 	r.check("… exit code", "0", s.relay.ExitCode() == 0, "%d", s.relay.ExitCode())
 	s.awaitShiftReleased()
 	rig.Eventually(r, "the holder's connection to end", func() bool { return holder.Err() != nil })
-	toldToRetry := websocket.IsCloseError(holder.Err(), websocket.CloseTryAgainLater)
+	closed, ok := errors.AsType[*websocket.CloseError](holder.Err())
+	toldToRetry := ok && closed.Code == websocket.CloseTryAgainLater
 	r.check("… the holder's key is released, and it is told", "1013", toldToRetry, "%v", holder.Err())
 
 	s.relay.Restart()
