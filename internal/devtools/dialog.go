@@ -36,7 +36,7 @@ func closesDialog(c *Command) bool {
 	if c.Method == "Page.navigate" {
 		return !strings.HasPrefix(strings.ToLower(strings.TrimSpace(c.Text("url"))), "javascript:")
 	}
-	return c.Method == "Page.reload" || c.Method == "Page.navigateToHistoryEntry"
+	return navigates(c)
 }
 
 func (h *Hub) closeDialog(t *tab) {

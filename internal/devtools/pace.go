@@ -38,10 +38,11 @@ func (s *session) effectOf(c *Command) (effect, bool) {
 	switch c.Method {
 	case "Runtime.evaluate", "Runtime.callFunctionOn", "Runtime.runScript":
 		return effect{paced: true}, true
-	case "Page.navigate", "Page.reload", "Page.navigateToHistoryEntry":
-		return effect{byAnswer: true, passive: true, navigates: true}, true
 	case "Target.createTarget", "Target.createBrowserContext", "Target.disposeBrowserContext", "Autofill.trigger":
 		return effect{byAnswer: true}, true
+	}
+	if navigates(c) {
+		return effect{byAnswer: true, passive: true, navigates: true}, true
 	}
 	if strings.HasPrefix(c.Method, "Input.") {
 		passive := scrolling.MatchString(c.Method) || c.Text("type") == "mouseWheel"
@@ -49,6 +50,10 @@ func (s *session) effectOf(c *Command) (effect, bool) {
 	}
 	// A worker that is not running answers nothing, not even a probe.
 	return effect{}, !harmless.MatchString(c.Method) && !strings.HasSuffix(s.kind, "worker")
+}
+
+func navigates(c *Command) bool {
+	return c.Method == "Page.navigate" || c.Method == "Page.reload" || c.Method == "Page.navigateToHistoryEntry"
 }
 
 func (s *session) noteAnswer(id int64) {
