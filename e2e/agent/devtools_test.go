@@ -171,9 +171,14 @@ func (d *desk) wantSettling() {
 	}
 }
 
-func (d *desk) wantSettledWith(f *form, want string) {
+func (d *desk) awaitSettled() {
 	d.t.Helper()
 	rig.Eventually(d.t, "the takeover to settle", func() bool { return !d.settling() })
+}
+
+func (d *desk) wantSettledWith(f *form, want string) {
+	d.t.Helper()
+	d.awaitSettled()
 	if got := f.take(); got != want {
 		d.t.Errorf("as the takeover settled, %.100q had landed; want %q", got, want)
 	}

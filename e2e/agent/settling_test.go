@@ -29,7 +29,7 @@ func blockedPages(f *form) map[string]func(*desk, *tab) {
 			d.takeOver()
 			d.wantSettling()
 			f.free <- struct{}{}
-			rig.Eventually(d.t, "the takeover to settle", func() bool { return !d.settling() })
+			d.awaitSettled()
 			f.await(d.t, want)
 		}
 	}

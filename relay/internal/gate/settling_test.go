@@ -15,15 +15,23 @@ import (
 	"github.com/screenrelay/screenrelay/relay/internal/gate"
 )
 
+// takeOverUnsettled takes over from a bot that has something in flight until land is called.
+func (p *person) takeOverUnsettled() (lease relay.Lease, land func()) {
+	d := p.desk
+	d.t.Helper()
+	landed := make(chan struct{})
+	d.screen.AfterEpoch(0, func() { <-landed })
+	lease, err := d.screen.TakeOver(d.t.Context(), relay.Takeover{ViewerID: p.id})
+	rig.Check(d.t, err)
+	return lease, func() { close(landed) }
+}
+
 func TestKeysWaitUntilNothingOfTheBotsCanLand(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
 	sink := d.StartKeySink()
-	landed := make(chan struct{})
-	d.screen.AfterEpoch(0, func() { <-landed })
 	ada := d.join("ada")
-	lease, err := d.screen.TakeOver(t.Context(), relay.Takeover{ViewerID: "ada"})
-	rig.Check(t, err)
+	lease, land := ada.takeOverUnsettled()
 	if !lease.Settling {
 		t.Errorf("the answer is %+v", lease)
 	}
@@ -31,7 +39,7 @@ func TestKeysWaitUntilNothingOfTheBotsCanLand(t *testing.T) {
 	rig.Eventually(t, "the pointer to pass", func() bool { at, _ := d.Pointer(); return at == image.Pt(40, 50) })
 	d.Tap('1') // the bot's last word
 	sink.Expect("1")
-	close(landed)
+	land()
 	sink.Expect("1pin")
 	rig.Eventually(t, "the lease to settle", func() bool { return !d.screen.State().Lease.Settling })
 }
@@ -76,16 +84,13 @@ func TestAClickDoesNotWaitLongBehindHeldKeys(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
 	sink := d.StartKeySink()
-	landed := make(chan struct{})
-	d.screen.AfterEpoch(0, func() { <-landed })
 	ada := d.join("ada")
-	_, err := d.screen.TakeOver(t.Context(), relay.Takeover{ViewerID: "ada"})
-	rig.Check(t, err)
+	_, land := ada.takeOverUnsettled()
 	ada.do(down('x'), up('x'), relay.Pointer{At: image.Pt(40, 50), Buttons: 1})
 	d.waitHeld(xproto.KeyButMaskButton1)
 	wantError(t, ada.notice().Err, gate.ErrUnsettled)
 	ada.do(relay.Pointer{At: image.Pt(40, 50)}, relay.Text("pin"))
-	close(landed)
+	land()
 	sink.Expect("pin")
 }
 
