@@ -3,14 +3,10 @@ package transports
 import (
 	"bytes"
 	"context"
-	"errors"
-	"fmt"
 	"net/http"
 	"strings"
 	"sync"
 	"time"
-
-	"github.com/gorilla/websocket"
 
 	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/internal/rtc"
@@ -59,18 +55,10 @@ func (t *WebRTC) ServeBuiltin(ctx context.Context, w http.ResponseWriter, r *htt
 }
 
 func readBuiltin(conn *socket.WebSocket, session *builtin.Session, router *route.Router) error {
-	conn.SetReadLimit(session.MaxMessage())
 	var message bytes.Buffer
 	for {
-		_ = conn.SetReadDeadline(time.Now().Add(builtinSilence)) // if it fails, so does the read
-		_, reader, err := conn.NextReader()
-		if err == nil {
-			_, err = message.ReadFrom(reader)
-		}
-		if errors.Is(err, websocket.ErrReadLimit) {
-			return fmt.Errorf("the viewer sent a message over the limit of %d bytes", session.MaxMessage())
-		}
-		if err != nil {
+		_ = conn.Conn.SetReadDeadline(time.Now().Add(builtinSilence)) // if it fails, so does the read
+		if err := conn.ReadMessage(&message, session.MaxMessage()); err != nil {
 			return err
 		}
 		if err := router.Receive(message.Bytes()); err != nil {

@@ -44,7 +44,7 @@ func dialWebSocket(ctx context.Context, target url.URL) (io.ReadWriteCloser, err
 	conn.SetPingHandler(func(data string) error {
 		return conn.WriteControl(websocket.PongMessage, []byte(data), time.Now().Add(time.Minute))
 	})
-	return &webSocketUpstream{Stream: socket.Stream{Conn: conn}}, nil
+	return &webSocketUpstream{Stream: socket.NewStream(conn)}, nil
 }
 
 // upgradeRefusal quotes another relay's explanation. Other servers' pages and
@@ -60,17 +60,14 @@ func upgradeRefusal(response *http.Response) error {
 
 // webSocketUpstream joins a server's messages into the byte stream of RFB.
 type webSocketUpstream struct {
-	socket.Stream
+	*socket.Stream
 	writing sync.Mutex
 }
 
 func (u *webSocketUpstream) Write(p []byte) (int, error) {
 	u.writing.Lock()
 	defer u.writing.Unlock()
-	if err := u.Conn.WriteMessage(websocket.BinaryMessage, p); err != nil {
-		return 0, err
-	}
-	return len(p), nil
+	return u.Stream.Write(p)
 }
 
 func (u *webSocketUpstream) Close() error { return u.Conn.Close() }

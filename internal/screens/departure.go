@@ -60,7 +60,7 @@ func reasonFor(err error) string {
 		return reasonToken
 	case onNetwork && network.Timeout():
 		return reasonTimeout
-	case onNetwork, oddClose, isAny(io.EOF, io.ErrUnexpectedEOF, websocket.ErrCloseSent):
+	case onNetwork, oddClose, isAny(io.EOF, io.ErrUnexpectedEOF):
 		return reasonLost
 	}
 	return reasonProtocol

@@ -26,11 +26,10 @@ var upgrader = websocket.Upgrader{
 	CheckOrigin:      func(*http.Request) bool { return true }, // the caller's policy, not ours
 }
 
-// A WebSocket is a viewer's connection. Read joins its messages into one stream, and each Write is one message.
+// A WebSocket is a viewer's connection.
 type WebSocket struct {
-	*websocket.Conn
+	*Stream
 
-	stream Stream
 	closed atomic.Bool
 	ping   *time.Timer
 }
@@ -42,7 +41,7 @@ func Upgrade(w http.ResponseWriter, r *http.Request) (*WebSocket, error) {
 		return nil, fmt.Errorf("WebSocket handshake: %w", err)
 	}
 	Tune(conn.NetConn())
-	ws := &WebSocket{Conn: conn, stream: Stream{Conn: conn}}
+	ws := &WebSocket{Stream: NewStream(conn)}
 	ws.ping = time.AfterFunc(time.Hour, ws.keepAlive)
 	ws.ping.Reset(pingEvery) // only now, so that keepAlive is ordered after the assignment
 	return ws, nil
@@ -50,19 +49,10 @@ func Upgrade(w http.ResponseWriter, r *http.Request) (*WebSocket, error) {
 
 func (ws *WebSocket) keepAlive() {
 	// No deadline: a write that times out ends the connection, and a slow viewer must stay.
-	_ = ws.WriteControl(websocket.PingMessage, nil, time.Time{})
+	_ = ws.Conn.WriteControl(websocket.PingMessage, nil, time.Time{})
 	if !ws.closed.Load() {
 		ws.ping.Reset(pingEvery)
 	}
-}
-
-func (ws *WebSocket) Read(p []byte) (int, error) { return ws.stream.Read(p) }
-
-func (ws *WebSocket) Write(p []byte) (int, error) {
-	if err := ws.WriteMessage(websocket.BinaryMessage, p); err != nil {
-		return 0, err
-	}
-	return len(p), nil
 }
 
 // End tells the peer why, if the link allows, and closes. The code invites it to come back.
@@ -71,12 +61,13 @@ func (ws *WebSocket) End(cause error) {
 		return
 	}
 	ws.ping.Stop()
+	ws.end(cause)
 	reason := []rune(fmt.Sprint(cause))
 	for len(string(reason)) > maxReason {
 		reason = reason[:min(len(reason), maxReason)-1]
 	}
-	_ = ws.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.CloseTryAgainLater, string(reason)), time.Now().Add(closeTimeout))
-	_ = ws.Close()
+	_ = ws.Conn.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.CloseTryAgainLater, string(reason)), time.Now().Add(closeTimeout))
+	_ = ws.Conn.Close()
 }
 
 // UnlessHungUp returns err, or nil if it says only that the viewer closed its WebSocket in order.
