@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"regexp"
@@ -29,7 +28,7 @@ type site struct {
 
 func newSite(t *testing.T) *site {
 	s := &site{orders: make(chan string)}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	s.url = rig.StartSite(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if s.fetched.Store(r.URL.Path, true); r.URL.Path != "/orders" {
 			fmt.Fprint(w, `<!doctype html><title>page</title><textarea autofocus></textarea><script>fetch("/ran" + location.pathname);
 				(async () => { while (location.pathname === "/start") eval(await (await fetch("/orders")).text()) })()</script>`)
@@ -41,8 +40,6 @@ func newSite(t *testing.T) *site {
 		case <-r.Context().Done():
 		}
 	}))
-	t.Cleanup(func() { server.CloseClientConnections(); server.Close() })
-	s.url = server.URL
 	return s
 }
 

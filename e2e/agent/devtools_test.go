@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -38,7 +37,7 @@ const formPage = `<!doctype html><title>form</title><textarea autofocus style="p
 
 func newForm(t *testing.T) *form {
 	f := &form{busy: make(chan struct{}, 1), free: make(chan struct{})}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	f.url = rig.StartSite(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case "/land":
 			f.mu.Lock()
@@ -54,8 +53,6 @@ func newForm(t *testing.T) *form {
 			fmt.Fprint(w, formPage)
 		}
 	}))
-	t.Cleanup(func() { server.CloseClientConnections(); server.Close() })
-	f.url = server.URL
 	return f
 }
 

@@ -3,7 +3,6 @@ package agent_test
 import (
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"sync/atomic"
 	"time"
 
@@ -13,7 +12,7 @@ import (
 func testFirstDocuments(d *desk) {
 	t := d.t
 	var asked, answered atomic.Bool
-	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	site := rig.StartSite(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case "/slow":
 			asked.Store(true)
@@ -25,11 +24,10 @@ func testFirstDocuments(d *desk) {
 			<-r.Context().Done()
 		}
 	}))
-	t.Cleanup(func() { site.CloseClientConnections(); site.Close() })
 	opener := d.dialBrowser()
 	open := func(path string) {
 		asked.Store(false)
-		command(t, opener, `"method": "Target.createTarget", "params": {"url": %q}`, site.URL+path)
+		command(t, opener, `"method": "Target.createTarget", "params": {"url": %q}`, site+path)
 		rig.Eventually(t, path+" to be asked for", asked.Load)
 	}
 
@@ -41,5 +39,5 @@ func testFirstDocuments(d *desk) {
 	open("/silent")
 	late := d.dialBrowser()
 	command(t, late, `"method": "Target.getTargets"`)
-	awaitMessage(t, late, site.URL+"/slow")
+	awaitMessage(t, late, site+"/slow")
 }

@@ -8,7 +8,6 @@ import (
 	"image/png"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -59,9 +58,7 @@ func newStage(t *testing.T, browserFlags ...string) *stage {
 		case <-r.Context().Done():
 		}
 	})
-	site := httptest.NewServer(mux)
-	t.Cleanup(site.Close)
-	s.site, s.tab = site.URL, browser.Headed(t, s.x.Display, browserFlags...)
+	s.site, s.tab = rig.StartSite(t, mux), browser.Headed(t, s.x.Display, browserFlags...)
 	s.relay = rig.StartRelay(t, "--screen", "desk="+s.x.Source())
 	s.agent = s.relay.Token("agent")
 	return s

@@ -4,7 +4,6 @@ import (
 	_ "embed"
 	"image"
 	"net/http"
-	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -31,9 +30,7 @@ func ServeNoVNC(tb rig.TB) NoVNCSite {
 	mux := http.NewServeMux()
 	mux.Handle("/", http.FileServer(http.Dir(library)))
 	mux.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(noVNCPage) })
-	server := httptest.NewServer(mux)
-	tb.Cleanup(server.Close)
-	return NoVNCSite{Origin: server.URL}
+	return NoVNCSite{Origin: rig.StartSite(tb, mux)}
 }
 
 // NoVNC is a tab that runs noVNC. Scripts find its RFB object as `rfb`.
