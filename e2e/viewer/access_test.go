@@ -19,7 +19,7 @@ func TestAnEdgeShowsHolderAndFreshnessAndOffersNoControl(t *testing.T) {
 	p := edge.open("Eve")
 	rig.WaitSamePicture(t, x.Screenshot, p.picture)
 	p.waitText("#title", title)
-	if p.is(visible("#takeover")) {
+	if p.Is(visible("#takeover")) {
 		t.Error("an edge offers to take over")
 	}
 	p.click("#activity-button")

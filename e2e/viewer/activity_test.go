@@ -22,7 +22,7 @@ func TestActivityPanelAndWallMarks(t *testing.T) {
 		heat := p.Canvas("#heat")
 		return heat != nil && heat.RGBAAt(25, 25).A > 0 && heat.RGBAAt(5, 5).A == 0
 	})
-	if !p.is("Math.abs(heat.getBoundingClientRect().right - canvas.getBoundingClientRect().right) < 2 && canvas.getBoundingClientRect().right <= activity.offsetLeft") {
+	if !p.Is("Math.abs(heat.getBoundingClientRect().right - canvas.getBoundingClientRect().right) < 2 && canvas.getBoundingClientRect().right <= activity.offsetLeft") {
 		t.Error("the heatmap is off the picture, or the panel covers it")
 	}
 
@@ -36,7 +36,7 @@ func TestActivityPanelAndWallMarks(t *testing.T) {
 		rig.Check(t, err)
 		response.Body.Close()
 		time.Sleep(450 * time.Millisecond)
-		return p.is(`verdict.dataset.kind === "stuck"`)
+		return p.Is(`verdict.dataset.kind === "stuck"`)
 	})
 	wall := openPage(t, plain(d.relay.URL)+"/#token="+d.relay.Token("watch"))
 	wall.WaitFor(visible(`[data-mark="stuck"]`) + "&&" + visible(`[data-mark="blank"]`))

@@ -35,7 +35,7 @@ func TestRequestForHelp(t *testing.T) {
 	d.asBot("/help", fmt.Sprintf(`{"reason": %q}`, reason))
 	ada.waitText("#reason", reason)
 	wall.waitText(".asking .reason", reason)
-	if !ada.is(`document.title.startsWith("Needs help")`) {
+	if !ada.Is(`document.title.startsWith("Needs help")`) {
 		t.Error("the tab's title does not tell")
 	}
 	look("help", wall, ada)
@@ -74,7 +74,7 @@ func TestOpenWhenTheBotUsesIt(t *testing.T) {
 		t.Helper()
 		wall.run("window.polls = 0")
 		wall.WaitFor(fmt.Sprintf("polls > 1 && lastRun === %q", run))
-		if wall.is(visible("#spotlight")) != open {
+		if wall.Is(visible("#spotlight")) != open {
 			t.Fatalf("%s: open is %v", when, !open)
 		}
 	}
@@ -92,7 +92,7 @@ func TestOpenWhenTheBotUsesIt(t *testing.T) {
 	act("second")
 	want(true, "second", "as a run begins")
 	wall.WaitFor(`document.querySelector("#spotlight iframe").contentDocument.querySelector("#app")?.dataset.freshness === "live"`)
-	if !wall.is(`document.activeElement.matches(".card")`) {
+	if !wall.Is(`document.activeElement.matches(".card")`) {
 		t.Error("the screen took the keyboard")
 	}
 	look("spotlight", wall, nil)
@@ -118,7 +118,7 @@ func TestOpenWhenTheBotUsesIt(t *testing.T) {
 		wall.waitText(place+" .chip", "Ada is in control")
 		wall.waitText(place+" .cover", "Preview hidden")
 	}
-	if wall.is(`document.querySelector("iframe") || /bot/i.test(spotlight.innerText)`) {
+	if wall.Is(`document.querySelector("iframe") || /bot/i.test(spotlight.innerText)`) {
 		t.Error("the panel shows the takeover, or speaks of the bot")
 	}
 	look("spotlight-withheld", wall, nil)

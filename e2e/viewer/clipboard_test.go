@@ -105,7 +105,7 @@ func (c copier) pasteAndChoose(button string) {
 	c.waitText("#toasts", "which clipboard")
 	c.run(`toasts.getAnimations({subtree: true}).forEach((rise) => rise.finish())`)
 	look("which-clipboard", nil, c.page)
-	if !c.is(`new Set([...toasts.querySelectorAll("button")].map((button) => button.offsetTop)).size === 1`) {
+	if !c.Is(`new Set([...toasts.querySelectorAll("button")].map((button) => button.offsetTop)).size === 1`) {
 		c.t.Error("the answers are on different rows")
 	}
 	c.click(".toast button:" + button + "-of-type")

@@ -7,7 +7,6 @@ import (
 	"testing"
 	"time"
 
-	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/jezek/xgb/xproto"
@@ -123,7 +122,15 @@ func TestTypingAndPastingIntoChromium(t *testing.T) {
 	remote := browser.Headed(t, d.x.Display)
 	remote.Navigate(`data:text/html,<textarea id=box style="position:fixed;inset:0"></textarea>`)
 	p := d.open("Ada").takeOver()
-	want := func(text string) { remote.WaitFor(fmt.Sprintf("box.value === %q", text)) }
+	want := func(text string) {
+		t.Helper()
+		rig.Retry(t, fmt.Sprintf("%q in the box", text), func() error {
+			if got := browser.Eval[string](remote, "box.value"); got != text {
+				return fmt.Errorf("it holds %q, and the viewer says %q", got, browser.Eval[string](p.Tab, "toasts.textContent"))
+			}
+			return nil
+		})
+	}
 	p.click("#canvas")
 	remote.WaitFor("document.activeElement === box")
 
@@ -136,19 +143,12 @@ func TestTypingAndPastingIntoChromium(t *testing.T) {
 	t.Log("copied there, over plain HTTP")
 	p.press("a", "KeyA", ctrl)
 	p.press("x", "KeyX", ctrl)
-	local := openPage(t, d.relay.URL+"/healthz")
-	grant := cdpbrowser.SetPermissionParams{Permission: &cdpbrowser.PermissionDescriptor{Name: "clipboard-read"}, Setting: "granted"}
-	_, err := chromedp.CallBrowser(local.Context, cdpbrowser.SetPermission, grant)
-	rig.Check(t, err)
-	rig.Eventually(t, "the copy to reach this clipboard", func() bool {
-		return browser.Eval[string](local.Tab, "navigator.clipboard.readText()") == "Grüße"
-	})
+	here := d.laptop()
+	here.want("Grüße")
 
 	t.Log("pasted from here")
 	const text = "пароль 密码 🔑\nsecond line"
-	local.click("body")
-	local.run(fmt.Sprintf("navigator.clipboard.writeText(%q)", text))
-	local.WaitFor(`navigator.clipboard.readText()`)
+	here.copy(text)
 	p.press("v", "KeyV", ctrl, "paste")
 	want(text)
 

@@ -47,7 +47,7 @@ func TestTwoViewersContend(t *testing.T) {
 	bob.waitText("#chip", "Bot is in control")
 	bob.waitText("#toasts", "Ada handed back by force")
 	d.wantLease("agent", 3)
-	if bob.is(visible("#reason")) {
+	if bob.Is(visible("#reason")) {
 		t.Error("the reason outlives the takeover")
 	}
 
@@ -136,7 +136,7 @@ func TestPrivateTakeover(t *testing.T) {
 	watcher := openPage(t, d.link(plain(d.relay.URL), "watch", "Wes")).waitFreshness("live")
 	wall := openPage(t, plain(d.relay.URL)+"/#token="+d.relay.Token("watch"))
 	wall.WaitFor(visible(`[data-freshness="live"] canvas`))
-	if watcher.is(visible("#takeover")) {
+	if watcher.Is(visible("#takeover")) {
 		t.Error("a watch link offers to take over")
 	}
 
@@ -147,7 +147,7 @@ func TestPrivateTakeover(t *testing.T) {
 	secret := image.Rect(100, 100, 300, 300)
 	d.x.Fill(secret, 0xff00ff)
 	rig.WaitSamePicture(t, d.x.Screenshot, ada.picture)
-	if pixel := watcher.picture().RGBAAt(200, 200); pixel.R == 0xff || wall.is(visible("canvas")) {
+	if pixel := watcher.picture().RGBAAt(200, 200); pixel.R == 0xff || wall.Is(visible("canvas")) {
 		t.Errorf("the private screen is shown to others: the watcher has %v", pixel)
 	}
 
@@ -155,7 +155,7 @@ func TestPrivateTakeover(t *testing.T) {
 	bob := d.open("Bob", phone)
 	bob.click("#options-button")
 	bob.waitText("#options", "yours will be too")
-	if !bob.is(visible("#options-inherited") + `&& document.querySelector("#options-private").matches(":checked:disabled")`) {
+	if !bob.Is(visible("#options-inherited") + `&& document.querySelector("#options-private").matches(":checked:disabled")`) {
 		t.Error("the dialog offers a public takeover")
 	}
 	look("inherited", ada, bob)
@@ -212,7 +212,7 @@ func TestSettlingIsShownUnlessBrief(t *testing.T) {
 	d.x.Pause()
 	ada.takeOver().waitText("#toasts", "What you type is held")
 	look("settling", nil, ada)
-	if !ada.is("waits[0] >= 300") {
+	if !ada.Is("waits[0] >= 300") {
 		t.Error("the notice would flash at a takeover that settles at once")
 	}
 	d.x.Resume()

@@ -82,11 +82,6 @@ func running(script string) func(*page) {
 
 func (p *page) run(script string) { p.t.Helper(); browser.Eval[bool](p.Tab, script+"; true") }
 
-func (p *page) is(expression string) bool {
-	p.t.Helper()
-	return browser.Eval[bool](p.Tab, "!!("+expression+")")
-}
-
 func visible(selector string) string {
 	return fmt.Sprintf(`document.querySelector(%q)?.checkVisibility()`, selector)
 }

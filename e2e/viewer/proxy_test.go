@@ -51,7 +51,7 @@ func TestTwoRelaysBehindNginx(t *testing.T) {
 	p.click(".card")
 	p.waitFreshness("live").takeOver().write("hello")
 	term.want("hello")
-	if p.is(`isSecureContext || location.href.includes("token")`) {
+	if p.Is(`isSecureContext || location.href.includes("token")`) {
 		t.Error("the page is a secure context, or has the token in its address")
 	}
 	other.waitText("#chip", "Bot is in control")

@@ -121,6 +121,17 @@ func (t *Tab) Navigate(url string) {
 	t.Do(chromedp.Navigate(url))
 }
 
+// Is reports whether a JavaScript expression is truthy.
+func (t *Tab) Is(expression string) bool {
+	t.tb.Helper()
+	return Run(t, isTruthy(expression))
+}
+
+// isTruthy judges a promise by its value, since the promise itself is always truthy.
+func isTruthy(expression string) chromedp.Action[bool] {
+	return chromedp.Evaluate[bool]("Promise.resolve(("+expression+")).then(Boolean)", chromedp.EvalAwaitPromise)
+}
+
 // WaitFor polls until a JavaScript expression is truthy.
 func (t *Tab) WaitFor(expression string) {
 	t.tb.Helper()
@@ -128,7 +139,7 @@ func (t *Tab) WaitFor(expression string) {
 	defer cancel()
 	rig.Retry(t.tb, expression, func() error {
 		// Evaluating fails while the page navigates, which is no reason to stop waiting.
-		truthy, err := chromedp.Run(ctx, chromedp.Evaluate[bool]("!!("+expression+")"))
+		truthy, err := chromedp.Run(ctx, isTruthy(expression))
 		if err == nil && !truthy {
 			return errors.New("it is false")
 		}

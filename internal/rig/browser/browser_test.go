@@ -22,3 +22,12 @@ func TestNoVNCReadsBackXvncExactly(t *testing.T) {
 	x.Fill(image.Rect(10, 20, 300, 400), 0x123456)
 	rig.WaitSamePicture(t, x.Screenshot, viewer.Picture)
 }
+
+func TestAPromiseIsAsTruthyAsItsValue(t *testing.T) {
+	tab := browser.Headless(t).NewWindow(t)
+	for expression, want := range map[string]bool{`"text"`: true, `""`: false, `Promise.resolve("text")`: true, `Promise.resolve("")`: false} {
+		if got := tab.Is(expression); got != want {
+			t.Errorf("%s is %v", expression, got)
+		}
+	}
+}
