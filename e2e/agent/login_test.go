@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"image"
 	"net/http"
-	"net/http/httptest"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -28,7 +27,7 @@ const (
 
 // newPortal serves a site that shows its invoice only after a login.
 func newPortal(t *testing.T) (url string) {
-	portal := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return rig.StartSite(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, signedOut := r.Cookie("session")
 		switch typed := r.PostFormValue("password"); {
 		case typed == password:
@@ -42,8 +41,6 @@ func newPortal(t *testing.T) (url string) {
 			fmt.Fprint(w, `<!doctype html><title>Signed in</title><body style="background: #dfd"><h1>Welcome</h1><a href="/invoice">Invoice 1729</a>`)
 		}
 	}))
-	t.Cleanup(portal.Close)
-	return portal.URL
 }
 
 func (d *desk) startDesktop() {

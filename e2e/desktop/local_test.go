@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"image"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -103,7 +102,7 @@ func TestCrashes(t *testing.T) {
 func TestTheDockAndTheAgentShareABrowserThatRemembers(t *testing.T) {
 	u := newUser(t, "geometry: 900x640\n")
 	var signedIn, recognised atomic.Bool
-	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	site := rig.StartSite(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch _, err := r.Cookie("login"); r.URL.Path {
 		case "/login":
 			http.SetCookie(w, &http.Cookie{Name: "login", Value: "yes"}) // for the session only
@@ -114,13 +113,12 @@ func TestTheDockAndTheAgentShareABrowserThatRemembers(t *testing.T) {
 			recognised.Store(err == nil)
 		}
 	}))
-	defer site.Close()
 	u.serve("up")
 	rig.Eventually(t, "a link", func() bool { return strings.Contains(u.relay.Output(), u.url+"/screens/default/#token=") })
 
 	u.expect(200, "", "agent", "POST default/actions", `{"actions": [{"action": "left_click", "coordinate": [77, 618]}]}`)
 	u.focus("default", "--class chromium")
-	u.devTools("default", "Target.createTarget", `{"url": "`+site.URL+`/login"}`)
+	u.devTools("default", "Target.createTarget", `{"url": "`+site+`/login"}`)
 	rig.Eventually(t, "the login", signedIn.Load)
 	if windows := u.sh("default", "xprop -root _NET_CLIENT_LIST"); strings.Count(windows, "0x") != 3 {
 		t.Errorf("want the backdrop, the dock and one browser, got %v", windows)
@@ -130,7 +128,7 @@ func TestTheDockAndTheAgentShareABrowserThatRemembers(t *testing.T) {
 	}
 
 	t.Log("a link opens in that browser, and leaves the agent's way to it alone")
-	u.sh("default", `sh "$SCREENRELAY_DESKTOP/browser" '`+site.URL+`/link'`)
+	u.sh("default", `sh "$SCREENRELAY_DESKTOP/browser" '`+site+`/link'`)
 	rig.Eventually(t, "the link's tab", func() bool { return strings.Contains(u.devTools("default", "Target.getTargets", "{}"), "/link") })
 
 	t.Log("the desktop of an earlier version, whose browser has a port, is told apart")
@@ -146,7 +144,7 @@ func TestTheDockAndTheAgentShareABrowserThatRemembers(t *testing.T) {
 	u.expect(200, off, "control", "POST default/stop", "")
 	u.wantNoProcess()
 	u.expect(200, live, "control", "POST default/start", "")
-	u.devTools("default", "Target.createTarget", `{"url": "`+site.URL+`/again"}`)
+	u.devTools("default", "Target.createTarget", `{"url": "`+site+`/again"}`)
 	rig.Eventually(t, "the login to be remembered", recognised.Load)
 }
 

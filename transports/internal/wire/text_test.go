@@ -7,12 +7,12 @@ import (
 	"image"
 	"math/rand/v2"
 	"net/http"
-	"net/http/httptest"
 	"slices"
 	"testing"
 
 	"github.com/screenrelay/screenrelay/internal/glyph"
 	"github.com/screenrelay/screenrelay/internal/picture"
+	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/internal/rig/browser"
 	"github.com/screenrelay/screenrelay/internal/rig/scripted"
 	"github.com/screenrelay/screenrelay/internal/web"
@@ -103,10 +103,8 @@ func TestChromiumPaintsTextExactlyInAnyOrderAndAcrossGenerations(t *testing.T) {
 	mux := http.NewServeMux()
 	mux.Handle("/static/", web.Handler())
 	mux.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<!doctype html><canvas></canvas>") })
-	server := httptest.NewServer(mux)
-	defer server.Close()
 	tab := browser.Headless(t)
-	tab.Navigate(server.URL)
+	tab.Navigate(rig.StartSite(t, mux))
 
 	var dictionaries [2]glyph.Dictionary
 	for round, shot := range shots {
