@@ -119,7 +119,7 @@ func TestMac(t *testing.T) {
 
 func TestTypingAndPastingIntoChromium(t *testing.T) {
 	d := newDesk(t)
-	remote := browser.Headed(t, d.x.Display)
+	remote := browser.HeadedIn(t, rig.NewNetwork(t), d.x.Display)
 	remote.Navigate(`data:text/html,<textarea id=box style="position:fixed;inset:0"></textarea>`)
 	p := d.open("Ada").takeOver()
 	want := func(text string) {

@@ -11,7 +11,7 @@ import (
 // Every comparison with the relay rests on this: a true picture reads back as true.
 func TestNoVNCReadsBackXvncExactly(t *testing.T) {
 	x := rig.StartXvnc(t, rig.XvncOptions{})
-	page := browser.Headed(t, x.Display)
+	page := browser.HeadedIn(t, rig.NewNetwork(t), x.Display)
 	page.Navigate("data:text/html,<body style='background:rgb(1,2,3)'>")
 	rig.Eventually(t, "the page to be drawn", func() bool { return x.Screenshot().RGBAAt(799, 599).B == 3 })
 	x.HideCursor()

@@ -37,7 +37,7 @@ func TestKeysDoNotOvertakeAClick(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
 	manager := d.startWindowManager()
-	tab := browser.Headed(t, d.Display)
+	tab := browser.HeadedIn(t, rig.NewNetwork(t), d.Display)
 	tab.Navigate(`data:text/html,<textarea id=user style="position:fixed;inset:0;width:50vw"></textarea>` +
 		`<textarea id=password style="position:fixed;inset:0 0 0 50vw;width:50vw"></textarea>`)
 	expect := func(want string) {

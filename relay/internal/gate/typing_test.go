@@ -58,7 +58,7 @@ func TestHundredsOfCharactersReachXterm(t *testing.T) {
 // chromiumField opens a page that is one text field, and has the person click on it.
 func chromiumField(p *person) (tab *browser.Tab, expect func(want string)) {
 	t := p.desk.t
-	tab = browser.Headed(t, p.desk.Display)
+	tab = browser.HeadedIn(t, rig.NewNetwork(t), p.desk.Display)
 	tab.Navigate(`data:text/html,<textarea id=field style="width:100vw;height:100vh"></textarea>`)
 	rig.Eventually(t, "the field to take the focus", func() bool {
 		p.do(relay.Pointer{At: image.Pt(400, 400), Buttons: 1}, relay.Pointer{At: image.Pt(400, 400)})
