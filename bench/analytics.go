@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/screenrelay/screenrelay/internal/workload"
+	"github.com/screenrelay/screenrelay/internal/rig/workload"
 )
 
 // analyticsCost compares the time that the relay spends analysing with all of its CPU time. The first is

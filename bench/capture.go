@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/screenrelay/screenrelay/internal/rig"
-	"github.com/screenrelay/screenrelay/internal/workload"
+	"github.com/screenrelay/screenrelay/internal/rig/workload"
 )
 
 // captures times the agent's PNG against ImageMagick's, in turns, after each step of the browsing.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/screenrelay/screenrelay/internal/workload"
+	"github.com/screenrelay/screenrelay/internal/rig/workload"
 )
 
 func hundredViewers(b *bench) []row {

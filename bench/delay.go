@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/screenrelay/screenrelay/internal/rig"
-	"github.com/screenrelay/screenrelay/internal/workload"
+	"github.com/screenrelay/screenrelay/internal/rig/workload"
 )
 
 // delays plays the stages' scripts, and returns for each stage how long its

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/screenrelay/screenrelay/internal/rig"
-	"github.com/screenrelay/screenrelay/internal/workload"
+	"github.com/screenrelay/screenrelay/internal/rig/workload"
 )
 
 // twoEdges sets an origin that serves two viewers itself against one whose two edges serve a crowd.

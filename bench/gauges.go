@@ -14,7 +14,7 @@ import (
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/internal/rig/link"
 	"github.com/screenrelay/screenrelay/internal/rig/scripted"
-	"github.com/screenrelay/screenrelay/internal/workload"
+	"github.com/screenrelay/screenrelay/internal/rig/workload"
 	"github.com/screenrelay/screenrelay/rfb"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/screenrelay/screenrelay/internal/rig"
-	"github.com/screenrelay/screenrelay/internal/workload"
+	"github.com/screenrelay/screenrelay/internal/rig/workload"
 )
 
 // measure is a part of the comparison that can be run alone.

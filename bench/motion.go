@@ -7,7 +7,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/bench/internal/load"
 	"github.com/screenrelay/screenrelay/internal/rig"
-	"github.com/screenrelay/screenrelay/internal/workload"
+	"github.com/screenrelay/screenrelay/internal/rig/workload"
 	"github.com/screenrelay/screenrelay/rfb"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/bench/internal/load"
 	"github.com/screenrelay/screenrelay/internal/rig"
-	"github.com/screenrelay/screenrelay/internal/workload"
+	"github.com/screenrelay/screenrelay/internal/rig/workload"
 )
 
 func hundredPeers(b *bench) []row {

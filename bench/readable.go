@@ -9,7 +9,7 @@ import (
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/internal/rig/browser"
 	"github.com/screenrelay/screenrelay/internal/rig/link"
-	"github.com/screenrelay/screenrelay/internal/workload"
+	"github.com/screenrelay/screenrelay/internal/rig/workload"
 )
 
 // readableShare of a readable picture's pixels may be far from the truth.

@@ -10,7 +10,7 @@ import (
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/internal/rig/browser"
 	"github.com/screenrelay/screenrelay/internal/rig/link"
-	"github.com/screenrelay/screenrelay/internal/workload"
+	"github.com/screenrelay/screenrelay/internal/rig/workload"
 )
 
 //go:embed probe.js

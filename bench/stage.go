@@ -7,7 +7,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/bench/internal/load"
 	"github.com/screenrelay/screenrelay/internal/rig"
-	"github.com/screenrelay/screenrelay/internal/workload"
+	"github.com/screenrelay/screenrelay/internal/rig/workload"
 )
 
 // route is a way from Xvnc to its viewers.

@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"debug/elf"
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/screenrelay/screenrelay/internal/desktop/packages"
+	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/rig"
 )
 
@@ -46,8 +47,12 @@ func TestRelease(t *testing.T) {
 		recommended := strings.Split(run(t, "dpkg-deb", "--field", deb, "Recommends"), ", ")
 		onlyApt := t.TempDir()
 		rig.Check(t, os.Symlink("/usr/bin/apt-get", onlyApt+"/apt-get"))
-		t.Setenv("PATH", onlyApt)
-		_, needed, _ := strings.Cut(packages.Check().Line, "--no-install-recommends ")
+		status := exec.Command(installed, "screen", "status", "--json", "--state-dir", t.TempDir())
+		status.Env = []string{"PATH=" + onlyApt}
+		told, _ := status.Output() // it exits with 1, since nothing runs
+		var desktop client.Desktop
+		rig.Check(t, json.Unmarshal(told, &desktop))
+		_, needed, _ := strings.Cut(desktop.Install, "--no-install-recommends ")
 		for name := range strings.SplitSeq(needed, " ") {
 			if !slices.Contains(recommended, name) {
 				t.Errorf("%q is not among %q", name, recommended)

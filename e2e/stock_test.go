@@ -6,7 +6,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/internal/rig/browser"
-	"github.com/screenrelay/screenrelay/internal/workload"
+	"github.com/screenrelay/screenrelay/internal/rig/workload"
 )
 
 // stockViewers relays the Xvnc to noVNC over WebSocket, and to TigerVNC's viewer over viewer.sock.

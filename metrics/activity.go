@@ -1,6 +1,6 @@
 package metrics
 
-import "github.com/screenrelay/screenrelay/internal/activity"
+import "github.com/screenrelay/screenrelay/relay/activity"
 
 var (
 	botStuck = gauge("bot_stuck", "1 while the bot's actions change nothing, or cycle through the same few pictures.")

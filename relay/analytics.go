@@ -1,7 +1,7 @@
 package relay
 
 import (
-	"github.com/screenrelay/screenrelay/internal/activity"
+	"github.com/screenrelay/screenrelay/relay/activity"
 	"github.com/screenrelay/screenrelay/relay/internal/analytics"
 	"github.com/screenrelay/screenrelay/relay/internal/visibility"
 )

@@ -63,7 +63,7 @@ func (s *Screen) connect() error {
 	s.conn.Store(conn)
 	defer s.conn.Store(nil)
 	conn.Watch(s.watched.Load())
-	if err = conn.Run(s.stage.Frame()); errors.Is(err, io.EOF) {
+	if err = conn.Run(s.publisher.Frame()); errors.Is(err, io.EOF) {
 		return errors.New("the server closed the connection")
 	}
 	return err
@@ -92,7 +92,7 @@ func (s *Screen) setTitle(title string) {
 	defer s.mu.Unlock()
 	if title != s.state.Title {
 		s.state.Title = title
-		s.stage.ShowTitle(title)
+		s.publisher.ShowTitle(title)
 		s.announceLocked()
 	}
 }
@@ -102,7 +102,7 @@ type sink struct{ *Screen }
 
 func (s sink) Frame(f *frame.Frame) {
 	now := time.Now()
-	s.stage.ShowFrame(f)
+	s.publisher.ShowFrame(f)
 	s.frames.Add(1)
 	if waited, ok := s.control.echo(now); ok {
 		s.observe(StageInputToFrame, waited)
@@ -123,7 +123,7 @@ func (s sink) Event(event rfb.Event) {
 	s.control.handle(event)
 	if update, ok := event.(rfb.Update); ok {
 		if update.Cursor != nil {
-			s.stage.ShowCursor(update.Cursor)
+			s.publisher.ShowCursor(update.Cursor)
 		}
 		if update.Name != nil {
 			s.setTitle(*update.Name)

@@ -8,9 +8,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/screenrelay/screenrelay/internal/lease"
 	"github.com/screenrelay/screenrelay/relay/internal/gate"
 	"github.com/screenrelay/screenrelay/relay/internal/keymap"
-	"github.com/screenrelay/screenrelay/relay/internal/lease"
 	"github.com/screenrelay/screenrelay/relay/internal/upstream"
 	"github.com/screenrelay/screenrelay/rfb"
 )

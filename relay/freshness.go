@@ -39,7 +39,7 @@ func (s *Screen) supervise() {
 		case <-check.C:
 			check.Reset(s.checkAge())
 		case now := <-trim.C:
-			s.stage.Trim(now)
+			s.publisher.Trim(now)
 		}
 	}
 }
@@ -74,8 +74,8 @@ func (s sink) Proved(at time.Time) {
 	if at.Before(s.state.ConfirmedAt) {
 		return // a new connection to an origin may begin with an older proof than the last one had
 	}
-	s.stage.Prove(at)
-	size := s.stage.Frame().Size
+	s.publisher.Prove(at)
+	size := s.publisher.Frame().Size
 	s.state.Width, s.state.Height, s.state.ConfirmedAt = size.X, size.Y, at
 	if age < liveUnder {
 		s.setFreshnessLocked(Live, nil)
@@ -93,10 +93,10 @@ func (s *Screen) setFreshnessLocked(freshness Freshness, cause error) {
 	}
 	switch {
 	case freshness == Live:
-		s.stage.Dim("")
+		s.publisher.Dim("")
 		s.log.Info("screen is live")
 	case s.state.Freshness == Live:
-		s.stage.Dim("Not live since " + s.state.ConfirmedAt.Format("15:04:05 MST"))
+		s.publisher.Dim("Not live since " + s.state.ConfirmedAt.Format("15:04:05 MST"))
 	}
 	switch {
 	case freshness == Live:

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/screenrelay/screenrelay/internal/lease"
 	"github.com/screenrelay/screenrelay/relay/internal/gate"
-	"github.com/screenrelay/screenrelay/relay/internal/lease"
 )
 
 // Why a change of control is refused. Test for them with [errors.Is].

@@ -15,6 +15,6 @@ type line struct {
 	screen *Screen
 }
 
-func (l line) Frame() *frame.Frame { return l.screen.stage.Frame() }
+func (l line) Frame() *frame.Frame { return l.screen.publisher.Frame() }
 
 func (l line) Refresh(ctx context.Context) error { return l.screen.confirm(ctx) }

@@ -59,12 +59,12 @@ type Config struct {
 
 // A Screen is one upstream and its viewers. It is safe for concurrent use.
 type Screen struct {
-	config  Config
-	log     *slog.Logger
-	stage   *feed.Stage
-	control control
-	meter   meter
-	edge    *edge // nil unless Config.Edge
+	config    Config
+	log       *slog.Logger
+	publisher *feed.Publisher
+	control   control
+	meter     meter
+	edge      *edge // nil unless Config.Edge
 
 	analyser *analytics.Analyser
 
@@ -107,7 +107,7 @@ func Open(config Config) (*Screen, error) {
 		s.edge = newEdge()
 	}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
-	s.stage = feed.NewStage(feed.Hooks{
+	s.publisher = feed.NewPublisher(feed.Hooks{
 		Watched: s.watch, Current: s.awaitFirstPicture, Prove: s.prove,
 		Encoded: s.timer(StageEncode), Waited: s.timer(StageLinkWait),
 		Delivered: s.timer(StageDelivery), RoundTrip: s.timer(StageViewerRoundTrip),

@@ -3,7 +3,7 @@ package relay
 import (
 	"slices"
 
-	"github.com/screenrelay/screenrelay/relay/internal/lease"
+	"github.com/screenrelay/screenrelay/internal/lease"
 	"github.com/screenrelay/screenrelay/relay/internal/visibility"
 )
 

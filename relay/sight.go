@@ -52,7 +52,7 @@ func (s *Screen) Capture(ctx context.Context) (*image.RGBA, error) {
 	var f *frame.Frame
 	err := s.Fence(func(uint64) error {
 		err := s.Confirm(ctx)
-		f = s.stage.Frame()
+		f = s.publisher.Frame()
 		return err
 	})
 	if err != nil {
@@ -64,13 +64,13 @@ func (s *Screen) Capture(ctx context.Context) (*image.RGBA, error) {
 // Confirm returns once the screen's newest frame is no older than the call, or with [ErrUnreachable].
 // That lifts any curtain that lingers from an earlier takeover.
 func (s *Screen) Confirm(ctx context.Context) error {
-	_, asked := s.stage.Newest()
+	_, asked := s.publisher.Newest()
 	if err := s.confirm(ctx); err != nil {
 		return err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if _, span := s.stage.Newest(); span.Lingers() && span.Epoch() == asked.Epoch() {
+	if _, span := s.publisher.Newest(); span.Lingers() && span.Epoch() == asked.Epoch() {
 		s.setSpanLocked(visibility.Confirmed(s.state.Lease.visibility()))
 	}
 	return nil
@@ -79,7 +79,7 @@ func (s *Screen) Confirm(ctx context.Context) error {
 // newest returns the newest frame, and a span that covers it even if another process has just changed the lease.
 func (s *Screen) newest() (*frame.Frame, visibility.Span) {
 	for {
-		f, span := s.stage.Newest()
+		f, span := s.publisher.Newest()
 		if s.Lease().Epoch == span.Epoch() {
 			return f, span
 		}
@@ -91,7 +91,7 @@ func (s *Screen) liftCurtains() {
 	for s.ctx.Err() == nil {
 		changed := s.Changed()
 		var again <-chan time.Time
-		if _, span := s.stage.Newest(); span.Lingers() && s.Confirm(s.ctx) != nil {
+		if _, span := s.publisher.Newest(); span.Lingers() && s.Confirm(s.ctx) != nil {
 			again = time.After(reconfirmEvery)
 		}
 		select {
@@ -104,14 +104,14 @@ func (s *Screen) liftCurtains() {
 
 // awaitFirstPicture keeps a viewer who has just come from being shown a curtain that is about to lift.
 func (s *Screen) awaitFirstPicture(ctx context.Context) {
-	if _, span := s.stage.Newest(); !span.Lingers() || s.Confirm(ctx) == nil {
+	if _, span := s.publisher.Newest(); !span.Lingers() || s.Confirm(ctx) == nil {
 		s.awaitCurrent(ctx)
 	}
 }
 
 // showLeaseLocked puts a lease into effect for everyone who looks.
 func (s *Screen) showLeaseLocked(l Lease) {
-	_, span := s.stage.Newest()
+	_, span := s.publisher.Newest()
 	s.state.Lease = l
 	if span = span.Then(l.visibility()); s.frames.Load() == 0 && s.conn.Load() == nil {
 		span = visibility.Confirmed(l.visibility()) // nothing has been read that could linger
@@ -120,8 +120,8 @@ func (s *Screen) showLeaseLocked(l Lease) {
 }
 
 func (s *Screen) setSpanLocked(span visibility.Span) {
-	if _, before := s.stage.Newest(); span != before {
-		s.stage.ShowSpan(span)
+	if _, before := s.publisher.Newest(); span != before {
+		s.publisher.ShowSpan(span)
 		s.control.hidePointer(!span.For(visibility.Anyone).Sees())
 		if sees := span.For(visibility.Machine).Sees(); sees != before.For(visibility.Machine).Sees() {
 			s.changedInTheOpen = earlier(s.state.ChangedAt, s.state.Lease.Since)
@@ -134,7 +134,7 @@ func (s *Screen) setSpanLocked(span visibility.Span) {
 // stateLocked returns as much of the state as an audience gets.
 func (s *Screen) stateLocked(audience visibility.Audience) State {
 	state := s.state
-	if _, span := s.stage.Newest(); !span.For(audience).Sees() {
+	if _, span := s.publisher.Newest(); !span.For(audience).Sees() {
 		state.Curtain, state.Title, state.ChangedAt = true, "", s.changedInTheOpen
 		state.ConfirmedAt = earlier(state.ConfirmedAt, time.Now().Add(-curtainedAge))
 	}

@@ -64,14 +64,14 @@ func (s *Screen) Stats() Stats {
 
 // readMemory may wait for a plan.
 func (s *Screen) readMemory() map[string]int {
-	pieces, plans, shelves := s.stage.CacheBytes()
-	newest, pinned := s.stage.TileBytes()
+	pieces, plans, shelves := s.publisher.CacheBytes()
+	newest, pinned := s.publisher.TileBytes()
 	return map[string]int{"frame": newest, "old_tiles": pinned, "pieces": pieces, "plans": plans, "tile_index": shelves}
 }
 
 // readTraffic returns the totals that follow the picture, takeovers included. It takes no lock.
 func (s *Screen) readTraffic() Stats {
-	c := &s.stage.Counters
+	c := &s.publisher.Counters
 	stats := Stats{
 		Frames: s.frames.Load(), Updates: c.Updates.Load(), SkippedFrames: c.SkippedFrames.Load(),
 		CodecBytes: map[string]uint64{}, TransportBytes: map[string]uint64{}, RefinementBytes: c.RefinementBytes.Load(),

@@ -3,7 +3,7 @@ package relay
 import (
 	"time"
 
-	"github.com/screenrelay/screenrelay/relay/internal/lease"
+	"github.com/screenrelay/screenrelay/internal/lease"
 )
 
 // tenure keeps the books of a screen's changes of control. The screen's lock guards it.

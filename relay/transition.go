@@ -3,7 +3,7 @@ package relay
 import (
 	"time"
 
-	"github.com/screenrelay/screenrelay/relay/internal/lease"
+	"github.com/screenrelay/screenrelay/internal/lease"
 )
 
 // A TransitionKind says what has happened to control.

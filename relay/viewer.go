@@ -54,7 +54,7 @@ func (s *Screen) Join(config ViewerConfig) (*Viewer, error) {
 	if config.Recorder {
 		audience = visibility.Machine
 	}
-	v := &Viewer{screen: s, config: config, visitor: config.ID, feed: s.stage.Join(config.ID, audience), input: s.control.join(config)}
+	v := &Viewer{screen: s, config: config, visitor: config.ID, feed: s.publisher.Join(config.ID, audience), input: s.control.join(config)}
 	if config.Shared {
 		v.visitor = rand.Text()
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/screenrelay/screenrelay/bench/internal/audience"
 	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/internal/rig"
-	"github.com/screenrelay/screenrelay/internal/workload"
+	"github.com/screenrelay/screenrelay/internal/rig/workload"
 	"github.com/screenrelay/screenrelay/rfb"
 )
 

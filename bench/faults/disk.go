@@ -9,7 +9,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/screenrelay/screenrelay/internal/api"
+	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/rig"
 )
 
@@ -61,7 +61,7 @@ func failingDisk(r *run) {
 		strike func() (undo func())
 		cause  syscall.Errno
 	}{{"full", d.fill, syscall.ENOSPC}, {"read-only", d.protect, syscall.EROFS}} {
-		refused := func(what string, change func() (api.Lease, error), botGets string) {
+		refused := func(what string, change func() (client.Lease, error), botGets string) {
 			defer fault.strike()()
 			before := s.lease()
 			_, err := change()
@@ -71,10 +71,10 @@ func failingDisk(r *run) {
 			painter.page(s.xvnc.Bounds())()
 			c.awaitExact()
 		}
-		refused("A "+fault.name+" state directory: a take-over", func() (api.Lease, error) { return s.takeOver("ada", false) }, "")
+		refused("A "+fault.name+" state directory: a take-over", func() (client.Lease, error) { return s.takeOver("ada", false) }, "")
 		_, err := s.takeOver("ada", false)
 		rig.Check(r, err)
-		refused("… a hand-back", func() (api.Lease, error) { return s.handBack("ada") }, "human_has_control")
+		refused("… a hand-back", func() (client.Lease, error) { return s.handBack("ada") }, "human_has_control")
 		s.mustHandBack("ada")
 	}
 

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/screenrelay/screenrelay/internal/api"
+	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/rig"
 )
 
@@ -26,7 +26,7 @@ var secretArea = image.Rect(0, 0, 16, 16)
 // it shows a secret, which no capture may hold, and its pointer must stay where it is.
 type handoffs struct {
 	*stage
-	known    api.Lease // the last that was acknowledged, or read after a restart
+	known    client.Lease // the last that was acknowledged, or read after a restart
 	guarding bool
 	parked   image.Point
 
@@ -77,7 +77,7 @@ func (h *handoffs) successor(choice int) string {
 }
 
 func (h *handoffs) passTo(next string, hold time.Duration) (err error) {
-	var lease api.Lease
+	var lease client.Lease
 	if next == agent {
 		h.stopGuarding()
 		lease, err = h.handBack(h.known.Reason)
@@ -110,7 +110,7 @@ func (h *handoffs) recover(unanswered string) (stored bool) {
 	return stored
 }
 
-func (h *handoffs) accept(lease api.Lease) {
+func (h *handoffs) accept(lease client.Lease) {
 	if h.known = lease; lease.Holder == "human" && !h.guarding {
 		h.xvnc.Fill(secretArea, 0xff0000)
 		h.parked, _ = h.xvnc.Pointer()

@@ -17,7 +17,7 @@ import (
 
 	"github.com/klauspost/compress/zlib"
 
-	"github.com/screenrelay/screenrelay/internal/fbs"
+	"github.com/screenrelay/screenrelay/internal/codec/fbs"
 	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/rfb"

@@ -9,14 +9,14 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/screenrelay/screenrelay/internal/api"
+	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/rig"
-	"github.com/screenrelay/screenrelay/internal/statedir"
 	"github.com/screenrelay/screenrelay/internal/unixsock"
 )
 
@@ -48,7 +48,7 @@ func (r *run) newStageIn(stateDir string, size image.Point, flags ...string) *st
 }
 
 // call makes a request on a connection of its own. It takes the relay's Unix socket, which unlike
-// a port cannot pass to another program while the relay is down. A refusal is an api.Problem.
+// a port cannot pass to another program while the relay is down. A refusal is an client.Error.
 func (s *stage) call(method, path, token, body string) ([]byte, error) {
 	request, err := http.NewRequest(method, "http://localhost"+path, strings.NewReader(body))
 	if err != nil {
@@ -56,10 +56,10 @@ func (s *stage) call(method, path, token, body string) ([]byte, error) {
 	}
 	request.Header.Set("Authorization", "Bearer "+token)
 	dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
-		return unixsock.Dial(ctx, statedir.Dir(s.relay.StateDir).APISocket())
+		return unixsock.Dial(ctx, filepath.Join(s.relay.StateDir, "api.sock"))
 	}
-	client := http.Client{Timeout: rig.Patience, Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true}}
-	response, err := client.Do(request)
+	local := http.Client{Timeout: rig.Patience, Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true}}
+	response, err := local.Do(request)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +68,7 @@ func (s *stage) call(method, path, token, body string) ([]byte, error) {
 	if err != nil || response.StatusCode == http.StatusOK {
 		return answer, err
 	}
-	problem := api.Problem{Message: response.Status}
+	problem := client.Error{Message: response.Status}
 	_ = json.Unmarshal(answer, &problem) // else the status must do
 	return nil, problem
 }
@@ -82,14 +82,14 @@ func decoded[T any](answer []byte, err error) (value T, _ error) {
 
 // code is that of a refusal, and empty for any other outcome.
 func code(err error) string {
-	problem, _ := errors.AsType[api.Problem](err)
+	problem, _ := errors.AsType[client.Error](err)
 	return problem.Code
 }
 
 type screenState struct {
 	Viewers   int
 	Freshness struct{ State, Error string }
-	Lease     api.Lease
+	Lease     client.Lease
 }
 
 func (s *stage) stateOf(screen string) screenState {
@@ -98,7 +98,7 @@ func (s *stage) stateOf(screen string) screenState {
 	return state
 }
 
-func (s *stage) lease() api.Lease { return s.stateOf(screenName).Lease }
+func (s *stage) lease() client.Lease { return s.stateOf(screenName).Lease }
 
 // await returns how long the screen took to reach a state of freshness.
 func (s *stage) await(freshness string) time.Duration {
@@ -107,13 +107,13 @@ func (s *stage) await(freshness string) time.Duration {
 	return time.Since(began)
 }
 
-func (s *stage) takeOver(viewer string, private bool) (api.Lease, error) {
+func (s *stage) takeOver(viewer string, private bool) (client.Lease, error) {
 	body := fmt.Sprintf(`{"viewer": %q, "reason": %[1]q, "private": %t}`, viewer, private)
-	return decoded[api.Lease](s.call(http.MethodPost, desk+"/takeover", s.control, body))
+	return decoded[client.Lease](s.call(http.MethodPost, desk+"/takeover", s.control, body))
 }
 
-func (s *stage) handBack(viewer string) (api.Lease, error) {
-	return decoded[api.Lease](s.call(http.MethodPost, desk+"/handback", s.control, fmt.Sprintf(`{"viewer": %q}`, viewer)))
+func (s *stage) handBack(viewer string) (client.Lease, error) {
+	return decoded[client.Lease](s.call(http.MethodPost, desk+"/handback", s.control, fmt.Sprintf(`{"viewer": %q}`, viewer)))
 }
 
 // mustHandBack tries again while the screen cannot be cleared, as a person would.

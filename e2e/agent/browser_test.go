@@ -15,7 +15,6 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"github.com/screenrelay/screenrelay/internal/desktop/chromium"
 	"github.com/screenrelay/screenrelay/internal/rig"
 )
 
@@ -98,7 +97,7 @@ func (s script) expect(want, code string) {
 func TestBrowser(t *testing.T) {
 	profile := rig.Dir(t)
 	d, site := newDesk(t, "--browser-profile", profile), newSite(t)
-	t.Cleanup(chromium.Profile(profile).Quit) // which the first session starts
+	browserProfile(profile).quitAfter(t) // which the first session starts
 	expect := d.startPlaywright().expect
 	expect("page", fmt.Sprintf(`await bot.connect(); await bot.page.goto(%q); await bot.page.click("textarea"); return bot.page.title()`, site.url+"/start"))
 	if d.state().Run.ID == "" {

@@ -16,7 +16,6 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"github.com/screenrelay/screenrelay/internal/desktop/chromium"
 	"github.com/screenrelay/screenrelay/internal/rig"
 )
 
@@ -189,13 +188,13 @@ func (d *desk) in(t *testing.T) *desk {
 }
 
 func TestDevTools(t *testing.T) {
-	profile := chromium.Profile(rig.Dir(t))
+	profile := browserProfile(rig.Dir(t))
 	d, f := newDesk(t, "--browser-profile", string(profile)), newForm(t)
-	t.Cleanup(profile.Quit)
+	profile.quitAfter(t)
 	target := d.openForm(f)
 
 	t.Run("only its owner can reach the browser", func(t *testing.T) {
-		if sockets := listeningPorts(t, profile.Process().PID); len(sockets) > 0 {
+		if sockets := listeningPorts(t, profile.pid()); len(sockets) > 0 {
 			t.Errorf("the browser listens on %v", sockets)
 		}
 		if info, err := os.Stat(filepath.Join(string(profile), "devtools.sock")); err != nil || info.Mode() != os.ModeSocket|0o600 {
@@ -245,7 +244,7 @@ func TestDevTools(t *testing.T) {
 }
 
 // lateCommands are the ways in which a bot's command can be under way at a takeover.
-func lateCommands(f *form, profile chromium.Profile) map[string]func(*desk, *tab) {
+func lateCommands(f *form, profile browserProfile) map[string]func(*desk, *tab) {
 	onBusyPage := func(takeOver func(*desk, *tab)) func(*desk, *tab) {
 		return func(d *desk, bot *tab) {
 			bot.evaluate(`call("/busy")`)
@@ -274,14 +273,14 @@ func lateCommands(f *form, profile chromium.Profile) map[string]func(*desk, *tab
 			d.wantSettledWith(f, "script")
 		},
 		"a stopped browser": func(d *desk, bot *tab) {
-			browser := profile.Process()
-			rig.Check(d.t, syscall.Kill(browser.PID, syscall.SIGSTOP))
-			defer browser.Signal(syscall.SIGCONT)
+			browser := profile.pid()
+			rig.Check(d.t, syscall.Kill(browser, syscall.SIGSTOP))
+			defer func() { _ = syscall.Kill(browser, syscall.SIGCONT) }()
 			sent := bot.act()
 			d.takeOver()
 			awaitMessage(d.t, bot.conn, "4423: human_has_control")
 			d.wantSettling()
-			browser.Signal(syscall.SIGCONT)
+			rig.Check(d.t, syscall.Kill(browser, syscall.SIGCONT))
 			d.wantSettledWith(f, sent)
 		},
 		"a flood of keys is dropped": func(d *desk, bot *tab) {

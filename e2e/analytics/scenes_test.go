@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/screenrelay/screenrelay/internal/activity"
 	"github.com/screenrelay/screenrelay/internal/rig"
+	"github.com/screenrelay/screenrelay/relay/activity"
 )
 
 // TestScenes plays on all stages at once, however few the cores: a scene is mostly waiting.

@@ -17,9 +17,9 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/screenrelay/screenrelay/internal/activity"
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/internal/rig/browser"
+	"github.com/screenrelay/screenrelay/relay/activity"
 )
 
 const desk = "/api/v1/screens/desk"

@@ -21,9 +21,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"github.com/screenrelay/screenrelay/internal/desktop"
 	"github.com/screenrelay/screenrelay/internal/rig"
-	"github.com/screenrelay/screenrelay/internal/statedir"
 )
 
 // A user has a home with a state directory and a settings file, and perhaps a relay running.
@@ -47,8 +45,9 @@ func newUser(t *testing.T, settings string) *user {
 	u.env = []string{"HOME=" + u.home, "PATH=" + os.Getenv("PATH"), "SCREENRELAY_STATE_DIR=" + u.state, "SCREENRELAY_CONFIG=" + u.file("config.yaml")}
 	u.configure(settings)
 	t.Cleanup(func() {
-		for _, name := range desktop.Known(statedir.Dir(u.state)) {
-			u.run("screen", "stop", "--force", name)
+		screens, _ := os.ReadDir(filepath.Join(u.state, "screens"))
+		for _, screen := range screens {
+			u.run("screen", "stop", "--force", screen.Name())
 		}
 	})
 	return u

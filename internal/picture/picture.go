@@ -6,7 +6,7 @@ import (
 	"image"
 	"sync"
 
-	"github.com/screenrelay/screenrelay/internal/glyph"
+	"github.com/screenrelay/screenrelay/internal/codec/glyph"
 	"github.com/screenrelay/screenrelay/rfb"
 )
 

@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/screenrelay/screenrelay/client"
 )
 
 var binary struct {
@@ -105,25 +107,25 @@ func (r *Relay) ViewerSocket(screen string) string {
 	return filepath.Join(r.StateDir, "screens", screen, "viewer.sock")
 }
 
-// Get fetches a path, such as /metrics, and fails on any status but 200.
-func (r *Relay) Get(path, token string) []byte {
-	r.tb.Helper()
-	request, err := http.NewRequest(http.MethodGet, r.URL+path, nil)
-	Check(r.tb, err)
-	request.Header.Set("Authorization", "Bearer "+token)
-	request.Close = true
+// Client calls the relay from the caller's network namespace, on a new connection each time.
+func (r *Relay) Client(token string) client.Client {
 	inNetwork := besideCaller()
 	dial := func(_ context.Context, network, addr string) (conn net.Conn, err error) {
 		err = inNetwork(func() (err error) { conn, err = net.Dial(network, addr); return err })
 		return conn, err
 	}
-	response, err := (&http.Client{Transport: &http.Transport{DialContext: dial}}).Do(request)
-	Check(r.tb, err)
-	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
-	Check(r.tb, err)
-	if response.StatusCode != http.StatusOK {
-		r.tb.Fatalf("GET %s: %s: %s", path, response.Status, body)
+	return client.Client{URL: r.URL, Token: token, HTTP: &http.Client{Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true}}}
+}
+
+// Get fetches a path, such as /metrics, and fails on a refusal.
+func (r *Relay) Get(path, token string) []byte {
+	r.tb.Helper()
+	answer, err := r.Client(token).Open(context.Background(), http.MethodGet, path, nil)
+	if err != nil {
+		r.tb.Fatalf("GET %s: %v", path, err)
 	}
+	defer answer.Close()
+	body, err := io.ReadAll(answer)
+	Check(r.tb, err)
 	return body
 }

@@ -11,8 +11,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/screenrelay/screenrelay/internal/activity"
 	"github.com/screenrelay/screenrelay/internal/rig/scripted"
+	"github.com/screenrelay/screenrelay/relay/activity"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 )
 

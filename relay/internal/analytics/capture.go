@@ -11,7 +11,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/screenrelay/screenrelay/internal/activity"
+	"github.com/screenrelay/screenrelay/relay/activity"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 )
 

@@ -4,7 +4,7 @@ import (
 	"image"
 	"time"
 
-	"github.com/screenrelay/screenrelay/internal/activity"
+	"github.com/screenrelay/screenrelay/relay/activity"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 	"github.com/screenrelay/screenrelay/relay/internal/motion"
 	"github.com/screenrelay/screenrelay/relay/internal/patch"

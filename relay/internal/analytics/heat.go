@@ -5,7 +5,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/screenrelay/screenrelay/internal/activity"
+	"github.com/screenrelay/screenrelay/relay/activity"
 )
 
 const (

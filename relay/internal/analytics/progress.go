@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/screenrelay/screenrelay/internal/activity"
+	"github.com/screenrelay/screenrelay/relay/activity"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/screenrelay/screenrelay/internal/activity"
+	"github.com/screenrelay/screenrelay/relay/activity"
 )
 
 var (

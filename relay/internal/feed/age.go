@@ -37,7 +37,7 @@ func (p *proof) time() time.Time {
 }
 
 // Prove records that the newest frame was the screen's at that moment or later.
-func (s *Stage) Prove(at time.Time) {
+func (s *Publisher) Prove(at time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.scene.Load().proof.at.Store(&at)
@@ -95,7 +95,7 @@ func (a *ages) oldest() (at time.Time, whole bool) {
 func (f *Feed) ProvedAt() time.Time {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	sc := f.stage.scene.Load()
+	sc := f.publisher.scene.Load()
 	f.ages.note(f.holding, f.viewLocked(sc).frame, sc.proof)
 	if at, whole := f.ages.oldest(); whole {
 		return at
@@ -106,7 +106,7 @@ func (f *Feed) ProvedAt() time.Time {
 // Prove implements picture.Feed.
 func (f *Feed) Prove() time.Time {
 	f.awaitsProof.Store(true)
-	return f.stage.hooks.Prove()
+	return f.publisher.hooks.Prove()
 }
 
 // reckonLocked follows each plan, of so many bytes, and each finding that none is due. It notes what the viewer now holds, and decides on its banner.

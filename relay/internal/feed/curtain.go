@@ -4,8 +4,8 @@ import (
 	"image"
 	"sync"
 
+	"github.com/screenrelay/screenrelay/relay/internal/banner"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
-	"github.com/screenrelay/screenrelay/relay/internal/notice"
 	"github.com/screenrelay/screenrelay/relay/internal/visibility"
 )
 
@@ -37,7 +37,7 @@ func (c *curtains) get(size image.Point, text string) *frame.Frame {
 		c.size, c.byText = size, map[string]*frame.Frame{}
 	}
 	if c.byText[text] == nil {
-		c.byText[text] = notice.Curtain(size, text)
+		c.byText[text] = banner.Curtain(size, text)
 	}
 	return c.byText[text]
 }

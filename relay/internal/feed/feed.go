@@ -29,10 +29,10 @@ const (
 
 // A Feed is what one viewer holds plus a window, never a queue of pictures. It is a picture.Feed.
 type Feed struct {
-	stage *Stage
-	id    string
-	ready chan struct{}
-	acted atomic.Pointer[time.Time] // outside the lock, so that a key waits for no plan
+	publisher *Publisher
+	id        string
+	ready     chan struct{}
+	acted     atomic.Pointer[time.Time] // outside the lock, so that a key waits for no plan
 
 	audience    atomic.Pointer[visibility.Audience]
 	awaitsProof atomic.Bool // it is woken by each
@@ -62,11 +62,11 @@ type Feed struct {
 
 // Greet implements picture.Feed.
 func (f *Feed) Greet(ctx context.Context) (image.Point, string) {
-	f.stage.hooks.Current(ctx)
-	sc := f.stage.scene.Load()
+	f.publisher.hooks.Current(ctx)
+	sc := f.publisher.scene.Load()
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.holding, f.title, f.number = f.stage.blank(sc.frame.Size), f.viewLocked(sc).title, sc.number
+	f.holding, f.title, f.number = f.publisher.blank(sc.frame.Size), f.viewLocked(sc).title, sc.number
 	return sc.frame.Size, f.title
 }
 
@@ -84,7 +84,7 @@ func (f *Feed) Configure(options picture.Options) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if options.Cache != "" && f.tiles.shelf == nil {
-		f.tiles.shelf = f.stage.shelves.claim(shelfKey{f.id, options.Cache}, f)
+		f.tiles.shelf = f.publisher.shelves.claim(shelfKey{f.id, options.Cache}, f)
 	}
 	f.options, f.cursor = options, nil
 	f.Wake()
@@ -115,7 +115,7 @@ func (f *Feed) Sent(bytes int) uint32 {
 	defer f.mu.Unlock()
 	flight := pace.Flight{Bytes: bytes, SentAt: time.Now(), ReadAt: f.readAt}
 	if !f.readAt.IsZero() {
-		f.stage.hooks.Waited(flight.SentAt.Sub(f.readAt))
+		f.publisher.hooks.Waited(flight.SentAt.Sub(f.readAt))
 	}
 	f.readAt = time.Time{}
 	number := f.pacer.Sent(flight)
@@ -142,9 +142,9 @@ func (f *Feed) Acknowledge(number uint32, held time.Duration) {
 	if blocked {
 		f.Wake()
 	}
-	f.stage.hooks.RoundTrip(now.Sub(flight.SentAt))
+	f.publisher.hooks.RoundTrip(now.Sub(flight.SentAt))
 	if !flight.ReadAt.IsZero() {
-		f.stage.hooks.Delivered(now.Sub(flight.ReadAt))
+		f.publisher.hooks.Delivered(now.Sub(flight.ReadAt))
 	}
 }
 
@@ -153,7 +153,7 @@ func (f *Feed) Forget(area image.Rectangle) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if size := f.holding.Size(); (image.Rectangle{Max: size}).In(area) {
-		f.holding = f.stage.blank(size)
+		f.holding = f.publisher.blank(size)
 	} else {
 		f.holding = f.holding.Without(area)
 	}
@@ -173,18 +173,18 @@ func (f *Feed) ExpectEcho() { f.acted.Store(new(time.Now())) }
 
 // Pause implements picture.Feed.
 func (f *Feed) Pause(paused bool) {
-	f.mu.Lock() // first, or waiting for a plan would hold up the stage; Trim only tries for it
+	f.mu.Lock() // first, or waiting for a plan would hold up the publisher; Trim only tries for it
 	defer f.mu.Unlock()
-	f.stage.mu.Lock()
-	defer f.stage.mu.Unlock()
+	f.publisher.mu.Lock()
+	defer f.publisher.mu.Unlock()
 	switch {
 	case f.left || paused != f.paused.IsZero():
 	case paused:
 		f.paused = time.Now()
-		f.stage.countLocked(-1)
+		f.publisher.countLocked(-1)
 	default:
 		f.paused, f.resumedAt = time.Time{}, time.Now()
-		f.stage.countLocked(1)
+		f.publisher.countLocked(1)
 		f.Wake()
 	}
 }
@@ -198,7 +198,7 @@ func (f *Feed) WatchBacklog(bytes func() int) {
 
 // Wrote implements picture.Feed.
 func (f *Feed) Wrote(over picture.Transport, bytes int) {
-	f.stage.Counters.BytesOver[over].Add(uint64(bytes))
+	f.publisher.Counters.BytesOver[over].Add(uint64(bytes))
 }
 
 // Link implements picture.Feed.
@@ -208,7 +208,7 @@ func (f *Feed) Link() picture.Link {
 	return picture.Link{RoundTrip: f.pacer.RoundTrip(), Delay: f.delay, Rate: f.pacer.Rate()}
 }
 
-// Leave takes the feed off its stage.
+// Leave takes the feed off its publisher.
 func (f *Feed) Leave() {
 	f.Pause(true)
 	f.mu.Lock()
@@ -220,9 +220,9 @@ func (f *Feed) Leave() {
 		f.timer.Stop()
 	}
 	f.mu.Unlock()
-	f.stage.mu.Lock()
-	defer f.stage.mu.Unlock()
-	delete(f.stage.feeds, f)
+	f.publisher.mu.Lock()
+	defer f.publisher.mu.Unlock()
+	delete(f.publisher.feeds, f)
 }
 
 func (f *Feed) trim(now time.Time) {
@@ -231,7 +231,7 @@ func (f *Feed) trim(now time.Time) {
 	}
 	defer f.mu.Unlock()
 	idle := f.pacer.Waiting(now) > forgetAfter || !f.paused.IsZero() && now.Sub(f.paused) > forgetAfter
-	if idle && f.number != f.stage.scene.Load().number {
-		f.holding = f.stage.blank(f.holding.Size())
+	if idle && f.number != f.publisher.scene.Load().number {
+		f.holding = f.publisher.blank(f.holding.Size())
 	}
 }

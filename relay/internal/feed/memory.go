@@ -9,7 +9,7 @@ import (
 )
 
 // TileBytes is the memory of the newest frame's pixels, and of older ones that viewers who lag behind still pin.
-func (s *Stage) TileBytes() (newest, pinned int) {
+func (s *Publisher) TileBytes() (newest, pinned int) {
 	s.mu.Lock()
 	feeds := slices.Collect(maps.Keys(s.feeds))
 	s.mu.Unlock()

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/screenrelay/screenrelay/internal/picture"
+	"github.com/screenrelay/screenrelay/relay/internal/banner"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
-	"github.com/screenrelay/screenrelay/relay/internal/notice"
 	"github.com/screenrelay/screenrelay/relay/internal/patch"
 	"github.com/screenrelay/screenrelay/relay/internal/visibility"
 	"github.com/screenrelay/screenrelay/rfb"
@@ -36,11 +36,11 @@ func (f *Feed) Next() (picture.Update, bool) {
 	if f.pacer.WantsProbe() && !f.options.OnRequest {
 		return picture.Update{Patch: new(picture.Patch)}, true
 	}
-	sc := f.stage.scene.Load()
+	sc := f.publisher.scene.Load()
 	view := f.viewLocked(sc)
 	target, planner := view.frame, view.planner
 	if target.Size != f.holding.Size() {
-		f.holding = f.stage.blank(target.Size)
+		f.holding = f.publisher.blank(target.Size)
 		return picture.Update{Size: target.Size}, true
 	}
 	if view.cursor != nil && view.cursor != f.cursor {
@@ -59,7 +59,7 @@ func (f *Feed) echoLocked(now time.Time) (picture.Update, bool) {
 	if acted := f.acted.Load(); acted == nil || now.Sub(*acted) > echoWithin || f.options.OnRequest || f.pacer.Budget() == 0 || !f.pacer.RoomForEcho() {
 		return picture.Update{}, false
 	}
-	sc := f.stage.scene.Load()
+	sc := f.publisher.scene.Load()
 	view := f.viewLocked(sc)
 	target, planner := view.frame, view.planner
 	if target.Size != f.holding.Size() || f.holding.Shows(target) {
@@ -83,7 +83,7 @@ func (f *Feed) pixelsLocked(sc *scene, target *frame.Frame, planner *patch.Plann
 	}
 	request := patch.Request{To: target, Profile: f.options.Profile, Focus: f.focus}
 	if f.options.DimStale && (f.behind || sc.dimmed != nil) {
-		request.Focus = notice.Banner(target.Size)
+		request.Focus = banner.Area(target.Size)
 	}
 	if !f.options.OnRequest {
 		request.Budget = f.pacer.Budget()
@@ -124,10 +124,10 @@ type view struct {
 func (f *Feed) viewLocked(sc *scene) view {
 	audience := f.Audience()
 	sight := sc.span.For(audience)
-	v := view{sc.frame, sc.cursor, sc.title, f.stage.planner}
+	v := view{sc.frame, sc.cursor, sc.title, f.publisher.planner}
 	switch {
 	case !sight.Sees():
-		v = view{frame: f.stage.curtains.get(sc.frame.Size, curtainText(audience, sight, sc.dimmed == nil)), planner: v.planner}
+		v = view{frame: f.publisher.curtains.get(sc.frame.Size, curtainText(audience, sight, sc.dimmed == nil)), planner: v.planner}
 	case sc.dimmed != nil && f.options.DimStale:
 		v.frame = sc.dimmed()
 	case f.behind && sc.marked != nil:
@@ -143,7 +143,7 @@ func (f *Feed) viewLocked(sc *scene) view {
 }
 
 func (f *Feed) countLocked(plan *patch.Plan, sc *scene) {
-	counters := &f.stage.Counters
+	counters := &f.publisher.Counters
 	counters.Updates.Add(1)
 	counters.RecalledTiles.Add(uint64(len(plan.Recalled)))
 	for kind, cost := range plan.CostsBy {

@@ -114,7 +114,7 @@ const (
 
 type shelfKey struct{ viewer, cache string }
 
-// shelves are a stage's, by viewer.
+// shelves are a publisher's, by viewer.
 type shelves struct {
 	mu  sync.Mutex
 	all map[shelfKey]*shelf

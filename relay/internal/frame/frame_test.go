@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/screenrelay/screenrelay/internal/rig/scripted"
-	"github.com/screenrelay/screenrelay/internal/workload"
+	"github.com/screenrelay/screenrelay/internal/rig/workload"
 	"github.com/screenrelay/screenrelay/rfb"
 )
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/screenrelay/screenrelay/relay/internal/lease"
+	"github.com/screenrelay/screenrelay/internal/lease"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/screenrelay/screenrelay/internal/lease"
 	"github.com/screenrelay/screenrelay/relay/internal/keymap"
-	"github.com/screenrelay/screenrelay/relay/internal/lease"
 )
 
 // errOffline means that neither RFB nor X11 reaches the screen. Most likely it has gone, and its clipboard with it.

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/screenrelay/screenrelay/internal/lease"
 	"github.com/screenrelay/screenrelay/relay/internal/keymap"
-	"github.com/screenrelay/screenrelay/relay/internal/lease"
 	"github.com/screenrelay/screenrelay/rfb"
 )
 

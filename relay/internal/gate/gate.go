@@ -12,9 +12,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/screenrelay/screenrelay/internal/lease"
 	"github.com/screenrelay/screenrelay/relay/internal/echo"
 	"github.com/screenrelay/screenrelay/relay/internal/keymap"
-	"github.com/screenrelay/screenrelay/relay/internal/lease"
 )
 
 // Why input or a hand-back is refused.

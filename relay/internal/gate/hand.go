@@ -5,8 +5,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/screenrelay/screenrelay/internal/lease"
 	"github.com/screenrelay/screenrelay/relay/internal/keymap"
-	"github.com/screenrelay/screenrelay/relay/internal/lease"
 )
 
 // Kind says which of an Input's fields count.

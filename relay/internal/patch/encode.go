@@ -9,10 +9,10 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/screenrelay/screenrelay/internal/codec/jpeg"
+	"github.com/screenrelay/screenrelay/internal/codec/lossless"
 	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
-	"github.com/screenrelay/screenrelay/relay/internal/jpeg"
-	"github.com/screenrelay/screenrelay/relay/internal/lossless"
 	"github.com/screenrelay/screenrelay/rfb"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/internal/rig/scripted"
-	"github.com/screenrelay/screenrelay/internal/workload"
+	"github.com/screenrelay/screenrelay/internal/rig/workload"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 )
 

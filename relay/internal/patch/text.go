@@ -6,7 +6,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/screenrelay/screenrelay/internal/glyph"
+	"github.com/screenrelay/screenrelay/internal/codec/glyph"
 	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 )

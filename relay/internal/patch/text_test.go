@@ -4,9 +4,9 @@ import (
 	"image"
 	"testing"
 
-	"github.com/screenrelay/screenrelay/internal/glyph"
+	"github.com/screenrelay/screenrelay/internal/codec/glyph"
 	"github.com/screenrelay/screenrelay/internal/picture"
-	"github.com/screenrelay/screenrelay/internal/workload"
+	"github.com/screenrelay/screenrelay/internal/rig/workload"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 )
 

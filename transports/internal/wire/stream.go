@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/screenrelay/screenrelay/internal/glyph"
+	"github.com/screenrelay/screenrelay/internal/codec/glyph"
 	"github.com/screenrelay/screenrelay/internal/picture"
 )
 

@@ -10,13 +10,13 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/screenrelay/screenrelay/internal/glyph"
+	"github.com/screenrelay/screenrelay/internal/codec/glyph"
 	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/internal/rig/browser"
 	"github.com/screenrelay/screenrelay/internal/rig/scripted"
-	"github.com/screenrelay/screenrelay/internal/web"
-	"github.com/screenrelay/screenrelay/internal/workload"
+	"github.com/screenrelay/screenrelay/internal/rig/workload"
+	"github.com/screenrelay/screenrelay/transports/internal/web"
 )
 
 // A playlist is a feed of given updates, none of which is ever acknowledged.

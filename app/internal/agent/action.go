@@ -1,0 +1,123 @@
+package agent
+
+import (
+	"context"
+	"image"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/screenrelay/screenrelay/client"
+	"github.com/screenrelay/screenrelay/relay/activity"
+)
+
+// In seconds.
+const (
+	maxDuration  = 100
+	settledAfter = 0.3
+)
+
+// effect is what an action means to the fence.
+type effect uint8
+
+const (
+	passive effect = iota
+	looking
+	acting
+)
+
+// verb is a kind of action, with the fields that it needs and those that it may have.
+type verb struct {
+	effect       effect
+	needs, takes string
+	plan         func(*performer, client.Action) (step, error)
+}
+
+var verbs = map[string]verb{
+	"screenshot":      {looking, "", "duration", planPicture},
+	"zoom":            {looking, "region", "duration", planPicture},
+	"cursor_position": {passive, "", "", planCursorPosition},
+	"wait":            {passive, "duration", "", planWait},
+	"mouse_move":      {acting, "coordinate", "", planButton(0, 0)},
+	"left_mouse_down": {acting, "", "coordinate", planButton(leftButton, 0)},
+	"left_mouse_up":   {acting, "", "coordinate", planButton(0, leftButton)},
+	"left_click":      {acting, "", "coordinate text", planClicks(leftButton, 1)},
+	"middle_click":    {acting, "", "coordinate text", planClicks(middleButton, 1)},
+	"right_click":     {acting, "", "coordinate text", planClicks(rightButton, 1)},
+	"double_click":    {acting, "", "coordinate text", planClicks(leftButton, 2)},
+	"triple_click":    {acting, "", "coordinate text", planClicks(leftButton, 3)},
+	"left_click_drag": {acting, "coordinate", "start_coordinate text duration", planDrag},
+	"scroll":          {acting, "scroll_direction", "scroll_amount coordinate text", planScroll},
+	"key":             {acting, "text", "", planKey},
+	"hold_key":        {acting, "text duration", "", planHoldKey},
+	"type":            {acting, "", "text", planType},
+}
+
+// Verbs lists the names of the actions.
+func Verbs() []string { return slices.Sorted(maps.Keys(verbs)) }
+
+// checkFields refuses a field that would be ignored: text typed "at" a coordinate would go somewhere else.
+func checkFields(a client.Action) error {
+	v, known := verbs[a.Action]
+	if !known {
+		return badInput("%.40q is not an action; the actions are %s", a.Action, strings.Join(Verbs(), ", "))
+	}
+	given := map[string]bool{
+		"coordinate": a.Coordinate != nil, "start_coordinate": a.StartCoordinate != nil, "text": a.Text != "", "region": a.Region != nil,
+		"scroll_direction": a.ScrollDirection != "", "scroll_amount": a.ScrollAmount != nil, "duration": a.Duration != nil,
+	}
+	for field := range strings.FieldsSeq(v.needs) {
+		if !given[field] {
+			return badInput("%s needs %s", a.Action, field)
+		}
+	}
+	for _, field := range slices.Sorted(maps.Keys(given)) {
+		if given[field] && !slices.Contains(strings.Fields(v.needs+" "+v.takes), field) {
+			return badInput("%s takes no %s", a.Action, field)
+		}
+	}
+	if a.Duration != nil && (*a.Duration < 0 || *a.Duration > maxDuration) {
+		return badInput("duration must be 0 to %d seconds", maxDuration)
+	}
+	return nil
+}
+
+func durationOf(a client.Action) time.Duration {
+	if a.Duration == nil {
+		return 0
+	}
+	return time.Duration(*a.Duration * float64(time.Second))
+}
+
+func planPicture(p *performer, a client.Action) (step, error) {
+	region, err := p.space.region(a.Region)
+	size := p.box.sizeOf(region, p.space.screen)
+	if p.pixels += size.X * size.Y; err == nil && p.pixels > maxPixels {
+		err = badInput("a batch's pictures may have %d million pixels in all; take fewer, or set a smaller width and height", maxPixels/1_000_000)
+	}
+	return func(ctx context.Context, result *client.Result) (err error) {
+		if durationOf(a) > 0 {
+			if _, err := p.screen.Analytics().Wait(ctx, activity.Wait{Timeout: a.Duration, Quiet: new(min(settledAfter, *a.Duration))}); err != nil {
+				return err
+			}
+		}
+		result.Picture, err = capture(ctx, p.screen, p.account, p.box, func(size image.Point) (image.Rectangle, error) {
+			return space{p.box.Fit(size), size}.region(a.Region) // an earlier action may have resized the screen
+		})
+		return err
+	}, err
+}
+
+func planWait(_ *performer, a client.Action) (step, error) {
+	return func(ctx context.Context, _ *client.Result) error { return sleep(ctx, durationOf(a)) }, nil
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}

@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/screenrelay/screenrelay/app/internal/config"
+	"github.com/screenrelay/screenrelay/app/internal/screens"
+	"github.com/screenrelay/screenrelay/app/internal/statedir"
+	"github.com/screenrelay/screenrelay/client"
+)
+
+func takeoverCommand() *cobra.Command {
+	var request client.Takeover
+	cmd := &cobra.Command{
+		Use:   "takeover [NAME]",
+		Short: "Give control to a client of a screen's viewer.sock",
+		Long: `Give control to the newest VNC client of a screen's viewer.sock, or to the next to connect,
+and lock the bot out until "screenrelay handback". NAME defaults to the only screen, or to "default".`,
+		Example: `  screenrelay takeover desk --reason 'signing in'
+  vncviewer ~/.local/state/screenrelay/screens/desk/viewer.sock`,
+		Args: optionalScreenName,
+		RunE: changeControl(client.Screen.TakeOver, &request),
+	}
+	cmd.Flags().StringVar(&request.Reason, "reason", "", "`TEXT` that tells other viewers and the bot why")
+	cmd.Flags().BoolVar(&request.Private, "private", false, "draw a curtain for all other viewers")
+	return cmd
+}
+
+func handbackCommand() *cobra.Command {
+	var request client.Handback
+	cmd := &cobra.Command{
+		Use:   "handback [NAME]",
+		Short: "Return control to the bot",
+		Long:  `Return control to the bot. NAME defaults to the only screen, or to "default".`,
+		Example: `  screenrelay handback desk
+  screenrelay handback desk --force`,
+		Args: optionalScreenName,
+		RunE: changeControl(client.Screen.HandBack, &request),
+	}
+	cmd.Flags().BoolVar(&request.Force, "force", false, "even if someone else holds control")
+	return cmd
+}
+
+func optionalScreenName(cmd *cobra.Command, args []string) error {
+	if len(args) == 1 {
+		return config.CheckScreenName(args[0])
+	}
+	return cobra.MaximumNArgs(1)(cmd, args)
+}
+
+// changeControl goes through the running relay rather than the lease file, so
+// that input has stopped and the clipboard is clear when the command ends.
+func changeControl[R any](change func(client.Screen, context.Context, R) (client.Lease, error), request *R) func(*cobra.Command, []string) error {
+	return withConfig(func(cmd *cobra.Command, cfg config.Config, args []string) error {
+		dir, err := statedir.Open(cfg.StateDir)
+		if err != nil {
+			return err
+		}
+		relay, err := localClient(dir, screens.SocketGrant, commandPatience, noRelay(dir))
+		if err != nil {
+			return err
+		}
+		name, err := chooseScreen(cmd.Context(), relay, args)
+		if err != nil {
+			return err
+		}
+		lease, err := change(relay.Screen(name), cmd.Context(), *request)
+		if err != nil {
+			return err
+		}
+		holder := "the bot has"
+		if lease.Holder == client.Human {
+			holder = "a client of " + dir.ViewerSocket(name) + " has"
+		}
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s: %s control (epoch %d)\n", name, holder, lease.Epoch)
+		return err
+	})
+}

@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/screenrelay/screenrelay/app/internal/desktop"
+	"github.com/screenrelay/screenrelay/app/internal/desktop/chromium"
+	"github.com/screenrelay/screenrelay/app/internal/desktop/session"
+)
+
+// hiddenCommands are those with which the program runs itself. They read no settings.
+func hiddenCommands() []*cobra.Command {
+	hidden := func(use string, minArgs int, run func(cmd *cobra.Command, args []string) error) *cobra.Command {
+		return &cobra.Command{
+			Use: use, Hidden: true, DisableFlagParsing: true, Args: cobra.MinimumNArgs(minArgs),
+			RunE: func(cmd *cobra.Command, args []string) error {
+				if err := run(cmd, args); err != nil {
+					return failure{err}
+				}
+				return nil
+			},
+		}
+	}
+	return []*cobra.Command{
+		hidden(session.KeeperCommand+" TITLE GEOMETRY", 2, func(_ *cobra.Command, args []string) error {
+			return session.Keep(args[0], args[1])
+		}),
+		hidden(chromium.KeeperCommand+" PROFILE MODE [ARGUMENT]...", 2, func(cmd *cobra.Command, args []string) error {
+			return chromium.Profile(args[0]).Keep(cmd.Context(), args[1], args[2:])
+		}),
+		hidden(desktop.HelperCommand+" DIR VERB [ARGUMENT]...", 2, func(cmd *cobra.Command, args []string) error {
+			return passOnExit(desktop.Help(cmd.Context(), args[0], args[1], args[2:], streamsOf(cmd)))
+		}),
+	}
+}

@@ -1,0 +1,215 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os/exec"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/screenrelay/screenrelay/app/internal/config"
+	"github.com/screenrelay/screenrelay/app/internal/desktop"
+	"github.com/screenrelay/screenrelay/app/internal/statedir"
+	"github.com/screenrelay/screenrelay/client"
+	"github.com/screenrelay/screenrelay/relay"
+)
+
+func screenCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "screen",
+		Short: "Start, stop and install a screen's desktop",
+		Long: `Start, stop and install a screen's desktop. No relay needs to be running; one that is
+serves the screen at once. NAME defaults to "default".`,
+		Example: `  screenrelay screen install
+  screenrelay screen start shopper
+  screenrelay screen exec shopper -- xfce4-terminal`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return errors.New("choose start, stop, status, install or exec") },
+	}
+	cmd.AddCommand(startCommand(), stopCommand(), statusCommand(), installCommand(), execCommand())
+	config.AddFlags(cmd.PersistentFlags(), "placement", "backend", "sandbox", "min_free_memory_mb")
+	return cmd
+}
+
+// managed is the desktop that a command names.
+type managed struct {
+	*desktop.Desktop
+	name string
+	dir  statedir.Dir
+	cfg  config.Config
+}
+
+func withDesktop(work func(cmd *cobra.Command, m managed, args []string) error) func(*cobra.Command, []string) error {
+	return withConfig(func(cmd *cobra.Command, cfg config.Config, args []string) (err error) {
+		m := managed{name: config.DefaultScreen, cfg: cfg}
+		if len(args) > 0 {
+			m.name = args[0]
+		}
+		if m.dir, err = statedir.Open(cfg.StateDir); err != nil {
+			return err
+		}
+		open := desktop.New
+		if cmd.Name() == "exec" { // which may start it again, and must not move it out of a sandbox
+			open = desktop.Adopt
+		}
+		if m.Desktop, err = open(m.dir, cfg.Screen(m.name)); err == nil {
+			err = work(cmd, m, args)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", m.name, err)
+		}
+		return nil
+	})
+}
+
+// tell prints the status last known.
+func (m managed) tell(out io.Writer) {
+	status, _ := m.Status()
+	line := fmt.Sprintf("%s: %s", m.name, status.State)
+	if status.Display != "" {
+		line += " on display " + status.Display
+	}
+	if status.Backend != "local" {
+		line += " (" + status.Backend + ")"
+	}
+	if status.Message != "" {
+		line += ": " + status.Message
+	}
+	fmt.Fprintln(out, line)
+	if status.Install != "" {
+		fmt.Fprintln(out, "To install what is missing:", status.Install)
+	}
+}
+
+func startCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "start [NAME]",
+		Short: "Start the desktop, unless it runs",
+		Example: `  screenrelay screen start
+  screenrelay screen start shopper --geometry 1280x800`,
+		Args: optionalScreenName,
+		RunE: withDesktop(func(cmd *cobra.Command, m managed, _ []string) error {
+			if err := m.Start(cmd.Context()); err != nil {
+				return err
+			}
+			m.tell(cmd.OutOrStdout())
+			return nil
+		}),
+	}
+	config.AddFlags(cmd.Flags(), "geometry")
+	return cmd
+}
+
+func stopCommand() *cobra.Command {
+	var force bool
+	cmd := &cobra.Command{
+		Use:   "stop [NAME]",
+		Short: "Stop the desktop and all that runs on it",
+		Example: `  screenrelay screen stop
+  screenrelay screen stop shopper --force`,
+		Args: optionalScreenName,
+		RunE: withDesktop(func(cmd *cobra.Command, m managed, _ []string) error {
+			if err := m.checkExists(cmd.Context()); err != nil {
+				return err
+			}
+			lease, err := relay.Open(relay.Config{ // for its lease alone
+				LeaseDir: m.dir.Screen(m.name), Logger: slog.New(slog.DiscardHandler),
+				Dial: func(context.Context) (io.ReadWriteCloser, error) { return nil, errors.ErrUnsupported },
+			})
+			if err != nil {
+				return err
+			}
+			defer lease.Close()
+			if err := m.Stop(cmd.Context(), lease, relay.Handback{Name: "Someone at the command line", Force: force}); err != nil {
+				return err
+			}
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s: off\n", m.name)
+			return err
+		}),
+	}
+	cmd.Flags().BoolVar(&force, "force", false, "even while a human holds control, which then returns to the bot")
+	return cmd
+}
+
+// checkExists keeps a mistyped name from passing for a desktop that is off.
+func (m managed) checkExists(ctx context.Context) error {
+	names := append(desktop.Known(m.dir), config.DefaultScreen)
+	for _, screen := range m.cfg.Screens {
+		if screen.Source == "" {
+			names = append(names, screen.Name)
+		}
+	}
+	if slices.Contains(names, m.name) || m.Refresh(ctx).State == client.DesktopRunning {
+		return nil
+	}
+	slices.Sort(names)
+	return fmt.Errorf("no desktop has this name; the desktops are %q", slices.Compact(names))
+}
+
+func statusCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:     "status [NAME]",
+		Short:   "Say whether the desktop runs, and exit with 1 unless it does",
+		Example: `  screenrelay screen status shopper --json`,
+		Args:    optionalScreenName,
+		RunE: withDesktop(func(cmd *cobra.Command, m managed, _ []string) (err error) {
+			status := m.Refresh(cmd.Context())
+			running := status.State == client.DesktopRunning
+			if asJSON {
+				err = json.NewEncoder(cmd.OutOrStdout()).Encode(struct {
+					Name    string `json:"name"`
+					Running bool   `json:"running"`
+					client.Desktop
+				}{m.name, running, status})
+			} else {
+				m.tell(cmd.OutOrStdout())
+			}
+			if err == nil && !running {
+				return exitStatus(exitFailed)
+			}
+			return err
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON object")
+	return cmd
+}
+
+func execCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "exec NAME -- COMMAND...",
+		Short:   "Run a program on the desktop, and exit as it does",
+		Example: `  screenrelay screen exec default -- xfce4-terminal`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) < 2 || cmd.ArgsLenAtDash() == 0 {
+				return errors.New("name a screen and a command: screen exec NAME -- COMMAND")
+			}
+			return config.CheckScreenName(args[0])
+		},
+		RunE: withDesktop(func(cmd *cobra.Command, m managed, args []string) error {
+			return passOnExit(m.Exec(cmd.Context(), args[1:], streamsOf(cmd)))
+		}),
+	}
+}
+
+func streamsOf(cmd *cobra.Command) desktop.Streams {
+	return desktop.Streams{In: cmd.InOrStdin(), Out: cmd.OutOrStdout(), Err: cmd.ErrOrStderr()}
+}
+
+// passOnExit turns a program's failure into the status that a shell would give it.
+func passOnExit(err error) error {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	if !ok {
+		return err
+	}
+	if status := exit.Sys().(syscall.WaitStatus); status.Signaled() {
+		return exitStatus(128 + status.Signal())
+	}
+	return exitStatus(exit.ExitCode())
+}

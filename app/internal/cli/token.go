@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/screenrelay/screenrelay/app/internal/config"
+	"github.com/screenrelay/screenrelay/app/internal/server"
+	"github.com/screenrelay/screenrelay/app/internal/statedir"
+	"github.com/screenrelay/screenrelay/app/internal/token"
+)
+
+type tokenRequest struct {
+	grant        token.Grant
+	role, ttl    string
+	link, rotate bool
+}
+
+func tokenCommand() *cobra.Command {
+	var t tokenRequest
+	cmd := &cobra.Command{
+		Use:   "token --role ROLE",
+		Short: "Print a token, or a link that holds one",
+		Long: `Print a token, or a link that holds one. No relay needs to be running.
+
+Roles:
+  watch    see screens and their state
+  control  that, and take over, hand back, and start and stop desktops
+  agent    capture and act, but not while a person holds control
+  metrics  read /metrics`,
+		Example: `  screenrelay token --role control --name Ada --link
+  screenrelay token --role watch --screen desk --ttl 2h
+  screenrelay token --rotate`,
+		Args:    cobra.NoArgs,
+		PreRunE: func(cmd *cobra.Command, _ []string) error { return t.check(cmd) },
+		RunE:    withConfig(t.run),
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&t.role, "role", "", "`ROLE` of the bearer: watch, control, agent or metrics")
+	flags.StringVar(&t.grant.Screen, "screen", "", "limit the token to the screen `NAME`")
+	flags.StringVar(&t.grant.Name, "name", "", "`WHO` bears it, as other viewers see")
+	flags.StringVar(&t.ttl, "ttl", "30d", "how long it lasts: a `DURATION` such as 90m, 12h or 7d")
+	flags.BoolVar(&t.link, "link", false, "print a link to the viewer")
+	flags.BoolVar(&t.rotate, "rotate", false, "first void all earlier tokens, and end their connections")
+	config.AddFlags(flags, "public_url")
+	return cmd
+}
+
+func (t *tokenRequest) check(cmd *cobra.Command) error {
+	if t.role == "" {
+		if t.rotate && !t.link {
+			return nil
+		}
+		return errors.New("choose a --role: watch, control, agent or metrics")
+	}
+	ttl, err := parseTTL(t.ttl)
+	if err != nil {
+		return fmt.Errorf("--ttl: %w", err)
+	}
+	t.grant.Role, t.grant.Expires = token.Role(t.role), time.Now().Add(ttl)
+	if t.link && (t.grant.Role == token.Agent || t.grant.Role == token.Metrics) {
+		return errors.New("--link opens the viewer, which needs the role watch or control")
+	}
+	// An empty --screen, as from an unset variable, must not mean all screens.
+	if cmd.Flags().Changed("screen") {
+		if err := config.CheckScreenName(t.grant.Screen); err != nil {
+			return err
+		}
+	}
+	return t.grant.Check()
+}
+
+func (t *tokenRequest) run(cmd *cobra.Command, cfg config.Config, _ []string) error {
+	dir, err := statedir.Open(cfg.StateDir)
+	if err != nil {
+		return err
+	}
+	if t.rotate {
+		if err := dir.RotateKey(); err != nil {
+			return err
+		}
+		fmt.Fprintln(cmd.ErrOrStderr(), "All earlier tokens are void.")
+	}
+	if t.role == "" {
+		return nil
+	}
+	text, err := issue(dir, t.grant)
+	if err != nil {
+		return err
+	}
+	if t.link {
+		text = server.Link(server.BaseURL(cfg, dir), t.grant.Screen, text)
+	}
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), text)
+	return err
+}
+
+// parseTTL accepts Go's durations, and days.
+func parseTTL(text string) (time.Duration, error) {
+	spelt := text
+	if days, err := strconv.ParseFloat(strings.TrimSuffix(text, "d"), 64); err == nil && strings.HasSuffix(text, "d") {
+		spelt = fmt.Sprintf("%fh", 24*days)
+	}
+	ttl, err := time.ParseDuration(spelt)
+	if err != nil || ttl <= 0 {
+		return 0, fmt.Errorf("%q is not a duration above 0, such as 90m, 12h or 7d", text)
+	}
+	return ttl, nil
+}

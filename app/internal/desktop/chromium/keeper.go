@@ -1,0 +1,98 @@
+package chromium
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+
+	"github.com/screenrelay/screenrelay/app/internal/desktop/packages"
+	"github.com/screenrelay/screenrelay/app/internal/desktop/proc"
+	"github.com/screenrelay/screenrelay/app/internal/devtools"
+	"github.com/screenrelay/screenrelay/internal/unixsock"
+)
+
+// KeeperCommand is the argument with which a program is run to call Keep.
+const KeeperCommand = "browser-keeper"
+
+// How a keeper comes by its browser.
+const (
+	// Launch starts it with a DevTools pipe, which no other process can reach.
+	Launch = "launch"
+	// launchWithPort starts it with a DevTools port, which every user of the machine can reach.
+	launchWithPort = "launch-with-port"
+	// join connects to the port of one that runs.
+	join = "join"
+)
+
+// Keep is the keeper process. It holds the browser's DevTools connection, and shares it on a socket in the profile
+// until the browser ends. If the profile is open already, a launch shows a window there, with any URLs in args.
+func (p Profile) Keep(ctx context.Context, mode string, args []string) error {
+	switch {
+	case mode == join:
+		return p.keepPort(ctx, p.Process())
+	case packages.Browser.Path() == "":
+		return errMissing
+	case mode == Launch:
+		return p.keepPipe(ctx, args)
+	case mode == launchWithPort:
+		browser, err := start(p.command(append([]string{portFlag + "=0"}, args...)...))
+		if err != nil {
+			return err
+		}
+		return p.keepPort(ctx, browser)
+	}
+	return fmt.Errorf("a browser's keeper cannot %s", mode)
+}
+
+func start(browser *exec.Cmd) (proc.ID, error) {
+	browser.Stderr = os.Stderr
+	if err := browser.Start(); err != nil {
+		return proc.ID{}, err
+	}
+	id := proc.Find(browser.Process.Pid)
+	go func() { _ = browser.Wait() }() // its output says why it ended
+	return id, nil
+}
+
+// pipes is the keeper's end of Chromium's descriptors 3, which it reads, and 4, which it writes.
+type pipes struct {
+	io.ReadCloser
+	io.WriteCloser
+}
+
+func (p pipes) Close() error { return errors.Join(p.ReadCloser.Close(), p.WriteCloser.Close()) }
+
+func (p Profile) keepPipe(ctx context.Context, args []string) error {
+	itsCommands, commands, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	messages, itsMessages, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	cmd := p.command(append([]string{pipeFlag}, args...)...)
+	cmd.ExtraFiles = []*os.File{itsCommands, itsMessages}
+	browser, err := start(cmd)
+	if err := errors.Join(err, itsCommands.Close(), itsMessages.Close()); err != nil {
+		return err
+	}
+	defer context.AfterFunc(ctx, func() { browser.Signal(syscall.SIGINT) })()
+	err = p.serve(devtools.NewConn(pipes{messages, commands}))
+	for browser.Alive() { // whoever started the keeper takes its end for the browser's
+		time.Sleep(proc.PollEvery)
+	}
+	return err
+}
+
+// serve returns when the connection has ended. The hub listens only once the browser has answered: one that merely
+// hands its window to another never does, and must not take that one's socket.
+func (p Profile) serve(browser devtools.Transport) error {
+	return devtools.NewHub(browser).Run(func() (net.Listener, error) { return unixsock.Listen(p.file(socketFile)) })
+}

@@ -1,0 +1,128 @@
+// Package hermes serves the screens of Hermes Agent's profiles, as
+// docs/hermes.md describes.
+package hermes
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/screenrelay/screenrelay/app/internal/config"
+	"github.com/screenrelay/screenrelay/app/internal/screens"
+)
+
+const (
+	scanEvery  = 500 * time.Millisecond
+	touchEvery = 30 * time.Second
+	desktopDir = "bot-desktop"
+)
+
+// Profiles keeps a screen in a set for each profile that has a desktop.
+type Profiles struct {
+	home  string
+	set   *screens.Set
+	known map[string]*profile
+}
+
+type profile struct {
+	desktop string
+	screen  *screens.Screen // nil while it cannot be served
+	refusal string          // why not, as last logged
+	touched time.Time
+}
+
+// Open adds the screens of the profiles now under home.
+func Open(home string, set *screens.Set) (*Profiles, error) {
+	if _, err := os.ReadDir(home); err != nil {
+		return nil, fmt.Errorf("--hermes takes Hermes' home, such as ~/.hermes: %w", err)
+	}
+	p := &Profiles{home: home, set: set, known: map[string]*profile{}}
+	if p.scan(); len(p.known) == 0 {
+		set.Log.Info("no Hermes profile has a "+desktopDir+" yet; waiting for one", "home", home)
+	}
+	return p, nil
+}
+
+// Follow keeps up with profiles as they come and go, until ctx ends.
+func (p *Profiles) Follow(ctx context.Context) {
+	for tick := time.Tick(scanEvery); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+			p.scan()
+		}
+	}
+}
+
+func (p *Profiles) scan() {
+	for name, known := range p.known {
+		// Only a desktop that is surely gone costs its viewers their connections.
+		if _, err := os.Stat(known.desktop); errors.Is(err, fs.ErrNotExist) {
+			p.forget(name)
+		}
+	}
+	p.notice("default", p.home)
+	folders, _ := os.ReadDir(filepath.Join(p.home, "profiles")) // often there is none
+	for _, folder := range folders {
+		p.notice(folder.Name(), filepath.Join(p.home, "profiles", folder.Name()))
+	}
+	for _, known := range p.known {
+		known.keepAwake()
+	}
+}
+
+func (p *Profiles) forget(name string) {
+	if screen := p.known[name].screen; screen != nil {
+		screen.Log.Info("the Hermes profile has gone")
+		p.set.Remove(name)
+	}
+	delete(p.known, name)
+}
+
+func (p *Profiles) notice(name, folder string) {
+	desktop := filepath.Join(folder, desktopDir)
+	if p.known[name] == nil {
+		if info, err := os.Stat(desktop); err != nil || !info.IsDir() {
+			return
+		}
+		p.known[name] = &profile{desktop: desktop}
+	}
+	known := p.known[name]
+	if known.screen != nil {
+		return
+	}
+	if err := p.add(name, known.desktop); err == nil {
+		known.screen = p.set.Get(name)
+	} else if known.refusal != err.Error() {
+		known.refusal = err.Error()
+		p.set.Log.Warn("cannot serve a Hermes profile", "folder", folder, "err", err)
+	}
+}
+
+func (p *Profiles) add(name, desktop string) error {
+	if err := config.CheckScreenName(name); err != nil {
+		return err
+	}
+	spec := screens.Spec{Screen: config.Screen{Name: name, Source: "unix:" + filepath.Join(desktop, "rfb.sock")}, LeaseDir: desktop}
+	spec.BrowserProfile = cmp.Or(os.Getenv("AGENT_BROWSER_PROFILE"), filepath.Join(desktop, "browser-profile"))
+	spec.BrowserPort = true // which is how Hermes finds it
+	return p.set.Add(spec)
+}
+
+// keepAwake stops Hermes from taking a watched screen for an idle one.
+func (p *profile) keepAwake() {
+	if p.screen == nil || p.screen.State().Viewers == 0 || time.Since(p.touched) < touchEvery {
+		return
+	}
+	p.touched = time.Now()
+	// The file is empty, and truncating sets its time.
+	if err := os.WriteFile(filepath.Join(p.desktop, "activity"), nil, 0o600); err != nil {
+		p.screen.Log.Warn("cannot tell Hermes that the screen is in use", "err", err)
+	}
+}

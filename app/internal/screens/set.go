@@ -1,0 +1,128 @@
+// Package screens keeps the screens that one relay serves, each with its files
+// in the state directory.
+package screens
+
+import (
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/screenrelay/screenrelay/app/internal/admission"
+	"github.com/screenrelay/screenrelay/app/internal/budget"
+	"github.com/screenrelay/screenrelay/app/internal/config"
+	"github.com/screenrelay/screenrelay/app/internal/statedir"
+	"github.com/screenrelay/screenrelay/metrics"
+)
+
+// pictureMemory is for captures, thumbnails and heatmaps. Two captures of 3840x2160 can be made in it at once.
+const pictureMemory = 192 << 20
+
+// Options are what all screens share.
+type Options struct {
+	Dir        statedir.Dir
+	MaxViewers int
+	Recording  config.Recording // for screens that have no settings, as those of Hermes
+	Metrics    *metrics.Collector
+	Log        *slog.Logger
+}
+
+// Set is the screens being served, in the order they were added.
+type Set struct {
+	Options
+	Door     *admission.Door // of every listener
+	seated   atomic.Int64    // viewers
+	pictures *budget.Budget
+
+	editing sync.Mutex // held through Add and Remove, which do I/O
+
+	mu      sync.Mutex
+	screens []*Screen // replaced, never changed in place
+	changed chan struct{}
+}
+
+// NewSet returns a set without screens.
+func NewSet(o Options) *Set {
+	s := &Set{Options: o, pictures: budget.New(pictureMemory), changed: make(chan struct{})}
+	s.Door = admission.NewDoor(func() int { return len(s.All()) })
+	return s
+}
+
+// Add starts serving a screen. Its source need not be up yet.
+func (s *Set) Add(spec Spec) error {
+	s.editing.Lock()
+	defer s.editing.Unlock()
+	if s.Get(spec.Name) != nil {
+		return fmt.Errorf("there is already a screen named %s", spec.Name)
+	}
+	screen, err := s.open(spec)
+	if err != nil {
+		return fmt.Errorf("screen %s: %w", spec.Name, err)
+	}
+	s.replace(append(slices.Clip(s.All()), screen))
+	return nil
+}
+
+// Remove disconnects a screen's viewers and drops it. Its lease stays as it is.
+func (s *Set) Remove(name string) {
+	s.editing.Lock()
+	defer s.editing.Unlock()
+	if screen := s.Get(name); screen != nil {
+		s.replace(slices.DeleteFunc(slices.Clone(s.All()), func(other *Screen) bool { return other == screen }))
+		screen.close()
+	}
+}
+
+// Close removes every screen.
+func (s *Set) Close() {
+	s.editing.Lock()
+	defer s.editing.Unlock()
+	var closing sync.WaitGroup
+	for _, screen := range s.All() {
+		closing.Go(screen.close)
+	}
+	s.replace(nil)
+	closing.Wait()
+}
+
+// All returns the screens. The caller must not change the slice.
+func (s *Set) All() []*Screen {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.screens
+}
+
+// Get returns the screen of that name, or nil.
+func (s *Set) Get(name string) *Screen {
+	for _, screen := range s.All() {
+		if screen.Name() == name {
+			return screen
+		}
+	}
+	return nil
+}
+
+// Changed is closed when a screen next comes, goes or changes its state.
+func (s *Set) Changed() <-chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.changed
+}
+
+func (s *Set) replace(screens []*Screen) {
+	s.mu.Lock()
+	s.screens = screens
+	s.mu.Unlock()
+	s.announce()
+}
+
+func (s *Set) announce() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	close(s.changed)
+	s.changed = make(chan struct{})
+}
+
+// Pictures is the memory that the pictures of all the set's screens share.
+func (s *Screen) Pictures() *budget.Budget { return s.set.pictures }

@@ -1,0 +1,151 @@
+// Package api is the relay's HTTP interface, as docs/api.md describes it.
+package api
+
+import (
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+
+	"github.com/screenrelay/screenrelay/app/internal/screens"
+	"github.com/screenrelay/screenrelay/app/internal/token"
+	"github.com/screenrelay/screenrelay/transports"
+)
+
+// Options are what the routes serve.
+type Options struct {
+	Instance string
+	Screens  *screens.Set
+	Tokens   *token.Authority
+	WebRTC   *transports.WebRTC // nil when it is off
+	// Monitoring serves /metrics and /debug/pprof/.
+	Monitoring http.Handler
+	// Health says what keeps the relay from working, in words that anyone may read.
+	Health func() error
+	Log    *slog.Logger
+}
+
+type api struct {
+	Options
+	tickets token.Tickets
+	streams atomic.Int64 // open event streams
+}
+
+// route is one row of the API. Its handler runs only for a caller in one of the
+// roles, and only on a screen that the caller's token covers.
+type route struct {
+	pattern string
+	roles   []token.Role
+	admit   func(*call) error // finds the caller's grant
+	handle  func(*call) error
+}
+
+var (
+	anyone      = []token.Role{token.Watch, token.Control, token.Agent, token.Metrics}
+	readers     = []token.Role{token.Watch, token.Control, token.Agent}
+	people      = []token.Role{token.Watch, token.Control}
+	controllers = []token.Role{token.Control}
+	agents      = []token.Role{token.Agent}
+	actors      = []token.Role{token.Control, token.Agent}
+	monitors    = []token.Role{token.Metrics}
+)
+
+const screenPath = "/api/v1/screens/{screen}"
+
+func (a *api) routes() []route {
+	return []route{
+		{"GET /metrics", monitors, a.byHeader, a.monitor},
+		{"GET /debug/pprof/", monitors, a.byHeader, a.monitor},
+		{"GET /api/v1/me", anyone, a.byHeader, a.me},
+		{"GET /api/v1/screens", readers, a.byHeader, a.listScreens},
+		{"GET /api/v1/events", readers, a.byHeader, a.following(a.events)},
+		{"GET " + screenPath, readers, a.byHeader, a.showScreen},
+		{"GET " + screenPath + "/events", readers, a.byHeader, a.following(a.events)},
+		{"GET " + screenPath + "/rfb", people, a.byHeaderOrQuery, a.rfb},
+		{"GET /websockify", people, a.byHeaderOrQuery, a.websockify},
+		{"POST " + screenPath + "/ticket", people, a.byHeader, a.ticket},
+		{"GET " + screenPath + "/view", people, a.byTicket, a.view},
+		{"GET " + screenPath + "/thumbnail", readers, a.byHeader, thumbnail},
+		{"GET " + screenPath + "/analytics", readers, a.byHeader, analytics},
+		{"GET " + screenPath + "/heatmap", readers, a.byHeader, heatmap},
+		{"POST " + screenPath + "/wait", agents, a.byHeader, a.waitForScreen},
+		{"GET " + screenPath + "/changes", agents, a.byHeader, changedRegions},
+		{"GET " + screenPath + "/capture", agents, a.byHeader, delivering(capture)},
+		{"POST " + screenPath + "/actions", agents, a.byHeader, delivering(act)},
+		{"GET " + screenPath + "/cdp", agents, a.byHeader, a.opening(browserDescriptors, a.browse)},
+		{"POST " + screenPath + "/help", agents, a.byHeader, a.askForHelp},
+		{"DELETE " + screenPath + "/help", actors, a.byHeader, a.dismissHelp},
+		{"GET " + screenPath + "/recording", people, a.byHeader, a.recording},
+		{"POST " + screenPath + "/takeover", controllers, a.byHeader, takeOver},
+		{"POST " + screenPath + "/handback", controllers, a.byHeader, handBack},
+		{"POST " + screenPath + "/start", controllers, a.byHeader, a.start},
+		{"POST " + screenPath + "/stop", controllers, a.byHeader, a.stop},
+		{"POST " + screenPath + "/install", controllers, a.byHeader, a.install},
+		{"GET " + screenPath + "/install", controllers, a.byHeader, installLog},
+	}
+}
+
+// New returns the handler of every route. Put it behind a Guard.
+func New(o Options) http.Handler {
+	a := &api{Options: o}
+	mux := http.NewServeMux()
+	methods := map[string][]string{}
+	for _, r := range a.routes() {
+		mux.Handle(r.pattern, a.handler(r))
+		method, path, _ := strings.Cut(r.pattern, " ")
+		methods[path] = append(methods[path], method)
+	}
+	for path, allowed := range methods {
+		mux.Handle(path, wrongMethod(strings.Join(allowed, ", ")))
+	}
+	mux.HandleFunc("/healthz", a.healthz)
+	mux.HandleFunc("/api/", notFound)
+	mux.HandleFunc("GET /screens/{screen}", addSlash)
+	mux.Handle("/", transports.Pages())
+	return mux
+}
+
+func (a *api) handler(r route) http.HandlerFunc {
+	return func(w http.ResponseWriter, request *http.Request) {
+		w.Header().Set("Cache-Control", "no-store")
+		c := &call{w: w, r: request}
+		err := a.authorize(c, r)
+		if err == nil {
+			err = a.whileGranted(c, a.kept(r.handle))
+		}
+		if err != nil {
+			a.fail(c, err)
+		}
+	}
+}
+
+func (a *api) healthz(w http.ResponseWriter, _ *http.Request) {
+	if err := a.Health(); err != nil {
+		writeRefusal(w, refuse(http.StatusServiceUnavailable, "unhealthy", "%v", err))
+		return
+	}
+	writeJSON(w, http.StatusOK, map[string]string{"status": "ok"})
+}
+
+func wrongMethod(allowed string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Allow", allowed)
+		writeRefusal(w, refuse(http.StatusMethodNotAllowed, "wrong_method", "this route takes %s, not %s", allowed, r.Method))
+	}
+}
+
+// addSlash redirects by a relative path, which holds under a proxy's prefix.
+func addSlash(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Location", "./"+url.PathEscape(r.PathValue("screen"))+"/")
+	w.WriteHeader(http.StatusFound)
+}
+
+func notFound(w http.ResponseWriter, _ *http.Request) {
+	writeRefusal(w, refuse(http.StatusNotFound, "not_found", "there is no such route; docs/api.md lists them"))
+}
+
+func (a *api) monitor(c *call) error {
+	a.Monitoring.ServeHTTP(c.w, c.r)
+	return nil
+}

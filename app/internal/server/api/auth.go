@@ -1,0 +1,124 @@
+package api
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/screenrelay/screenrelay/app/internal/token"
+	"github.com/screenrelay/screenrelay/relay"
+)
+
+// authorize fills in the call's grant, viewer and screen, or refuses it.
+func (a *api) authorize(c *call, r route) error {
+	if err := r.admit(c); err != nil {
+		return err
+	}
+	if !slices.Contains(r.roles, c.grant.Role) {
+		return refuse(http.StatusForbidden, "forbidden", "a token of role %s may not do this; it needs one of %v", c.grant.Role, r.roles)
+	}
+	if name := c.r.PathValue("screen"); name != "" {
+		if err := a.findScreen(c, name); err != nil {
+			return err
+		}
+	}
+	return a.checkEdge(c, r)
+}
+
+// whileGranted handles a call under a context that ends when its token expires or is voided.
+func (a *api) whileGranted(c *call, handle func(*call) error) error {
+	request := c.r
+	ctx, cancel := a.Tokens.While(request.Context(), c.grant)
+	defer cancel()
+	c.r = request.WithContext(ctx)
+	err := handle(c)
+	c.r = request
+	if err != nil && ctx.Err() != nil {
+		return cmp.Or(a.Tokens.Recheck(c.grant), err)
+	}
+	return err
+}
+
+// findScreen checks the token first, so that it cannot learn of other screens.
+func (a *api) findScreen(c *call, name string) error {
+	if !c.grant.Covers(name) {
+		return refuse(http.StatusForbidden, "wrong_screen", "this token is only for the screen %s", c.grant.Screen)
+	}
+	if c.screen = a.Screens.Get(name); c.screen == nil {
+		var names []string
+		for _, other := range a.states(c) {
+			names = append(names, other.Name)
+		}
+		return refuse(http.StatusNotFound, "no_such_screen", "there is no screen %.64q; the screens are %q", name, names)
+	}
+	return nil
+}
+
+func (a *api) byHeader(c *call) error {
+	return a.verify(c, bearer(c.r), "Authorization: Bearer TOKEN")
+}
+
+// byHeaderOrQuery is for stock clients, which cannot set headers.
+func (a *api) byHeaderOrQuery(c *call) error {
+	return a.verify(c, cmp.Or(bearer(c.r), c.r.URL.Query().Get("token")), "?token=TOKEN")
+}
+
+func (a *api) byTicket(c *call) error {
+	pass, err := a.tickets.Redeem(c.r.URL.Query().Get("ticket"))
+	if err != nil {
+		return err
+	}
+	c.grant, c.viewer = pass.Grant, pass.Viewer
+	return a.Tokens.Recheck(c.grant)
+}
+
+func bearer(r *http.Request) string {
+	scheme, text, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return text
+}
+
+func (a *api) verify(c *call, text, how string) (err error) {
+	if text = strings.TrimSpace(text); text == "" {
+		return refuse(http.StatusUnauthorized, "token_missing", "this needs a token: make one with `screenrelay token` and send it as %s", how)
+	}
+	if c.grant, err = a.Tokens.Verify(text); err != nil {
+		return err
+	}
+	return c.nameViewer(c.r.URL.Query().Get("viewer"))
+}
+
+func (a *api) ticket(c *call) error {
+	var body struct{ Viewer string }
+	if err := c.readAs(&body.Viewer, &body); err != nil {
+		return err
+	}
+	// A page cannot read why a WebSocket was refused, so it is told here.
+	leave, err := a.admit(c)
+	if err != nil {
+		return err
+	}
+	leave()
+	pass := token.Pass{Grant: c.grant, Viewer: c.viewer}
+	pass.Grant.Screen = c.screen.Name()
+	ticket, err := a.tickets.Issue(pass)
+	if err != nil {
+		return err
+	}
+	return c.reply(map[string]string{"ticket": ticket, "viewer_hash": relay.ViewerHash(c.who().ID)})
+}
+
+func (a *api) me(c *call) error {
+	return c.reply(map[string]any{
+		"instance":    a.Instance,
+		"role":        c.grant.Role,
+		"name":        c.grant.Name,
+		"screen":      c.grant.Screen,
+		"viewer_hash": relay.ViewerHash(c.who().ID),
+		"expires_at":  c.grant.Expires.UTC().Format(time.RFC3339),
+	})
+}

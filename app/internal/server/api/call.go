@@ -1,0 +1,96 @@
+package api
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/screenrelay/screenrelay/app/internal/screens"
+	"github.com/screenrelay/screenrelay/app/internal/token"
+	"github.com/screenrelay/screenrelay/relay"
+)
+
+const (
+	maxBody       = 1 << 20
+	maxViewerName = 256
+)
+
+// call is one authorized request.
+type call struct {
+	w      http.ResponseWriter
+	r      *http.Request
+	grant  token.Grant
+	viewer string          // tells apart the bearer's tabs
+	screen *screens.Screen // nil on routes that name none
+}
+
+func (c *call) who() relay.ViewerConfig {
+	return relay.ViewerConfig{ID: c.grant.ViewerID(c.viewer), Name: c.grant.Name, MayControl: c.grant.Role == token.Control && !c.atEdge()}
+}
+
+// nameViewer takes the caller's word for which of its viewers this is.
+func (c *call) nameViewer(viewer string) error {
+	if len(viewer) > maxViewerName {
+		return badRequest("viewer is longer than %d bytes", maxViewerName)
+	}
+	c.viewer = cmp.Or(viewer, c.viewer)
+	return nil
+}
+
+// readAs reads a body that may name the viewer, in the field given.
+func (c *call) readAs(viewer *string, body any) error {
+	if err := c.read(body); err != nil {
+		return err
+	}
+	return c.nameViewer(*viewer)
+}
+
+var errBodyTooLarge = refuse(http.StatusRequestEntityTooLarge, "too_large", "the request's body is over the limit of 1 MiB")
+
+// read decodes the JSON body, which may be empty. A misspelt field is an error,
+// or a takeover meant to be private could be public.
+func (c *call) read(into any) error {
+	if c.r.ContentLength > maxBody {
+		return errBodyTooLarge
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(c.w, c.r.Body, maxBody))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return errBodyTooLarge
+	}
+	if err != nil {
+		return badRequest("cannot read the body: %v", err)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(body, []byte("\ufeff"))))
+	decoder.DisallowUnknownFields()
+	err = decoder.Decode(into)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		field := wrong.Field[strings.LastIndex(wrong.Field, ".")+1:] // its path would name Go's embedded structs
+		return badRequest("%s cannot be a JSON %s", cmp.Or(strings.ToLower(field), "the body"), wrong.Value)
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		return badRequest("the body is not the JSON that this route takes: %s", strings.TrimPrefix(err.Error(), "json: "))
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return badRequest("the body goes on after its JSON object")
+	}
+	return nil
+}
+
+func (c *call) reply(body any) error {
+	writeJSON(c.w, http.StatusOK, body)
+	return nil
+}
+
+func writeJSON(w http.ResponseWriter, status int, body any) {
+	text, _ := json.Marshal(body) // strings and numbers always encode
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Content-Length", strconv.Itoa(len(text)+1))
+	w.WriteHeader(status)
+	fmt.Fprintf(w, "%s\n", text)
+}

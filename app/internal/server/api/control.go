@@ -1,0 +1,78 @@
+package api
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"strconv"
+
+	"github.com/screenrelay/screenrelay/client"
+	"github.com/screenrelay/screenrelay/relay"
+)
+
+func leaseOf(l relay.Lease) client.Lease {
+	told := client.Lease{
+		Holder: client.Agent, Since: float64(max(0, l.Since.UnixMilli())) / 1e3, Reason: l.Reason, Epoch: l.Epoch,
+		ViewerHash: client.ViewerHash(l.ViewerHash), Name: l.Name, Private: l.Private, Damage: l.Damage, Settling: l.Settling,
+	}
+	if l.Human {
+		told.Holder = client.Human
+	}
+	return told
+}
+
+func takeOver(c *call) error {
+	var body client.Takeover
+	if err := c.readAs(&body.Viewer, &body); err != nil {
+		return err
+	}
+	who := c.who()
+	return c.replyLease(c.screen.TakeOver(c.r.Context(), relay.Takeover{ViewerID: who.ID, Name: who.Name, Reason: body.Reason, Private: body.Private}))
+}
+
+func handBack(c *call) error {
+	var body client.Handback
+	if err := c.readAs(&body.Viewer, &body); err != nil {
+		return err
+	}
+	who := c.who()
+	return c.replyLease(c.screen.EndTakeover(c.r.Context(), relay.Handback{ViewerID: who.ID, Name: who.Name, Epoch: body.Epoch, Force: body.Force}))
+}
+
+func (c *call) replyLease(lease relay.Lease, err error) error {
+	if err != nil {
+		return leaseProblem(err)
+	}
+	return c.reply(leaseOf(lease))
+}
+
+// leaseProblem takes an error without a code of its own for one of storage.
+func leaseProblem(err error) client.Error {
+	p := problemFor(err)
+	if p.Status == http.StatusInternalServerError {
+		p.Code = "lease_not_stored"
+	}
+	return p
+}
+
+// takeOverIfAsked acts on ?takeover=1. A viewer that has lost control to
+// someone else may be reconnecting by itself, so it only watches.
+func takeOverIfAsked(c *call) (tookOver bool, err error) {
+	asked, err := strconv.ParseBool(cmp.Or(c.r.URL.Query().Get("takeover"), "0"))
+	who := c.who()
+	switch {
+	case err != nil:
+		return false, badRequest("takeover must be 1 or 0")
+	case !asked:
+		return false, nil
+	case c.atEdge():
+		return false, errEdge
+	case !who.MayControl:
+		return false, refuse(http.StatusForbidden, "forbidden", "takeover=1 needs a token of role control, not %s", c.grant.Role)
+	}
+	_, err = c.screen.TakeOver(c.r.Context(), relay.Takeover{ViewerID: who.ID, Name: who.Name, Automatic: true})
+	if err != nil && !errors.Is(err, relay.ErrDisplaced) {
+		return false, leaseProblem(err)
+	}
+	return err == nil, nil
+}

@@ -1,0 +1,97 @@
+package api
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+
+	"github.com/screenrelay/screenrelay/app/internal/budget"
+	"github.com/screenrelay/screenrelay/app/internal/desktop"
+	"github.com/screenrelay/screenrelay/app/internal/screens"
+	"github.com/screenrelay/screenrelay/app/internal/token"
+	"github.com/screenrelay/screenrelay/client"
+	"github.com/screenrelay/screenrelay/relay"
+	"github.com/screenrelay/screenrelay/relay/activity"
+)
+
+func writeRefusal(w http.ResponseWriter, p client.Error) {
+	if p.Status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", `Bearer realm="screenrelay"`)
+	}
+	writeJSON(w, p.Status, p)
+}
+
+func refuse(status int, code, format string, args ...any) client.Error {
+	return client.Error{Status: status, Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+func badRequest(format string, args ...any) client.Error {
+	return refuse(http.StatusBadRequest, "bad_request", format, args...)
+}
+
+// causes gives the status and code of other packages' errors.
+var causes = []struct {
+	err    error
+	status int
+	code   string
+}{
+	{token.ErrMalformed, http.StatusUnauthorized, "token_invalid"},
+	{token.ErrVoid, http.StatusUnauthorized, "token_invalid"},
+	{token.ErrExpired, http.StatusUnauthorized, "token_expired"},
+	{token.ErrTicket, http.StatusUnauthorized, "ticket_invalid"},
+	{token.ErrTooManyTickets, http.StatusTooManyRequests, "too_many_tickets"},
+	{activity.ErrBadWait, http.StatusBadRequest, "bad_request"},
+	{activity.ErrUnknownCapture, http.StatusNotFound, "no_such_capture"},
+	{activity.ErrTooManyWaits, http.StatusTooManyRequests, "too_many_waits"},
+	{budget.ErrBusy, http.StatusServiceUnavailable, "busy"},
+	{relay.ErrHumanHasControl, http.StatusLocked, "human_has_control"},
+	{screens.ErrNoBrowser, http.StatusConflict, "no_browser"},
+	{screens.ErrCaptureRequired, http.StatusConflict, "capture_required"},
+	{screens.ErrRemoved, http.StatusServiceUnavailable, "screen_unreachable"},
+	{screens.ErrShutdown, http.StatusServiceUnavailable, "screen_unreachable"},
+	{relay.ErrStaleEpoch, http.StatusConflict, "stale_epoch"},
+	{relay.ErrLeaseChanged, http.StatusConflict, "stale_epoch"},
+	{relay.ErrCannotType, http.StatusUnprocessableEntity, "cannot_type"},
+	{desktop.ErrHeld, http.StatusLocked, "human_has_control"},
+	{desktop.ErrUnmanaged, http.StatusConflict, "not_managed"},
+	{relay.ErrBadInput, http.StatusBadRequest, "bad_request"},
+	{relay.ErrNotHolder, http.StatusConflict, "not_holder"},
+	{relay.ErrNotCleared, http.StatusServiceUnavailable, "not_cleared"},
+	{relay.ErrClosed, http.StatusServiceUnavailable, "screen_unreachable"},
+	{relay.ErrUnreachable, http.StatusServiceUnavailable, "screen_unreachable"},
+}
+
+func problemFor(err error) client.Error {
+	if p, ok := errors.AsType[client.Error](err); ok {
+		return p
+	}
+	if refusal, ok := errors.AsType[*desktop.Refusal](err); ok {
+		return refuse(http.StatusServiceUnavailable, refusal.Code, "%s", refusal.Message)
+	}
+	for _, cause := range causes {
+		if errors.Is(err, cause.err) {
+			return refuse(cause.status, cause.code, "%v", err)
+		}
+	}
+	return refuse(http.StatusInternalServerError, "internal", "%v", err)
+}
+
+// fail answers with an error. It logs the route's pattern and never the URL,
+// which may hold a token.
+func (a *api) fail(c *call, err error) {
+	p := problemFor(err)
+	log := a.Log.Debug
+	if p.Status == http.StatusInternalServerError && c.r.Context().Err() == nil {
+		log = a.Log.Error
+	}
+	log("request refused", "route", c.r.Pattern, "from", c.r.RemoteAddr, "code", p.Code, "err", p.Message)
+	if c.screen != nil && c.grant.Role == token.Agent && c.r.Context().Err() == nil {
+		c.screen.BotRefused(p.Code)
+	}
+	writeRefusal(c.w, p)
+	// A client that reads only after sending would otherwise get a reset instead of the answer.
+	if p == errBodyTooLarge && http.NewResponseController(c.w).Flush() == nil {
+		_, _ = io.CopyN(io.Discard, c.r.Body, 16*maxBody)
+	}
+}

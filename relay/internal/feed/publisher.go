@@ -1,0 +1,181 @@
+// Package feed shows one screen to many viewers, each at its own pace.
+package feed
+
+import (
+	"context"
+	"image"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/screenrelay/screenrelay/internal/picture"
+	"github.com/screenrelay/screenrelay/relay/internal/banner"
+	"github.com/screenrelay/screenrelay/relay/internal/frame"
+	"github.com/screenrelay/screenrelay/relay/internal/patch"
+	"github.com/screenrelay/screenrelay/relay/internal/visibility"
+	"github.com/screenrelay/screenrelay/rfb"
+)
+
+// placeholderSize is what viewers are told of a screen that has never been reached.
+var placeholderSize = image.Pt(1024, 640)
+
+// Hooks are how a publisher reaches its screen. None may call back into the publisher.
+type Hooks struct {
+	Watched func(bool)            // whether any viewer wants pixels
+	Current func(context.Context) // waits until the frame is confirmed or the screen is known to be unreachable
+	Prove   func() time.Time      // has the screen probed, and returns the present
+
+	Encoded, Waited, Delivered, RoundTrip func(time.Duration)
+}
+
+// Counters total what a publisher has sent.
+type Counters struct {
+	patch.Counters
+	Updates, SkippedFrames, RefinementBytes, RecalledTiles atomic.Uint64
+	BytesBy                                                [picture.Kinds]atomic.Uint64
+	BytesOver                                              [picture.Transports]atomic.Uint64
+}
+
+// A scene is all that feeds read of their screen. Each change makes a new one, so they take no lock.
+type scene struct {
+	frame  *frame.Frame
+	number uint64 // how many frames there have been
+	cursor *rfb.Cursor
+	title  string
+	dimmed func() *frame.Frame // set while the frame is not live
+	marked func() *frame.Frame // the frame for viewers whose link is behind
+	proof  *proof
+
+	uncoveredAt time.Time // when the frame last came out from dimming or a curtain
+
+	span           visibility.Span
+	insiderPlanner *patch.Planner // for exclusive sights; it goes with the span
+}
+
+// A Publisher holds a screen's newest frame and the feeds that follow it.
+type Publisher struct {
+	Counters Counters
+
+	hooks    Hooks
+	planner  *patch.Planner
+	shelves  shelves
+	curtains curtains
+	scene    atomic.Pointer[scene]
+	nothing  atomic.Pointer[patch.Holding]
+
+	mu       sync.Mutex // serialises changes of scene, and guards the rest
+	feeds    map[*Feed]struct{}
+	watching int
+}
+
+// NewPublisher returns a publisher that shows a screen as not yet reached.
+func NewPublisher(hooks Hooks) *Publisher {
+	s := &Publisher{hooks: hooks, feeds: map[*Feed]struct{}{}, shelves: shelves{all: map[shelfKey]*shelf{}}}
+	s.planner = s.newPlanner()
+	s.scene.Store(&scene{proof: new(proof), frame: frame.Black(placeholderSize), dimmed: sync.OnceValue(func() *frame.Frame {
+		return banner.Curtain(placeholderSize, "Waiting for the screen")
+	})})
+	return s
+}
+
+func (s *Publisher) newPlanner() *patch.Planner {
+	return &patch.Planner{Counters: &s.Counters.Counters, Encoded: s.hooks.Encoded}
+}
+
+func (s *Publisher) change(edit func(*scene)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	next := *s.scene.Load()
+	edit(&next)
+	next.proof = next.proof.successor()
+	if last := s.scene.Load(); last.dimmed != nil && next.dimmed == nil || last.span.Lingers() && !next.span.Lingers() {
+		next.uncoveredAt = time.Now()
+	}
+	s.scene.Store(&next)
+	for f := range s.feeds {
+		f.Wake()
+	}
+}
+
+// Frame is the newest frame, whatever viewers are shown.
+func (s *Publisher) Frame() *frame.Frame { return s.scene.Load().frame }
+
+// ShowFrame makes f the newest frame.
+func (s *Publisher) ShowFrame(f *frame.Frame) {
+	marked := sync.OnceValue(func() *frame.Frame { return banner.Marked(f, "Not live: the connection is too slow") })
+	s.change(func(sc *scene) { sc.frame, sc.marked, sc.number = f, marked, sc.number+1 })
+}
+
+// ShowCursor sets the pointer's shape.
+func (s *Publisher) ShowCursor(c *rfb.Cursor) { s.change(func(sc *scene) { sc.cursor = c }) }
+
+// ShowTitle sets the desktop's name.
+func (s *Publisher) ShowTitle(title string) { s.change(func(sc *scene) { sc.title = title }) }
+
+// Dim marks the frame as old, with a line that says so; an empty line marks it live.
+func (s *Publisher) Dim(text string) {
+	s.change(func(sc *scene) {
+		sc.dimmed = nil
+		if last := sc.frame; text != "" {
+			sc.dimmed = sync.OnceValue(func() *frame.Frame { return banner.Dimmed(last, text) })
+		}
+	})
+}
+
+// ShowSpan says whose work the frame may show, which decides who sees it.
+func (s *Publisher) ShowSpan(span visibility.Span) {
+	s.change(func(sc *scene) {
+		sc.span, sc.insiderPlanner = span, s.newPlanner()
+	})
+}
+
+// Newest returns the newest frame together with its span.
+func (s *Publisher) Newest() (*frame.Frame, visibility.Span) {
+	sc := s.scene.Load()
+	return sc.frame, sc.span
+}
+
+// Join adds a feed for the viewer with this identity.
+func (s *Publisher) Join(id string, audience visibility.Audience) *Feed {
+	f := &Feed{publisher: s, id: id, ready: make(chan struct{}, 1), holding: s.blank(s.Frame().Size)}
+	f.audience.Store(&audience)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.feeds[f] = struct{}{}
+	s.countLocked(1)
+	return f
+}
+
+func (s *Publisher) countLocked(watchers int) {
+	before := s.watching > 0
+	s.watching += watchers
+	if now := s.watching > 0; now != before {
+		s.hooks.Watched(now)
+	}
+}
+
+// Trim lets go of the old frames that stalled and paused viewers pin, and of the shelves of those long gone.
+func (s *Publisher) Trim(now time.Time) {
+	s.shelves.trim(now)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for f := range s.feeds {
+		f.trim(now)
+	}
+}
+
+// CacheBytes is the memory held by encoded pieces, by plans, and by the mirrors of viewers' tile caches.
+func (s *Publisher) CacheBytes() (pieces, plans, shelves int) {
+	pieces, plans = s.planner.CacheBytes()
+	return pieces, plans, s.shelves.bytes()
+}
+
+// blank is the holding that all new viewers share.
+func (s *Publisher) blank(size image.Point) *patch.Holding {
+	h := s.nothing.Load()
+	if h == nil || h.Size() != size {
+		h = patch.Nothing(size)
+		s.nothing.Store(h)
+	}
+	return h
+}

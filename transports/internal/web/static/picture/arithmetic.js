@@ -1,0 +1,88 @@
+// The binary arithmetic decoder of the text codec. It mirrors internal/codec/glyph/coder.go.
+
+const rates = Int32Array.of(112, 76, 58, 46, 38, 32, 28, 24, 21, 19, 17, 15, 13, 12, 11, 10);
+const lengths = 32;
+const learntBits = 7;
+const [lowAt, highAt, valueAt] = [0, 1, 2];
+const signBit = 1 << 31;
+
+/** The odds for one kind of number. */
+export function numbers() {
+  return new Int16Array(lengths + (2 << learntBits));
+}
+
+export class ArithmeticDecoder {
+  #bytes;
+  #at = 0;
+  // Unsigned 32-bit values. Plain fields would box them: a browser's small integers have 31 bits.
+  #registers = Int32Array.of(0, -1, 0);
+
+  /** @param {Uint8Array} bytes */
+  constructor(bytes) {
+    this.#bytes = bytes;
+    for (let i = 0; i < 4; i++) this.#shiftIn();
+  }
+
+  #shiftIn() {
+    this.#registers[valueAt] = (this.#registers[valueAt] << 8) | (this.#at < this.#bytes.length ? this.#bytes[this.#at++] : 0);
+  }
+
+  /**
+   * @param {Int16Array} odds
+   * @param {number} context
+   * @returns {number} 0 or 1
+   */
+  flag(odds, context) {
+    // Locals, because a page's first picture is decoded before the engine has optimised anything.
+    let low = this.#registers[lowAt];
+    let high = this.#registers[highAt];
+    const state = odds[context];
+    const seen = state & 15;
+    let lean = state >> 4;
+    const middle = (low + Math.imul((high - low) >>> 12, 2048 + lean)) | 0;
+    const set = (this.#registers[valueAt] ^ signBit) <= (middle ^ signBit) ? 1 : 0;
+    if (set) {
+      high = middle;
+      lean += ((2047 - lean) * rates[seen]) >> 8;
+    } else {
+      low = (middle + 1) | 0;
+      lean -= ((2047 + lean) * rates[seen]) >> 8;
+    }
+    odds[context] = (lean << 4) | (seen < 15 ? seen + 1 : 15);
+    while ((low ^ high) >>> 24 === 0) {
+      low <<= 8;
+      high = (high << 8) | 0xff;
+      this.#shiftIn();
+    }
+    this.#registers[lowAt] = low;
+    this.#registers[highAt] = high;
+    return set;
+  }
+
+  /**
+   * @param {Int16Array} odds
+   * @param {number} bits
+   * @param {number} [root] where in odds the tree starts
+   */
+  tree(odds, bits, root = 0) {
+    let node = 1;
+    for (let i = 0; i < bits; i++) node = (node << 1) | this.flag(odds, root + node);
+    return node - (1 << bits);
+  }
+
+  /** @param {Int16Array} odds made by numbers */
+  number(odds) {
+    let bits = 0;
+    while (this.flag(odds, bits)) if (++bits === lengths - 1) throw new Error("picture: a number in text is too long");
+    if (bits <= learntBits) return (1 << bits) + this.tree(odds, bits, lengths + (1 << bits)) - 1;
+    let value = 1;
+    for (; bits > 0; bits--) value = (value << 1) | this.flag(odds, lengths);
+    return value - 1;
+  }
+
+  /** @param {Int16Array} odds made by numbers */
+  signed(odds) {
+    const folded = this.number(odds);
+    return (folded >> 1) ^ -(folded & 1);
+  }
+}
