@@ -1,6 +1,20 @@
 package relay
 
-import "slices"
+import (
+	"slices"
+	"sync"
+
+	"github.com/screenrelay/screenrelay/internal/broadcast"
+)
+
+// company is who is at a screen.
+type company struct {
+	changed *broadcast.Signal
+
+	mu       sync.Mutex
+	visitors []visitor
+	attended int // connections at which someone is looking
+}
 
 // A visitor is one identity at a screen. It has two connections while a dead one has yet to time out.
 type visitor struct {
@@ -12,11 +26,11 @@ type visitor struct {
 // Company returns how many are at the screen, counting each ID once, and the names of up to limit of those
 // other than this viewer, in order of arrival.
 func (v *Viewer) Company(limit int) (others []string, total int) {
-	s := v.screen
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	c := &v.screen.company
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	others = []string{}
-	for _, other := range s.visitors {
+	for _, other := range c.visitors {
 		if len(others) == limit {
 			break
 		}
@@ -24,31 +38,45 @@ func (v *Viewer) Company(limit int) (others []string, total int) {
 			others = append(others, other.name)
 		}
 	}
-	return others, len(s.visitors)
+	return others, len(c.visitors)
 }
 
 // Superseded reports whether another connection with this viewer's ID has joined since this one.
 func (v *Viewer) Superseded() bool {
-	s := v.screen
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.ContainsFunc(s.visitors, func(other visitor) bool { return other.id == v.visitor && other.joins > v.join })
+	c := &v.screen.company
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.ContainsFunc(c.visitors, func(other visitor) bool { return other.id == v.visitor && other.joins > v.join })
 }
 
-// countViewerLocked returns how many of the visitor's connections have joined so far.
-func (s *Screen) countViewerLocked(v *Viewer, change int) (joins int) {
-	i := slices.IndexFunc(s.visitors, func(other visitor) bool { return other.id == v.visitor })
+// count adds or removes a connection, and returns how many of its visitor's have joined so far.
+func (c *company) count(v *Viewer, change int) (joins int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	i := slices.IndexFunc(c.visitors, func(other visitor) bool { return other.id == v.visitor })
 	if i < 0 {
-		i, s.visitors = len(s.visitors), append(s.visitors, visitor{id: v.visitor, name: v.config.Name})
+		i, c.visitors = len(c.visitors), append(c.visitors, visitor{id: v.visitor, name: v.config.Name})
 	}
-	s.visitors[i].joins += max(change, 0)
-	joins = s.visitors[i].joins
-	if s.visitors[i].connections += change; s.visitors[i].connections == 0 {
-		s.visitors = slices.Delete(s.visitors, i, i+1)
+	c.visitors[i].joins += max(change, 0)
+	joins = c.visitors[i].joins
+	if c.visitors[i].connections += change; c.visitors[i].connections == 0 {
+		c.visitors = slices.Delete(c.visitors, i, i+1)
 	}
 	if !v.config.Unattended {
-		s.state.Viewers += change
+		c.attended += change
 	}
-	s.announceLocked()
+	c.changed.Notify()
 	return joins
+}
+
+func (c *company) watching() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.attended
+}
+
+func (c *company) hasHolder(l Lease) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.ContainsFunc(c.visitors, func(v visitor) bool { return l.HeldBy(v.id) })
 }

@@ -3,27 +3,21 @@ package relay
 import (
 	"context"
 	"fmt"
-	"image"
 	"io"
 	"sync"
 	"time"
 
 	"github.com/screenrelay/screenrelay/internal/lease"
+	"github.com/screenrelay/screenrelay/relay/internal/frame"
 	"github.com/screenrelay/screenrelay/relay/internal/gate"
 	"github.com/screenrelay/screenrelay/relay/internal/keymap"
 	"github.com/screenrelay/screenrelay/relay/internal/upstream"
+	"github.com/screenrelay/screenrelay/relay/internal/visibility"
 	"github.com/screenrelay/screenrelay/rfb"
 )
 
 // ErrNoDisplay is what [Config.DialDisplay] returns while it knows of no display.
 var ErrNoDisplay = gate.ErrNoDisplay
-
-const (
-	// keptNotices is how many a viewer that does not read them can have waiting.
-	keptNotices = 4
-	// echoWindow is how long after a press a change of the picture counts as its effect.
-	echoWindow = 2 * time.Second
-)
 
 // Display is a connection to a screen's X server, through which characters beyond the US keymap are typed.
 type Display struct {
@@ -31,52 +25,35 @@ type Display struct {
 	Cookie []byte             // its MIT-MAGIC-COOKIE-1, if it needs one
 }
 
-// control is a screen's part in take-overs and input.
+// control follows who holds a screen, and tells the other parts. The gate, which it owns, lets input through.
 type control struct {
-	gate   *gate.Gate // nil if the screen can only be watched
-	screen *Screen
+	*commons
+	curtain   *curtain
+	seat      *seat
+	freshness *freshness
+	pointer   *pointer
+	gate      *gate.Gate // nil if the screen can only be watched
 
-	mu           sync.Mutex
-	pressed      time.Time // the earliest press that the picture has yet to answer
-	pointer      image.Point
-	pointerKnown bool
-	pointerMoved chan struct{} // nil until someone waits
-	hidden       bool          // the pointer is not for everyone to see
+	mu     sync.Mutex
+	lease  Lease
+	tenure tenure
+	help   string
 }
 
-// viewerInput is a viewer's part. It is empty unless the viewer may take control.
-type viewerInput struct {
-	hand    *gate.Hand
-	notices chan Notice
-}
-
-// Pointer returns where the pointer was last put, and a channel that is closed when that changes.
-// It is not known before the first move, nor behind a curtain.
-func (s *Screen) Pointer() (at image.Point, known bool, moved <-chan struct{}) {
-	c := &s.control
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.pointerMoved == nil {
-		c.pointerMoved = make(chan struct{})
-	}
-	return c.pointer, c.pointerKnown, c.pointerMoved
-}
-
-func (s *Screen) openControl(cfg Config) {
-	if cfg.LeaseDir == "" {
+func (c *control) open() {
+	if c.config.LeaseDir == "" {
 		return
 	}
-	s.tenure = tenure{lease: cfg.LastLease, countedAt: time.Now()}
-	s.control.screen = s
-	s.control.gate = gate.New(gate.Config{
-		Store:       lease.NewStore(cfg.LeaseDir),
-		Dir:         cfg.LeaseDir,
-		OpenDisplay: displayOpener(cfg.DialDisplay),
-		Remote:      cfg.Remote,
-		OnLease:     s.setLease,
-		OnPress:     s.control.notePress,
-		OnPointer:   s.control.movePointer,
-		OnError:     func(err error) { s.log.Warn("could not clean up after a human", "error", err) },
+	c.tenure = tenure{lease: c.config.LastLease, countedAt: time.Now()}
+	c.gate = gate.New(gate.Config{
+		Store:       lease.NewStore(c.config.LeaseDir),
+		Dir:         c.config.LeaseDir,
+		OpenDisplay: displayOpener(c.config.DialDisplay),
+		Remote:      c.config.Remote,
+		OnLease:     c.setLease,
+		OnPress:     c.meter.notePress,
+		OnPointer:   c.pointer.move,
+		OnError:     func(err error) { c.log.Warn("could not clean up after a human", "error", err) },
 	})
 }
 
@@ -93,23 +70,72 @@ func displayOpener(dial func(context.Context) (Display, error)) func(context.Con
 	}
 }
 
-func (s *Screen) setLease(l lease.Lease, settling bool) {
+func (c *control) setLease(l lease.Lease, settling bool) {
 	next := publicLease(l)
 	next.Settling = settling
-	s.mu.Lock()
-	transitions := s.tenure.advance(next, l.HandBack, time.Now())
-	for _, t := range transitions {
-		if t.Kind == Ended {
-			s.state.Ended = t
+	c.mu.Lock()
+	c.lease = next
+	transitions := c.tenure.advance(next, l.HandBack, time.Now())
+	c.curtain.follow(next)
+	c.seat.follow(l)
+	c.mu.Unlock()
+	c.changed.Notify()
+	if c.config.OnTransition != nil {
+		for _, t := range transitions {
+			c.config.OnTransition(t)
 		}
 	}
-	s.showLeaseLocked(next)
-	s.followHolderLocked(l)
-	s.mu.Unlock()
-	if s.config.OnTransition != nil {
-		for _, t := range transitions {
-			s.config.OnTransition(t)
+}
+
+// mirror gives an edge its origin's lease.
+func (c *control) mirror(l Lease) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if l != c.lease {
+		c.lease = l
+		c.curtain.follow(l)
+	}
+}
+
+// reread returns the lease as its file has it now, or as an edge last heard of it.
+func (c *control) reread() Lease {
+	if c.gate != nil {
+		c.gate.Lease()
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.lease
+}
+
+// newest returns the newest frame, and a span that covers it even if another process has just changed the lease.
+func (c *control) newest() (*frame.Frame, visibility.Span) {
+	for {
+		f, span := c.publisher.Newest()
+		if c.reread().Epoch == span.Epoch() {
+			return f, span
 		}
+	}
+}
+
+// describe returns the state, but for the count of viewers, as an audience may know it.
+func (c *control) describe(audience visibility.Audience) State {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	state := c.curtain.describe(audience)
+	state.Lease, state.Ended, state.Help = c.lease, c.tenure.ended, c.help
+	return state
+}
+
+func (c *control) showHelp(reason string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.help = reason
+	c.changed.Notify()
+}
+
+func (c *control) changeSeat() {
+	if c.gate != nil {
+		c.gate.ChangeSeat()
 	}
 }
 
@@ -119,7 +145,7 @@ func (c *control) setUpstream(conn *upstream.Conn, live bool) {
 	case conn == nil:
 		c.gate.SetUpstream(nil, false)
 	default:
-		c.gate.SetUpstream(line{conn.Client, conn, c.screen}, live)
+		c.gate.SetUpstream(gateUpstream{conn.Client, conn, c.freshness}, live)
 	}
 }
 
@@ -127,7 +153,7 @@ func (c *control) setUpstream(conn *upstream.Conn, live bool) {
 func (c *control) handle(event rfb.Event) {
 	update, _ := event.(rfb.Update)
 	if update.Pointer != nil {
-		c.movePointer(*update.Pointer)
+		c.pointer.move(*update.Pointer)
 	}
 	if c.gate == nil {
 		return
@@ -145,72 +171,13 @@ func (c *control) handle(event rfb.Event) {
 	}
 }
 
-func (c *control) join(who ViewerConfig) viewerInput {
-	if c.gate == nil || !who.MayControl {
-		return viewerInput{}
-	}
-	in := viewerInput{notices: make(chan Notice, keptNotices)}
-	in.hand = c.gate.Join(in.notify)
-	return in
+// gateUpstream is a connection as the gate uses it.
+type gateUpstream struct {
+	*rfb.Client
+	*upstream.Conn
+	freshness *freshness
 }
 
-func (in viewerInput) leave() {
-	if in.hand != nil {
-		in.hand.Leave()
-	}
-}
+func (u gateUpstream) Frame() *frame.Frame { return u.freshness.publisher.Frame() }
 
-// notify makes room by dropping the oldest notice.
-func (in viewerInput) notify(notice gate.Notice) {
-	for {
-		select {
-		case in.notices <- Notice(notice):
-			return
-		default:
-		}
-		select {
-		case <-in.notices:
-		default:
-		}
-	}
-}
-
-func (c *control) notePress(made time.Time) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if made.Sub(c.pressed) > echoWindow {
-		c.pressed = made
-	}
-}
-
-// echo returns how long a press has waited for the change of the picture that has just come, if one has.
-func (c *control) echo(now time.Time) (waited time.Duration, ok bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	waited, c.pressed = now.Sub(c.pressed), time.Time{}
-	return waited, waited <= echoWindow
-}
-
-func (c *control) movePointer(at image.Point) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if !c.hidden {
-		c.setPointerLocked(at, true)
-	}
-}
-
-func (c *control) hidePointer(hidden bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.hidden = hidden; hidden {
-		c.setPointerLocked(image.Point{}, false)
-	}
-}
-
-func (c *control) setPointerLocked(at image.Point, known bool) {
-	if (at != c.pointer || known != c.pointerKnown) && c.pointerMoved != nil {
-		close(c.pointerMoved)
-		c.pointerMoved = nil
-	}
-	c.pointer, c.pointerKnown = at, known
-}
+func (u gateUpstream) Refresh(ctx context.Context) error { return u.freshness.confirm(ctx) }

@@ -9,30 +9,34 @@ type OriginReport struct {
 	Err       error // why it is not live
 }
 
-// edge is the two halves of an edge's freshness. The screen's lock guards it.
+// edge is what an edge's freshness depends on: what its origin says, and how its connection fares. The lock of freshness guards it.
 type edge struct {
 	origin  OriginReport
 	link    Freshness // of the connection to the origin
 	linkErr error
 }
 
-func newEdge() *edge {
+func newEdge(config Config) *edge {
+	if !config.Edge {
+		return nil
+	}
 	return &edge{origin: OriginReport{Freshness: Offline}, link: Offline}
 }
 
 // ReportOrigin tells a screen opened with [Config.Edge] what its origin says, which stands until the next call.
 // Until the first, the screen is [Offline]. A caller that stops hearing from the origin must report it as [Stale]. Other screens ignore the call.
 func (s *Screen) ReportOrigin(report OriginReport) {
-	if s.edge == nil {
-		return
+	if s.config.Edge {
+		s.control.mirror(report.Lease) // first, so that any curtain is drawn before the screen goes live
+		s.freshness.hearOrigin(report)
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.edge.origin = report
-	if report.Lease != s.state.Lease {
-		s.showLeaseLocked(report.Lease)
-	}
-	s.setFreshnessLocked(s.edge.link, s.edge.linkErr)
+}
+
+func (f *freshness) hearOrigin(report OriginReport) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.edge.origin = report
+	f.judgeLocked(f.edge.link, f.edge.linkErr)
 }
 
 // judge notes how the connection fares, and returns how the screen does. A nil edge has only its connection.
@@ -53,12 +57,4 @@ func (e *edge) originErr() error {
 		return nil
 	}
 	return fmt.Errorf("%w: it is %s at the origin", ErrUnreachable, e.origin.Freshness)
-}
-
-// linkLocked returns how the connection fares, whatever an origin says.
-func (s *Screen) linkLocked() Freshness {
-	if s.edge != nil {
-		return s.edge.link
-	}
-	return s.state.Freshness
 }

@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/screenrelay/screenrelay/internal/broadcast"
 	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/relay/internal/upstream"
 )
@@ -22,129 +25,153 @@ const (
 	abandonAfter = 15 * time.Second
 	// confirmTimeout bounds the wait for a proof.
 	confirmTimeout = 3 * time.Second
-	trimEvery      = 2 * time.Second
 )
 
 var errOld = errors.New("its answers are late or missing")
 
-// supervise watches the clock for the screen, since a frozen server raises no error.
-func (s *Screen) supervise() {
-	check, trim := time.NewTimer(0), time.NewTicker(trimEvery)
-	defer check.Stop()
-	defer trim.Stop()
-	for {
+// freshness judges whether a screen's newest frame may pass for live, from the proofs that its connection brings.
+// A proof is the server's answer to a probe: it shows that the frame was the screen's when the probe was sent.
+type freshness struct {
+	*commons
+	onVerdict func(conn *upstream.Conn, live bool)
+
+	conn     atomic.Pointer[upstream.Conn] // nil while offline
+	watched  atomic.Bool
+	upToDate atomic.Bool      // the screen has been watched since it was last confirmed, so no change can be waiting
+	moved    broadcast.Signal // at each proof and each new verdict
+
+	mu          sync.Mutex
+	verdict     Freshness
+	cause       error
+	confirmedAt time.Time
+	edge        *edge // nil unless Config.Edge
+}
+
+func (f *freshness) describe() State {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return State{Freshness: f.verdict, Err: f.cause, ConfirmedAt: f.confirmedAt}
+}
+
+// follow takes proofs from a new connection, until ended is called.
+func (f *freshness) follow(conn *upstream.Conn) (ended func()) {
+	f.conn.Store(conn)
+	conn.Watch(f.watched.Load())
+	return func() { f.conn.Store(nil) }
+}
+
+// lose calls the screen offline.
+func (f *freshness) lose(cause error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.judgeLocked(Offline, cause)
+}
+
+// supervise watches the clock, since a frozen server raises no error.
+func (f *freshness) supervise() {
+	for check := time.NewTimer(0); ; check.Reset(f.checkAge()) {
 		select {
-		case <-s.ctx.Done():
+		case <-f.ctx.Done():
 			return
 		case <-check.C:
-			check.Reset(s.checkAge())
-		case now := <-trim.C:
-			s.publisher.Trim(now)
 		}
 	}
 }
 
 // checkAge calls the screen stale if it is, and returns how soon it can next become so.
-func (s *Screen) checkAge() time.Duration {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	conn, now := s.conn.Load(), time.Now()
+func (f *freshness) checkAge() time.Duration {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	conn, now := f.conn.Load(), time.Now()
 	if conn == nil {
 		return upstream.Heartbeat
 	}
-	if s.config.Remote && conn.Silent(now) > abandonAfter {
-		s.workers.Go(conn.Abandon)
+	if f.config.Remote && conn.Silent(now) > abandonAfter {
+		f.workers.Go(conn.Abandon)
 	}
 	deadline := conn.OpenedAt.Add(firstPatience)
-	if s.linkLocked() == Live {
-		deadline = s.state.ConfirmedAt.Add(staleAfter)
+	if f.verdict == Live || f.edge != nil && f.edge.link == Live {
+		deadline = f.confirmedAt.Add(staleAfter)
 	}
 	if now.Before(deadline) {
 		return min(deadline.Sub(now), upstream.Heartbeat)
 	}
-	s.setFreshnessLocked(Stale, nil)
+	f.judgeLocked(Stale, nil)
 	return upstream.Heartbeat
 }
 
-func (s sink) Proved(at time.Time) {
+func (f *freshness) proved(at time.Time) {
 	age := time.Since(at)
-	s.observe(StageProbe, age)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if at.Before(s.state.ConfirmedAt) {
+	f.meter.observe(StageProbe, age)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if at.Before(f.confirmedAt) {
 		return // a new connection to an origin may begin with an older proof than the last one had
 	}
-	s.publisher.Prove(at)
-	size := s.publisher.Frame().Size
-	s.state.Width, s.state.Height, s.state.ConfirmedAt = size.X, size.Y, at
-	if age < liveUnder {
-		s.setFreshnessLocked(Live, nil)
+	f.publisher.Prove(at)
+	if f.confirmedAt = at; age < liveUnder {
+		f.judgeLocked(Live, nil)
 	}
-	if s.proved != nil {
-		close(s.proved)
-		s.proved = nil
-	}
+	f.moved.Notify()
 }
 
-func (s *Screen) setFreshnessLocked(freshness Freshness, cause error) {
-	freshness, cause = s.edge.judge(freshness, cause)
-	if freshness == s.state.Freshness && fmt.Sprint(cause) == fmt.Sprint(s.state.Err) {
+// judgeLocked gives the screen its verdict, from how its connection fares.
+func (f *freshness) judgeLocked(link Freshness, linkErr error) {
+	verdict, cause := f.edge.judge(link, linkErr)
+	if verdict == f.verdict && fmt.Sprint(cause) == fmt.Sprint(f.cause) {
 		return
 	}
-	switch {
-	case freshness == Live:
-		s.publisher.Dim("")
-		s.log.Info("screen is live")
-	case s.state.Freshness == Live:
-		s.publisher.Dim("Not live since " + s.state.ConfirmedAt.Format("15:04:05 MST"))
+	if verdict == Live {
+		f.publisher.Dim("")
+	} else if f.verdict == Live {
+		f.publisher.Dim("Not live since " + f.confirmedAt.Format("15:04:05 MST"))
 	}
 	switch {
-	case freshness == Live:
-	case freshness == Stale:
-		s.log.Warn("screen is not answering", "cause", cmp.Or(cause, errOld))
+	case verdict == Live:
+		f.log.Info("screen is live")
+	case verdict == Stale:
+		f.log.Warn("screen is not answering", "cause", cmp.Or(cause, errOld))
 	case cause == nil: // an edge has yet to hear from its origin
-	case s.config.MeantOff == nil || !s.config.MeantOff():
-		s.log.Warn("screen is offline", "cause", cause)
-	case s.state.Freshness != Offline || s.state.Err == nil:
-		s.log.Info("screen is off")
+	case f.config.MeantOff == nil || !f.config.MeantOff():
+		f.log.Warn("screen is offline", "cause", cause)
+	case f.verdict != Offline || f.cause == nil:
+		f.log.Info("screen is off")
 	}
-	s.following.Store(false)
-	s.control.setUpstream(s.conn.Load(), freshness == Live)
-	s.state.Freshness, s.state.Err = freshness, cause
-	s.announceLocked()
+	f.upToDate.Store(false)
+	f.onVerdict(f.conn.Load(), verdict == Live)
+	f.verdict, f.cause = verdict, cause
+	f.moved.Notify()
+	f.changed.Notify()
 }
 
 // confirm returns once the screen is live, and its newest frame was the screen's at some moment after the call began.
-func (s *Screen) confirm(ctx context.Context) error {
+func (f *freshness) confirm(ctx context.Context) error {
 	timeout := time.NewTimer(confirmTimeout)
 	defer timeout.Stop()
 	var asked *upstream.Conn
 	var askedAt time.Time
 	for {
-		s.mu.Lock()
-		if s.proved == nil {
-			s.proved = make(chan struct{})
-		}
-		state, conn, changed, proved, originErr := s.state, s.conn.Load(), s.changed, s.proved, s.edge.originErr()
-		s.mu.Unlock()
+		f.mu.Lock()
+		verdict, cause, confirmedAt, originErr := f.verdict, f.cause, f.confirmedAt, f.edge.originErr()
+		conn, moved := f.conn.Load(), f.moved.Next()
+		f.mu.Unlock()
 		switch {
-		case state.Freshness == Live && asked != nil && !state.ConfirmedAt.Before(askedAt):
+		case verdict == Live && asked != nil && !confirmedAt.Before(askedAt):
 			return nil
-		case conn == nil && state.Err != nil:
-			return fmt.Errorf("%w: %w", ErrUnreachable, state.Err)
+		case conn == nil && cause != nil:
+			return fmt.Errorf("%w: %w", ErrUnreachable, cause)
 		case originErr != nil:
 			return originErr
-		case state.Freshness == Stale:
+		case verdict == Stale:
 			return fmt.Errorf("%w: its server is not answering", ErrUnreachable)
 		case conn != nil && conn != asked:
 			asked, askedAt = conn, conn.Prove()
 		}
 		select {
-		case <-proved:
-		case <-changed:
+		case <-moved:
 		case <-timeout.C:
 			return fmt.Errorf("%w: no answer within %v", ErrUnreachable, confirmTimeout)
-		case <-s.ctx.Done():
+		case <-f.ctx.Done():
 			return ErrClosed
 		case <-ctx.Done():
 			return ctx.Err()
@@ -152,25 +179,25 @@ func (s *Screen) confirm(ctx context.Context) error {
 	}
 }
 
-// prove asks for a proof, and returns the moment that it will reach. A new connection brings one anyway.
-func (s *Screen) prove() time.Time {
-	if conn := s.conn.Load(); conn != nil {
+// probe asks for a proof, and returns the moment that it will prove. A new connection brings one anyway.
+func (f *freshness) probe() time.Time {
+	if conn := f.conn.Load(); conn != nil {
 		return conn.Prove()
 	}
 	return time.Now()
 }
 
-// awaitCurrent holds back a first picture while the frame may be from the slow reading of an unwatched screen.
-func (s *Screen) awaitCurrent(ctx context.Context) {
-	if !s.following.Load() && s.confirm(ctx) == nil {
-		s.following.Store(s.watched.Load())
+// awaitUpToDate holds back a first picture, since a screen that nobody watches is read only twice a second.
+func (f *freshness) awaitUpToDate(ctx context.Context) {
+	if !f.upToDate.Load() && f.confirm(ctx) == nil {
+		f.upToDate.Store(f.watched.Load())
 	}
 }
 
-func (s *Screen) watch(watched bool) {
-	s.watched.Store(watched)
-	s.following.Store(false)
-	if conn := s.conn.Load(); conn != nil {
+func (f *freshness) watch(watched bool) {
+	f.watched.Store(watched)
+	f.upToDate.Store(false)
+	if conn := f.conn.Load(); conn != nil {
 		conn.Watch(watched)
 	}
 }

@@ -77,12 +77,30 @@ func (v *Viewer) SendAt(epoch uint64, in Input) error { return v.send(in, &epoch
 
 // InControl reports whether the viewer holds control, so that its input counts.
 func (v *Viewer) InControl() bool {
-	return v.input.hand != nil && v.input.hand.Holds()
+	return v.hand != nil && v.hand.Holds()
 }
 
 // Notices returns the viewer's notices, of which the latest few are kept. The channel is never closed,
 // and is nil for a viewer that may not take control.
-func (v *Viewer) Notices() <-chan Notice { return v.input.notices }
+func (v *Viewer) Notices() <-chan Notice { return v.notices }
+
+// keptNotices is how many a viewer that does not read them can have waiting.
+const keptNotices = 4
+
+// notify makes room by dropping the oldest notice.
+func (v *Viewer) notify(notice gate.Notice) {
+	for {
+		select {
+		case v.notices <- Notice(notice):
+			return
+		default:
+		}
+		select {
+		case <-v.notices:
+		default:
+		}
+	}
+}
 
 func (v *Viewer) send(in Input, epoch *uint64) error {
 	state := v.screen.State()
@@ -90,8 +108,8 @@ func (v *Viewer) send(in Input, epoch *uint64) error {
 	switch {
 	case err != nil:
 		return err
-	case v.input.hand != nil:
-		if err = v.input.hand.Send(input, epoch); err != nil {
+	case v.hand != nil:
+		if err = v.hand.Send(input, epoch); err != nil {
 			return err
 		}
 		v.feed.ExpectEcho()

@@ -68,12 +68,7 @@ type Takeover struct {
 
 // Lease reads the lease file now. To be sure that the bot held control throughout
 // some work, call it before and after, and compare the epochs.
-func (s *Screen) Lease() Lease {
-	if s.control.gate != nil { // else it is an origin's, if any
-		s.control.gate.Lease()
-	}
-	return s.State().Lease
-}
+func (s *Screen) Lease() Lease { return s.control.reread() }
 
 // TakeOver gives a viewer control, whoever holds it, and returns once that is on disk. For the holder it changes
 // nothing, except that it can make the takeover private. One that displaces a private takeover is private.
@@ -91,12 +86,12 @@ func (s *Screen) TakeOver(ctx context.Context, t Takeover) (Lease, error) {
 	}
 	l, err := s.control.gate.TakeOver(ctx, lease.Takeover(t))
 	taken := publicLease(l)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.state.Lease.Epoch == l.Epoch {
-		taken = s.state.Lease
+	s.control.mu.Lock()
+	defer s.control.mu.Unlock()
+	if s.control.lease.Epoch == l.Epoch {
+		taken = s.control.lease
 		if err == nil && !t.Automatic {
-			s.fillSeatLocked()
+			s.seat.refill()
 		}
 	}
 	return taken, err
@@ -108,8 +103,6 @@ type Handback struct {
 	Name     string  // for the record; at most 200 bytes
 	Epoch    *uint64 // of the lease that it is meant to end; nil for the one that stands
 	Force    bool    // even if someone else holds control, or the screen cannot be cleared
-	// DesktopStopped says that the takeover ends because its desktop has.
-	DesktopStopped bool
 }
 
 // EndTakeover returns control to the bot, once the holder's queued input is delivered and the screen's clipboard is

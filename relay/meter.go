@@ -7,11 +7,15 @@ import (
 	"time"
 )
 
+// echoWindow is how long after a press a change of the picture counts as its effect.
+const echoWindow = 2 * time.Second
+
 // A meter passes on a screen's timings and totals, except while machines may not see the screen. Each key that a
 // human types moves them, so a scraper would learn the rhythm of a password and, from the counts, its length.
 type meter struct {
 	observer Observer // may be nil
 	read     func() Stats
+	pressed  atomic.Pointer[time.Time] // the earliest press that the picture has yet to answer
 
 	mu        sync.Mutex
 	holding   atomic.Bool // written under mu; every viewer's updates read it
@@ -51,6 +55,26 @@ func (m *meter) observe(stage Stage, took time.Duration) {
 		defer m.mu.Unlock()
 		m.timings[stage].sum += took
 		m.timings[stage].count++
+	}
+}
+
+func (m *meter) timer(stage Stage) func(time.Duration) {
+	return func(took time.Duration) { m.observe(stage, took) }
+}
+
+func (m *meter) notePress(made time.Time) {
+	if earlier := m.pressed.Load(); earlier == nil || made.Sub(*earlier) > echoWindow {
+		m.pressed.Store(&made)
+	}
+}
+
+// noteFrame times a frame from its first pixel, if it had any, and from the press that it may answer.
+func (m *meter) noteFrame(readAt, now time.Time) {
+	if pressed := m.pressed.Swap(nil); pressed != nil && now.Sub(*pressed) <= echoWindow {
+		m.observe(StageInputToFrame, now.Sub(*pressed))
+	}
+	if !readAt.IsZero() {
+		m.observe(StageIngest, now.Sub(readAt))
 	}
 }
 

@@ -12,13 +12,11 @@ import (
 	"io"
 	"log/slog"
 	"sync"
-	"sync/atomic"
-	"time"
 
+	"github.com/screenrelay/screenrelay/internal/broadcast"
 	"github.com/screenrelay/screenrelay/relay/internal/analytics"
 	"github.com/screenrelay/screenrelay/relay/internal/feed"
 	"github.com/screenrelay/screenrelay/relay/internal/gate"
-	"github.com/screenrelay/screenrelay/relay/internal/upstream"
 )
 
 // Errors to test for with errors.Is.
@@ -59,34 +57,31 @@ type Config struct {
 
 // A Screen is one upstream and its viewers. It is safe for concurrent use.
 type Screen struct {
+	commons
+	cancel context.CancelFunc
+
+	// Each part has a lock of its own. A part that holds its lock calls only those listed after it.
+	control   control
+	curtain   curtain
+	seat      seat
+	company   company
+	source    source
+	freshness freshness
+	pointer   pointer
+
+	bot      Bot
+	analyser *analytics.Analyser
+}
+
+// commons is what all the parts of a screen use.
+type commons struct {
 	config    Config
 	log       *slog.Logger
+	ctx       context.Context // ends at Close
+	workers   sync.WaitGroup
 	publisher *feed.Publisher
-	control   control
 	meter     meter
-	edge      *edge // nil unless Config.Edge
-
-	analyser *analytics.Analyser
-
-	ctx     context.Context // ends at Close
-	cancel  context.CancelFunc
-	workers sync.WaitGroup
-
-	conn      atomic.Pointer[upstream.Conn] // nil while offline
-	watched   atomic.Bool
-	following atomic.Bool // it has been watched since it was last confirmed, so the frame is current
-	frames    atomic.Uint64
-	dials     atomic.Uint64
-
-	mu       sync.Mutex // guards the rest; taken before the stage's
-	state    State
-	changed  chan struct{}
-	proved   chan struct{} // closed when ConfirmedAt next moves; nil until someone waits
-	visitors []visitor
-	tenure   tenure
-	seat     seat
-
-	changedInTheOpen time.Time // the state's ChangedAt for those who may not see
+	changed   broadcast.Signal // of the State
 }
 
 // Open starts relaying. It connects in the background, and again whenever the connection is lost, until Close.
@@ -97,29 +92,35 @@ func Open(config Config) (*Screen, error) {
 	if config.Edge && config.LeaseDir != "" {
 		return nil, fmt.Errorf("screen %q is an edge, so it cannot have a lease of its own", config.Name)
 	}
-	s := &Screen{
-		config:  config,
-		log:     cmp.Or(config.Logger, slog.Default()).With("screen", config.Name),
-		state:   State{Freshness: Offline},
-		changed: make(chan struct{}),
-	}
-	if config.Edge {
-		s.edge = newEdge()
-	}
+	s := new(Screen)
+	s.config, s.log = config, cmp.Or(config.Logger, slog.Default()).With("screen", config.Name)
 	s.ctx, s.cancel = context.WithCancel(context.Background())
-	s.publisher = feed.NewPublisher(feed.Hooks{
-		Watched: s.watch, Current: s.awaitFirstPicture, Prove: s.prove,
-		Encoded: s.timer(StageEncode), Waited: s.timer(StageLinkWait),
-		Delivered: s.timer(StageDelivery), RoundTrip: s.timer(StageViewerRoundTrip),
-	})
-	s.meter = meter{observer: config.Observer, read: s.readTraffic}
-	s.openControl(config)
-	s.analyser = analytics.New(analysed{s})
+	s.assemble()
+	s.control.open()
 	s.workers.Go(func() { s.analyser.Run(s.ctx) })
-	s.workers.Go(s.redial)
-	s.workers.Go(s.supervise)
-	s.workers.Go(s.liftCurtains)
+	s.workers.Go(func() { s.publisher.Run(s.ctx) })
+	s.workers.Go(s.source.redial)
+	s.workers.Go(s.freshness.supervise)
+	s.workers.Go(s.curtain.liftWhenDue)
 	return s, nil
+}
+
+// assemble gives each part the others that it calls.
+func (s *Screen) assemble() {
+	c := &s.commons
+	s.control = control{commons: c, curtain: &s.curtain, seat: &s.seat, freshness: &s.freshness, pointer: &s.pointer}
+	s.curtain = curtain{commons: c, source: &s.source, freshness: &s.freshness, pointer: &s.pointer}
+	s.source = source{commons: c, freshness: &s.freshness, onEvent: s.control.handle}
+	s.freshness = freshness{commons: c, verdict: Offline, edge: newEdge(s.config), onVerdict: s.control.setUpstream}
+	s.seat.onHandOver, s.company.changed = s.control.changeSeat, &s.changed
+	s.bot.screen = s
+	s.analyser = analytics.New(analysed{s})
+	s.meter = meter{observer: s.config.Observer, read: s.source.traffic}
+	s.publisher = feed.NewPublisher(feed.Hooks{
+		Watched: s.freshness.watch, Current: s.curtain.awaitFirstPicture, Prove: s.freshness.probe,
+		Encoded: s.meter.timer(StageEncode), Waited: s.meter.timer(StageLinkWait),
+		Delivered: s.meter.timer(StageDelivery), RoundTrip: s.meter.timer(StageViewerRoundTrip),
+	})
 }
 
 // Name is the name in the screen's Config.

@@ -116,7 +116,7 @@ func fanOut(tb testing.TB, viewers int) (update func(), screen *relay.Screen) {
 		viewer, err := screen.Join(relay.ViewerConfig{})
 		rig.Check(tb, err)
 		tb.Cleanup(viewer.Leave)
-		feeds[i] = viewer.Feed()
+		feeds[i] = picture.FeedOf(viewer)
 		feeds[i].Greet(tb.Context())
 		feeds[i].Configure(picture.Options{OnRequest: true})
 	}

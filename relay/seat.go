@@ -2,14 +2,18 @@ package relay
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/screenrelay/screenrelay/internal/lease"
 	"github.com/screenrelay/screenrelay/relay/internal/visibility"
 )
 
-// seat is where one connection sits when the holder's ID is shared: see [ViewerConfig.Shared].
-// The others with that ID watch like anyone else. The screen's lock guards it.
+// seat picks the one connection that has control when several share the holder's ID: see [ViewerConfig.Shared].
+// The others with that ID watch like anyone else.
 type seat struct {
+	onHandOver func() // one connection has taken the place of another
+
+	mu       sync.Mutex
 	sharers  []*Viewer // in order of arrival
 	taken    *Viewer   // nil if it is empty
 	holder   string    // the ID that holds control
@@ -17,62 +21,80 @@ type seat struct {
 	reserved bool      // control was taken by connecting, so only a connection that does so resumes it
 }
 
-// admitLocked gives a new connection its viewer's rights, if they are its to have.
-func (s *Screen) admitLocked(v *Viewer) {
-	seat := &s.seat
+// admit gives a new connection its viewer's rights, if they are its to have.
+func (s *seat) admit(v *Viewer) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	if !v.config.Shared {
 		v.actFor(v.config.ID)
 		return
 	}
-	seat.sharers = append(seat.sharers, v)
-	if v.config.MayControl && v.config.ID == seat.holder && (v.config.TookOver || seat.taken == nil && !seat.reserved) {
-		seat.reserved = seat.reserved || v.config.TookOver
+	s.sharers = append(s.sharers, v)
+	if v.config.MayControl && v.config.ID == s.holder && (v.config.TookOver || s.taken == nil && !s.reserved) {
+		s.reserved = s.reserved || v.config.TookOver
 		s.seatLocked(v)
 	}
 }
 
-// dismissLocked leaves the seat empty rather than pass it to someone who only came to watch.
-func (s *Screen) dismissLocked(v *Viewer) {
-	s.seat.sharers = slices.DeleteFunc(s.seat.sharers, func(other *Viewer) bool { return other == v })
-	if s.seat.taken == v {
-		s.seat.taken = nil
+// dismiss leaves the seat empty rather than pass it to someone who only came to watch.
+func (s *seat) dismiss(v *Viewer) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.sharers = slices.DeleteFunc(s.sharers, func(other *Viewer) bool { return other == v })
+	if s.taken == v {
+		s.taken = nil
 	}
 }
 
-func (s *Screen) followHolderLocked(l lease.Lease) {
-	if l.ViewerID == s.seat.holder {
+func (s *seat) follow(l lease.Lease) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if l.ViewerID == s.holder {
 		return
 	}
-	s.seat.holder, s.seat.reserved, s.seat.used = l.ViewerID, l.Automatic, false
+	s.holder, s.reserved, s.used = l.ViewerID, l.Automatic, false
 	if s.seatLocked(nil); !l.Automatic {
-		s.fillSeatLocked()
+		s.fillLocked()
 	}
 }
 
-// fillSeatLocked seats the newest of the holder's connections, since an older one may be dead and not know it.
+// refill follows a takeover that a person has asked for.
+func (s *seat) refill() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.fillLocked()
+}
+
+func (s *seat) occupied() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.taken != nil
+}
+
+// fillLocked seats the newest of the holder's connections, since an older one may be dead and not know it.
 // One that took over by connecting keeps its seat.
-func (s *Screen) fillSeatLocked() {
-	if s.seat.reserved && s.seat.taken != nil {
+func (s *seat) fillLocked() {
+	if s.reserved && s.taken != nil {
 		return
 	}
-	for _, v := range slices.Backward(s.seat.sharers) {
-		if v.config.MayControl && v.config.ID == s.seat.holder {
+	for _, v := range slices.Backward(s.sharers) {
+		if v.config.MayControl && v.config.ID == s.holder {
 			s.seatLocked(v)
 			return
 		}
 	}
 }
 
-func (s *Screen) seatLocked(v *Viewer) {
-	former := s.seat.taken
+func (s *seat) seatLocked(v *Viewer) {
+	former := s.taken
 	if v == former {
 		return
 	}
-	if s.seat.taken = v; v != nil {
-		if s.seat.used && s.control.gate != nil {
-			s.control.gate.ChangeSeat()
+	if s.taken = v; v != nil {
+		if s.used {
+			s.onHandOver()
 		}
-		s.seat.used = true
+		s.used = true
 		v.actFor(v.config.ID) // first, since it releases what the former holds
 	}
 	if former != nil {
@@ -85,7 +107,7 @@ func (v *Viewer) actFor(viewerID string) {
 	if !v.config.Recorder {
 		v.feed.SetAudience(visibility.Person(ViewerHash(viewerID)))
 	}
-	if v.input.hand != nil {
-		v.input.hand.ActFor(viewerID)
+	if v.hand != nil {
+		v.hand.ActFor(viewerID)
 	}
 }

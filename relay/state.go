@@ -22,7 +22,7 @@ type State struct {
 	Title         string
 	Viewers       int
 	Lease         Lease
-	Help          string // see [Screen.ShowHelp]
+	Help          string // see [Bot.ShowHelp]
 
 	// Curtain says that the picture is hidden from whoever asked. Title is then empty, ChangedAt stands still,
 	// and ConfirmedAt is too vague to time the holder's input.
@@ -39,30 +39,15 @@ type State struct {
 // State returns the present state, as any person may know it.
 func (s *Screen) State() State { return s.stateFor(visibility.Anyone) }
 
-// BotState returns the state as the bot may know it, under the lease as its file has it now.
-func (s *Screen) BotState() State {
-	s.Lease()
-	return s.stateFor(visibility.Machine)
-}
-
 // State returns the present state, as this viewer may know it.
 func (v *Viewer) State() State { return v.screen.stateFor(v.feed.Audience()) }
 
 func (s *Screen) stateFor(audience visibility.Audience) State {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.stateLocked(audience)
+	state := s.control.describe(audience)
+	state.Viewers = s.company.watching()
+	return state
 }
 
-// Changed returns a channel that is closed at the next change of State, its two times apart.
+// Changed returns a channel that is closed when the State next changes in anything but ConfirmedAt and ChangedAt.
 // Call it before State, so that no change falls between the two.
-func (s *Screen) Changed() <-chan struct{} {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.changed
-}
-
-func (s *Screen) announceLocked() {
-	close(s.changed)
-	s.changed = make(chan struct{})
-}
+func (s *Screen) Changed() <-chan struct{} { return s.changed.Next() }

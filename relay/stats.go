@@ -1,7 +1,6 @@
 package relay
 
 import (
-	"slices"
 	"time"
 
 	"github.com/screenrelay/screenrelay/internal/picture"
@@ -51,26 +50,19 @@ type Stats struct {
 
 // Stats returns the present figures.
 func (s *Screen) Stats() Stats {
-	stats := s.meter.report(s.readMemory())
-	stats.Dials, stats.Edge = s.dials.Load(), s.config.Edge
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	t := &s.tenure
+	stats := s.meter.report(s.publisher.Memory())
+	stats.Dials, stats.Edge = s.source.dials.Load(), s.config.Edge
+	s.control.mu.Lock()
+	defer s.control.mu.Unlock()
+	t := &s.control.tenure
 	stats.LeaseChanges = map[string]uint64{"takeover": t.takeovers, "handback": t.handbacks, "forced_handback": t.forced}
 	stats.HumanTime = t.heldAt(time.Now())
-	stats.HolderConnected = s.seat.taken != nil || slices.ContainsFunc(s.visitors, func(v visitor) bool { return t.lease.HeldBy(v.id) })
+	stats.HolderConnected = s.seat.occupied() || s.company.hasHolder(t.lease)
 	return stats
 }
 
-// readMemory may wait for a plan.
-func (s *Screen) readMemory() map[string]int {
-	pieces, plans, shelves := s.publisher.CacheBytes()
-	newest, pinned := s.publisher.TileBytes()
-	return map[string]int{"frame": newest, "old_tiles": pinned, "pieces": pieces, "plans": plans, "tile_index": shelves}
-}
-
-// readTraffic returns the totals that follow the picture, takeovers included. It takes no lock.
-func (s *Screen) readTraffic() Stats {
+// traffic returns the totals that follow the picture, takeovers included. It takes no lock.
+func (s *source) traffic() Stats {
 	c := &s.publisher.Counters
 	stats := Stats{
 		Frames: s.frames.Load(), Updates: c.Updates.Load(), SkippedFrames: c.SkippedFrames.Load(),
@@ -85,10 +77,4 @@ func (s *Screen) readTraffic() Stats {
 		stats.TransportBytes[transport.String()] = c.BytesOver[transport].Load()
 	}
 	return stats
-}
-
-func (s *Screen) observe(stage Stage, took time.Duration) { s.meter.observe(stage, took) }
-
-func (s *Screen) timer(stage Stage) func(time.Duration) {
-	return func(took time.Duration) { s.observe(stage, took) }
 }

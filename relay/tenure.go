@@ -6,9 +6,10 @@ import (
 	"github.com/screenrelay/screenrelay/internal/lease"
 )
 
-// tenure keeps the books of a screen's changes of control. The screen's lock guards it.
+// tenure turns each new lease into transitions, and counts them. The lock of control guards it.
 type tenure struct {
-	lease     Lease // the last one told of. A human's always has a time
+	lease     Lease      // the last one told of. A human's always has a time
+	ended     Transition // the last of kind Ended
 	countedAt time.Time
 	held      time.Duration // by humans, from Open to countedAt
 
@@ -28,6 +29,9 @@ func (t *tenure) advance(next Lease, handBack lease.HandBack, now time.Time) []T
 	all := transitions(t.lease, next, handBack, now)
 	t.held, t.countedAt, t.lease = t.heldAt(now), now, next
 	for _, transition := range all {
+		if transition.Kind == Ended {
+			t.ended = transition
+		}
 		switch {
 		case transition.Kind == Taken:
 			t.takeovers++

@@ -7,6 +7,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/relay/internal/feed"
+	"github.com/screenrelay/screenrelay/relay/internal/gate"
 	"github.com/screenrelay/screenrelay/relay/internal/visibility"
 )
 
@@ -39,9 +40,11 @@ type Viewer struct {
 	visitor string // tells it from the rest of the company
 	join    int    // which of its visitor's connections this is
 
+	hand    *gate.Hand // nil unless it may take control
+	notices chan Notice
+
 	ctx    context.Context
 	cancel context.CancelFunc
-	input  viewerInput
 	left   sync.Once
 }
 
@@ -54,15 +57,17 @@ func (s *Screen) Join(config ViewerConfig) (*Viewer, error) {
 	if config.Recorder {
 		audience = visibility.Machine
 	}
-	v := &Viewer{screen: s, config: config, visitor: config.ID, feed: s.publisher.Join(config.ID, audience), input: s.control.join(config)}
+	v := &Viewer{screen: s, config: config, visitor: config.ID, feed: s.publisher.Join(config.ID, audience)}
+	if s.control.gate != nil && config.MayControl {
+		v.notices = make(chan Notice, keptNotices)
+		v.hand = s.control.gate.Join(v.notify)
+	}
 	if config.Shared {
 		v.visitor = rand.Text()
 	}
 	v.ctx, v.cancel = context.WithCancel(s.ctx)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.admitLocked(v)
-	v.join = s.countViewerLocked(v, 1)
+	s.seat.admit(v)
+	v.join = s.company.count(v, 1)
 	return v, nil
 }
 
@@ -70,13 +75,12 @@ func (s *Screen) Join(config ViewerConfig) (*Viewer, error) {
 func (v *Viewer) Leave() {
 	v.left.Do(func() {
 		v.cancel()
-		v.input.leave()
+		if v.hand != nil {
+			v.hand.Leave()
+		}
 		v.feed.Leave()
-		s := v.screen
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.dismissLocked(v)
-		s.countViewerLocked(v, -1)
+		v.screen.seat.dismiss(v)
+		v.screen.company.count(v, -1)
 	})
 }
 
@@ -87,5 +91,4 @@ func (v *Viewer) Context(ctx context.Context) context.Context {
 	return ctx
 }
 
-// Feed is how package transports gets the viewer's picture. Its type is internal, and its methods may change.
-func (v *Viewer) Feed() picture.Feed { return v.feed }
+func init() { picture.FeedOf = func(viewer any) picture.Feed { return viewer.(*Viewer).feed } }

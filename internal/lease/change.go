@@ -1,13 +1,15 @@
 package lease
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/screenrelay/screenrelay/internal/atomicfile"
 )
 
 // Why a change is refused, other than by the disk.
@@ -103,7 +105,6 @@ func (s *Store) lock(ctx context.Context) (release func(), err error) {
 	return func() { unlock(lock) }, nil
 }
 
-// writeLocked stages both files before it replaces either, so that a full disk changes nothing.
 func (s *Store) writeLocked(next Lease, cleared bool) error {
 	next.Epoch = s.current.Epoch + 1
 	data, err := encode(next)
@@ -112,10 +113,7 @@ func (s *Store) writeLocked(next Lease, cleared bool) error {
 	}
 	file := snapshotOf(data)
 	seen := mark{Epoch: next.Epoch, Fingerprint: file.fingerprint, Uncleared: next.Human || s.seen.Uncleared && !cleared, Privacy: privacyOf(next)}
-	if err := cmp.Or(stage(s.dir, leaseFile, data), stageMark(s.dir, seen)); err != nil {
-		return err
-	}
-	if err := publish(s.dir, leaseFile, markFile); err != nil {
+	if err := atomicfile.Replace(atomicfile.File{Path: filepath.Join(s.dir, leaseFile), Data: data}, seen.fileIn(s.dir)); err != nil {
 		return err
 	}
 	s.current, s.seen, s.unsaved = file.lease(), seen, false

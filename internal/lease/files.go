@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"github.com/screenrelay/screenrelay/internal/atomicfile"
 )
 
 const (
@@ -51,12 +53,9 @@ func readMark(dir string) mark {
 	return m
 }
 
-func stageMark(dir string, m mark) error {
-	data, err := json.Marshal(m)
-	if err != nil {
-		return err
-	}
-	return stage(dir, markFile, data)
+func (m mark) fileIn(dir string) atomicfile.File {
+	data, _ := json.Marshal(m) // strings and numbers always encode
+	return atomicfile.File{Path: filepath.Join(dir, markFile), Data: data}
 }
 
 func readFile(path string) ([]byte, error) {
@@ -66,31 +65,4 @@ func readFile(path string) ([]byte, error) {
 	}
 	data, err := io.ReadAll(io.LimitReader(f, maxFileSize))
 	return data, errors.Join(err, f.Close())
-}
-
-// stage puts a file's next content on disk beside it, for publish.
-func stage(dir, name string, data []byte) error {
-	f, err := os.OpenFile(filepath.Join(dir, name+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	if _, err = f.Write(data); err == nil {
-		err = f.Sync()
-	}
-	return errors.Join(err, f.Close())
-}
-
-// publish puts staged files in place, in order, and returns once that would survive a power cut.
-func publish(dir string, names ...string) error {
-	for _, name := range names {
-		path := filepath.Join(dir, name)
-		if err := os.Rename(path+".tmp", path); err != nil {
-			return err
-		}
-	}
-	d, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(d.Sync(), d.Close())
 }

@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"github.com/gofrs/flock"
+
+	"github.com/screenrelay/screenrelay/internal/atomicfile"
 )
 
 // maxDisplaced bounds the list of displaced viewers that the file carries.
@@ -115,7 +117,7 @@ func (s *Store) saveMarkLocked() {
 		s.unsaved = false
 		return
 	}
-	s.unsaved = stageMark(s.dir, s.seen) != nil || publish(s.dir, markFile) != nil
+	s.unsaved = atomicfile.Replace(s.seen.fileIn(s.dir)) != nil
 }
 
 // newLock opens the lock file anew each time, so that it also excludes this process's other goroutines.

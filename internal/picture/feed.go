@@ -67,6 +67,9 @@ func (t Transport) String() string {
 	return [Transports]string{"rfb_socket", "rfb_websocket", "websocket", "webrtc"}[t]
 }
 
+// FeedOf returns the feed of a *relay.Viewer. Package relay sets it, so that feeds stay out of what that package exports.
+var FeedOf func(viewer any) Feed
+
 // A Feed is one viewer's side of a screen. It is safe for concurrent use, but one goroutine at a time
 // must call Next, write the result and call Sent, so that the viewer gets updates in order.
 type Feed interface {

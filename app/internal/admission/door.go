@@ -26,7 +26,7 @@ const (
 )
 
 // What connections never get: the listeners and the runtime's own, and for each screen its upstream, X display, lease and logs.
-const ownDescriptors, screenDescriptors = 24, 8
+const ownDescriptors, screenDescriptors = 24, 10
 
 // A Door counts the connections of all of a relay's listeners. Each is loose until it is kept, and loose ones are
 // closed to make room for newcomers, whose rank is not known until they have been heard.

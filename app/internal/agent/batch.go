@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/screenrelay/screenrelay/app/internal/budget"
-	"github.com/screenrelay/screenrelay/app/internal/screens"
 	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/relay"
 )
@@ -24,27 +23,23 @@ type batch client.Batch
 
 // Perform checks every action before it does the first. If one fails, the bot lets go of all keys and buttons.
 // The account holds the pictures.
-func Perform(ctx context.Context, screen *screens.Screen, account *budget.Account, sent client.Batch) (outcome client.Outcome, err error) {
+func (a *Agent) Perform(ctx context.Context, account *budget.Account, sent client.Batch) (client.Outcome, error) {
 	batch := batch(sent)
-	err = screen.BotCall(ctx, batch.Epoch, func(ctx context.Context, epoch uint64) error {
+	outcome, err := fenced(ctx, a, batch.Epoch, func(ctx context.Context, epoch uint64) (client.Outcome, error) {
 		if err := batch.checkActions(); err != nil {
-			return err
+			return client.Outcome{}, err
 		}
-		if !screen.BotHasSeen(epoch) && (batch.count(acting) > 0 || batch.count(looking) == 0) {
-			return screens.ErrCaptureRequired
+		if !a.hasSeen(epoch) && (batch.count(acting) > 0 || batch.count(looking) == 0) {
+			return client.Outcome{}, ErrCaptureRequired
 		}
-		p := &performer{screen: screen, account: account, epoch: epoch, batch: batch, box: Box(batch.Box)}
-		outcome.Epoch = epoch
-		outcome.Results, err = p.perform(ctx)
-		return err
+		p := &performer{agent: a, screen: a.screen, account: account, epoch: epoch, batch: batch, box: Box(batch.Box)}
+		results, err := p.perform(ctx)
+		return client.Outcome{Epoch: epoch, Results: results}, err
 	})
-	if err != nil {
-		return client.Outcome{}, err
+	if err == nil && batch.count(looking) > 0 {
+		a.noteCapture(outcome.Epoch)
 	}
-	if batch.count(looking) > 0 {
-		screen.BotCaptured(outcome.Epoch)
-	}
-	return outcome, nil
+	return outcome, err
 }
 
 func (b batch) checkActions() error {
@@ -82,7 +77,8 @@ func (b batch) blame(i int, err error) error {
 
 // performer carries out one batch.
 type performer struct {
-	screen  *screens.Screen
+	agent   *Agent
+	screen  *relay.Screen
 	account *budget.Account
 	epoch   uint64
 	batch   batch
@@ -96,11 +92,12 @@ type step func(ctx context.Context, result *client.Result) error
 
 func (p *performer) perform(ctx context.Context) ([]client.Result, error) {
 	if p.batch.count(acting) > 0 {
-		done, err := p.screen.AwaitBotTurn(ctx)
-		if err != nil {
-			return nil, err
+		select {
+		case p.agent.turn <- struct{}{}:
+			defer func() { <-p.agent.turn }()
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
 		}
-		defer done()
 	}
 	steps, err := p.plan(ctx)
 	if err != nil {
@@ -120,7 +117,7 @@ func (p *performer) perform(ctx context.Context) ([]client.Result, error) {
 }
 
 func (p *performer) noteAction(action client.Action) {
-	p.screen.BotActs(p.batch.Run)
+	p.agent.Runs.note(p.batch.Run)
 	if action.Action != "mouse_move" && action.Action != "left_mouse_down" { // which need not change the picture
 		p.screen.Analytics().NoteAction()
 	}
@@ -149,17 +146,14 @@ func (p *performer) letGo(ctx context.Context) {
 }
 
 func (p *performer) send(ctx context.Context, inputs ...[]relay.Input) error {
-	return p.screen.Act(ctx, p.epoch, slices.Concat(inputs...)...)
+	return p.screen.Bot().Act(ctx, p.epoch, slices.Concat(inputs...)...)
 }
 
 // liveSize waits for a first connection to the screen, or says why there is none.
-func liveSize(ctx context.Context, screen *screens.Screen) (image.Point, error) {
-	if state := screen.State(); state.Freshness == relay.Live {
-		return image.Pt(state.Width, state.Height), nil
+func liveSize(ctx context.Context, screen *relay.Screen) (size image.Point, err error) {
+	if screen.State().Freshness != relay.Live {
+		err = screen.Confirm(ctx)
 	}
-	snapshot, err := screen.Analytics().Capture(ctx)
-	if err != nil {
-		return image.Point{}, err
-	}
-	return snapshot.Size(), nil
+	state := screen.State()
+	return image.Pt(state.Width, state.Height), err
 }

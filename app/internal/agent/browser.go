@@ -3,173 +3,92 @@ package agent
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
+	"log/slog"
 	"sync"
 	"time"
 
-	"github.com/gorilla/websocket"
-
 	"github.com/screenrelay/screenrelay/app/internal/devtools"
-	"github.com/screenrelay/screenrelay/app/internal/screens"
 	"github.com/screenrelay/screenrelay/relay"
 )
 
-const (
-	// farewellPatience bounds the closing of the client's side, and twice that the browser's.
-	farewellPatience = 500 * time.Millisecond
-	// closeHumanHasControl is the WebSocket close code for HTTP's 423.
-	closeHumanHasControl = 4423
-	maxCloseReason       = 123 // bytes, by RFC 6455 §5.5
-)
+// settleRetry is the pause after the browser's hub could not be asked.
+const settleRetry = time.Second
 
-// Browse joins the client that accept returns to the screen's browser over the DevTools protocol, until either leaves
-// or control changes. A session is closed then rather than held up: Chromium keeps new windows and intercepted requests
-// paused for as long as a session that asked for that is attached, and the human would find them frozen.
-func Browse(ctx context.Context, screen *screens.Screen, accept func() (*websocket.Conn, error)) error {
-	return screen.BotCall(ctx, nil, func(ctx context.Context, epoch uint64) error {
-		if _, err := liveSize(ctx, screen); err != nil {
-			return err
-		}
-		// A page can read the clipboard, so wait, as input does, until a human's is cleared.
-		if err := screen.Act(ctx, epoch); err != nil {
-			return err
-		}
-		if err := awaitTabs(ctx, screen, epoch); err != nil {
-			return err
-		}
-		browser, err := screen.DialDevTools(ctx, epoch)
-		if err != nil {
-			return err
-		}
-		defer browser.Close()
-		client, err := accept()
-		if err != nil {
-			return err
-		}
-		defer client.Close()
-		client.SetReadLimit(devtools.MaxCommand)
-		return (&session{screen, epoch, client, browser, handedBackAt(screen.Lease())}).run(ctx)
-	})
+// browser connects the bot to the screen's Chromium, and keeps a takeover settling until nothing that the bot sent there
+// can still take effect. The browser's hub tracks those commands, since it outlasts the bot's connections and the relay.
+type browser struct {
+	life    context.Context
+	screen  *relay.Screen
+	desktop Desktop
+	log     *slog.Logger
+	relayID string // tells this relay's sessions from an earlier one's
+
+	mu        sync.Mutex
+	unguarded uint64 // the first epoch at whose end nothing is set to settle the browser
 }
 
-type session struct {
-	screen     *screens.Screen
-	epoch      uint64
-	client     *websocket.Conn
-	browser    *devtools.Conn
-	handedBack time.Time
+// settleEarlierRelay keeps a takeover settling while commands that came through an earlier relay may still take effect.
+func (b *browser) settleEarlierRelay() {
+	if !b.desktop.HasBrowser() {
+		return
+	}
+	lease := b.screen.Lease()
+	if lease.Human && lease.Epoch > 0 {
+		lease.Epoch-- // which has ended already
+	}
+	needless := b.settleAfter(lease.Epoch)
+	go func() {
+		b.settle(0)
+		needless()
+	}()
 }
 
-func (s *session) run(relayed context.Context) error {
-	ctx, end := context.WithCancelCause(relayed)
-	var commands, events sync.WaitGroup
-	commands.Go(func() { end(s.passCommands(ctx)) })
-	events.Go(func() { s.passEvents(ctx, end) })
-	<-ctx.Done()
-
-	impatient := time.AfterFunc(2*farewellPatience, func() { s.browser.Close() })
-	defer impatient.Stop()
-	lease := s.screen.Lease()
-	// A bot that leaves takes its browser contexts along, unless it has called a person to them.
-	left := relayed.Err() == nil && lease.Epoch == s.epoch && s.screen.Help().Reason == ""
-	if !left {
-		s.browser.Close()
-	}
-	code, reason := websocket.CloseGoingAway, context.Cause(ctx).Error()
-	if lease.Epoch != s.epoch {
-		code, reason = closeHumanHasControl, "human_has_control"
-	} else if errors.Is(context.Cause(ctx), errRefused) {
-		code = websocket.ClosePolicyViolation
-	}
-	farewell := websocket.FormatCloseMessage(code, strings.ToValidUTF8(reason[:min(len(reason), maxCloseReason)], ""))
-	_ = s.client.WriteControl(websocket.CloseMessage, farewell, time.Now().Add(farewellPatience)) // it may have gone
-	s.client.Close()
-	commands.Wait()
-	if left {
-		_ = s.browser.Leave() // so may the browser
-	}
-	events.Wait()
-	return context.Cause(ctx)
+func (b *browser) settleAfter(epoch uint64) (stop func()) {
+	return b.screen.Bot().AfterEpoch(epoch, func() { b.settle(epoch + 1) })
 }
 
-func (s *session) passCommands(ctx context.Context) error {
-	for {
-		_, message, err := s.client.ReadMessage()
-		if err != nil {
-			return err
+// settle returns once no command of another relay, or from before the epoch, can still take effect.
+func (b *browser) settle(epoch uint64) {
+	for tries := 0; b.life.Err() == nil; tries++ {
+		conn, err := b.desktop.DialHub(b.life)
+		if err == nil {
+			err = devtools.Settle(b.life, conn, b.caller(epoch))
 		}
-		command, err := admit(message)
-		if err != nil {
-			return err
-		}
-		if err := s.fence(ctx); err != nil {
-			return err
-		}
-		s.note(command)
-		if err := s.browser.Write(command.Encode()); err != nil {
-			return errBrowserClosed
-		}
-	}
-}
-
-// passEvents reads on after the client has gone, until the browser's side has heard of that and hung up.
-func (s *session) passEvents(ctx context.Context, end context.CancelCauseFunc) {
-	for {
-		message, err := s.browser.Read()
-		if err != nil {
-			end(errBrowserClosed)
+		if err == nil || errors.Is(err, devtools.ErrNoHub) || errors.Is(err, devtools.ErrVersion) {
 			return
 		}
-		if err = s.fence(ctx); err == nil && !loggedBefore(message, s.handedBack) {
-			err = s.client.WriteMessage(websocket.TextMessage, message)
-		}
-		if err != nil {
-			end(err)
+		b.log.Debug("cannot ask the browser what the bot left in it", "err", err)
+		// The first failure is usually a browser that has just closed, so it needs no pause.
+		for pause := tries > 0; pause; {
+			pause = sleep(b.life, settleRetry) == nil && b.desktop.OutOfReach()
 		}
 	}
 }
 
-// fence rereads the lease between taking a message and passing it on, since another process may have taken over.
-func (s *session) fence(ctx context.Context) error {
-	if ctx.Err() == nil && s.screen.Lease().Epoch != s.epoch {
-		return relay.ErrHumanHasControl
-	}
-	return context.Cause(ctx)
+func (b *browser) caller(epoch uint64) devtools.Caller {
+	return devtools.Caller{Screen: b.screen.Name(), Relay: b.relayID, Epoch: epoch}
 }
 
-var (
-	errBrowserClosed = errors.New("the browser has closed; connect again to start it")
-	errRefused       = errors.New("command refused")
-)
+// dial starts the browser if need be. The connection is cut soon after the epoch ends, but the caller must
+// check the lease before each message. The context bounds the dialling alone.
+func (b *browser) dial(ctx context.Context, epoch uint64) (*devtools.Conn, error) {
+	conn, err := b.dialOnce(ctx, epoch)
+	if errors.Is(err, devtools.ErrHungUp) { // it was closing, and a new one can start now
+		return b.dialOnce(ctx, epoch)
+	}
+	return conn, err
+}
 
-// outlasting are the methods that give something in the browser a DevTools session of its own.
-var outlasting = map[string]bool{"Target.exposeDevToolsProtocol": true, "Extensions.loadUnpacked": true}
-
-// admit reads a command, and returns an error if the browser must not get it.
-func admit(message []byte) (*devtools.Command, error) {
-	command, err := devtools.ParseCommand(message)
+func (b *browser) dialOnce(ctx context.Context, epoch uint64) (*devtools.Conn, error) {
+	conn, err := b.desktop.DialDevTools(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", errRefused, err)
+		return nil, err
 	}
-	if method := command.Innermost().Method; outlasting[method] {
-		return nil, fmt.Errorf("%w: %s opens a session that would outlast a takeover", errRefused, method)
+	b.mu.Lock()
+	if epoch >= b.unguarded {
+		b.unguarded = epoch + 1
+		b.settleAfter(epoch)
 	}
-	return command, nil
-}
-
-// actingCommands are the methods, with the type of event if they have one, that count as an action of the bot.
-var actingCommands = map[[2]string]bool{
-	{"Page.navigate"}: true, {"Page.navigateToHistoryEntry"}: true, {"Page.reload"}: true, {"Target.createTarget"}: true,
-	{"Input.insertText"}: true, {"Input.dispatchKeyEvent", "keyDown"}: true, {"Input.dispatchKeyEvent", "rawKeyDown"}: true,
-	{"Input.dispatchMouseEvent", "mousePressed"}: true, {"Input.dispatchMouseEvent", "mouseWheel"}: true,
-	{"Input.dispatchTouchEvent", "touchStart"}: true,
-}
-
-func (s *session) note(command *devtools.Command) {
-	s.screen.Touch()
-	if command = command.Innermost(); actingCommands[[2]string{command.Method, command.Text("type")}] {
-		s.screen.BotActs("")
-		s.screen.Analytics().NoteAction()
-	}
+	b.mu.Unlock()
+	return devtools.Open(ctx, conn, b.caller(epoch))
 }

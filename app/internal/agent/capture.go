@@ -1,16 +1,13 @@
-// Package agent is the bot's eyes and hands: captures and actions, behind a screen's fence.
 package agent
 
 import (
 	"context"
-	"fmt"
 	"image"
 
 	"github.com/screenrelay/screenrelay/app/internal/budget"
-	"github.com/screenrelay/screenrelay/app/internal/screens"
 	"github.com/screenrelay/screenrelay/client"
+	"github.com/screenrelay/screenrelay/internal/scale"
 	"github.com/screenrelay/screenrelay/relay"
-	"github.com/screenrelay/screenrelay/relay/activity"
 )
 
 // maxZoom is as far as a region is enlarged. More would cost a model tokens and show it nothing new.
@@ -18,22 +15,18 @@ const maxZoom = 4
 
 // Capture shows the bot its screen, or the region of it given in the screen's pixels, and returns the lease's epoch.
 // The account holds the picture.
-func Capture(ctx context.Context, screen *screens.Screen, account *budget.Account, named *uint64, box Box, region []float64) (picture *client.Picture, epoch uint64, err error) {
-	err = screen.BotCall(ctx, named, func(ctx context.Context, now uint64) error {
+func (a *Agent) Capture(ctx context.Context, account *budget.Account, named *uint64, box Box, region []float64) (picture *client.Picture, epoch uint64, err error) {
+	picture, err = fenced(ctx, a, named, func(ctx context.Context, now uint64) (*client.Picture, error) {
 		epoch = now
 		if err := box.Check(); err != nil {
-			return err
+			return nil, err
 		}
-		picture, err = capture(ctx, screen, account, box, func(size image.Point) (image.Rectangle, error) {
-			return space{size, size}.region(region)
-		})
-		return err
+		return capture(ctx, a.screen, account, box, func(size image.Point) (image.Rectangle, error) { return space{size, size}.region(region) })
 	})
-	if err != nil {
-		return nil, 0, err
+	if err == nil {
+		a.noteCapture(epoch)
 	}
-	screen.BotCaptured(epoch)
-	return picture, epoch, nil
+	return picture, epoch, err
 }
 
 // A view is all that decides a capture's bytes.
@@ -44,17 +37,19 @@ type view struct {
 }
 
 // capture asks part which region to show of a screen of that size. An empty one means the whole.
-func capture(ctx context.Context, screen *screens.Screen, account *budget.Account, box Box, part func(size image.Point) (image.Rectangle, error)) (*client.Picture, error) {
+func capture(ctx context.Context, screen *relay.Screen, account *budget.Account, box Box, part func(size image.Point) (image.Rectangle, error)) (*client.Picture, error) {
 	var picture client.Picture
 	file, err := account.Hold(ctx, func() (job budget.Job, err error) {
-		snapshot, err := screen.Analytics().Capture(ctx)
+		snapshot, err := screen.Snapshot(ctx)
 		if err != nil {
 			return job, err
 		}
 		region, err := part(snapshot.Size())
 		size := box.sizeOf(region, snapshot.Size())
 		job = view{snapshot.Serial(), region, size}.job(snapshot)
-		job.Admitted = func() { picture = client.Picture{ID: snapshot.Keep(), Width: size.X, Height: size.Y} }
+		job.Admitted = func() {
+			picture = client.Picture{ID: screen.Analytics().Remember(snapshot), Width: size.X, Height: size.Y}
+		}
 		return job, err
 	})
 	if err != nil {
@@ -64,7 +59,7 @@ func capture(ctx context.Context, screen *screens.Screen, account *budget.Accoun
 	return &picture, nil
 }
 
-func (v view) job(snapshot activity.Snapshot) budget.Job {
+func (v view) job(snapshot relay.Snapshot) budget.Job {
 	screen := snapshot.Size()
 	cost := 4*screen.X*screen.Y + 2*maxPNGSize(v.size)
 	if v.size != screen {
@@ -75,10 +70,6 @@ func (v view) job(snapshot activity.Snapshot) budget.Job {
 		if !v.region.Empty() {
 			pixels = pixels.SubImage(v.region).(*image.RGBA)
 		}
-		return encodePNG(resize(pixels, v.size))
+		return encodePNG(scale.To(pixels, v.size))
 	}}
-}
-
-func badInput(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", relay.ErrBadInput, fmt.Sprintf(format, args...))
 }

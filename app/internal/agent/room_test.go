@@ -9,22 +9,26 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/screenrelay/screenrelay/app/internal/budget"
-	"github.com/screenrelay/screenrelay/app/internal/config"
-	"github.com/screenrelay/screenrelay/app/internal/screens"
-	"github.com/screenrelay/screenrelay/app/internal/statedir"
+	"github.com/screenrelay/screenrelay/app/internal/desktop"
+	"github.com/screenrelay/screenrelay/app/internal/series"
 	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/rig"
-	"github.com/screenrelay/screenrelay/metrics"
 	"github.com/screenrelay/screenrelay/relay"
+	"github.com/screenrelay/screenrelay/transports"
 )
 
 func TestPicturesThatNeedRoom(t *testing.T) {
 	x := rig.StartXvnc(t, rig.XvncOptions{Size: image.Pt(1000, 1000)})
-	set := screens.NewSet(screens.Options{Dir: statedir.Dir(rig.Dir(t)), Metrics: metrics.NewCollector(), Log: slog.New(slog.DiscardHandler)})
-	defer set.Close()
-	rig.Check(t, set.Add(screens.Spec{Screen: config.Screen{Name: "desk", Source: x.Source()}}))
-	screen := set.Get("desk")
+	source, err := transports.ParseSource(x.Source())
+	rig.Check(t, err)
+	dir, log := rig.Dir(t), slog.New(slog.DiscardHandler)
+	screen, err := relay.Open(relay.Config{Dial: source.Dial, LeaseDir: dir, Logger: log})
+	rig.Check(t, err)
+	defer screen.Close()
+	agent := New(t.Context(), Options{Screen: screen, Desktop: desktop.External{}, Help: OpenHelpDesk(dir, log), Metrics: series.Set{Registerer: prometheus.NewRegistry()}})
 	rig.Retry(t, "the screen", func() error { return screen.Confirm(t.Context()) })
 
 	const room = 8 << 20
@@ -32,7 +36,7 @@ func TestPicturesThatNeedRoom(t *testing.T) {
 	ctx, account := pictures.Open(t.Context())
 	defer account.Close()
 	zooms := slices.Repeat([]client.Action{{Action: "zoom", Region: []float64{0, 0, 1000, 1000}}}, maxPictures)
-	if _, err := Perform(ctx, screen, account, client.Batch{Actions: zooms, Box: client.Box{Width: 4000}}); err == nil || !strings.Contains(err.Error(), "100 million pixels") {
+	if _, err := agent.Perform(ctx, account, client.Batch{Actions: zooms, Box: client.Box{Width: 4000}}); err == nil || !strings.Contains(err.Error(), "100 million pixels") {
 		t.Errorf("a batch of 160 million pixels got %v", err)
 	}
 
@@ -40,13 +44,13 @@ func TestPicturesThatNeedRoom(t *testing.T) {
 	rig.Check(t, pictures.Spend(t.Context(), 2*room, func() error {
 		waiting := make(chan struct{})
 		go func() {
-			refused <- screen.BotCall(ctx, nil, func(ctx context.Context, _ uint64) error {
-				_, err := capture(ctx, screen, account, Box{}, func(image.Point) (image.Rectangle, error) {
+			_, err := fenced(ctx, agent, nil, func(ctx context.Context, _ uint64) (*client.Picture, error) {
+				return capture(ctx, screen, account, Box{}, func(image.Point) (image.Rectangle, error) {
 					close(waiting)
 					return image.Rectangle{}, nil
 				})
-				return err
 			})
+			refused <- err
 		}()
 		<-waiting
 		_, err := screen.TakeOver(t.Context(), relay.Takeover{ViewerID: "ada"})

@@ -1,10 +1,12 @@
 package agent
 
 import (
+	"cmp"
 	"image"
 	"math"
 
 	"github.com/screenrelay/screenrelay/client"
+	"github.com/screenrelay/screenrelay/internal/scale"
 	"github.com/screenrelay/screenrelay/rfb"
 )
 
@@ -35,15 +37,7 @@ func (b Box) fit(size image.Point, most float64) image.Point {
 	if b == (Box{}) {
 		return size
 	}
-	scale := min(most, rfb.MaxScreenSide/float64(max(size.X, size.Y)))
-	if b.Width > 0 {
-		scale = min(scale, float64(b.Width)/float64(size.X))
-	}
-	if b.Height > 0 {
-		scale = min(scale, float64(b.Height)/float64(size.Y))
-	}
-	scaled := func(side int) int { return max(1, int(math.Round(float64(side)*scale))) }
-	return image.Pt(scaled(size.X), scaled(size.Y))
+	return scale.Fit(size, image.Pt(cmp.Or(b.Width, rfb.MaxScreenSide), cmp.Or(b.Height, rfb.MaxScreenSide)), most)
 }
 
 // space relates the coordinates of the picture that the bot is shown to the screen's.

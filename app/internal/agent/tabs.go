@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/screenrelay/screenrelay/app/internal/devtools"
-	"github.com/screenrelay/screenrelay/app/internal/screens"
 )
 
 // tabPatience bounds awaitTabs, since a tab may be hung or its site silent.
@@ -14,8 +13,8 @@ const tabPatience = 5 * time.Second
 
 // awaitTabs waits until every tab has its first document. Chromium may never tell a session that attaches earlier of that
 // navigation, and Playwright's connectOverCDP then hangs. It asks in a session of its own, so that no client gets a late answer.
-func awaitTabs(ctx context.Context, screen *screens.Screen, epoch uint64) error {
-	browser, err := screen.DialDevTools(ctx, epoch)
+func (b *browser) awaitTabs(ctx context.Context, epoch uint64) error {
+	browser, err := b.dial(ctx, epoch)
 	if err != nil {
 		return err
 	}

@@ -87,7 +87,7 @@ func (b *Budget) fill(it *item, data []byte) {
 	defer b.mu.Unlock()
 	it.data, it.size = data, int64(cap(data))
 	close(it.made)
-	b.announceLocked()
+	b.changed.Notify()
 }
 
 func (a *Account) awaitRoom(ctx context.Context, job Job) error {
@@ -95,7 +95,7 @@ func (a *Account) awaitRoom(ctx context.Context, job Job) error {
 	for check := time.Tick(checkEvery); ctx.Err() == nil; {
 		b.mu.Lock()
 		admits, _ := b.admitsLocked(a, job, everyone)
-		changed := b.changed
+		changed := b.changed.Next()
 		b.mu.Unlock()
 		if admits {
 			return nil
@@ -146,5 +146,5 @@ func (a *Account) Close() {
 	if a.items = nil; b.overdrawn == a {
 		b.overdrawn = nil
 	}
-	b.announceLocked()
+	b.changed.Notify()
 }

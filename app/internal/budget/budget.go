@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"sync"
 	"time"
+
+	"github.com/screenrelay/screenrelay/internal/broadcast"
 )
 
 const (
@@ -32,7 +34,7 @@ type Budget struct {
 	mu        sync.Mutex
 	items     map[any]*item
 	overdrawn *Account
-	changed   chan struct{}
+	changed   broadcast.Signal
 }
 
 // An item is the outcome of a job, and of all with the same key.
@@ -46,7 +48,7 @@ type item struct {
 
 // New returns a budget of limit bytes.
 func New(limit int64) *Budget {
-	return &Budget{limit: limit, items: map[any]*item{}, changed: make(chan struct{})}
+	return &Budget{limit: limit, items: map[any]*item{}}
 }
 
 // Spend runs work, which takes up to cost bytes and keeps few, once there is room.
@@ -58,11 +60,6 @@ func (b *Budget) Spend(ctx context.Context, cost int64, work func() error) (err 
 		return noRoom
 	}
 	return err
-}
-
-func (b *Budget) announceLocked() {
-	close(b.changed)
-	b.changed = make(chan struct{})
 }
 
 // admitsLocked says whether a's job would have room, and whether only by overdrawing, if just some accounts counted.

@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/screenrelay/screenrelay/app/internal/desktop"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/chromium"
+	"github.com/screenrelay/screenrelay/app/internal/desktop/host"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/session"
 )
 
@@ -28,8 +28,8 @@ func hiddenCommands() []*cobra.Command {
 		hidden(chromium.KeeperCommand+" PROFILE MODE [ARGUMENT]...", 2, func(cmd *cobra.Command, args []string) error {
 			return chromium.Profile(args[0]).Keep(cmd.Context(), args[1], args[2:])
 		}),
-		hidden(desktop.HelperCommand+" DIR VERB [ARGUMENT]...", 2, func(cmd *cobra.Command, args []string) error {
-			return passOnExit(desktop.Help(cmd.Context(), args[0], args[1], args[2:], streamsOf(cmd)))
+		hidden(host.HelperCommand+" DIR VERB [ARGUMENT]...", 2, func(cmd *cobra.Command, args []string) error {
+			return passOnExit(host.Help(cmd.Context(), args[0], args[1], args[2:], streamsOf(cmd)))
 		}),
 	}
 }

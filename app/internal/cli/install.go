@@ -32,7 +32,7 @@ func installCommand() *cobra.Command {
 func (m managed) install(cmd *cobra.Command, agreed bool) (lacked bool, err error) {
 	streams := streamsOf(cmd)
 	streams.Out = streams.Err // it is a log
-	return m.Install(cmd.Context(), streams, func(line string) error {
+	return m.Installer.Install(cmd.Context(), streams, func(line string) error {
 		fmt.Fprintln(streams.Err, "$", line)
 		if agreed || confirm(cmd, "Run this?") {
 			return nil

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"os/exec"
 	"slices"
 	"syscall"
@@ -15,9 +14,9 @@ import (
 
 	"github.com/screenrelay/screenrelay/app/internal/config"
 	"github.com/screenrelay/screenrelay/app/internal/desktop"
+	"github.com/screenrelay/screenrelay/app/internal/desktop/host"
 	"github.com/screenrelay/screenrelay/app/internal/statedir"
 	"github.com/screenrelay/screenrelay/client"
-	"github.com/screenrelay/screenrelay/relay"
 )
 
 func screenCommand() *cobra.Command {
@@ -54,11 +53,8 @@ func withDesktop(work func(cmd *cobra.Command, m managed, args []string) error) 
 		if m.dir, err = statedir.Open(cfg.StateDir); err != nil {
 			return err
 		}
-		open := desktop.New
-		if cmd.Name() == "exec" { // which may start it again, and must not move it out of a sandbox
-			open = desktop.Adopt
-		}
-		if m.Desktop, err = open(m.dir, cfg.Screen(m.name)); err == nil {
+		adopt := cmd.Name() == "exec" // which may start it again, and must not move it out of a sandbox
+		if m.Desktop, err = desktop.New(m.dir, cfg.Screen(m.name), adopt); err == nil {
 			err = work(cmd, m, args)
 		}
 		if err != nil {
@@ -70,7 +66,7 @@ func withDesktop(work func(cmd *cobra.Command, m managed, args []string) error) 
 
 // tell prints the status last known.
 func (m managed) tell(out io.Writer) {
-	status, _ := m.Status()
+	status := m.Monitor.Status()
 	line := fmt.Sprintf("%s: %s", m.name, status.State)
 	if status.Display != "" {
 		line += " on display " + status.Display
@@ -118,18 +114,10 @@ func stopCommand() *cobra.Command {
 			if err := m.checkExists(cmd.Context()); err != nil {
 				return err
 			}
-			lease, err := relay.Open(relay.Config{ // for its lease alone
-				LeaseDir: m.dir.Screen(m.name), Logger: slog.New(slog.DiscardHandler),
-				Dial: func(context.Context) (io.ReadWriteCloser, error) { return nil, errors.ErrUnsupported },
-			})
-			if err != nil {
+			if err := m.Stop(cmd.Context(), desktop.Stopper{Name: "Someone at the command line", Override: client.Override{Force: force}}); err != nil {
 				return err
 			}
-			defer lease.Close()
-			if err := m.Stop(cmd.Context(), lease, relay.Handback{Name: "Someone at the command line", Force: force}); err != nil {
-				return err
-			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s: off\n", m.name)
+			_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s: off\n", m.name)
 			return err
 		}),
 	}
@@ -145,7 +133,7 @@ func (m managed) checkExists(ctx context.Context) error {
 			names = append(names, screen.Name)
 		}
 	}
-	if slices.Contains(names, m.name) || m.Refresh(ctx).State == client.DesktopRunning {
+	if slices.Contains(names, m.name) || m.Monitor.Refresh(ctx).State == client.DesktopRunning {
 		return nil
 	}
 	slices.Sort(names)
@@ -160,7 +148,7 @@ func statusCommand() *cobra.Command {
 		Example: `  screenrelay screen status shopper --json`,
 		Args:    optionalScreenName,
 		RunE: withDesktop(func(cmd *cobra.Command, m managed, _ []string) (err error) {
-			status := m.Refresh(cmd.Context())
+			status := m.Monitor.Refresh(cmd.Context())
 			running := status.State == client.DesktopRunning
 			if asJSON {
 				err = json.NewEncoder(cmd.OutOrStdout()).Encode(struct {
@@ -198,8 +186,8 @@ func execCommand() *cobra.Command {
 	}
 }
 
-func streamsOf(cmd *cobra.Command) desktop.Streams {
-	return desktop.Streams{In: cmd.InOrStdin(), Out: cmd.OutOrStdout(), Err: cmd.ErrOrStderr()}
+func streamsOf(cmd *cobra.Command) host.Streams {
+	return host.Streams{In: cmd.InOrStdin(), Out: cmd.OutOrStdout(), Err: cmd.ErrOrStderr()}
 }
 
 // passOnExit turns a program's failure into the status that a shell would give it.

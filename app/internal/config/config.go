@@ -137,7 +137,7 @@ func readFile(flags *pflag.FlagSet) (file, error) {
 func (c *Config) override(flags *pflag.FlagSet) error {
 	for _, s := range c.settings() {
 		if origin, values := given(flags, s.key); len(values) > 0 {
-			if err := s.set(values, ""); err != nil {
+			if err := s.value.set(values, ""); err != nil {
 				return fmt.Errorf("%s: %w", origin, err)
 			}
 		}

@@ -28,7 +28,7 @@ var defaultDesktop = Desktop{Geometry: image.Pt(1440, 900), MinFreeMemoryMB: 153
 func (d *Desktop) settings() []setting {
 	return []setting{
 		{"geometry", "a desktop's `WIDTHxHEIGHT` (default 1440x900)", one(&d.Geometry, geometry)},
-		{"auto_start", "let the agent's first call start a desktop", one(&d.AutoStart, boolean)},
+		{"auto_start", "let the agent's first call start a desktop", toggle(&d.AutoStart)},
 		{"min_free_memory_mb", "start no desktop with under `MB` free; 0 for no check (default 1536)", one(&d.MinFreeMemoryMB, megabytes)},
 		{"idle_stop_minutes", "stop a desktop unused for `MINUTES`; 0 for never (default 30)", one(&d.IdleStop, minutes)},
 		{"placement", "`WHERE` a desktop runs: auto, gateway (this host) or terminal (the sandbox) (default auto)", one(&d.Placement, placement)},
@@ -94,12 +94,12 @@ func backend(text, _ string) (string, error) {
 }
 
 // words takes a list, or one line that it splits as a shell would.
-func words(field *[]string) setter {
-	return func(values []string, _ string) (err error) {
+func words(field *[]string) value {
+	return value{single, func(values []string, _ string) (err error) {
 		if len(values) == 1 {
 			values, err = shellquote.Split(values[0])
 		}
 		*field = append([]string(nil), values...)
 		return err
-	}
+	}}
 }

@@ -79,7 +79,7 @@ func (f file) applyScreens(c *Config) error {
 		if err != nil {
 			return err
 		}
-		if err := f.apply(own, append(screen.settings(), setting{key: "source", set: one(&screen.Source, source)})); err != nil {
+		if err := f.apply(own, append(screen.settings(), setting{key: "source", value: one(&screen.Source, source)})); err != nil {
 			return err
 		}
 		c.Screens = append(c.Screens, screen)
@@ -102,7 +102,7 @@ func (f file) apply(entries []entry, settings []setting, otherKeys ...string) er
 		}
 		values, err := scalars(e.value)
 		if err == nil {
-			err = settings[i].set(values, filepath.Dir(f.path))
+			err = settings[i].value.set(values, filepath.Dir(f.path))
 		}
 		if err != nil {
 			return f.errorAt(e.key, fmt.Errorf("%s: %w", e.key.Value, err))

@@ -8,19 +8,14 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// listKeys are the flags that add up when repeated. Of others, the last counts.
-var listKeys = []string{"screen", "allowed_hosts", "allowed_origins", "embed_origins", "webrtc_public_addresses", "webrtc_servers"}
-
 // AddFlags declares the flags of the settings with these keys.
 func AddFlags(flags *pflag.FlagSet, keys ...string) {
 	for _, s := range flagSettings() {
 		if !slices.Contains(keys, s.key) {
 			continue
 		}
-		value := &flagValue{kind: "string", repeats: slices.Contains(listKeys, s.key)}
-		flag := flags.VarPF(value, flagName(s.key), "", s.usage)
-		if s.key == "auto_start" || s.key == "record" || s.key == "pprof" || s.key == "webrtc" {
-			value.kind, flag.NoOptDefVal = "bool", "true"
+		if flag := flags.VarPF(&flagValue{form: s.value.form}, flagName(s.key), "", s.usage); s.value.form == onOff {
+			flag.NoOptDefVal = "true"
 		}
 	}
 }
@@ -38,8 +33,8 @@ func AddServeFlags(flags *pflag.FlagSet) {
 // flagSettings adds the two flags that are no keys of the file.
 func flagSettings() []setting {
 	return append(new(Config).settings(),
-		setting{key: "config", usage: "YAML `FILE` of settings (default $XDG_CONFIG_HOME/screenrelay/config.yaml)"},
-		setting{key: "screen", usage: "serve a screen, given as `NAME=SOURCE`; repeat for more"})
+		setting{key: "config", usage: "YAML `FILE` of settings (default $XDG_CONFIG_HOME/screenrelay/config.yaml)", value: value{form: single}},
+		setting{key: "screen", usage: "serve a screen, given as `NAME=SOURCE`; repeat for more", value: value{form: several}})
 }
 
 func flagName(key string) string { return strings.ReplaceAll(key, "_", "-") }
@@ -65,13 +60,12 @@ func given(flags *pflag.FlagSet, key string) (origin string, values []string) {
 // flagValue only collects. Load parses, so that pflag's errors never repeat a
 // value, which may be a URL with a token.
 type flagValue struct {
-	kind    string
-	repeats bool
-	texts   []string
+	form  form
+	texts []string
 }
 
 func (v *flagValue) Set(text string) error {
-	if !v.repeats {
+	if v.form != several {
 		v.texts = nil
 	}
 	v.texts = append(v.texts, text)
@@ -79,4 +73,4 @@ func (v *flagValue) Set(text string) error {
 }
 
 func (v *flagValue) String() string { return strings.Join(v.texts, ",") }
-func (v *flagValue) Type() string   { return v.kind }
+func (v *flagValue) Type() string   { return string(v.form) }

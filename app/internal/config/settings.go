@@ -9,12 +9,24 @@ import (
 type setting struct {
 	key   string
 	usage string // a `word` in backquotes is the flag's placeholder
-	set   setter
+	value value
 }
 
-// setter stores a setting. Relative paths start at dir, or at the working
-// directory if that is empty.
-type setter func(values []string, dir string) error
+// A value is where a setting goes, and the form that it has.
+type value struct {
+	form form
+	// set starts relative paths at dir, or at the working directory if that is empty.
+	set func(texts []string, dir string) error
+}
+
+// A form is how a setting is given, under the name that pflag has for it.
+type form string
+
+const (
+	single  form = "string"      // of repeated flags, the last counts
+	several form = "stringSlice" // repeated flags add up
+	onOff   form = "bool"        // the flag needs no value
+)
 
 type parser[T any] func(text, dir string) (T, error)
 
@@ -26,12 +38,12 @@ func (c *Config) settings() []setting {
 		{"tls_cert", "serve HTTPS with the certificate chain in this PEM `FILE`", one(&c.TLSCert, optional(absolute))},
 		{"tls_key", "PEM `FILE` with that certificate's private key", one(&c.TLSKey, optional(absolute))},
 		{"metrics_listen", "also serve /metrics, without a token, on `ADDR`", one(&c.MetricsListen, optional(address))},
-		{"pprof", "serve Go's profiles at /debug/pprof/, beside /metrics", one(&c.Pprof, boolean)},
+		{"pprof", "serve Go's profiles at /debug/pprof/, beside /metrics", toggle(&c.Pprof)},
 		{"allowed_hosts", "host `NAMES` that the relay answers to; * is a wildcard", list(&c.AllowedHosts, host)},
 		{"allowed_origins", "`ORIGINS` of other sites whose pages may connect; * is a wildcard", list(&c.AllowedOrigins, origin)},
 		{"embed_origins", "`ORIGINS` of other sites that may show the viewer in a frame", list(&c.EmbedOrigins, origin)},
 		{"max_viewers", "refuse viewers beyond `N`, over all screens (default 2000)", one(&c.MaxViewers, positive)},
-		{"webrtc", "offer viewers WebRTC; --webrtc=false keeps them on their WebSocket (default true)", one(&c.WebRTC, boolean)},
+		{"webrtc", "offer viewers WebRTC; --webrtc=false keeps them on their WebSocket (default true)", toggle(&c.WebRTC)},
 		{"webrtc_listen", "`ADDR` to serve WebRTC on, over UDP and TCP (default: UDP at --listen, TCP on a free port)", one(&c.WebRTCListen, optional(address))},
 		{"webrtc_public_addresses", "the `IPS`, each with a port if that differs, at which viewers reach --webrtc-listen", list(&c.WebRTCPublicAddresses, publicAddress)},
 		{"webrtc_servers", "STUN and TURN `SERVERS`: stun:HOST:PORT, turn:USER:PASSWORD@HOST:PORT", list(&c.WebRTCServers, iceServer)},
@@ -46,35 +58,37 @@ func (s *Screen) settings() []setting {
 		{"password_file", "`FILE` with the source's VNC password, as text or from vncpasswd", one(&s.PasswordFile, optional(absolute))},
 		{"display", "the source's X `DISPLAY`, such as :20, for exact typing", one(&s.Display, optional(display))},
 		{"xauthority", "`FILE` with that display's cookie", one(&s.XAuthority, optional(absolute))},
-		{"record", "record the screen all the time, but for takeovers", one(&s.Recording.On, boolean)},
+		{"record", "record the screen all the time, but for takeovers", toggle(&s.Recording.On)},
 		{"record_limit", "the `SIZE` at which a screen's oldest recordings are deleted (default 1GB)", one(&s.Recording.Limit, recordLimit)},
 		{"record_fps", "record at most `N` pictures a second (default 10)", one(&s.Recording.FPS, recordFPS)},
 		{"browser_profile", "user data `DIR` of the Chromium on that display", one(&s.BrowserProfile, optional(absolute))},
 	}...)
 }
 
-func one[T any](field *T, parse parser[T]) setter {
-	return func(values []string, dir string) (err error) {
-		if len(values) != 1 {
+func one[T any](field *T, parse parser[T]) value {
+	return value{single, func(texts []string, dir string) (err error) {
+		if len(texts) != 1 {
 			return errors.New("takes one value")
 		}
-		*field, err = parse(values[0], dir)
+		*field, err = parse(texts[0], dir)
 		return err
-	}
+	}}
 }
 
-func list[T any](field *[]T, parse parser[T]) setter {
-	return func(values []string, dir string) error {
+func toggle(field *bool) value { return value{onOff, one(field, boolean).set} }
+
+func list[T any](field *[]T, parse parser[T]) value {
+	return value{several, func(texts []string, dir string) error {
 		*field = nil
-		for text := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(values, " "), ",", " ")) {
-			value, err := parse(text, dir)
+		for text := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(texts, " "), ",", " ")) {
+			item, err := parse(text, dir)
 			if err != nil {
 				return err
 			}
-			*field = append(*field, value)
+			*field = append(*field, item)
 		}
 		return nil
-	}
+	}}
 }
 
 // optional lets an empty value switch a setting off.

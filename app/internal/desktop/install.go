@@ -6,6 +6,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/screenrelay/screenrelay/app/internal/desktop/host"
 	"github.com/screenrelay/screenrelay/client"
 )
 
@@ -15,56 +16,62 @@ const (
 	installLogKept  = 64 << 10 // bytes, from the end
 )
 
+// An Installer installs the packages that a desktop needs.
+type Installer struct {
+	site    *site
+	monitor *Monitor
+}
+
 // Install installs what the desktop lacks, if agree agrees to the shell line. It reports whether anything was lacking.
-func (d *Desktop) Install(ctx context.Context, streams Streams, agree func(line string) error) (lacked bool, err error) {
-	err = d.exclusively(ctx, installPatience, func(ctx context.Context) error {
-		d.begin(client.DesktopInstalling)
-		p, err := d.place()
+func (i Installer) Install(ctx context.Context, streams host.Streams, agree func(line string) error) (lacked bool, err error) {
+	err = i.monitor.exclusively(ctx, installPatience, func(ctx context.Context) error {
+		i.monitor.begin(client.DesktopInstalling)
+		p, err := i.site.place()
 		if err != nil {
 			return err
 		}
-		host := d.hostAt(p)
-		r, err := prepared(ctx, host)
+		machine := i.site.hostAt(p)
+		r, err := prepared(ctx, machine)
 		if lacked = len(r.Needs.Missing) > 0; err != nil || !lacked {
 			return err
 		}
 		switch {
 		case r.Needs.Line == "":
-			return refuse(codeNotInstalled, "there is no apt, dnf or pacman, so install these by hand: %v", r.Needs.Missing)
-		case !r.Unattended && (p.sandboxed() || streams.In == nil):
-			return refuse(codeNotInstalled, "installing needs a password; run this where the desktop is to be (%s): %s", p.Backend, r.Needs.Line)
+			return host.Refuse(host.CodeNotInstalled, "there is no apt, dnf or pacman, so install these by hand: %v", r.Needs.Missing)
+		case !r.Unattended && (p.Sandboxed() || streams.In == nil):
+			return host.Refuse(host.CodeNotInstalled, "installing needs a password; run this where the desktop is to be (%s): %s", p.Backend, r.Needs.Line)
 		}
 		if err := agree(r.Needs.Line); err != nil {
 			return err
 		}
-		return d.fail(install(ctx, host, streams), codeInstallFailed)
+		return i.monitor.fail(install(ctx, machine, streams), host.CodeInstallFailed)
 	})
 	return lacked, err
 }
 
-func install(ctx context.Context, h host, streams Streams) error {
-	if err := h.install(ctx, streams); err != nil {
+func install(ctx context.Context, h host.Host, streams host.Streams) error {
+	if err := h.Install(ctx, streams); err != nil {
 		return fmt.Errorf("the install failed (%w); its output says why", err)
 	}
-	r, err := h.inspect(ctx)
+	r, err := h.Inspect(ctx)
 	if err == nil && len(r.Needs.Missing) > 0 {
 		return fmt.Errorf("the install ended, but these are still not on the PATH: %v", r.Needs.Missing)
 	}
 	return err
 }
 
-// BeginInstall returns once an install, whose output goes to InstallLog, is under way or has proved needless.
+// Begin returns once an install, whose output goes to Log, is under way or has proved needless.
 // The install goes on whatever becomes of the caller: cut short, it could leave the package database broken.
-func (d *Desktop) BeginInstall() error {
-	if status, _ := d.Status(); status.State == client.DesktopInstalling {
+func (i Installer) Begin() error {
+	if i.monitor.Status().State == client.DesktopInstalling {
 		return nil
 	}
 	outcome := make(chan error, 2)
 	go func() {
-		log, err := os.OpenFile(d.file(installLogFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+		log, err := os.OpenFile(i.site.file(installLogFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 		if err == nil {
 			defer log.Close()
-			_, err = d.Install(context.Background(), Streams{Out: log, Err: log}, func(line string) error {
+			_, err = i.Install(context.Background(), host.Streams{Out: log, Err: log}, func(line string) error {
 				err := log.Truncate(0)
 				fmt.Fprintln(log, "$", line)
 				outcome <- err
@@ -76,8 +83,8 @@ func (d *Desktop) BeginInstall() error {
 	return <-outcome
 }
 
-// InstallLog returns the end of what the last BeginInstall has printed.
-func (d *Desktop) InstallLog() []byte {
-	text, _ := os.ReadFile(d.file(installLogFile)) // empty if there was none
+// Log returns the end of what the last Begin has printed.
+func (i Installer) Log() []byte {
+	text, _ := os.ReadFile(i.site.file(installLogFile)) // empty if there was none
 	return text[max(0, len(text)-installLogKept):]
 }

@@ -1,31 +1,32 @@
 package desktop
 
 import (
-	"context"
 	"errors"
 	"testing"
 
 	"github.com/screenrelay/screenrelay/app/internal/config"
 	"github.com/screenrelay/screenrelay/app/internal/statedir"
+	"github.com/screenrelay/screenrelay/client"
+	"github.com/screenrelay/screenrelay/internal/lease"
 	"github.com/screenrelay/screenrelay/internal/rig"
-	"github.com/screenrelay/screenrelay/relay"
 )
 
-// heldAt is a takeover with that epoch.
-type heldAt uint64
-
-func (h heldAt) Lease() relay.Lease { return relay.Lease{Human: true, Epoch: uint64(h)} }
-
-func (heldAt) EndTakeover(context.Context, relay.Handback) (relay.Lease, error) {
-	return relay.Lease{}, nil
-}
-
 func TestAForcedStopOverridesOnlyTheTakeoverThatItNames(t *testing.T) {
-	d, err := New(statedir.Dir(t.TempDir()), config.Screen{Name: "desk"})
+	dir := statedir.Dir(t.TempDir())
+	d, err := New(dir, config.Screen{Name: "desk"}, false)
 	rig.Check(t, err)
-	by := relay.Handback{Force: true, Epoch: new(uint64(1))}
-	if err := d.Stop(t.Context(), heldAt(2), by); !errors.Is(err, ErrHeld) {
+	store := lease.NewStore(dir.Screen("desk"))
+	for _, viewer := range []string{"ada", "bo"} {
+		_, err = store.TakeOver(t.Context(), lease.Takeover{ViewerID: viewer})
+		rig.Check(t, err)
+	}
+	by := Stopper{Name: "Cy", Override: client.Override{Force: true, Epoch: new(uint64(1))}}
+	if err := d.Stop(t.Context(), by); !errors.Is(err, ErrHeld) {
 		t.Errorf("under a later takeover, it got %v", err)
 	}
-	rig.Check(t, d.Stop(t.Context(), heldAt(1), by))
+	*by.Epoch = 2
+	rig.Check(t, d.Stop(t.Context(), by))
+	if now := store.Read(); now.Human || now.HandBack != (lease.HandBack{Epoch: 2, From: lease.Hash("bo"), ByName: "Cy", DesktopStopped: true}) {
+		t.Errorf("afterwards the lease is %+v", now)
+	}
 }

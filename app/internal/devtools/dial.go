@@ -71,3 +71,6 @@ func greet(ctx context.Context, stream io.ReadWriteCloser, h hello) (*Conn, erro
 	conn.Close()
 	return nil, err
 }
+
+// ErrNoHub says that no hub serves a browser, usually because none runs.
+var ErrNoHub = errors.New("the browser is not running")

@@ -9,12 +9,16 @@ import (
 	"os"
 	"sync"
 
-	"github.com/prometheus/client_golang/prometheus"
-
+	"github.com/screenrelay/screenrelay/app/internal/agent"
 	"github.com/screenrelay/screenrelay/app/internal/config"
 	"github.com/screenrelay/screenrelay/app/internal/desktop"
+	"github.com/screenrelay/screenrelay/app/internal/history"
 	"github.com/screenrelay/screenrelay/app/internal/screens/edge"
+	"github.com/screenrelay/screenrelay/app/internal/series"
+	"github.com/screenrelay/screenrelay/app/internal/statedir"
+	"github.com/screenrelay/screenrelay/internal/broadcast"
 	"github.com/screenrelay/screenrelay/internal/unixsock"
+	"github.com/screenrelay/screenrelay/metrics"
 	"github.com/screenrelay/screenrelay/relay"
 	"github.com/screenrelay/screenrelay/rfb"
 	"github.com/screenrelay/screenrelay/transports"
@@ -37,85 +41,95 @@ type Spec struct {
 	Unlisted bool
 }
 
-// Screen is a relayed screen that belongs to a Set.
+// A Screen is all that the application has under one name.
 type Screen struct {
-	*relay.Screen
-	Log     *slog.Logger
-	Desktop *desktop.Desktop // nil if the screen has a source
+	Name       string
+	Log        *slog.Logger
+	Relay      *relay.Screen
+	Supervisor *desktop.Supervisor // of its desktop; nil if the screen has a source
+	Agent      *agent.Agent
+	History    *history.History
+	Viewers    *Viewers
+	Thumbnails *Thumbnails
+	IsEdge     bool // its source is another relay, so it can only be watched here
 
-	spec    Spec
-	origin  *edge.Origin // nil unless the source is another relay
-	set     *Set
-	served  context.Context
-	stop    context.CancelCauseFunc
+	life    context.Context // ends when it leaves its set
+	end     context.CancelCauseFunc
 	workers sync.WaitGroup
-
-	departures *prometheus.CounterVec
-
-	thumbnail thumbnailCache
-	bot       bot
-	help      *helpDesk
-	browser   browserFence
 }
 
-func (s *Set) open(spec Spec) (*Screen, error) {
-	settings := relay.Config{Name: spec.Name, LeaseDir: cmp.Or(spec.LeaseDir, s.Dir.Screen(spec.Name)), Logger: s.Log}
-	origin, err := s.findOrigin(spec)
-	if err != nil {
-		return nil, err
-	}
-	if origin != nil {
+// open builds a screen's parts, and starts their goroutines.
+func (s *Screen) open(set *Set, spec Spec) error {
+	dir, recording := set.Dir.Screen(spec.Name), cmp.Or(spec.Recording, set.Recording)
+	settings := relay.Config{Name: spec.Name, LeaseDir: cmp.Or(spec.LeaseDir, dir), Logger: set.Log}
+	origin, err := edge.Find(spec.Source)
+	switch s.IsEdge = origin != nil; {
+	case err != nil:
+		return err
+	case s.IsEdge && recording.On:
+		return errors.New("an edge learns of a takeover too late to keep it out of a recording; record at the origin, and set `record: false` here")
+	case s.IsEdge:
 		spec.Source, settings.Edge, settings.LeaseDir = origin.Source, true, ""
 	}
-	own, err := s.connect(&settings, spec)
+	workplace, err := s.connect(set.Dir, spec, &settings)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if err := os.MkdirAll(s.Dir.Screen(spec.Name), 0o700); err != nil {
-		return nil, err
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
 	}
-	socket, err := unixsock.Listen(s.Dir.ViewerSocket(spec.Name))
+	socket, err := unixsock.Listen(set.Dir.ViewerSocket(spec.Name))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	log := s.Log.With("screen", spec.Name)
-	help := s.openHelpDesk(spec.Name, log)
-	s.followControl(&settings, help, log)
-	relayed, err := s.Metrics.Open(settings)
-	if err != nil {
-		return nil, errors.Join(err, socket.Close())
+	help := agent.OpenHelpDesk(dir, s.Log)
+	s.History = history.Open(dir, spec.Name, s.Log)
+	settings.LastLease = s.History.LastLease()
+	settings.OnTransition = func(change relay.Transition) { s.History.Note(change); help.Follow(change) }
+	if s.Relay, err = set.Metrics.Open(settings); err != nil {
+		return errors.Join(err, socket.Close())
 	}
-	screen := &Screen{Screen: relayed, Log: log, Desktop: own, spec: spec, origin: origin, set: s, help: help}
-	help.showWith(relayed.ShowHelp)
-	screen.departures = newDepartures(s.Metrics.Registerer(relayed))
-	screen.served, screen.stop = context.WithCancelCause(context.Background())
-	screen.openBot()
-	screen.openBrowser()
-	screen.workers.Go(func() { screen.serveSocket(socket) })
-	screen.workers.Go(screen.forwardChanges)
-	screen.startRecording(cmp.Or(spec.Recording, s.Recording))
-	if own != nil {
-		screen.followDesktop()
+
+	metrics := series.Set{Registerer: set.Metrics.Registerer(s.Relay)}
+	s.Agent = agent.New(s.life, agent.Options{Screen: s.Relay, Desktop: workplace, Help: help, Metrics: metrics, Log: s.Log, OnRun: set.changed.Notify})
+	s.Viewers = newViewers(s.life, s.Relay, set.Seats, metrics, s.Log)
+	s.Thumbnails = &Thumbnails{screen: s.Relay, pictures: set.Pictures}
+	s.workers.Go(func() { s.Viewers.serveSocket(socket) })
+	s.workers.Go(func() { s.forward(s.Relay.Changed, &set.changed) })
+	if recording.On {
+		archive := s.History.Archive(recording, metrics)
+		s.workers.Go(func() { archive.Run(s.life, s.Relay) })
 	}
-	if origin != nil {
-		screen.workers.Go(screen.followOrigin)
+	if s.Supervisor != nil {
+		s.Supervisor.Attach(s.Relay, metrics)
+		s.workers.Go(func() { s.Supervisor.Run(s.Log) })
+		s.workers.Go(func() { s.forward(s.Supervisor.Desktop.Monitor.Changed, &set.changed) })
 	}
-	return screen, nil
+	if s.IsEdge {
+		s.workers.Go(func() { origin.Follow(s.life, s.hearOrigin) })
+	}
+	return nil
 }
 
-// connect fills in how the screen is reached, and returns its desktop if it has no source.
-func (s *Set) connect(settings *relay.Config, spec Spec) (*desktop.Desktop, error) {
+// connect fills in how the relay reaches the screen, and returns the desktop that the bot works on.
+func (s *Screen) connect(dir statedir.Dir, spec Spec, settings *relay.Config) (agent.Desktop, error) {
 	if spec.Source == "" {
-		return s.connectDesktop(settings, spec)
+		own, err := desktop.New(dir, spec.Screen, spec.Unlisted)
+		if err != nil {
+			return nil, err
+		}
+		s.Supervisor = own.Supervise(s.life, settings)
+		return s.Supervisor, nil
 	}
 	source, err := transports.ParseSource(spec.Source)
 	if err != nil {
 		return nil, err
 	}
-	settings.Dial, settings.Remote, settings.DialDisplay = source.Dial, source.Remote(), spec.dialDisplay
-	settings.Logger = s.Log.With("source", source.String())
+	external := desktop.External{Screen: spec.Screen, BrowserPort: spec.BrowserPort}
+	settings.Dial, settings.Remote, settings.DialDisplay = source.Dial, source.Remote(), external.DialDisplay
+	settings.Logger = settings.Logger.With("source", source.String())
 	settings.Password, err = readPassword(spec.PasswordFile)
-	return nil, err
+	return external, err
 }
 
 func readPassword(path string) (string, error) {
@@ -133,30 +147,30 @@ func readPassword(path string) (string, error) {
 	return password, nil
 }
 
-// While returns a context that also ends, with ErrRemoved, when the screen
-// leaves its set.
-func (s *Screen) While(parent context.Context) (context.Context, context.CancelFunc) {
-	ctx, end := context.WithCancelCause(parent)
-	stop := context.AfterFunc(s.served, func() { end(ErrRemoved) })
-	return ctx, func() { stop(); end(nil) }
+func (s *Screen) hearOrigin(news edge.News) {
+	s.Relay.ReportOrigin(news.OriginReport)
+	if s.Agent.Help.Request() != news.Help {
+		s.Agent.Help.Set(news.Help, news.Lease.Epoch)
+	}
 }
 
-func (s *Screen) forwardChanges() {
-	for changed := s.Changed(); s.served.Err() == nil; {
+// forward passes on the changes of one of the screen's parts.
+func (s *Screen) forward(next func() <-chan struct{}, to *broadcast.Signal) {
+	for s.life.Err() == nil {
+		changed := next() // first, so that no change falls between
+		to.Notify()
 		select {
-		case <-s.served.Done():
+		case <-s.life.Done():
 		case <-changed:
-			changed = s.Changed() // before announcing, so that no change falls between
-			s.set.announce()
 		}
 	}
 }
 
-func (s *Screen) close() {
-	s.stop(ErrRemoved)
+func (s *Screen) close(collector *metrics.Collector) {
+	s.end(ErrRemoved)
 	s.workers.Wait()
-	s.set.Metrics.Remove(s.Screen)
-	if err := s.Close(); err != nil {
+	collector.Remove(s.Relay)
+	if err := s.Relay.Close(); err != nil {
 		s.Log.Warn("closing the screen", "err", err)
 	}
 }

@@ -3,16 +3,17 @@
 package screens
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/screenrelay/screenrelay/app/internal/admission"
 	"github.com/screenrelay/screenrelay/app/internal/budget"
 	"github.com/screenrelay/screenrelay/app/internal/config"
 	"github.com/screenrelay/screenrelay/app/internal/statedir"
+	"github.com/screenrelay/screenrelay/internal/broadcast"
 	"github.com/screenrelay/screenrelay/metrics"
 )
 
@@ -32,20 +33,21 @@ type Options struct {
 type Set struct {
 	Options
 	Door     *admission.Door // of every listener
-	seated   atomic.Int64    // viewers
-	pictures *budget.Budget
+	Seats    *admission.Seats
+	Pictures *budget.Budget // the memory that all screens' pictures share
+	changed  broadcast.Signal
 
 	editing sync.Mutex // held through Add and Remove, which do I/O
 
 	mu      sync.Mutex
 	screens []*Screen // replaced, never changed in place
-	changed chan struct{}
 }
 
 // NewSet returns a set without screens.
 func NewSet(o Options) *Set {
-	s := &Set{Options: o, pictures: budget.New(pictureMemory), changed: make(chan struct{})}
+	s := &Set{Options: o, Pictures: budget.New(pictureMemory)}
 	s.Door = admission.NewDoor(func() int { return len(s.All()) })
+	s.Seats = &admission.Seats{Door: s.Door, Limit: o.MaxViewers}
 	return s
 }
 
@@ -56,8 +58,10 @@ func (s *Set) Add(spec Spec) error {
 	if s.Get(spec.Name) != nil {
 		return fmt.Errorf("there is already a screen named %s", spec.Name)
 	}
-	screen, err := s.open(spec)
-	if err != nil {
+	screen := &Screen{Name: spec.Name, Log: s.Log.With("screen", spec.Name)}
+	screen.life, screen.end = context.WithCancelCause(context.Background())
+	if err := screen.open(s, spec); err != nil {
+		screen.end(err)
 		return fmt.Errorf("screen %s: %w", spec.Name, err)
 	}
 	s.replace(append(slices.Clip(s.All()), screen))
@@ -70,7 +74,7 @@ func (s *Set) Remove(name string) {
 	defer s.editing.Unlock()
 	if screen := s.Get(name); screen != nil {
 		s.replace(slices.DeleteFunc(slices.Clone(s.All()), func(other *Screen) bool { return other == screen }))
-		screen.close()
+		screen.close(s.Metrics)
 	}
 }
 
@@ -80,7 +84,7 @@ func (s *Set) Close() {
 	defer s.editing.Unlock()
 	var closing sync.WaitGroup
 	for _, screen := range s.All() {
-		closing.Go(screen.close)
+		closing.Go(func() { screen.close(s.Metrics) })
 	}
 	s.replace(nil)
 	closing.Wait()
@@ -96,7 +100,7 @@ func (s *Set) All() []*Screen {
 // Get returns the screen of that name, or nil.
 func (s *Set) Get(name string) *Screen {
 	for _, screen := range s.All() {
-		if screen.Name() == name {
+		if screen.Name == name {
 			return screen
 		}
 	}
@@ -104,25 +108,11 @@ func (s *Set) Get(name string) *Screen {
 }
 
 // Changed is closed when a screen next comes, goes or changes its state.
-func (s *Set) Changed() <-chan struct{} {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.changed
-}
+func (s *Set) Changed() <-chan struct{} { return s.changed.Next() }
 
 func (s *Set) replace(screens []*Screen) {
 	s.mu.Lock()
 	s.screens = screens
 	s.mu.Unlock()
-	s.announce()
+	s.changed.Notify()
 }
-
-func (s *Set) announce() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	close(s.changed)
-	s.changed = make(chan struct{})
-}
-
-// Pictures is the memory that the pictures of all the set's screens share.
-func (s *Screen) Pictures() *budget.Budget { return s.set.pictures }

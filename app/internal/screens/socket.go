@@ -1,9 +1,11 @@
 package screens
 
 import (
+	"context"
 	"encoding/binary"
 	"io"
 	"net"
+	"sync"
 	"time"
 
 	"github.com/screenrelay/screenrelay/app/internal/token"
@@ -17,30 +19,33 @@ var SocketGrant = token.Grant{ID: "viewer.sock", Role: token.Control, Name: "Loc
 
 var socketViewer = relay.ViewerConfig{ID: SocketGrant.ViewerID(""), Name: SocketGrant.Name, MayControl: true, Shared: true}
 
-func (s *Screen) serveSocket(socket net.Listener) {
-	s.workers.Go(func() {
-		<-s.served.Done()
+// serveSocket returns once the screen is removed and the socket's viewers have gone.
+func (v *Viewers) serveSocket(socket net.Listener) {
+	var viewers sync.WaitGroup
+	defer viewers.Wait()
+	viewers.Go(func() {
+		<-v.life.Done()
 		socket.Close()
 	})
-	for admitted := s.set.Door.Listen(socket, nil); ; {
+	for admitted := v.seats.Door.Listen(socket, nil); ; {
 		conn, err := admitted.Accept()
 		if err != nil {
 			return
 		}
-		s.workers.Go(func() { s.serveSocketViewer(conn) })
+		viewers.Go(func() { v.serveSocketViewer(conn) })
 	}
 }
 
-func (s *Screen) serveSocketViewer(conn net.Conn) {
+func (v *Viewers) serveSocketViewer(conn net.Conn) {
 	defer conn.Close()
-	leave, err := s.Admit(conn, socketViewer)
+	leave, err := v.Admit(conn, socketViewer)
 	if err != nil {
-		s.Log.Warn("viewer refused", "err", err)
+		v.log.Warn("viewer refused", "err", err)
 		refuse(conn, err.Error())
 		return
 	}
 	defer leave()
-	s.LogDeparture(s.served, socketViewer, transports.ServeRFB(s.served, conn, s.Screen, socketViewer))
+	v.Serve(v.life, socketViewer, func(ctx context.Context) error { return transports.ServeRFB(ctx, conn, v.screen, socketViewer) })
 }
 
 // refuse gives a reason that every client shows: version 3.3 lets the server

@@ -19,8 +19,8 @@ func (s *server) health(claim *statedir.Claim) error {
 		return err
 	}
 	for _, screen := range s.Screens.All() {
-		_, err := os.Stat(s.Screens.Dir.ViewerSocket(screen.Name()))
-		if errors.Is(err, fs.ErrNotExist) && s.Screens.Get(screen.Name()) == screen {
+		_, err := os.Stat(s.Screens.Dir.ViewerSocket(screen.Name))
+		if errors.Is(err, fs.ErrNotExist) && s.Screens.Get(screen.Name) == screen {
 			return errors.New("a screen's folder in the state directory, or its viewer.sock, was deleted; restart the relay")
 		}
 	}

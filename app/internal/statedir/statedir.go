@@ -3,10 +3,14 @@ package statedir
 
 import (
 	"crypto/rand"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/screenrelay/screenrelay/internal/atomicfile"
 )
 
 // Dir is the path of a state directory.
@@ -40,23 +44,12 @@ func (d Dir) Instance() (string, error) {
 
 // RecordURL notes where the relay is reached, for the links that other
 // processes print.
-func (d Dir) RecordURL(url string) error { return Replace(d.join("url"), url) }
+func (d Dir) RecordURL(url string) error { return atomicfile.Replace(lineIn(d.join("url"), url)) }
 
 // URL returns what RecordURL last noted, or "" if no relay has run.
 func (d Dir) URL() string {
 	line, _ := os.ReadFile(d.join("url"))
 	return strings.TrimSpace(string(line))
-}
-
-// RecordHelp notes a screen's request for help.
-func (d Dir) RecordHelp(screen, line string) error {
-	return Replace(d.join("screens", screen, "help.json"), line)
-}
-
-// Help returns what RecordHelp last noted, if anything.
-func (d Dir) Help(screen string) []byte {
-	line, _ := os.ReadFile(d.join("screens", screen, "help.json"))
-	return line
 }
 
 // Key returns the secret that signs tokens, making it on first use.
@@ -71,9 +64,26 @@ func (d Dir) Key() (string, error) {
 
 // RotateKey replaces the key.
 func (d Dir) RotateKey() error {
-	return Replace(d.join("key"), newKey())
+	return atomicfile.Contend(lineIn(d.join("key"), newKey()), os.Rename)
 }
 
 const minKeyLength = 32
 
 func newKey() string { return rand.Text() + rand.Text() }
+
+func lineIn(path, line string) atomicfile.File {
+	return atomicfile.File{Path: path, Data: []byte(line + "\n")}
+}
+
+// readOrCreate returns the line in the file at path. Processes that find it
+// missing at the same moment all end up with the first one's line.
+func readOrCreate(path string, generate func() string) (string, error) {
+	line, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err := atomicfile.Contend(lineIn(path, generate()), os.Link); err != nil && !errors.Is(err, fs.ErrExist) {
+			return "", err
+		}
+		line, err = os.ReadFile(path)
+	}
+	return strings.TrimSpace(string(line)), err
+}

@@ -114,7 +114,7 @@ func TestWaits(t *testing.T) {
 		"a change already": {activity.Wait{Until: "changed", Since: "last"}, func(*desk) {}, "changed", 0},
 	} {
 		onDesk(t, func(t *testing.T, d *desk) {
-			d.capture(t)
+			d.capture()
 			d.fill(label, 99)
 			var happening sync.WaitGroup
 			defer happening.Wait()
@@ -150,21 +150,18 @@ func TestATakeoverEndsWaitsAndTheirNumberIsBounded(t *testing.T) {
 	})
 }
 
-func (d *desk) capture(t *testing.T) (id string) {
-	snapshot, err := d.Capture(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	return snapshot.Keep()
+func (d *desk) capture() (id string) {
+	_ = d.Confirm(context.Background()) // which publishes what was painted
+	return d.Remember(d.Newest().Frame)
 }
 
 func TestOldCapturesAreForgotten(t *testing.T) {
 	onDesk(t, func(t *testing.T, d *desk) {
-		first := d.capture(t)
+		first := d.capture()
 		d.fill(videoPlace, 1)
 		d.fill(label, 1)
 		for i := range keptCaptures - 1 {
-			if d.fill(label, uint32(2+i)); d.capture(t) != d.capture(t) { //nolint:staticcheck // each call captures
+			if d.fill(label, uint32(2+i)); d.capture() != d.capture() { //nolint:staticcheck // each call captures
 				t.Error("one frame has two ids")
 			}
 		}
@@ -173,7 +170,7 @@ func TestOldCapturesAreForgotten(t *testing.T) {
 			t.Errorf("got %+v, %v", got, err)
 		}
 		d.fill(label, 99)
-		d.capture(t)
+		d.capture()
 		if _, err := d.ChangesSince(t.Context(), first); !errors.Is(err, activity.ErrUnknownCapture) {
 			t.Error(err)
 		}

@@ -112,25 +112,8 @@ func (c *captures) find(id string) (sketch, error) {
 	return sketch{}, activity.ErrUnknownCapture
 }
 
-// Capture returns a snapshot no older than the call.
-func (a *Analyser) Capture(ctx context.Context) (activity.Snapshot, error) {
-	epoch := a.source.Newest().Epoch
-	f, err := a.current(ctx, epoch)
-	if err != nil {
-		return nil, err
-	}
-	return snapshot{f, &a.captures}, nil
-}
-
-type snapshot struct {
-	frame    *frame.Frame
-	captures *captures
-}
-
-func (s snapshot) Size() image.Point  { return s.frame.Size }
-func (s snapshot) Serial() uint64     { return s.frame.Serial }
-func (s snapshot) Image() *image.RGBA { return s.frame.Image() }
-func (s snapshot) Keep() string       { return s.captures.keep(s.frame) }
+// Remember returns the id of a capture of f.
+func (a *Analyser) Remember(f *frame.Frame) string { return a.captures.keep(f) }
 
 // ChangesSince compares the screen as it is now with a capture.
 func (a *Analyser) ChangesSince(ctx context.Context, id string) (activity.Changes, error) {

@@ -173,7 +173,7 @@ func (f *Feed) ExpectEcho() { f.acted.Store(new(time.Now())) }
 
 // Pause implements picture.Feed.
 func (f *Feed) Pause(paused bool) {
-	f.mu.Lock() // first, or waiting for a plan would hold up the publisher; Trim only tries for it
+	f.mu.Lock() // first, or waiting for a plan would hold up the publisher; trim only tries for it
 	defer f.mu.Unlock()
 	f.publisher.mu.Lock()
 	defer f.publisher.mu.Unlock()

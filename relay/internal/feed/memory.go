@@ -8,11 +8,11 @@ import (
 	"github.com/screenrelay/screenrelay/relay/internal/patch"
 )
 
-// TileBytes is the memory of the newest frame's pixels, and of older ones that viewers who lag behind still pin.
-func (s *Publisher) TileBytes() (newest, pinned int) {
-	s.mu.Lock()
-	feeds := slices.Collect(maps.Keys(s.feeds))
-	s.mu.Unlock()
+// tileBytes is the memory of the newest frame's pixels, and of older ones that viewers who lag behind still pin.
+func (p *Publisher) tileBytes() (newest, pinned int) {
+	p.mu.Lock()
+	feeds := slices.Collect(maps.Keys(p.feeds))
+	p.mu.Unlock()
 
 	seen := map[*frame.Tile]bool{nil: true}
 	count := func(tiles []*frame.Tile) (bytes int) {
@@ -23,7 +23,7 @@ func (s *Publisher) TileBytes() (newest, pinned int) {
 		}
 		return bytes
 	}
-	newest = count(s.Frame().Tiles)
+	newest = count(p.Frame().Tiles)
 	counted := map[*patch.Holding]bool{}
 	for _, f := range feeds {
 		f.mu.Lock()
@@ -35,4 +35,11 @@ func (s *Publisher) TileBytes() (newest, pinned int) {
 		}
 	}
 	return newest, pinned
+}
+
+// Memory returns the bytes held, by pool. It may wait for a plan.
+func (p *Publisher) Memory() map[string]int {
+	pieces, plans := p.planner.CacheBytes()
+	newest, pinned := p.tileBytes()
+	return map[string]int{"frame": newest, "old_tiles": pinned, "pieces": pieces, "plans": plans, "tile_index": p.shelves.bytes()}
 }

@@ -16,6 +16,8 @@ import (
 	"github.com/screenrelay/screenrelay/rfb"
 )
 
+const trimEvery = 2 * time.Second
+
 // placeholderSize is what viewers are told of a screen that has never been reached.
 var placeholderSize = image.Pt(1024, 640)
 
@@ -70,51 +72,51 @@ type Publisher struct {
 
 // NewPublisher returns a publisher that shows a screen as not yet reached.
 func NewPublisher(hooks Hooks) *Publisher {
-	s := &Publisher{hooks: hooks, feeds: map[*Feed]struct{}{}, shelves: shelves{all: map[shelfKey]*shelf{}}}
-	s.planner = s.newPlanner()
-	s.scene.Store(&scene{proof: new(proof), frame: frame.Black(placeholderSize), dimmed: sync.OnceValue(func() *frame.Frame {
+	p := &Publisher{hooks: hooks, feeds: map[*Feed]struct{}{}, shelves: shelves{all: map[shelfKey]*shelf{}}}
+	p.planner = p.newPlanner()
+	p.scene.Store(&scene{proof: new(proof), frame: frame.Black(placeholderSize), dimmed: sync.OnceValue(func() *frame.Frame {
 		return banner.Curtain(placeholderSize, "Waiting for the screen")
 	})})
-	return s
+	return p
 }
 
-func (s *Publisher) newPlanner() *patch.Planner {
-	return &patch.Planner{Counters: &s.Counters.Counters, Encoded: s.hooks.Encoded}
+func (p *Publisher) newPlanner() *patch.Planner {
+	return &patch.Planner{Counters: &p.Counters.Counters, Encoded: p.hooks.Encoded}
 }
 
-func (s *Publisher) change(edit func(*scene)) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	next := *s.scene.Load()
+func (p *Publisher) change(edit func(*scene)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	next := *p.scene.Load()
 	edit(&next)
 	next.proof = next.proof.successor()
-	if last := s.scene.Load(); last.dimmed != nil && next.dimmed == nil || last.span.Lingers() && !next.span.Lingers() {
+	if last := p.scene.Load(); last.dimmed != nil && next.dimmed == nil || last.span.Lingers() && !next.span.Lingers() {
 		next.uncoveredAt = time.Now()
 	}
-	s.scene.Store(&next)
-	for f := range s.feeds {
+	p.scene.Store(&next)
+	for f := range p.feeds {
 		f.Wake()
 	}
 }
 
 // Frame is the newest frame, whatever viewers are shown.
-func (s *Publisher) Frame() *frame.Frame { return s.scene.Load().frame }
+func (p *Publisher) Frame() *frame.Frame { return p.scene.Load().frame }
 
 // ShowFrame makes f the newest frame.
-func (s *Publisher) ShowFrame(f *frame.Frame) {
+func (p *Publisher) ShowFrame(f *frame.Frame) {
 	marked := sync.OnceValue(func() *frame.Frame { return banner.Marked(f, "Not live: the connection is too slow") })
-	s.change(func(sc *scene) { sc.frame, sc.marked, sc.number = f, marked, sc.number+1 })
+	p.change(func(sc *scene) { sc.frame, sc.marked, sc.number = f, marked, sc.number+1 })
 }
 
 // ShowCursor sets the pointer's shape.
-func (s *Publisher) ShowCursor(c *rfb.Cursor) { s.change(func(sc *scene) { sc.cursor = c }) }
+func (p *Publisher) ShowCursor(c *rfb.Cursor) { p.change(func(sc *scene) { sc.cursor = c }) }
 
 // ShowTitle sets the desktop's name.
-func (s *Publisher) ShowTitle(title string) { s.change(func(sc *scene) { sc.title = title }) }
+func (p *Publisher) ShowTitle(title string) { p.change(func(sc *scene) { sc.title = title }) }
 
 // Dim marks the frame as old, with a line that says so; an empty line marks it live.
-func (s *Publisher) Dim(text string) {
-	s.change(func(sc *scene) {
+func (p *Publisher) Dim(text string) {
+	p.change(func(sc *scene) {
 		sc.dimmed = nil
 		if last := sc.frame; text != "" {
 			sc.dimmed = sync.OnceValue(func() *frame.Frame { return banner.Dimmed(last, text) })
@@ -123,59 +125,65 @@ func (s *Publisher) Dim(text string) {
 }
 
 // ShowSpan says whose work the frame may show, which decides who sees it.
-func (s *Publisher) ShowSpan(span visibility.Span) {
-	s.change(func(sc *scene) {
-		sc.span, sc.insiderPlanner = span, s.newPlanner()
+func (p *Publisher) ShowSpan(span visibility.Span) {
+	p.change(func(sc *scene) {
+		sc.span, sc.insiderPlanner = span, p.newPlanner()
 	})
 }
 
 // Newest returns the newest frame together with its span.
-func (s *Publisher) Newest() (*frame.Frame, visibility.Span) {
-	sc := s.scene.Load()
+func (p *Publisher) Newest() (*frame.Frame, visibility.Span) {
+	sc := p.scene.Load()
 	return sc.frame, sc.span
 }
 
 // Join adds a feed for the viewer with this identity.
-func (s *Publisher) Join(id string, audience visibility.Audience) *Feed {
-	f := &Feed{publisher: s, id: id, ready: make(chan struct{}, 1), holding: s.blank(s.Frame().Size)}
+func (p *Publisher) Join(id string, audience visibility.Audience) *Feed {
+	f := &Feed{publisher: p, id: id, ready: make(chan struct{}, 1), holding: p.blank(p.Frame().Size)}
 	f.audience.Store(&audience)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.feeds[f] = struct{}{}
-	s.countLocked(1)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.feeds[f] = struct{}{}
+	p.countLocked(1)
 	return f
 }
 
-func (s *Publisher) countLocked(watchers int) {
-	before := s.watching > 0
-	s.watching += watchers
-	if now := s.watching > 0; now != before {
-		s.hooks.Watched(now)
+func (p *Publisher) countLocked(watchers int) {
+	before := p.watching > 0
+	p.watching += watchers
+	if now := p.watching > 0; now != before {
+		p.hooks.Watched(now)
 	}
 }
 
-// Trim lets go of the old frames that stalled and paused viewers pin, and of the shelves of those long gone.
-func (s *Publisher) Trim(now time.Time) {
-	s.shelves.trim(now)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for f := range s.feeds {
+// Run frees memory every few seconds, until ctx ends.
+func (p *Publisher) Run(ctx context.Context) {
+	for tick := time.Tick(trimEvery); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case now := <-tick:
+			p.trim(now)
+		}
+	}
+}
+
+// trim lets go of the old frames that stalled and paused viewers pin, and of the shelves of those long gone.
+func (p *Publisher) trim(now time.Time) {
+	p.shelves.trim(now)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for f := range p.feeds {
 		f.trim(now)
 	}
 }
 
-// CacheBytes is the memory held by encoded pieces, by plans, and by the mirrors of viewers' tile caches.
-func (s *Publisher) CacheBytes() (pieces, plans, shelves int) {
-	pieces, plans = s.planner.CacheBytes()
-	return pieces, plans, s.shelves.bytes()
-}
-
 // blank is the holding that all new viewers share.
-func (s *Publisher) blank(size image.Point) *patch.Holding {
-	h := s.nothing.Load()
+func (p *Publisher) blank(size image.Point) *patch.Holding {
+	h := p.nothing.Load()
 	if h == nil || h.Size() != size {
 		h = patch.Nothing(size)
-		s.nothing.Store(h)
+		p.nothing.Store(h)
 	}
 	return h
 }

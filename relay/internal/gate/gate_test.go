@@ -256,7 +256,7 @@ func TestInputToFrameIsObserved(t *testing.T) {
 		t.Fatalf("%d latencies before any input", n)
 	}
 	rig.Eventually(t, "a latency", func() bool {
-		rig.Check(t, d.screen.Act(t.Context(), 0, relay.Text("x")))
+		rig.Check(t, d.screen.Bot().Act(t.Context(), 0, relay.Text("x")))
 		return observed.Load() > 0
 	})
 }

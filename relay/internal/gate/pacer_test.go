@@ -24,7 +24,7 @@ onkeydown = (event) => { if (event.ctrlKey && event.key == "l") work(window.stal
 </script>`
 
 func (d *desk) act(inputs ...relay.Input) error {
-	return d.screen.Act(d.t.Context(), d.screen.Lease().Epoch, inputs...)
+	return d.screen.Bot().Act(d.t.Context(), d.screen.Lease().Epoch, inputs...)
 }
 
 // openPage shows html at every address of 127.0.0.1:6200, in a browser that can reach nothing else.

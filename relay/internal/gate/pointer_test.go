@@ -45,7 +45,7 @@ func TestRestartLeavesThePointerWhereItIs(t *testing.T) {
 		restart(image.Pt(30, 40))
 
 		rig.Check(t, d.join("ada").handBack(false))
-		if got, err := d.screen.BotPointer(t.Context(), d.screen.Lease().Epoch); got != (relay.Pointer{At: image.Pt(30, 40)}) {
+		if got, err := d.screen.Bot().Pointer(t.Context(), d.screen.Lease().Epoch); got != (relay.Pointer{At: image.Pt(30, 40)}) {
 			t.Errorf("the bot finds the pointer at %v, %v", got, err)
 		}
 	})

@@ -20,7 +20,7 @@ func (p *person) takeOverUnsettled() (lease relay.Lease, land func()) {
 	d := p.desk
 	d.t.Helper()
 	landed := make(chan struct{})
-	d.screen.AfterEpoch(0, func() { <-landed })
+	d.screen.Bot().AfterEpoch(0, func() { <-landed })
 	lease, err := d.screen.TakeOver(d.t.Context(), relay.Takeover{ViewerID: p.id})
 	rig.Check(d.t, err)
 	return lease, func() { close(landed) }
@@ -55,7 +55,7 @@ func TestATakeoverWaitsForNoBrowserAndKeysDoNotWaitForEver(t *testing.T) {
 		rig.Check(t, err)
 		defer ada.Leave()
 		synctest.Wait()
-		screen.AfterEpoch(0, func() { time.Sleep(time.Minute) })
+		screen.Bot().AfterEpoch(0, func() { time.Sleep(time.Minute) })
 
 		began := time.Now()
 		_, err = screen.TakeOver(t.Context(), relay.Takeover{ViewerID: "ada"})
@@ -72,7 +72,7 @@ func TestATakeoverWaitsForNoBrowserAndKeysDoNotWaitForEver(t *testing.T) {
 		if screen.State().Lease.Settling {
 			t.Error("the lease never settled")
 		}
-		screen.AfterEpoch(0, func() { time.Sleep(time.Second) }) // as after a restart
+		screen.Bot().AfterEpoch(0, func() { time.Sleep(time.Second) }) // as after a restart
 		if !screen.State().Lease.Settling {
 			t.Error("what is found in flight later is not told at once")
 		}

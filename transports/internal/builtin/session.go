@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/relay"
 	"github.com/screenrelay/screenrelay/transports/internal/wire"
 )
@@ -20,6 +21,7 @@ import (
 type Session struct {
 	screen   *relay.Screen
 	viewer   *relay.Viewer
+	feed     picture.Feed
 	who      relay.ViewerConfig
 	pictures *wire.Stream
 	began    time.Time
@@ -40,7 +42,7 @@ type Session struct {
 func Open(ctx context.Context, screen *relay.Screen, viewer *relay.Viewer, who relay.ViewerConfig, cache string) *Session {
 	return &Session{
 		screen: screen, viewer: viewer, who: who,
-		pictures: wire.Open(ctx, viewer.Feed(), cache), began: time.Now(),
+		feed: picture.FeedOf(viewer), pictures: wire.Open(ctx, picture.FeedOf(viewer), cache), began: time.Now(),
 		heard: make(chan struct{}, 1), problems: make(chan string, 8),
 		hands: hands{send: viewer.SendAt},
 	}
@@ -137,6 +139,6 @@ func (s *Session) receiveEvents(body []byte) error {
 }
 
 func (s *Session) setHidden(hidden bool) {
-	s.viewer.Feed().Pause(hidden)
+	s.feed.Pause(hidden)
 	s.hidden.Store(hidden)
 }

@@ -60,7 +60,7 @@ func (s *speaker) run(ctx context.Context) error {
 		select {
 		case <-ctx.Done():
 			err = context.Cause(ctx)
-		case <-s.viewer.Feed().Ready():
+		case <-s.feed.Ready():
 			err = s.sendPicture()
 		case <-beats.C:
 			err = s.tick()
@@ -82,10 +82,10 @@ func (s *speaker) run(ctx context.Context) error {
 // sendPicture sends one at most, so that a busy screen cannot keep heartbeats waiting.
 func (s *speaker) sendPicture() error {
 	if message, ok := s.pictures.Next(); ok {
-		s.viewer.Feed().Wake()
+		s.feed.Wake()
 		return s.paths.SendPicture(message)
 	}
-	if s.beat.age > lagging && time.Since(s.viewer.Feed().ProvedAt()) <= lagging {
+	if s.beat.age > lagging && time.Since(s.feed.ProvedAt()) <= lagging {
 		return s.sendHeartbeat()
 	}
 	return nil
@@ -105,7 +105,7 @@ func (s *speaker) tick() error {
 }
 
 func (s *speaker) sendHeartbeat() error {
-	screen, provedAt := s.viewer.State(), s.viewer.Feed().ProvedAt()
+	screen, provedAt := s.viewer.State(), s.feed.ProvedAt()
 	now := time.Now()
 	confirmedAge := now.Sub(screen.ConfirmedAt)
 	s.beat = heartbeat{

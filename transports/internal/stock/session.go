@@ -70,7 +70,7 @@ func Serve(ctx context.Context, conn Conn, over picture.Transport, viewer *relay
 		conn.End(context.Cause(ctx))
 		close(ended)
 	})
-	s := &session{conn: conn, over: over, viewer: viewer, feed: viewer.Feed(), format: rfb.NativeFormat()}
+	s := &session{conn: conn, over: over, viewer: viewer, feed: picture.FeedOf(viewer), format: rfb.NativeFormat()}
 
 	server, err := s.handshake(ctx, cancel)
 	if err == nil {

@@ -52,7 +52,7 @@ func (p *page) connect(screen *relay.Screen) {
 	var err error
 	p.viewer, err = screen.Join(relay.ViewerConfig{ID: "page"})
 	rig.Check(p.t, err)
-	p.stream, p.onTheWay, p.applied = Open(p.t.Context(), p.viewer.Feed(), "cache"), nil, map[uint32]bool{}
+	p.stream, p.onTheWay, p.applied = Open(p.t.Context(), picture.FeedOf(p.viewer), "cache"), nil, map[uint32]bool{}
 }
 
 func (p *page) fetch(desktop *scripted.Desktop) {

@@ -3,7 +3,6 @@ package chromium
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/prometheus/procfs"
 
 	"github.com/screenrelay/screenrelay/app/internal/desktop/packages"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/proc"
@@ -77,8 +78,12 @@ func (p Profile) Process() proc.ID {
 }
 
 func hasFlag(pid int, flag string) bool {
-	command, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
-	return strings.Contains(string(command), flag)
+	process, err := procfs.NewProc(pid)
+	if err != nil {
+		return false
+	}
+	command, _ := process.CmdLine()
+	return strings.Contains(strings.Join(command, " "), flag) // Chromium rewrites its arguments as one
 }
 
 // Quit closes the browser, if it runs, as its menu would. SIGTERM would lose the newest cookies.

@@ -15,11 +15,9 @@ import (
 
 	"github.com/screenrelay/screenrelay/app/internal/desktop/packages"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/proc"
+	"github.com/screenrelay/screenrelay/app/internal/devtools"
 	"github.com/screenrelay/screenrelay/internal/unixsock"
 )
-
-// ErrNoHub says that no keeper serves the profile's browser, usually because none runs.
-var ErrNoHub = errors.New("the browser is not running")
 
 // DialHub connects to the hub that the browser's keeper serves.
 func (p Profile) DialHub(ctx context.Context) (net.Conn, error) {
@@ -27,7 +25,7 @@ func (p Profile) DialHub(ctx context.Context) (net.Conn, error) {
 	// Any other failure, such as having no descriptor left, says nothing of the browser.
 	for _, absent := range []error{fs.ErrNotExist, fs.ErrPermission, syscall.ENOTDIR, syscall.ECONNREFUSED} {
 		if errors.Is(err, absent) {
-			return nil, ErrNoHub
+			return nil, devtools.ErrNoHub
 		}
 	}
 	return conn, err
@@ -39,7 +37,7 @@ func (p Profile) HasHub(ctx context.Context) bool {
 	if err == nil {
 		conn.Close()
 	}
-	return !errors.Is(err, ErrNoHub)
+	return !errors.Is(err, devtools.ErrNoHub)
 }
 
 // Dial connects to the browser's hub. Unless the browser runs it calls launch, whose result reports why the browser
@@ -49,7 +47,7 @@ func (p Profile) Dial(ctx context.Context, launch func() (ended func() error, er
 	defer cancel()
 	var ended func() error
 	for {
-		if conn, err = p.DialHub(ctx); !errors.Is(err, ErrNoHub) {
+		if conn, err = p.DialHub(ctx); !errors.Is(err, devtools.ErrNoHub) {
 			return conn, err
 		}
 		switch {

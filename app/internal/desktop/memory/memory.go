@@ -2,13 +2,14 @@
 package memory
 
 import (
-	"io/fs"
 	"math"
 	"os"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/prometheus/procfs"
 )
 
 // Unknown is what Free and Limit return when they can read no figure.
@@ -24,42 +25,44 @@ var (
 
 // Free returns the bytes available on this machine, or the room left in this process's cgroup or one above it,
 // whichever is least.
-func Free() int64 { return measure(os.DirFS("/")).free }
+func Free() int64 { return measure("/").free }
 
 // Limit returns this machine's memory in bytes, or the limit of this process's cgroup or one above it, whichever is least.
-func Limit() int64 { return measure(os.DirFS("/")).limit }
+func Limit() int64 { return measure("/").limit }
 
 type figures struct{ free, limit int64 }
 
-func measure(root fs.FS) figures {
+func measure(root string) figures {
 	f := figures{Unknown, Unknown}
-	if kB, ok := number(root, "proc/meminfo", "MemAvailable:"); ok {
-		f.free = kB << 10
+	proc, err := procfs.NewFS(path.Join(root, "proc"))
+	if err != nil {
+		return f
 	}
-	if kB, ok := number(root, "proc/meminfo", "MemTotal:"); ok {
-		f.limit = kB << 10
+	if info, err := proc.Meminfo(); err == nil && info.MemAvailableBytes != nil && info.MemTotalBytes != nil {
+		f = figures{int64(*info.MemAvailableBytes), int64(*info.MemTotalBytes)}
 	}
-	memberships, _ := fs.ReadFile(root, "proc/self/cgroup")
-	for line := range strings.Lines(string(memberships)) {
-		switch fields := strings.SplitN(strings.TrimSpace(line), ":", 3); {
-		case len(fields) < 3:
-		case fields[1] == "":
-			version2.tighten(&f, root, fields[2])
-		case slices.Contains(strings.Split(fields[1], ","), "memory"):
-			version1.tighten(&f, root, fields[2])
+	var groups []procfs.Cgroup
+	if self, err := proc.Self(); err == nil {
+		groups, _ = self.Cgroups() // a kernel may have none
+	}
+	for _, group := range groups {
+		if len(group.Controllers) == 0 {
+			version2.tighten(&f, root, group.Path)
+		} else if slices.Contains(group.Controllers, "memory") {
+			version1.tighten(&f, root, group.Path)
 		}
 	}
 	return f
 }
 
 // tighten goes all the way up, which also finds a container's own group, mounted at the top under another name.
-func (h hierarchy) tighten(f *figures, root fs.FS, group string) {
+func (h hierarchy) tighten(f *figures, root, group string) {
 	for group = path.Clean("/" + group); ; group = path.Dir(group) {
-		dir := path.Join(h.mount, group)
-		limit, limited := number(root, path.Join(dir, h.limit), "")
-		usage, known := number(root, path.Join(dir, h.usage), "")
+		dir := path.Join(root, h.mount, group)
+		limit, limited := number(path.Join(dir, h.limit), "")
+		usage, known := number(path.Join(dir, h.usage), "")
 		if limited && known {
-			reclaimable, _ := number(root, path.Join(dir, "memory.stat"), h.reclaimable+" ")
+			reclaimable, _ := number(path.Join(dir, "memory.stat"), h.reclaimable+" ")
 			f.free, f.limit = min(f.free, max(0, limit-max(0, usage-reclaimable))), min(f.limit, limit)
 		}
 		if group == "/" {
@@ -68,12 +71,12 @@ func (h hierarchy) tighten(f *figures, root fs.FS, group string) {
 	}
 }
 
-// number reads the figure on the file's first line that starts with label.
-func number(root fs.FS, file, label string) (int64, bool) {
-	text, _ := fs.ReadFile(root, file)
+// number reads the figure on a cgroup file's first line that starts with label.
+func number(file, label string) (int64, bool) {
+	text, _ := os.ReadFile(file)
 	for line := range strings.Lines(string(text)) {
 		if rest, ok := strings.CutPrefix(line, label); ok {
-			n, err := strconv.ParseInt(strings.Trim(rest, " \t\nkB"), 10, 64)
+			n, err := strconv.ParseInt(strings.TrimSpace(rest), 10, 64)
 			return n, err == nil
 		}
 	}
@@ -82,10 +85,13 @@ func number(root fs.FS, file, label string) (int64, bool) {
 
 // Share returns the bytes that a process takes, with its part of the pages that it shares.
 func Share(pid int) int64 {
-	root, dir := os.DirFS("/"), path.Join("proc", strconv.Itoa(pid))
-	kB, ok := number(root, path.Join(dir, "smaps_rollup"), "Pss:")
-	if !ok { // a sandboxed renderer tells no more than this
-		kB, _ = number(root, path.Join(dir, "status"), "RssAnon:")
+	process, err := procfs.NewProc(pid)
+	if err != nil {
+		return 0
 	}
-	return kB << 10
+	if maps, err := process.ProcSMapsRollup(); err == nil {
+		return int64(maps.Pss)
+	}
+	status, _ := process.NewStatus() // a sandboxed renderer tells no more than this
+	return int64(status.RssAnon)
 }

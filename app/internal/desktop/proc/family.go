@@ -6,9 +6,11 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
-	"strconv"
 	"syscall"
 	"time"
+
+	"github.com/prometheus/procfs"
+	"golang.org/x/sys/unix"
 )
 
 const killPatience = 3 * time.Second
@@ -66,14 +68,10 @@ func pids(ids map[ID]bool) (sorted []int) {
 func (f Family) Members() []ID {
 	var members []ID
 	unmarkedChildren := map[int][]ID{}
-	entries, _ := os.ReadDir("/proc") // without it, no process was ever recorded either
-	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
-		if err != nil {
-			continue
-		}
-		id, parent := stat(pid)
-		switch mark := markOf(pid); {
+	all, _ := procfs.AllProcs() // without /proc, no process was ever recorded either
+	for _, process := range all {
+		id, parent := identify(process)
+		switch mark := markOf(process.PID); {
 		case id.PID == 0: // it has ended
 		case id == f.Root || mark != 0 && mark == f.Mark:
 			members = append(members, id)
@@ -85,4 +83,25 @@ func (f Family) Members() []ID {
 		members = append(members, unmarkedChildren[members[i].PID]...)
 	}
 	return slices.DeleteFunc(members, func(id ID) bool { return id.PID == os.Getpid() })
+}
+
+// A process's mark is its soft RLIMIT_LOCKS, which Linux has not enforced since 2.4.25. Unlike a variable, a session
+// or a parent, it is passed on through env -i, setsid and daemonizing, and unlike a cgroup it needs no privilege.
+
+// Join makes this process, and all that it starts from now on, members of the family.
+func (f Family) Join() {
+	var limit unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_LOCKS, &limit) == nil {
+		limit.Cur = f.Mark
+		_ = unix.Setrlimit(unix.RLIMIT_LOCKS, &limit) // under a hard limit, descent from Root must do
+	}
+}
+
+// markOf returns 0 for a process without a mark, or another user's.
+func markOf(pid int) uint64 {
+	var limit unix.Rlimit
+	if unix.Prlimit(pid, unix.RLIMIT_LOCKS, nil, &limit) != nil || limit.Cur>>markBits != 1 {
+		return 0
+	}
+	return limit.Cur
 }

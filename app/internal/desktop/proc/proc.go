@@ -2,14 +2,14 @@
 package proc
 
 import (
-	"bytes"
 	"fmt"
 	"os"
-	"strconv"
 	"strings"
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/prometheus/procfs"
 )
 
 // PollEvery is the pause between looks at something that gives no notice.
@@ -23,19 +23,21 @@ type ID struct {
 
 // Find returns the process that has this pid now, or one that is not Alive.
 func Find(pid int) ID {
-	id, _ := stat(pid)
+	process, err := procfs.NewProc(pid)
+	if err != nil {
+		return ID{}
+	}
+	id, _ := identify(process)
 	return id
 }
 
-// stat returns a process and its parent's pid; see proc_pid_stat(5). A zombie counts as gone.
-func stat(pid int) (id ID, parent int) {
-	line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	fields := strings.Fields(string(line[bytes.LastIndexByte(line, ')')+1:]))
-	if len(fields) < 20 || fields[0] == "Z" {
+// identify also returns the parent's pid. A zombie counts as gone.
+func identify(process procfs.Proc) (id ID, parent int) {
+	stat, err := process.Stat()
+	if err != nil || stat.State == "Z" {
 		return ID{}, 0
 	}
-	parent, _ = strconv.Atoi(fields[1])
-	return ID{pid, bootID() + "+" + fields[19]}, parent
+	return ID{stat.PID, fmt.Sprintf("%s+%d", bootID(), stat.Starttime)}, stat.PPID
 }
 
 // Alive reports whether the process still runs.

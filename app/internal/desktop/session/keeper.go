@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/app/internal/desktop/proc"
 	"github.com/screenrelay/screenrelay/app/internal/devtools"
+	"github.com/screenrelay/screenrelay/internal/atomicfile"
 )
 
 const (
@@ -95,14 +95,7 @@ func (k *keeper) start(ctx context.Context, title, geometry string) (err error) 
 	return k.save()
 }
 
-func (k *keeper) save() error {
-	text, _ := json.Marshal(k.record) // strings and numbers always encode
-	path := k.dir.file(recordFile)
-	if err := os.WriteFile(path+".tmp", text, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(path+".tmp", path)
-}
+func (k *keeper) save() error { return atomicfile.ReplaceJSON(k.dir.file(recordFile), k.record) }
 
 // watch returns when the desktop is to end: on a signal, after a crash, or because its directory has been
 // removed, so that nobody could stop it any more.

@@ -1,11 +1,8 @@
 package audit
 
 import (
-	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -15,6 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/screenrelay/screenrelay/internal/lease"
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/relay"
 	"github.com/screenrelay/screenrelay/transports"
@@ -66,11 +64,9 @@ func TestTheLogTellsTheStory(t *testing.T) {
 		takeOver("Bo", "", false)
 		write(`{"hold`)
 		// Another process stops the desktop, as the command does.
-		command, err := relay.Open(relay.Config{LeaseDir: dir, Logger: slog.New(slog.DiscardHandler),
-			Dial: func(context.Context) (io.ReadWriteCloser, error) { return nil, errors.ErrUnsupported }})
+		command := lease.NewStore(dir)
+		_, err := command.HandBack(t.Context(), command.Read(), lease.HandBack{ByName: "Di", DesktopStopped: true}, false)
 		rig.Check(t, err)
-		check(command.EndTakeover(t.Context(), relay.Handback{Name: "Di", Force: true, DesktopStopped: true}))
-		command.Close()
 		takeOver("Ada", "", false)
 		screen.Close()
 		stopped = true

@@ -80,7 +80,7 @@ func (r *recorder) recordTurn(ctx context.Context) error {
 	}
 	defer viewer.Leave()
 	ctx = viewer.Context(ctx)
-	feed := viewer.Feed()
+	feed := picture.FeedOf(viewer)
 	size, _ := feed.Greet(ctx)
 	feed.Configure(picture.Options{Profile: picture.Profile{Quality: quality}, DimStale: true, OnRequest: true})
 

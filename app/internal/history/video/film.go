@@ -5,12 +5,14 @@ import (
 	"image"
 	"time"
 
-	"golang.org/x/image/draw"
+	"image/draw"
+
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/inconsolata"
 	"golang.org/x/image/math/fixed"
 
 	"github.com/screenrelay/screenrelay/internal/codec/fbs"
+	"github.com/screenrelay/screenrelay/internal/scale"
 )
 
 // A film turns a picture that changes at any time into frames of one size at a steady rate.
@@ -68,10 +70,9 @@ func (f *film) draw() {
 	if size == f.size {
 		copy(f.frame.Pix, f.picture.Pix)
 	} else {
-		scale := min(1, float64(f.size.X)/float64(size.X), float64(f.size.Y)/float64(size.Y))
-		size = image.Pt(int(scale*float64(size.X)), int(scale*float64(size.Y)))
+		size = scale.Fit(size, f.size, 1)
 		draw.Draw(f.frame, f.frame.Rect, image.Black, image.Point{}, draw.Src)
-		draw.ApproxBiLinear.Scale(f.frame, image.Rectangle{Max: size}.Add(f.size.Sub(size).Div(2)), f.picture, f.picture.Rect, draw.Src, nil)
+		draw.Draw(f.frame, image.Rectangle{Max: size}.Add(f.size.Sub(size).Div(2)), scale.To(f.picture, size), image.Point{}, draw.Src)
 	}
 	if f.caption != "" {
 		const margin, height = 6, 22

@@ -67,10 +67,10 @@ func (p *Profiles) scan() {
 			p.forget(name)
 		}
 	}
-	p.notice("default", p.home)
+	p.discover("default", p.home)
 	folders, _ := os.ReadDir(filepath.Join(p.home, "profiles")) // often there is none
 	for _, folder := range folders {
-		p.notice(folder.Name(), filepath.Join(p.home, "profiles", folder.Name()))
+		p.discover(folder.Name(), filepath.Join(p.home, "profiles", folder.Name()))
 	}
 	for _, known := range p.known {
 		known.keepAwake()
@@ -85,7 +85,7 @@ func (p *Profiles) forget(name string) {
 	delete(p.known, name)
 }
 
-func (p *Profiles) notice(name, folder string) {
+func (p *Profiles) discover(name, folder string) {
 	desktop := filepath.Join(folder, desktopDir)
 	if p.known[name] == nil {
 		if info, err := os.Stat(desktop); err != nil || !info.IsDir() {
@@ -117,7 +117,7 @@ func (p *Profiles) add(name, desktop string) error {
 
 // keepAwake stops Hermes from taking a watched screen for an idle one.
 func (p *profile) keepAwake() {
-	if p.screen == nil || p.screen.State().Viewers == 0 || time.Since(p.touched) < touchEvery {
+	if p.screen == nil || p.screen.Relay.State().Viewers == 0 || time.Since(p.touched) < touchEvery {
 		return
 	}
 	p.touched = time.Now()

@@ -12,7 +12,7 @@ import (
 )
 
 // browserDescriptors are what a DevTools session may open: in a sandbox, a command with its streams.
-const browserDescriptors = 3
+const browserDescriptors = 4
 
 type connKey struct{}
 
@@ -55,7 +55,7 @@ func (a *api) kept(handle func(*call) error) func(*call) error {
 
 // admit seats the caller as a viewer of its screen.
 func (a *api) admit(c *call) (leave func(), err error) {
-	if leave, err = c.screen.Admit(c.conn(), c.who()); err != nil {
+	if leave, err = c.screen.Viewers.Admit(c.conn(), c.who()); err != nil {
 		return nil, tooManyViewers(err)
 	}
 	return leave, nil

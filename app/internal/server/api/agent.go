@@ -22,7 +22,7 @@ func capture(c delivery) error {
 	if err := errors.Join(epochErr, widthErr, heightErr, regionErr); err != nil {
 		return err
 	}
-	picture, now, err := agent.Capture(c.ctx, c.screen, c.account, epoch, agent.Box{Width: width, Height: height}, region)
+	picture, now, err := c.screen.Agent.Capture(c.ctx, c.account, epoch, agent.Box{Width: width, Height: height}, region)
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func act(c delivery) error {
 	if err := c.read(&batch); err != nil {
 		return err
 	}
-	outcome, err := agent.Perform(c.ctx, c.screen, c.account, batch)
+	outcome, err := c.screen.Agent.Perform(c.ctx, c.account, batch)
 	if err != nil {
 		return err
 	}

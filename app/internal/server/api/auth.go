@@ -104,7 +104,7 @@ func (a *api) ticket(c *call) error {
 	}
 	leave()
 	pass := token.Pass{Grant: c.grant, Viewer: c.viewer}
-	pass.Grant.Screen = c.screen.Name()
+	pass.Grant.Screen = c.screen.Name
 	ticket, err := a.tickets.Issue(pass)
 	if err != nil {
 		return err

@@ -4,23 +4,18 @@ import (
 	"net/http"
 
 	"github.com/gorilla/websocket"
-
-	"github.com/screenrelay/screenrelay/app/internal/agent"
-	"github.com/screenrelay/screenrelay/relay"
 )
 
 // browserUpgrader leaves origins to the Guard.
 var browserUpgrader = websocket.Upgrader{CheckOrigin: func(*http.Request) bool { return true }}
 
 func (a *api) browse(c *call) error {
-	if c.screen.Lease().Human {
-		return relay.ErrHumanHasControl // however it was asked
-	}
-	if err := requireWebSocket(c); err != nil {
+	// During a takeover the answer is 423, however the call was made.
+	if err := c.screen.Relay.Bot().Fence(func(uint64) error { return requireWebSocket(c) }); err != nil {
 		return err
 	}
 	answered := false
-	err := agent.Browse(c.r.Context(), c.screen, func() (*websocket.Conn, error) {
+	err := c.screen.Agent.Browse(c.r.Context(), func() (*websocket.Conn, error) {
 		answered = true
 		return browserUpgrader.Upgrade(c.w, c.r, nil)
 	})

@@ -87,6 +87,22 @@ func (c *call) reply(body any) error {
 	return nil
 }
 
+func (c *call) replyUnless(body any, err error) error {
+	if err != nil {
+		return err
+	}
+	return c.reply(body)
+}
+
+// fenceBot is for work that people may do during a takeover, and the bot may not.
+func (c *call) fenceBot(work func()) error {
+	if c.grant.Role == token.Agent {
+		return c.screen.Relay.Bot().Fence(func(uint64) error { work(); return nil })
+	}
+	work()
+	return nil
+}
+
 func writeJSON(w http.ResponseWriter, status int, body any) {
 	text, _ := json.Marshal(body) // strings and numbers always encode
 	w.Header().Set("Content-Type", "application/json")

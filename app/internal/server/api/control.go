@@ -27,7 +27,7 @@ func takeOver(c *call) error {
 		return err
 	}
 	who := c.who()
-	return c.replyLease(c.screen.TakeOver(c.r.Context(), relay.Takeover{ViewerID: who.ID, Name: who.Name, Reason: body.Reason, Private: body.Private}))
+	return c.replyLease(c.screen.Relay.TakeOver(c.r.Context(), relay.Takeover{ViewerID: who.ID, Name: who.Name, Reason: body.Reason, Private: body.Private}))
 }
 
 func handBack(c *call) error {
@@ -36,7 +36,7 @@ func handBack(c *call) error {
 		return err
 	}
 	who := c.who()
-	return c.replyLease(c.screen.EndTakeover(c.r.Context(), relay.Handback{ViewerID: who.ID, Name: who.Name, Epoch: body.Epoch, Force: body.Force}))
+	return c.replyLease(c.screen.Relay.EndTakeover(c.r.Context(), relay.Handback{ViewerID: who.ID, Name: who.Name, Epoch: body.Epoch, Force: body.Force}))
 }
 
 func (c *call) replyLease(lease relay.Lease, err error) error {
@@ -70,7 +70,7 @@ func takeOverIfAsked(c *call) (tookOver bool, err error) {
 	case !who.MayControl:
 		return false, refuse(http.StatusForbidden, "forbidden", "takeover=1 needs a token of role control, not %s", c.grant.Role)
 	}
-	_, err = c.screen.TakeOver(c.r.Context(), relay.Takeover{ViewerID: who.ID, Name: who.Name, Automatic: true})
+	_, err = c.screen.Relay.TakeOver(c.r.Context(), relay.Takeover{ViewerID: who.ID, Name: who.Name, Automatic: true})
 	if err != nil && !errors.Is(err, relay.ErrDisplaced) {
 		return false, leaseProblem(err)
 	}

@@ -3,47 +3,36 @@ package api
 import (
 	"github.com/screenrelay/screenrelay/app/internal/desktop"
 	"github.com/screenrelay/screenrelay/client"
-	"github.com/screenrelay/screenrelay/relay"
 )
 
-func (a *api) start(c *call) error {
-	if err := c.read(new(struct{})); err != nil {
-		return err
+// managing is for a route that changes a screen's own desktop, and answers the state.
+func managing[Body any](a *api, change func(*call, *desktop.Supervisor, Body) error) func(*call) error {
+	return func(c *call) error {
+		var body Body
+		if err := c.read(&body); err != nil {
+			return err
+		}
+		if c.screen.Supervisor == nil {
+			return desktop.ErrUnmanaged
+		}
+		if err := change(c, c.screen.Supervisor, body); err != nil {
+			return err
+		}
+		return a.showScreen(c)
 	}
-	if err := c.screen.Start(c.r.Context()); err != nil {
-		return err
-	}
-	return a.showScreen(c)
 }
 
-func (a *api) stop(c *call) error {
-	var body client.Override
-	if err := c.read(&body); err != nil {
-		return err
-	}
-	who := c.who()
-	if err := c.screen.Stop(relay.Handback{ViewerID: who.ID, Name: who.Name, Force: body.Force, Epoch: body.Epoch}); err != nil {
-		return err
-	}
-	return a.showScreen(c)
+func start(c *call, s *desktop.Supervisor, _ struct{}) error { return s.Start(c.r.Context()) }
+
+func stop(c *call, s *desktop.Supervisor, override client.Override) error {
+	return s.Stop(desktop.Stopper{ViewerID: c.who().ID, Name: c.who().Name, Override: override})
 }
 
-func (a *api) install(c *call) error {
-	if err := c.read(new(struct{})); err != nil {
-		return err
-	}
-	if c.screen.Desktop == nil {
-		return desktop.ErrUnmanaged
-	}
-	if err := c.screen.Desktop.BeginInstall(); err != nil {
-		return err
-	}
-	return a.showScreen(c)
-}
+func install(_ *call, s *desktop.Supervisor, _ struct{}) error { return s.Desktop.Installer.Begin() }
 
 func installLog(c *call) error {
-	if c.screen.Desktop == nil {
+	if c.screen.Supervisor == nil {
 		return desktop.ErrUnmanaged
 	}
-	return c.reply(map[string]string{"log": string(c.screen.Desktop.InstallLog())})
+	return c.reply(map[string]string{"log": string(c.screen.Supervisor.Desktop.Installer.Log())})
 }

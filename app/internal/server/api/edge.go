@@ -17,7 +17,7 @@ var (
 	errEdge = refuse(http.StatusForbidden, "edge", "this relay is an edge, where people can only watch; do this at its origin")
 )
 
-func (c *call) atEdge() bool { return c.screen != nil && c.screen.IsEdge() }
+func (c *call) atEdge() bool { return c.screen != nil && c.screen.IsEdge }
 
 // checkEdge refuses what cannot be done at an edge.
 func (a *api) checkEdge(c *call, r route) error {
@@ -33,10 +33,10 @@ func (a *api) checkEdge(c *call, r route) error {
 
 func (a *api) onlyEdges() bool {
 	all := a.Screens.All()
-	return len(all) > 0 && !slices.ContainsFunc(all, func(s *screens.Screen) bool { return !s.IsEdge() })
+	return len(all) > 0 && !slices.ContainsFunc(all, func(s *screens.Screen) bool { return !s.IsEdge })
 }
 
 // sees reports whether the caller may know of a screen.
 func (c *call) sees(screen *screens.Screen) bool {
-	return c.grant.Covers(screen.Name()) && (c.grant.Role != token.Agent || !screen.IsEdge())
+	return c.grant.Covers(screen.Name) && (c.grant.Role != token.Agent || !screen.IsEdge)
 }

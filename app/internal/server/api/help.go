@@ -1,9 +1,7 @@
 package api
 
 import (
-	"github.com/screenrelay/screenrelay/app/internal/token"
 	"github.com/screenrelay/screenrelay/client"
-	"github.com/screenrelay/screenrelay/relay"
 )
 
 func (a *api) askForHelp(c *call) error {
@@ -11,16 +9,15 @@ func (a *api) askForHelp(c *call) error {
 	if err := c.read(&body); err != nil {
 		return err
 	}
-	if err := c.screen.AskForHelp(body.Reason); err != nil {
+	if err := c.screen.Agent.Help.Ask(body.Reason); err != nil {
 		return err
 	}
 	return a.showScreen(c)
 }
 
 func (a *api) dismissHelp(c *call) error {
-	if c.grant.Role == token.Agent && c.screen.Lease().Human {
-		return relay.ErrHumanHasControl
+	if err := c.fenceBot(func() { c.screen.Agent.Help.Set(client.Help{}, 0) }); err != nil {
+		return err
 	}
-	c.screen.DismissHelp()
 	return a.showScreen(c)
 }

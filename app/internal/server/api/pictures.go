@@ -27,9 +27,9 @@ type delivery struct {
 	account *budget.Account
 }
 
-func delivering(handle func(delivery) error) func(*call) error {
+func (a *api) delivering(handle func(delivery) error) func(*call) error {
 	return func(c *call) error {
-		ctx, account := c.screen.Pictures().Open(c.r.Context())
+		ctx, account := a.Screens.Pictures.Open(c.r.Context())
 		defer account.Close()
 		err := handle(delivery{c, ctx, account})
 		if cause := context.Cause(ctx); errors.Is(err, context.Canceled) && errors.Is(cause, budget.ErrBusy) {

@@ -6,8 +6,10 @@ import (
 	"io"
 	"net/http"
 
+	"github.com/screenrelay/screenrelay/app/internal/agent"
 	"github.com/screenrelay/screenrelay/app/internal/budget"
 	"github.com/screenrelay/screenrelay/app/internal/desktop"
+	"github.com/screenrelay/screenrelay/app/internal/desktop/host"
 	"github.com/screenrelay/screenrelay/app/internal/screens"
 	"github.com/screenrelay/screenrelay/app/internal/token"
 	"github.com/screenrelay/screenrelay/client"
@@ -46,8 +48,8 @@ var causes = []struct {
 	{activity.ErrTooManyWaits, http.StatusTooManyRequests, "too_many_waits"},
 	{budget.ErrBusy, http.StatusServiceUnavailable, "busy"},
 	{relay.ErrHumanHasControl, http.StatusLocked, "human_has_control"},
-	{screens.ErrNoBrowser, http.StatusConflict, "no_browser"},
-	{screens.ErrCaptureRequired, http.StatusConflict, "capture_required"},
+	{desktop.ErrNoBrowser, http.StatusConflict, "no_browser"},
+	{agent.ErrCaptureRequired, http.StatusConflict, "capture_required"},
 	{screens.ErrRemoved, http.StatusServiceUnavailable, "screen_unreachable"},
 	{screens.ErrShutdown, http.StatusServiceUnavailable, "screen_unreachable"},
 	{relay.ErrStaleEpoch, http.StatusConflict, "stale_epoch"},
@@ -66,7 +68,7 @@ func problemFor(err error) client.Error {
 	if p, ok := errors.AsType[client.Error](err); ok {
 		return p
 	}
-	if refusal, ok := errors.AsType[*desktop.Refusal](err); ok {
+	if refusal, ok := errors.AsType[*host.Refusal](err); ok {
 		return refuse(http.StatusServiceUnavailable, refusal.Code, "%s", refusal.Message)
 	}
 	for _, cause := range causes {
@@ -87,7 +89,7 @@ func (a *api) fail(c *call, err error) {
 	}
 	log("request refused", "route", c.r.Pattern, "from", c.r.RemoteAddr, "code", p.Code, "err", p.Message)
 	if c.screen != nil && c.grant.Role == token.Agent && c.r.Context().Err() == nil {
-		c.screen.BotRefused(p.Code)
+		c.screen.Agent.CountRefusal(p.Code)
 	}
 	writeRefusal(c.w, p)
 	// A client that reads only after sending would otherwise get a reset instead of the answer.

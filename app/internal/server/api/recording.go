@@ -17,8 +17,8 @@ func (a *api) recording(c *call) error {
 	if err != nil {
 		return badRequest("fps: %v", err)
 	}
-	if c.screen.State().Width == 0 {
-		if err := c.screen.Confirm(c.r.Context()); err != nil {
+	if c.screen.Relay.State().Width == 0 {
+		if err := c.screen.Relay.Confirm(c.r.Context()); err != nil {
 			return fmt.Errorf("there is nothing to record yet: %w", err)
 		}
 	}

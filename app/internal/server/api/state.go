@@ -11,19 +11,18 @@ import (
 )
 
 func (a *api) stateOf(screen *screens.Screen, g token.Grant) client.State {
-	s := screen.State()
+	s := screen.Relay.State()
 	if g.Role == token.Agent {
-		s = screen.BotState()
+		s = screen.Relay.Bot().State()
 	}
 	told := client.State{
-		Name: screen.Name(), Instance: a.Instance, Title: s.Title, Curtain: s.Curtain, Width: s.Width, Height: s.Height, Viewers: s.Viewers,
+		Name: screen.Name, Instance: a.Instance, Title: s.Title, Curtain: s.Curtain, Width: s.Width, Height: s.Height, Viewers: s.Viewers,
 		Freshness: client.Freshness{State: string(s.Freshness), ConfirmedAt: client.TimeOf(s.ConfirmedAt), ChangedAt: client.TimeOf(s.ChangedAt)},
 		Lease:     leaseOf(s.Lease),
-		Help:      client.Help{Reason: screen.Help().Reason, AskedAt: client.TimeOf(screen.Help().AskedAt)}, Run: client.Run{ID: screen.Run().ID, ActedAt: client.TimeOf(screen.Run().ActedAt)},
+		Help:      screen.Agent.Help.Request(), Run: screen.Agent.Runs.Latest(), Activity: screen.Relay.Analytics().Marks(),
 	}
-	told.Activity = marksOf(screen, s.Lease)
-	if screen.Desktop != nil {
-		told.Desktop, _ = screen.Desktop.Status()
+	if screen.Supervisor != nil {
+		told.Desktop = screen.Supervisor.Desktop.Monitor.Status()
 	}
 	if !s.Lease.Human && told.Help.Reason != "" {
 		told.Lease.Reason = told.Help.Reason // where Hermes' bot puts its own
@@ -55,7 +54,7 @@ func (a *api) listScreens(c *call) error {
 func (a *api) showScreen(c *call) error { return c.reply(a.stateOf(c.screen, c.grant)) }
 
 func thumbnail(c *call) error {
-	thumbnail, err := c.screen.Thumbnail(c.r.Context())
+	thumbnail, err := c.screen.Thumbnails.Current(c.r.Context())
 	if err != nil {
 		return err
 	}

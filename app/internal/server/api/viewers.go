@@ -15,7 +15,7 @@ type transport func(context.Context, http.ResponseWriter, *http.Request, *relay.
 // websockify is the rfb route of the first screen that the token covers.
 func (a *api) websockify(c *call) error {
 	for _, screen := range a.Screens.All() {
-		if c.grant.Covers(screen.Name()) {
+		if c.grant.Covers(screen.Name) {
 			c.screen = screen
 			return a.rfb(c)
 		}
@@ -66,7 +66,5 @@ func requireWebSocket(c *call) error {
 
 // connect serves a viewer until it leaves, or its token, its screen or the relay ends.
 func (a *api) connect(c *call, who relay.ViewerConfig, serve transport) {
-	ctx, cancel := c.screen.While(c.r.Context())
-	defer cancel()
-	c.screen.LogDeparture(ctx, who, serve(ctx, c.w, c.r, c.screen.Screen, who))
+	c.screen.Viewers.Serve(c.r.Context(), who, func(ctx context.Context) error { return serve(ctx, c.w, c.r, c.screen.Relay, who) })
 }

@@ -1,0 +1,78 @@
+package desktop
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/screenrelay/screenrelay/app/internal/config"
+	"github.com/screenrelay/screenrelay/app/internal/desktop/chromium"
+	"github.com/screenrelay/screenrelay/relay"
+	"github.com/screenrelay/screenrelay/transports"
+)
+
+// ErrNoBrowser says that the relay knows of no browser on a screen.
+var ErrNoBrowser = errors.New("this screen has no browser that the relay knows of; set its browser_profile and display, or use a screen without a source")
+
+// External is the desktop behind a screen's source. Something else starts and stops it.
+type External struct {
+	config.Screen
+	// BrowserPort says that another program reaches the browser through its DevTools port.
+	BrowserPort bool
+}
+
+// The bot has nothing to start here, and no idle stop to put off.
+func (External) Use(context.Context) error { return nil }
+func (External) Touch()                    {}
+func (External) OutOfReach() bool          { return false }
+
+// HasBrowser reports whether the settings name one.
+func (e External) HasBrowser() bool { return e.BrowserProfile != "" }
+
+// DialHub connects to the hub of a browser that runs.
+func (e External) DialHub(ctx context.Context) (net.Conn, error) {
+	return chromium.Profile(e.BrowserProfile).DialHub(ctx)
+}
+
+// DialDevTools connects to the hub of the browser, which it starts if need be.
+func (e External) DialDevTools(ctx context.Context) (net.Conn, error) {
+	env := e.environment()
+	if !e.HasBrowser() || env["DISPLAY"] == "" {
+		return nil, ErrNoBrowser
+	}
+	var variables []string
+	for name, value := range env {
+		variables = append(variables, name+"="+value)
+	}
+	return chromium.Profile(e.BrowserProfile).DialOn(ctx, variables, e.BrowserPort)
+}
+
+// DialDisplay connects to the X server.
+func (e External) DialDisplay(ctx context.Context) (relay.Display, error) {
+	env := e.environment()
+	if env["DISPLAY"] == "" {
+		return relay.Display{}, relay.ErrNoDisplay
+	}
+	return transports.DialDisplay(ctx, env["DISPLAY"], env["XAUTHORITY"])
+}
+
+// environment returns the KEY=value lines of the file env beside a unix: socket, with the display of the settings
+// in place of the file's. It reads the file each time, since a desktop that restarts may get another display.
+func (e External) environment() map[string]string {
+	var text []byte
+	if socket, local := strings.CutPrefix(e.Source, "unix:"); local {
+		text, _ = os.ReadFile(filepath.Join(filepath.Dir(socket), "env")) // without it, the settings must do
+	}
+	env := map[string]string{}
+	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
+		if key, value, ok := strings.Cut(strings.TrimSpace(line), "="); ok {
+			env[strings.TrimPrefix(key, "export ")] = strings.Trim(value, `"'`)
+		}
+	}
+	env["DISPLAY"], env["XAUTHORITY"] = cmp.Or(e.Display, env["DISPLAY"]), cmp.Or(e.XAuthority, env["XAUTHORITY"])
+	return env
+}

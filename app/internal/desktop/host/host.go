@@ -1,0 +1,120 @@
+// Package host starts, stops and reaches a desktop wherever it runs: on this machine, or in a sandbox through a copy of this program.
+package host
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"os/exec"
+	"syscall"
+	"time"
+
+	"github.com/screenrelay/screenrelay/app/internal/desktop/memory"
+	"github.com/screenrelay/screenrelay/app/internal/desktop/packages"
+	"github.com/screenrelay/screenrelay/app/internal/desktop/session"
+	"github.com/screenrelay/screenrelay/app/internal/devtools"
+)
+
+// Streams are a program's standard streams. In may be nil.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// A Host is a machine that can run a desktop: this one, or a sandbox.
+type Host interface {
+	// Prepare must come before Start and Install. Until then, Inspect may know only that nothing runs.
+	Prepare(context.Context) error
+	Inspect(context.Context) (Report, error)
+	Start(context.Context, session.Spec) error
+	Stop(context.Context) error
+	Install(context.Context, Streams) error
+	Exec(ctx context.Context, argv []string, streams Streams) error
+	// Dial also returns what the port's client must know: X11's cookie, or the version of the browser's hub.
+	Dial(ctx context.Context, port string) (net.Conn, []byte, error)
+}
+
+// What can be dialled on a desktop.
+const (
+	PortRFB      = "rfb"
+	PortX11      = "x11"
+	PortDevTools = "devtools"
+	PortHub      = "hub" // PortDevTools, without starting the browser
+)
+
+// Report is what a host tells of itself and its desktop.
+type Report struct {
+	Running, Starting bool
+	Hub               bool // its browser runs, and can be dialled
+	Display           string
+	Crash             string
+	Needs             packages.Needs
+	Unattended        bool  // installing needs no password
+	Free, Used        int64 // bytes of memory; only a sandbox tells Used
+}
+
+// local is this machine, with the directory of the desktop's files.
+type local string
+
+func (l local) session() session.Dir { return session.Dir(l) }
+
+func (local) Prepare(context.Context) error { return nil }
+
+func (l local) Inspect(ctx context.Context) (Report, error) {
+	record, _ := l.session().Record()
+	r := Report{Running: record.Running(), Display: record.Display, Needs: packages.Check(), Free: memory.Free()}
+	r.Starting, r.Crash = !record.Ready && record.Family.Root.Alive(), record.Crash
+	r.Unattended = r.Needs.Line != "" && packages.Unattended()
+	r.Hub = l.session().Profile().HasHub(ctx)
+	return r, nil
+}
+
+func (l local) Start(ctx context.Context, spec session.Spec) error {
+	return l.session().Start(ctx, spec)
+}
+
+func (l local) Stop(ctx context.Context) error { return l.session().Stop(ctx) }
+
+func (local) Install(_ context.Context, streams Streams) error {
+	cmd := exec.Command("/bin/sh", "-c", packages.Check().Line)
+	// With nobody at a terminal, an interrupt is meant for the relay alone.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: streams.In == nil}
+	return streams.run(cmd)
+}
+
+func (l local) Exec(ctx context.Context, argv []string, streams Streams) error {
+	cmd, err := l.session().Command(ctx, argv)
+	if err != nil {
+		return err
+	}
+	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, 5*time.Second
+	return streams.run(cmd)
+}
+
+func (s Streams) run(cmd *exec.Cmd) error {
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = s.In, s.Out, s.Err
+	return cmd.Run()
+}
+
+func (l local) Dial(ctx context.Context, port string) (net.Conn, []byte, error) {
+	switch port {
+	case PortRFB:
+		conn, err := l.session().DialRFB(ctx)
+		return conn, nil, err
+	case PortX11:
+		display, err := l.session().DialDisplay(ctx)
+		conn, _ := display.Conn.(net.Conn) // nil after an error
+		return conn, display.Cookie, err
+	case PortDevTools:
+		conn, err := l.session().DialBrowser(ctx)
+		if err != nil {
+			return nil, nil, AsRefusal(err, CodeBrowserFailed)
+		}
+		return conn, []byte(devtools.Version), nil
+	case PortHub:
+		conn, err := l.session().Profile().DialHub(ctx)
+		return conn, nil, err
+	}
+	return nil, nil, fmt.Errorf("a desktop has no port %q", port)
+}

@@ -1,0 +1,171 @@
+package desktop
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/screenrelay/screenrelay/app/internal/desktop/host"
+	"github.com/screenrelay/screenrelay/app/internal/desktop/proc"
+	"github.com/screenrelay/screenrelay/app/internal/desktop/session"
+	"github.com/screenrelay/screenrelay/client"
+	"github.com/screenrelay/screenrelay/internal/broadcast"
+)
+
+// A Monitor knows a desktop's status: what it last saw there, and what this process is doing to it.
+type Monitor struct {
+	site    *site
+	changed broadcast.Signal
+	looking sync.Mutex // held through Refresh, so that an older answer never replaces a newer
+
+	mu      sync.Mutex
+	seen    client.Desktop      // at the last Refresh
+	used    int64               // the memory that a sandbox then reported
+	busy    client.DesktopState // what this process is doing to it, if anything
+	failure *host.Refusal
+}
+
+// Status returns what was last known.
+func (m *Monitor) Status() client.Desktop {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.statusLocked()
+}
+
+func (m *Monitor) statusLocked() client.Desktop {
+	status := m.seen
+	switch {
+	case m.busy == client.DesktopInstalling && status.State == client.DesktopRunning:
+	case m.busy != "":
+		status.State, status.Code, status.Message = m.busy, "", ""
+	case m.failure == nil:
+	case m.failure.Code == host.CodeStartFailed && status.State == client.DesktopOff:
+		status.State, status.Code, status.Message = client.DesktopRefused, m.failure.Code, m.failure.Message
+	case m.failure.Code == host.CodeInstallFailed && status.State == client.DesktopNotInstalled:
+		status.Code, status.Message = m.failure.Code, m.failure.Message
+	}
+	return status
+}
+
+func (m *Monitor) update(change func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	before := m.statusLocked()
+	if change(); m.statusLocked() != before {
+		m.changed.Notify()
+	}
+}
+
+// Refresh looks at the desktop, which for a sandbox takes a command.
+func (m *Monitor) Refresh(ctx context.Context) client.Desktop {
+	m.looking.Lock()
+	defer m.looking.Unlock()
+	p, err := m.site.place()
+	var r host.Report
+	if err == nil {
+		r, err = m.site.inspect(ctx, p)
+	}
+	status := m.describe(r, err)
+	status.Backend = cmp.Or(p.Backend, m.site.settings.Backend)
+	if ctx.Err() == nil {
+		m.update(func() {
+			if m.seen, m.used = status, r.Used; r.Running {
+				m.failure = nil
+			}
+		})
+	}
+	return m.Status()
+}
+
+func (m *Monitor) describe(r host.Report, err error) client.Desktop {
+	status := client.Desktop{State: client.DesktopOff, Install: r.Needs.Line, CanInstall: r.Unattended}
+	var why *host.Refusal
+	switch obstacle := m.obstacle(r); {
+	case err != nil:
+		status.State, why = client.DesktopRefused, host.AsRefusal(err, host.CodeSandboxFailed)
+	case r.Running:
+		status.State, status.Display = client.DesktopRunning, r.Display
+	case r.Starting:
+		status.State = client.DesktopStarting
+	case r.Needs.BlockStart():
+		status.State, why = client.DesktopNotInstalled, obstacle
+	case obstacle != nil:
+		status.State, why = client.DesktopRefused, obstacle
+	case r.Crash != "":
+		why = host.Refuse(host.CodeCrashed, "it ended by itself: %s", r.Crash)
+	case m.site.note().Idle:
+		why = host.Refuse(host.CodeIdle, "it was stopped because nobody used it, and the bot's next call starts it again")
+	}
+	if why != nil {
+		status.Code, status.Message = why.Code, why.Message
+	}
+	return status
+}
+
+// obstacle returns why a host cannot start a desktop, or nil.
+func (m *Monitor) obstacle(r host.Report) *host.Refusal {
+	missing := strings.Join(r.Needs.Missing, ", ")
+	switch needed := int64(m.site.settings.MinFreeMemoryMB); {
+	case r.Needs.BlockStart() && r.Needs.Line == "":
+		return host.Refuse(host.CodeNotInstalled, "the desktop needs %s; there is no apt, dnf or pacman, so install them by hand", missing)
+	case r.Needs.BlockStart():
+		return host.Refuse(host.CodeNotInstalled, "the desktop needs %s; `screenrelay screen install %s` installs them", missing, m.site.name)
+	case r.Free>>20 < needed:
+		return host.Refuse(host.CodeLowMemory, "only %d MB of memory is free, and min_free_memory_mb asks for %d; free some, or lower that setting", r.Free>>20, needed)
+	}
+	return nil
+}
+
+// exclusively does work while no other process or goroutine starts, stops or installs the desktop.
+func (m *Monitor) exclusively(ctx context.Context, patience time.Duration, work func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if err := os.MkdirAll(m.site.dir, 0o700); err != nil {
+		return err
+	}
+	lock := flock.New(m.site.file("managed.lock"))
+	if _, err := lock.TryLockContext(ctx, proc.PollEvery); err != nil {
+		return fmt.Errorf("waiting for another start, stop or install: %w", err)
+	}
+	defer lock.Close()
+	err := work(ctx)
+	m.Refresh(ctx)
+	m.update(func() { m.busy = "" })
+	return err
+}
+
+func (m *Monitor) begin(state client.DesktopState) {
+	m.update(func() { m.busy, m.failure = state, nil })
+}
+
+// fail keeps an error for the status to show, and returns it as a Refusal.
+func (m *Monitor) fail(err error, code string) error {
+	if err == nil {
+		return nil
+	}
+	refusal := host.AsRefusal(err, code)
+	m.update(func() { m.failure = refusal })
+	return refusal
+}
+
+// memory returns the bytes that the desktop takes. A sandbox's figure is that of the last Refresh.
+func (m *Monitor) memory() int64 {
+	if m.Status().State != client.DesktopRunning {
+		return 0
+	}
+	if !m.site.sandboxed() {
+		return session.Dir(m.site.dir).Memory()
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.used
+}
+
+// Changed is closed when the Status next changes.
+func (m *Monitor) Changed() <-chan struct{} { return m.changed.Next() }

@@ -1,0 +1,43 @@
+// Package history keeps what has happened on a screen: the audit log of its takeovers, and its recordings.
+package history
+
+import (
+	"log/slog"
+	"path/filepath"
+
+	"github.com/screenrelay/screenrelay/app/internal/config"
+	"github.com/screenrelay/screenrelay/app/internal/history/audit"
+	"github.com/screenrelay/screenrelay/app/internal/history/recording"
+	"github.com/screenrelay/screenrelay/app/internal/series"
+	"github.com/screenrelay/screenrelay/relay"
+)
+
+// A History is one screen's.
+type History struct {
+	dir   string
+	log   *slog.Logger
+	trail *audit.Trail
+}
+
+// Open continues the history in a screen's directory.
+func Open(dir, screen string, log *slog.Logger) *History {
+	return &History{dir: dir, log: log, trail: audit.Open(filepath.Join(dir, "audit.jsonl"), screen)}
+}
+
+// LastLease is the lease at which the history ends.
+func (h *History) LastLease() relay.Lease { return h.trail.LastLease() }
+
+// Note adds a change of control. Calls must not overlap.
+func (h *History) Note(change relay.Transition) {
+	if err := h.trail.Note(change); err != nil {
+		h.log.Error("a change of control is missing from the audit log", "epoch", change.Lease.Epoch, "holder", change.Takeover.Name, "err", err)
+	}
+}
+
+// Archive returns the screen's recordings, which grow while their Run does.
+func (h *History) Archive(settings config.Recording, metrics series.Set) *recording.Archive {
+	archive := &recording.Archive{Dir: filepath.Join(h.dir, "recordings"), Limit: settings.Limit, Rate: settings.FPS, Log: h.log}
+	metrics.Gauge("recording_bytes", "The size of the screen's recordings.", archive.Bytes)
+	metrics.Flag("recording_failed", "1 while an error, such as a full disk, has stopped the recording.", archive.Failed)
+	return archive
+}

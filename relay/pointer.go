@@ -1,0 +1,44 @@
+package relay
+
+import (
+	"image"
+	"sync"
+
+	"github.com/screenrelay/screenrelay/internal/broadcast"
+)
+
+// pointer is where the screen's pointer is, for the viewers who may know.
+type pointer struct {
+	moved broadcast.Signal
+
+	mu            sync.Mutex
+	at            image.Point
+	known, hidden bool
+}
+
+// Pointer returns where the pointer was last put, and a channel that is closed when that changes.
+// It is not known before the first move, nor behind a curtain.
+func (s *Screen) Pointer() (at image.Point, known bool, moved <-chan struct{}) {
+	p := &s.pointer
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.at, p.known, p.moved.Next()
+}
+
+func (p *pointer) move(at image.Point) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.hidden && (!p.known || at != p.at) {
+		p.at, p.known = at, true
+		p.moved.Notify()
+	}
+}
+
+func (p *pointer) hide(hidden bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.hidden = hidden; hidden && p.known {
+		p.at, p.known = image.Point{}, false
+		p.moved.Notify()
+	}
+}
