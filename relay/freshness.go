@@ -11,6 +11,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/internal/broadcast"
 	"github.com/screenrelay/screenrelay/internal/picture"
+	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/relay/internal/upstream"
 )
 
@@ -69,12 +70,8 @@ func (f *freshness) lose(cause error) {
 
 // supervise watches the clock, since a frozen server raises no error.
 func (f *freshness) supervise() {
-	for check := time.NewTimer(0); ; check.Reset(f.checkAge()) {
-		select {
-		case <-f.ctx.Done():
-			return
-		case <-check.C:
-		}
+	for f.ctx.Err() == nil {
+		_ = wait.For(f.ctx, f.checkAge())
 	}
 }
 

@@ -58,7 +58,7 @@ type Resize struct{ Size image.Point }
 // ReleaseAll lets go of every key and button that the viewer holds.
 type ReleaseAll struct{}
 
-// Notice is news for one viewer: that input it sent was lost after all, or that something was copied on the screen.
+// A Notice is a message for one viewer: that input it sent was lost after all, or that something was copied on the screen.
 type Notice struct {
 	Err       error
 	Clipboard string // what was copied; empty for a picture or a file

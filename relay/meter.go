@@ -19,7 +19,7 @@ type meter struct {
 
 	mu        sync.Mutex
 	holding   atomic.Bool // written under mu; every viewer's updates read it
-	atHold    Stats       // as read when the hold began; its memory is that of the first report since
+	atHold    Stats       // the totals when the hold began, with the memory as first reported after that
 	uncounted Stats       // what the holds that have ended added to the counts
 	timings   [stages]struct {
 		sum   time.Duration
@@ -27,7 +27,7 @@ type meter struct {
 	}
 }
 
-// hold begins or ends a stretch of which only the bytes and each stage's mean are told, at its end.
+// hold freezes or thaws the figures. At the thaw, only the bytes sent and each stage's mean time are added for the time between.
 func (m *meter) hold(holding bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 	"github.com/screenrelay/screenrelay/relay/internal/upstream"
 	"github.com/screenrelay/screenrelay/rfb"
@@ -57,9 +58,7 @@ func (s *source) redial() {
 		if errors.Is(err, rfb.ErrWrongPassword) || errors.Is(err, upstream.ErrRelay) {
 			backoff = refusedBackoff
 		}
-		select {
-		case <-time.After(backoff):
-		case <-s.ctx.Done():
+		if wait.For(s.ctx, backoff) != nil {
 			return
 		}
 	}

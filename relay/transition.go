@@ -15,7 +15,7 @@ const (
 	MadePrivate                           // the holder drew the curtain
 	LockedOut                             // the lease file became unusable
 	Ended                                 // a takeover or a lockout ended
-	Unseen                                // control changed hands and came back to the bot unnoticed
+	Unseen                                // control changed hands and came back to the bot between two readings of the lease
 )
 
 // An Ending says how a takeover or a lockout ended.

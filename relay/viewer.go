@@ -37,7 +37,7 @@ type Viewer struct {
 	screen  *Screen
 	config  ViewerConfig
 	feed    *feed.Feed
-	visitor string // tells it from the rest of the company
+	visitor string // its identity in the company
 	join    int    // which of its visitor's connections this is
 
 	hand    *gate.Hand // nil unless it may take control

@@ -10,7 +10,7 @@ import (
 	"github.com/screenrelay/screenrelay/internal/rig"
 )
 
-// The location block is that of docs/configuration.md.
+// The location block is that of docs/deployment.md.
 const nginxLocation = `
 	location /%s/ {
 		proxy_pass %s/;

@@ -1,4 +1,4 @@
-// Package picture is the vocabulary in which the relay tells a transport what to send to a viewer.
+// Package picture has the types with which the relay tells a transport what to send to a viewer.
 // It is internal so that it stays free to change.
 package picture
 

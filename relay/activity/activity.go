@@ -1,4 +1,4 @@
-// Package activity is what analytics say of a screen, in the form that the API tells it. docs/analytics.md has the rules.
+// Package activity has the results of a screen's analytics, with the JSON that the API gives them. docs/analytics.md explains them.
 package activity
 
 import "time"

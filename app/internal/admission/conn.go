@@ -18,19 +18,19 @@ type conn struct {
 	reading, wrote atomic.Bool
 
 	// Guarded by the door's mu.
-	place        *list.Element // while it is loose
-	since        time.Time     // when it became loose
+	place        *list.Element // in the door's list, while it is unranked
+	since        time.Time     // when it became unranked
 	kept, closed bool
 	rank         Rank
 }
 
-func (c *conn) loosenLocked() { c.place, c.since = c.from.door.loose.PushBack(c), time.Now() }
+func (c *conn) unrankLocked() { c.place, c.since = c.from.door.unranked.PushBack(c), time.Now() }
 
 func (c *conn) uncountLocked() {
 	if d := c.from.door; c.kept {
 		d.kept[c.rank]--
 	} else if c.place != nil {
-		d.loose.Remove(c.place)
+		d.unranked.Remove(c.place)
 	}
 	c.kept, c.place = false, nil
 }
@@ -63,7 +63,7 @@ func (c *conn) dismiss() {
 }
 
 func (c *conn) Read(p []byte) (int, error) {
-	// net/http reads one byte beside a running handler, only to notice a hang-up.
+	// net/http reads one byte beside a running handler, only to detect a hang-up.
 	c.reading.Store(len(p) > 1)
 	defer c.reading.Store(false)
 	return c.Conn.Read(p)
@@ -92,4 +92,13 @@ func (c *conn) CloseWrite() error {
 		return half.CloseWrite()
 	}
 	return errors.ErrUnsupported
+}
+
+// quietFor is how long no data has passed on a TCP socket, its time in the listener's backlog included.
+func quietFor(fd int) (quiet time.Duration, known bool) {
+	info, err := unix.GetsockoptTCPInfo(fd, unix.IPPROTO_TCP, unix.TCP_INFO)
+	if err != nil {
+		return 0, false
+	}
+	return time.Duration(min(info.Last_data_recv, info.Last_data_sent)) * time.Millisecond, true
 }

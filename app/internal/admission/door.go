@@ -25,18 +25,18 @@ const (
 	ranks
 )
 
-// What connections never get: the listeners and the runtime's own, and for each screen its upstream, X display, lease and logs.
+// Descriptors that are set aside: for the listeners and the runtime, and for each screen's upstream, X display, lease and logs.
 const ownDescriptors, screenDescriptors = 24, 10
 
-// A Door counts the connections of all of a relay's listeners. Each is loose until it is kept, and loose ones are
-// closed to make room for newcomers, whose rank is not known until they have been heard.
+// A Door counts the connections of all of a relay's listeners. A connection has no rank until its request has been read
+// and Keep is called. Unranked ones that sit idle are closed to make room for newcomers.
 type Door struct {
 	limit   func() int
 	screens func() int
 
-	mu    sync.Mutex
-	kept  [ranks]int // descriptors
-	loose list.List  // of *conn, those that became loose first at the front
+	mu       sync.Mutex
+	kept     [ranks]int // descriptors
+	unranked list.List  // of *conn, the longest unranked first
 }
 
 // NewDoor returns the door of a relay that serves as many screens as the function says.
@@ -108,7 +108,7 @@ func (d *Door) Keep(outer net.Conn, rank Rank) (release func(), err error) {
 	}
 	c.uncountLocked()
 	if err := d.takeLocked(rank, 1); err != nil {
-		c.loosenLocked()
+		c.unrankLocked()
 		return nil, err
 	}
 	c.kept, c.rank = true, rank
@@ -117,7 +117,7 @@ func (d *Door) Keep(outer net.Conn, rank Rank) (release func(), err error) {
 		defer d.mu.Unlock()
 		if c.kept {
 			c.uncountLocked()
-			c.loosenLocked()
+			c.unrankLocked()
 		}
 	}, nil
 }

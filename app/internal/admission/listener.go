@@ -7,15 +7,15 @@ import (
 )
 
 const (
-	// How long a loose connection is safe: while the relay waits for it to speak, and at all.
+	// An unranked connection may be closed once it has been silent for silentGrace, or open for busyGrace.
 	silentGrace, busyGrace = 200 * time.Millisecond, 2 * time.Second
-	// minLoose are let in however many are kept, or no hand-back could be heard.
-	minLoose      = 2
+	// minUnranked connections are let in however many are kept, so that a hand-back can always be read.
+	minUnranked   = 2
 	retryEvery    = 10 * time.Millisecond
 	acceptBackoff = 250 * time.Millisecond
 )
 
-// Listen makes l's connections loose. One that is closed for room before it was told anything gets the farewell, if any.
+// Listen counts l's connections. One that is closed to make room, before it has had an answer, is sent the farewell, if any.
 // Accept fails only once l is closed.
 func (d *Door) Listen(l net.Listener, farewell []byte) net.Listener {
 	return &listener{l, d, farewell}
@@ -39,7 +39,7 @@ func (l *listener) Accept() (net.Conn, error) {
 	c := &conn{Conn: accepted, from: l}
 	l.door.mu.Lock()
 	defer l.door.mu.Unlock()
-	c.loosenLocked()
+	c.unrankLocked()
 	return c, nil
 }
 
@@ -81,29 +81,29 @@ func (d *Door) makeRoom() {
 	}
 }
 
-func (d *Door) looseRoomLocked() int {
+func (d *Door) unrankedRoomLocked() int {
 	free := d.capacity()
 	for _, kept := range d.kept {
 		free -= kept
 	}
-	return max(free, minLoose)
+	return max(free, minUnranked)
 }
 
 // Crowded reports whether connections should end as soon as they have had their answer.
 func (d *Door) Crowded() bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return 2*d.loose.Len() > d.looseRoomLocked()
+	return 2*d.unranked.Len() > d.unrankedRoomLocked()
 }
 
-// findIdler takes the oldest loose connection that has had its time off the books, if they are full.
+// findIdler picks the oldest unranked connection that may be closed, and stops counting it, if there is no room for another.
 func (d *Door) findIdler() (idler *conn, full bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.loose.Len() < d.looseRoomLocked() {
+	if d.unranked.Len() < d.unrankedRoomLocked() {
 		return nil, false
 	}
-	for e := d.loose.Front(); e != nil; e = e.Next() {
+	for e := d.unranked.Front(); e != nil; e = e.Next() {
 		if c := e.Value.(*conn); time.Since(c.since) > busyGrace || c.silenceLocked() >= silentGrace {
 			c.uncountLocked()
 			c.closed = true

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/screenrelay/screenrelay/client"
+	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/relay/activity"
 )
 
@@ -110,14 +111,5 @@ func planPicture(p *performer, a client.Action) (step, error) {
 }
 
 func planWait(_ *performer, a client.Action) (step, error) {
-	return func(ctx context.Context, _ *client.Result) error { return sleep(ctx, durationOf(a)) }, nil
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
+	return func(ctx context.Context, _ *client.Result) error { return wait.For(ctx, durationOf(a)) }, nil
 }

@@ -103,9 +103,9 @@ func fenced[T any](ctx context.Context, a *Agent, named *uint64, tool func(ctx c
 }
 
 // Wait returns once the screen has settled or changed, or the time is up.
-func (a *Agent) Wait(ctx context.Context, wait client.Wait) (activity.Outcome, error) {
-	return fenced(ctx, a, wait.Epoch, func(ctx context.Context, _ uint64) (activity.Outcome, error) {
-		outcome, err := a.screen.Analytics().Wait(ctx, wait.Wait)
+func (a *Agent) Wait(ctx context.Context, request client.Wait) (activity.Outcome, error) {
+	return fenced(ctx, a, request.Epoch, func(ctx context.Context, _ uint64) (activity.Outcome, error) {
+		outcome, err := a.screen.Analytics().Wait(ctx, request.Wait)
 		return outcome, cmp.Or(context.Cause(ctx), err)
 	})
 }

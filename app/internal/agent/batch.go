@@ -18,7 +18,7 @@ const (
 	maxRunName  = 200
 )
 
-// batch adds the checks that the relay makes of what a client sent.
+// A batch is what a client sent, with the checks that the relay makes of it.
 type batch client.Batch
 
 // Perform checks every action before it does the first. If one fails, the bot lets go of all keys and buttons.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/screenrelay/screenrelay/app/internal/devtools"
+	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/relay"
 )
 
@@ -60,7 +61,7 @@ func (b *browser) settle(epoch uint64) {
 		b.log.Debug("cannot ask the browser what the bot left in it", "err", err)
 		// The first failure is usually a browser that has just closed, so it needs no pause.
 		for pause := tries > 0; pause; {
-			pause = sleep(b.life, settleRetry) == nil && b.desktop.OutOfReach()
+			pause = wait.For(b.life, settleRetry) == nil && b.desktop.OutOfReach()
 		}
 	}
 }

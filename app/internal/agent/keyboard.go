@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/screenrelay/screenrelay/client"
+	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/relay"
 	"github.com/screenrelay/screenrelay/rfb"
 )
@@ -59,7 +60,7 @@ func planHoldKey(p *performer, a client.Action) (step, error) {
 			if err := p.send(ctx, inputs); err != nil {
 				return err
 			}
-			if err := sleep(ctx, min(pause, time.Until(end))); err != nil {
+			if err := wait.For(ctx, min(pause, time.Until(end))); err != nil {
 				return err
 			}
 			if time.Now().After(end) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/screenrelay/screenrelay/client"
+	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/relay"
 )
 
@@ -127,7 +128,7 @@ func (p *performer) drag(ctx context.Context, from, to image.Point, held chord, 
 		if err := p.send(ctx, inputs, []relay.Input{relay.Pointer{At: at, Buttons: leftButton}}); err != nil {
 			return err
 		}
-		if err := sleep(ctx, time.Until(due)); err != nil {
+		if err := wait.For(ctx, time.Until(due)); err != nil {
 			return err
 		}
 		inputs = nil

@@ -15,7 +15,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
+
+	"github.com/screenrelay/screenrelay/app/internal/history/recording"
 )
 
 // Config is every setting. docs/configuration.md describes them.
@@ -59,17 +62,22 @@ type Screen struct {
 	Desktop
 }
 
+// Recording says whether a screen is recorded all the time, and how.
+type Recording struct {
+	On    bool
+	Limit int64 // bytes
+	FPS   int
+}
+
 // Default returns the settings that apply when nothing is set.
 func Default() Config {
-	c := Config{
+	return Config{
 		StateDir:   filepath.Join(cmp.Or(os.Getenv("XDG_STATE_HOME"), "~/.local/state"), "screenrelay"),
 		Listen:     "127.0.0.1:6080",
 		MaxViewers: 2000,
 		WebRTC:     true,
-		Shared:     Screen{Desktop: defaultDesktop},
+		Shared:     Screen{Desktop: defaultDesktop, Recording: Recording{Limit: humanize.GByte, FPS: recording.DefaultRate}},
 	}
-	c.Shared.Recording = defaultRecording
-	return c
 }
 
 // DefaultScreen is the name of the screen when none is given.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"net"
 	"net/netip"
 	"net/url"
@@ -13,6 +14,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
+	"github.com/screenrelay/screenrelay/app/internal/history/recording"
 	"github.com/screenrelay/screenrelay/internal/rtc"
 	"github.com/screenrelay/screenrelay/transports"
 )
@@ -127,3 +131,13 @@ func level(text, _ string) (l slog.Level, err error) {
 	}
 	return l, nil
 }
+
+func recordLimit(text, _ string) (int64, error) {
+	bytes, err := humanize.ParseBytes(text)
+	if err != nil || bytes < humanize.MByte || bytes > math.MaxInt64 {
+		return 0, fmt.Errorf("%q is not a size of at least 1MB, such as 500MB or 2GiB", text)
+	}
+	return int64(bytes), nil
+}
+
+func recordFPS(text, _ string) (int, error) { return recording.ParseRate(text) }

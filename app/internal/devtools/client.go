@@ -87,7 +87,7 @@ func (h *Hub) join(c *client, attach *Command, joined func()) {
 		}
 		h.sessions[c.root.id] = c.root
 		joined()
-		h.tidy(c)
+		h.detachQuiet(c)
 	})
 }
 

@@ -140,7 +140,7 @@ func (h *Hub) receive(m Message) {
 	}
 	if s != nil && s.client != nil {
 		h.advance(s)
-		h.tidy(s.client)
+		h.detachQuiet(s.client)
 	}
 }
 
@@ -169,7 +169,7 @@ func (h *Hub) notify(s *session, m Message) {
 	switch {
 	case m.Method == "Target.detachedFromTarget":
 		if gone := h.sessions[detailsOf(m.Params).SessionID]; gone != nil {
-			h.chase(gone)
+			h.followDetached(gone)
 			h.forget(gone)
 		}
 	case s == nil:

@@ -16,7 +16,7 @@ const probeMethod = "Runtime.getIsolateId"
 
 // effect says how the hub learns that a command has taken effect.
 type effect struct {
-	byAnswer  bool // it takes another way than a probe, so only its own answer tells
+	byAnswer  bool // it does not queue with probes, so only its own answer shows that it has run
 	paced     bool // it counts towards the window
 	passive   bool // its answer may come before the page has acted on it, so a probe must follow
 	navigates bool

@@ -66,7 +66,7 @@ func (h *Hub) end(c *client) {
 	c.hangUp()
 	h.kept, c.contexts = append(h.kept, c.contexts...), nil
 	c.root.walk(h.release)
-	h.tidy(c)
+	h.detachQuiet(c)
 }
 
 // release lets a target go on without the client that has ended.
@@ -89,19 +89,19 @@ func (h *Hub) release(s *session) {
 		h.send(s, NewCommand("Debugger.disable", nil), nil)
 	}
 	if !s.quiet() {
-		h.inquire(s)
+		h.probeNow(s)
 	}
 }
 
-// inquire probes without waiting for an earlier probe, since a command that has yet to run may begin a navigation,
+// probeNow probes without waiting for an earlier probe, since a command that has yet to run may begin a navigation,
 // behind which a later one would wait.
-func (h *Hub) inquire(s *session) {
+func (h *Hub) probeNow(s *session) {
 	h.send(s, NewCommand("Inspector.enable", nil), nil) // tells of a crash from before the session
 	h.probe(s)
 }
 
-// tidy detaches the sessions of an ended client that have nothing more to tell.
-func (h *Hub) tidy(c *client) {
+// detachQuiet detaches those sessions of an ended client whose commands have all taken effect.
+func (h *Hub) detachQuiet(c *client) {
 	if !c.ended() || h.sessions[c.root.id] == nil {
 		return
 	}
@@ -118,9 +118,9 @@ func (h *Hub) tidy(c *client) {
 	})
 }
 
-// chase follows the commands of sessions that were detached before they were quiet, since a busy page still runs
-// them. A new session probes the page in their stead. If the page has closed, there is none to be had.
-func (h *Hub) chase(gone *session) {
+// followDetached tracks the commands of sessions that were detached before they were quiet, since a busy page still runs
+// them. It attaches a new session to probe the page, which fails if the page has closed.
+func (h *Hub) followDetached(gone *session) {
 	gone.walk(func(s *session) {
 		if s.quiet() || s.kind != "page" && s.kind != "iframe" {
 			return
@@ -129,7 +129,7 @@ func (h *Hub) chase(gone *session) {
 		c := newClient(s.client.caller)
 		c.root.target, c.root.due[standIn] = s.target, effect{}
 		h.join(c, attachment(s.target), func() {
-			h.inquire(c.root)
+			h.probeNow(c.root)
 		})
 	})
 }

@@ -33,7 +33,7 @@ type Options struct {
 type Set struct {
 	Options
 	Door     *admission.Door // of every listener
-	Seats    *admission.Seats
+	Quota    *admission.Quota
 	Pictures *budget.Budget // the memory that all screens' pictures share
 	changed  broadcast.Signal
 
@@ -47,7 +47,7 @@ type Set struct {
 func NewSet(o Options) *Set {
 	s := &Set{Options: o, Pictures: budget.New(pictureMemory)}
 	s.Door = admission.NewDoor(func() int { return len(s.All()) })
-	s.Seats = &admission.Seats{Door: s.Door, Limit: o.MaxViewers}
+	s.Quota = &admission.Quota{Door: s.Door, Limit: o.MaxViewers}
 	return s
 }
 

@@ -27,7 +27,7 @@ func (v *Viewers) serveSocket(socket net.Listener) {
 		<-v.life.Done()
 		socket.Close()
 	})
-	for admitted := v.seats.Door.Listen(socket, nil); ; {
+	for admitted := v.quota.Door.Listen(socket, nil); ; {
 		conn, err := admitted.Accept()
 		if err != nil {
 			return

@@ -30,13 +30,13 @@ const (
 type Viewers struct {
 	life           context.Context
 	screen         *relay.Screen
-	seats          *admission.Seats
+	quota          *admission.Quota
 	log            *slog.Logger
 	countDeparture func(reason string)
 }
 
-func newViewers(life context.Context, screen *relay.Screen, seats *admission.Seats, metrics series.Set, log *slog.Logger) *Viewers {
-	return &Viewers{life, screen, seats, log, metrics.Reasons("disconnects_total", "Viewers' connections that have ended, by reason.",
+func newViewers(life context.Context, screen *relay.Screen, quota *admission.Quota, metrics series.Set, log *slog.Logger) *Viewers {
+	return &Viewers{life, screen, quota, log, metrics.Reasons("disconnects_total", "Viewers' connections that have ended, by reason.",
 		reasonClosed, reasonLost, reasonTimeout, reasonToken, reasonProtocol)}
 }
 
@@ -44,11 +44,11 @@ func newViewers(life context.Context, screen *relay.Screen, seats *admission.Sea
 func (v *Viewers) Admit(conn net.Conn, who relay.ViewerConfig) (leave func(), err error) {
 	switch {
 	case !who.MayControl:
-		return v.seats.Take(conn, admission.Watcher)
+		return v.quota.Take(conn, admission.Watcher)
 	case v.screen.State().Lease.HeldBy(who.ID):
-		return v.seats.Take(conn, admission.Holder)
+		return v.quota.Take(conn, admission.Holder)
 	}
-	return v.seats.Take(conn, admission.Controller)
+	return v.quota.Take(conn, admission.Controller)
 }
 
 // Serve runs a viewer's transport under a context that also ends when the screen is removed, and records why it ended.

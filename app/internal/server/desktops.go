@@ -7,6 +7,7 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/config"
 	"github.com/screenrelay/screenrelay/app/internal/desktop"
 	"github.com/screenrelay/screenrelay/app/internal/screens"
+	"github.com/screenrelay/screenrelay/internal/wait"
 )
 
 const scanEvery = 250 * time.Millisecond
@@ -27,12 +28,8 @@ func (s *server) followDesktops() {
 	}
 	scan()
 	s.background(func(ctx context.Context) {
-		for tick := time.Tick(scanEvery); ; scan() {
-			select {
-			case <-ctx.Done():
-				return
-			case <-tick:
-			}
+		for range wait.Every(ctx, scanEvery) {
+			scan()
 		}
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/screenrelay/screenrelay/app/internal/statedir"
+	"github.com/screenrelay/screenrelay/internal/wait"
 )
 
 const healthEvery = time.Second
@@ -30,12 +31,7 @@ func (s *server) health(claim *statedir.Claim) error {
 // logHealth logs each change, whether or not anyone asks.
 func (s *server) logHealth(ctx context.Context) {
 	var last error
-	for tick := time.Tick(healthEvery); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
-		}
+	for range wait.Every(ctx, healthEvery) {
 		err := s.Health()
 		switch {
 		case fmt.Sprint(err) == fmt.Sprint(last):

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"sync/atomic"
 	"time"
+
+	"github.com/screenrelay/screenrelay/internal/wait"
 )
 
 const certificatePoll = 2 * time.Second
@@ -40,12 +42,8 @@ func (s *server) loadCertificate() (*tls.Certificate, error) {
 }
 
 func (s *server) followCertificate(ctx context.Context, current *atomic.Pointer[tls.Certificate]) {
-	for tick, failing := time.Tick(certificatePoll), false; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
-		}
+	failing := false
+	for range wait.Every(ctx, certificatePoll) {
 		next, err := s.loadCertificate()
 		switch {
 		case err != nil && !failing: // such as between the renewal of one file and that of the other

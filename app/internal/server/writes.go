@@ -33,7 +33,7 @@ type stallConn struct {
 	net.Conn
 
 	mu       sync.Mutex
-	deadline time.Time // of its user's, which stands in place of the stall timeout
+	deadline time.Time // set by the connection's user; it replaces the stall timeout
 	hijacked bool
 }
 

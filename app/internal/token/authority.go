@@ -11,6 +11,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/screenrelay/screenrelay/app/internal/statedir"
+	"github.com/screenrelay/screenrelay/internal/wait"
 )
 
 // Why a token is refused, or a connection made with it ends.
@@ -125,15 +126,10 @@ func (a *Authority) While(parent context.Context, g Grant) (context.Context, con
 	return ctx, func() { stop(); cancel() }
 }
 
-// WatchRotation makes While notice a rotation even if no request comes. It
+// WatchRotation makes While react to a rotation even if no request comes. It
 // returns when ctx ends.
 func (a *Authority) WatchRotation(ctx context.Context) {
-	for tick := time.Tick(rotationPoll); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
-			_, _ = a.currentKey() // an unreadable key is no rotation, and Verify reports it
-		}
+	for range wait.Every(ctx, rotationPoll) {
+		_, _ = a.currentKey() // an unreadable key is no rotation, and Verify reports it
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
-	"time"
 
 	"github.com/gofrs/flock"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/desktop/proc"
 	"github.com/screenrelay/screenrelay/app/internal/devtools"
 	"github.com/screenrelay/screenrelay/internal/unixsock"
+	"github.com/screenrelay/screenrelay/internal/wait"
 )
 
 // DialHub connects to the hub that the browser's keeper serves.
@@ -63,10 +63,8 @@ func (p Profile) Dial(ctx context.Context, launch func() (ended func() error, er
 				return nil, err
 			}
 		}
-		select {
-		case <-ctx.Done():
+		if wait.For(ctx, 2*proc.PollEvery) != nil {
 			return nil, errors.New("the browser does not answer over DevTools; if another program started it, close it and connect again")
-		case <-time.After(2 * proc.PollEvery):
 		}
 	}
 }

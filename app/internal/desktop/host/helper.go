@@ -25,7 +25,6 @@ type reply struct {
 	Error    *Refusal `json:"error,omitempty"`
 	Report   Report   `json:"report,omitzero"`
 	Greeting []byte   `json:"greeting,omitempty"`
-	Pulses   bool     `json:"pulses,omitempty"` // go on in the stream
 	// From the shell, when the helper is not the one wanted.
 	Absent  bool   `json:"absent,omitempty"`
 	Machine string `json:"machine,omitempty"`
@@ -61,7 +60,7 @@ func Help(ctx context.Context, dir, verb string, args []string, streams Streams)
 	case verb == "stop":
 		return answer(reply{}, h.Stop(ctx), CodeSandboxFailed)
 	case verb == "install":
-		err := answer(reply{Pulses: true}, nil, "")
+		err := answer(reply{}, nil, "")
 		defer beat(streams.Out)()
 		return errors.Join(err, h.Install(ctx, Streams{Out: streams.Out, Err: streams.Err}))
 	case verb == "exec" && len(args) > 0:

@@ -2,6 +2,7 @@ package host
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,8 @@ import (
 	"os"
 	"sync"
 	"time"
+
+	"github.com/screenrelay/screenrelay/internal/wait"
 )
 
 // A sandbox's command can hang for ever, as when its link dies, and work there can take minutes. To tell the two apart,
@@ -24,19 +27,14 @@ const (
 
 // beat writes pulses until stop has returned.
 func beat(out io.Writer) (stop func()) {
-	stopping, stopped := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(stopped)
-		for tick := time.Tick(pulseEvery); ; {
-			select {
-			case <-stopping:
-				return
-			case <-tick:
-				_, _ = io.WriteString(out, pulse) // the work goes on without a listener
-			}
+	ctx, cancel := context.WithCancel(context.Background())
+	var writer sync.WaitGroup
+	writer.Go(func() {
+		for range wait.Every(ctx, pulseEvery) {
+			_, _ = io.WriteString(out, pulse) // the work goes on without a listener
 		}
-	}()
-	return sync.OnceFunc(func() { close(stopping); <-stopped })
+	})
+	return func() { cancel(); writer.Wait() }
 }
 
 // withoutPulses is for a command's text.

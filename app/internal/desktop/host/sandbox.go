@@ -133,13 +133,11 @@ func (s sandbox) Stop(ctx context.Context) error {
 }
 
 func (s sandbox) Install(ctx context.Context, streams Streams) error {
-	c, r, err := s.stream(ctx, streams.Err, "install")
+	c, _, err := s.stream(ctx, streams.Err, "install")
 	if err != nil {
 		return err
 	}
-	if r.Pulses {
-		c.allowSilence(workSilence)
-	}
+	c.allowSilence(workSilence)
 	return c.finish(ctx, nil, withoutPulses{streams.Out})
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/prometheus/procfs"
 )
 
-// PollEvery is the pause between looks at something that gives no notice.
+// PollEvery is the pause between checks of something that cannot be waited for.
 const PollEvery = 10 * time.Millisecond
 
 // ID names one process for good: a pid alone is handed out again.

@@ -92,7 +92,7 @@ func (k *keeper) startXfce(ctx context.Context) error {
 		return err
 	}
 	defer x.Close()
-	for _, stage := range []struct {
+	for _, step := range []struct {
 		awaited    string
 		done       func() bool
 		components [][]string
@@ -103,10 +103,10 @@ func (k *keeper) startXfce(ctx context.Context) error {
 			[][]string{{"xfdesktop", "--sm-client-disable", "--disable-wm-check"}, {"xfce4-panel", "--sm-client-disable", "--disable-wm-check"}}},
 		{"the backdrop and the dock", func() bool { return rootWindows(x, "_NET_CLIENT_LIST") >= 2 }, nil},
 	} {
-		if err := k.await(ctx, stage.awaited, stage.done); err != nil {
+		if err := k.await(ctx, step.awaited, step.done); err != nil {
 			return err
 		}
-		for _, argv := range stage.components {
+		for _, argv := range step.components {
 			if err := k.spawnComponent(argv...); err != nil {
 				return err
 			}

@@ -19,7 +19,7 @@ import (
 const (
 	// Low numbers are left to people's own desktops.
 	firstDisplay, lastDisplay = 20, 999
-	// frameRate is how often Xvnc looks for changes; docs/screens.md has the measurements.
+	// frameRate is how often Xvnc looks for changes. `go run ./bench --only frame-rate` shows what others cost.
 	frameRate = 240
 )
 

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/relay"
 )
 
@@ -40,10 +41,7 @@ func (a *Archive) Run(ctx context.Context, screen *relay.Screen) {
 		if !a.failed.Swap(true) {
 			a.Log.Error("recording stopped; trying again every minute", "err", err)
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(retryAfter):
-		}
+		_ = wait.For(ctx, retryAfter) // the loop looks at ctx
 	}
 }
 

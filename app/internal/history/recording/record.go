@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"image"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/screenrelay/screenrelay/internal/codec/fbs"
@@ -128,3 +129,15 @@ func (r *recorder) write(message []byte) error {
 type spelling struct{}
 
 func (spelling) Spell(ops []picture.Op) []byte { return picture.SpellRFB(ops, rfb.NativeFormat()) }
+
+// title names a recording's desktop. FBS has no other place for the time of day.
+func title(screen string, began time.Time) string {
+	return screen + " " + began.UTC().Format("2006-01-02T15:04:05.000Z07:00")
+}
+
+// Began returns when the recording with this title began, if this package made it.
+func Began(title string) (began time.Time, known bool) {
+	_, stamp, _ := strings.Cut(title, " ")
+	began, err := time.Parse(time.RFC3339, stamp)
+	return began, err == nil
+}

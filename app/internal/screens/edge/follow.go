@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/screenrelay/screenrelay/client"
+	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/relay"
 )
 
@@ -38,10 +39,7 @@ func (o *Origin) Follow(ctx context.Context, tell func(News)) {
 		defer close(lost)
 		for ctx.Err() == nil {
 			lost <- o.listen(ctx, heard)
-			select {
-			case <-ctx.Done():
-			case <-time.After(retryAfter):
-			}
+			_ = wait.For(ctx, retryAfter) // the loop looks at ctx
 		}
 	}()
 	var news News

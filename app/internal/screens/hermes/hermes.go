@@ -14,6 +14,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/app/internal/config"
 	"github.com/screenrelay/screenrelay/app/internal/screens"
+	"github.com/screenrelay/screenrelay/internal/wait"
 )
 
 const (
@@ -50,13 +51,8 @@ func Open(home string, set *screens.Set) (*Profiles, error) {
 
 // Follow keeps up with profiles as they come and go, until ctx ends.
 func (p *Profiles) Follow(ctx context.Context) {
-	for tick := time.Tick(scanEvery); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
-			p.scan()
-		}
+	for range wait.Every(ctx, scanEvery) {
+		p.scan()
 	}
 }
 

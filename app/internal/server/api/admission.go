@@ -35,7 +35,7 @@ func tooManyViewers(err error) client.Error {
 	return refuse(http.StatusServiceUnavailable, "too_many_viewers", "%v", err)
 }
 
-// kept protects the connections of the bot's calls and of people's commands. Any other is brief, or asks for a seat.
+// kept ranks the connections of the bot's calls and of people's commands. Any other is brief, or is ranked as a viewer.
 func (a *api) kept(handle func(*call) error) func(*call) error {
 	return func(c *call) error {
 		rank := admission.Bot
@@ -53,7 +53,7 @@ func (a *api) kept(handle func(*call) error) func(*call) error {
 	}
 }
 
-// admit seats the caller as a viewer of its screen.
+// admit counts the caller as a viewer of its screen.
 func (a *api) admit(c *call) (leave func(), err error) {
 	if leave, err = c.screen.Viewers.Admit(c.conn(), c.who()); err != nil {
 		return nil, tooManyViewers(err)

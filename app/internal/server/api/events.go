@@ -20,7 +20,7 @@ const (
 	spareStreams = 1000
 )
 
-// eventStream tells one client how the states differ from those last told, so
+// An eventStream sends one client the states that differ from those last sent, so
 // a slow client skips to the present.
 type eventStream struct {
 	instance string

@@ -24,7 +24,7 @@ func (a *api) websockify(c *call) error {
 }
 
 func (a *api) view(c *call) error {
-	leave, err := a.seat(c)
+	leave, err := a.admitSocket(c)
 	if err != nil {
 		return err
 	}
@@ -34,7 +34,7 @@ func (a *api) view(c *call) error {
 }
 
 func (a *api) rfb(c *call) error {
-	leave, err := a.seat(c)
+	leave, err := a.admitSocket(c)
 	if err != nil {
 		return err
 	}
@@ -48,8 +48,8 @@ func (a *api) rfb(c *call) error {
 	return nil
 }
 
-// seat refuses whatever could not become a viewer, while HTTP can still say why.
-func (a *api) seat(c *call) (leave func(), err error) {
+// admitSocket refuses whatever could not become a viewer, while HTTP can still say why.
+func (a *api) admitSocket(c *call) (leave func(), err error) {
 	if err := requireWebSocket(c); err != nil {
 		return nil, err
 	}
