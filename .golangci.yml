@@ -65,6 +65,8 @@ linters:
           list-mode: lax
           deny: *ours
           allow:
+            - github.com/screenrelay/screenrelay/rfb
+            - github.com/screenrelay/screenrelay/internal/
             - github.com/screenrelay/screenrelay/relay
         client:
           files: ["${base-path}/client/**", "!$test"]

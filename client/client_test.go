@@ -1,0 +1,60 @@
+package client_test
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/screenrelay/screenrelay/client"
+	"github.com/screenrelay/screenrelay/internal/rig"
+)
+
+func serve(t *testing.T, status int, body string) client.Screen {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(status)
+		fmt.Fprint(w, body)
+	}))
+	t.Cleanup(server.Close)
+	return client.Client{URL: server.URL}.Screen("desk")
+}
+
+func TestRefusals(t *testing.T) {
+	for body, want := range map[string]client.Error{
+		`{"code": "busy", "message": "try again"}`: {Status: 503, Code: "busy", Message: "try again"},
+		"<h1>A proxy's page</h1>":                  {Status: 503, Message: "the relay answered 503 Service Unavailable"},
+	} {
+		if _, err := serve(t, 503, body).State(t.Context()); !errors.Is(err, want) {
+			t.Errorf("%s: got %#v", body, err)
+		}
+	}
+}
+
+func TestFollowRepeatsTheLatestStateAtEachEvent(t *testing.T) {
+	const beat = "event: heartbeat\ndata: {}\n\n"
+	var heard []int
+	screen := serve(t, 200, beat+"event: state\ndata: {\"viewers\": 2}\n\n"+beat+"event: state\ndata: {}\n\n")
+	err := screen.Follow(t.Context(), func(state client.State) { heard = append(heard, state.Viewers) })
+	if !errors.Is(err, io.EOF) || !slices.Equal(heard, []int{2, 2, 0}) {
+		t.Errorf("heard %v, and then %v", heard, err)
+	}
+}
+
+func TestAStateComesBackEqualFromItsJSON(t *testing.T) {
+	moment := time.Date(2026, 1, 2, 3, 4, 5, 600_000_999, time.FixedZone("", 3600))
+	sent, got := client.State{Freshness: client.Freshness{ConfirmedAt: client.TimeOf(moment), ChangedAt: client.TimeOf(time.Time{})}}, client.State{}
+	text, err := json.Marshal(sent)
+	rig.Check(t, cmp.Or(err, json.Unmarshal(text, &got)))
+	for _, want := range []string{`"confirmed_at":"2026-01-02T02:04:05.600Z","changed_at":null`, `"viewer_hash":null`} {
+		if got != sent || !strings.Contains(string(text), want) {
+			t.Errorf("%s lacks %s, or came back as %+v", text, want, got)
+		}
+	}
+}
