@@ -10,6 +10,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/screenrelay/screenrelay/internal/rig"
+	"github.com/screenrelay/screenrelay/internal/rig/rtcclient"
 	"github.com/screenrelay/screenrelay/internal/rtc"
 	"github.com/screenrelay/screenrelay/transports"
 )
@@ -117,7 +118,7 @@ func TestPeerThatNeverConnectsIsDropped(t *testing.T) {
 
 func TestClientMovesToWebRTCAndLeavesNothing(t *testing.T) {
 	conn, _, ended := builtinWatcherOf(t, startWebRTC(t))
-	client, err := rtc.Upgrade(t.Context(), conn)
+	client, err := rtcclient.Upgrade(t.Context(), conn)
 	rig.Check(t, err)
 	for next[rtc.Report](t, client.Receive, rtc.TypeReport).Transport != "webrtc" {
 	}

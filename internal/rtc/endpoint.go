@@ -3,12 +3,12 @@ package rtc
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net"
 	"net/netip"
 	"time"
 
 	"github.com/pion/ice/v4"
+	"github.com/pion/interceptor"
 	"github.com/pion/webrtc/v4"
 )
 
@@ -53,7 +53,8 @@ func NewEndpoint(udp *net.UDPConn, tcp net.Listener, public []netip.AddrPort, se
 	if bound := tcp.Addr().(*net.TCPAddr).IP; !bound.IsUnspecified() {
 		settings.SetIPFilter(bound.Equal)
 	}
-	e.api = newAPI(settings)
+	e.api = webrtc.NewAPI(webrtc.WithSettingEngine(settings), webrtc.WithMediaEngine(&webrtc.MediaEngine{}),
+		webrtc.WithInterceptorRegistry(&interceptor.Registry{}))
 	return e
 }
 
@@ -87,17 +88,6 @@ func (e *Endpoint) Answer(ctx context.Context, offer []byte) (*Peer, string, err
 		return nil, "", err
 	}
 	return peer, answer, nil
-}
-
-func (p *Peer) answer(ctx context.Context, offer string) (string, error) {
-	if err := p.conn.SetRemoteDescription(webrtc.SessionDescription{Type: webrtc.SDPTypeOffer, SDP: offer}); err != nil {
-		return "", fmt.Errorf("the offer is incomplete: %.200w", err)
-	}
-	answer, err := p.conn.CreateAnswer(nil)
-	if err != nil {
-		return "", fmt.Errorf("the offer cannot be answered: %.200w", err)
-	}
-	return p.describe(ctx, answer)
 }
 
 // Close closes the sockets.

@@ -3,11 +3,11 @@ package rtc
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"time"
 
 	"github.com/pion/ice/v4"
-	"github.com/pion/interceptor"
 	"github.com/pion/logging"
 	"github.com/pion/webrtc/v4"
 
@@ -51,11 +51,6 @@ func newSettings() webrtc.SettingEngine {
 	return settings
 }
 
-func newAPI(settings webrtc.SettingEngine) *webrtc.API {
-	return webrtc.NewAPI(webrtc.WithSettingEngine(settings), webrtc.WithMediaEngine(&webrtc.MediaEngine{}),
-		webrtc.WithInterceptorRegistry(&interceptor.Registry{}))
-}
-
 // A Peer is one end of a data channel.
 type Peer struct {
 	conn    *webrtc.PeerConnection
@@ -90,10 +85,17 @@ func newPeer(api *webrtc.API, servers []Server) (*Peer, error) {
 	return p, nil
 }
 
-// describe sets the local description, and returns it with every candidate.
-func (p *Peer) describe(ctx context.Context, description webrtc.SessionDescription) (string, error) {
+// answer returns the SDP that answers an offer, with every candidate in it.
+func (p *Peer) answer(ctx context.Context, offer string) (string, error) {
+	if err := p.conn.SetRemoteDescription(webrtc.SessionDescription{Type: webrtc.SDPTypeOffer, SDP: offer}); err != nil {
+		return "", fmt.Errorf("the offer is incomplete: %.200w", err)
+	}
+	answer, err := p.conn.CreateAnswer(nil)
+	if err != nil {
+		return "", fmt.Errorf("the offer cannot be answered: %.200w", err)
+	}
 	gathered := webrtc.GatheringCompletePromise(p.conn)
-	if err := p.conn.SetLocalDescription(description); err != nil {
+	if err := p.conn.SetLocalDescription(answer); err != nil {
 		return "", err
 	}
 	select {

@@ -12,6 +12,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/screenrelay/screenrelay/internal/picture"
+	"github.com/screenrelay/screenrelay/internal/rig/rtcclient"
 	"github.com/screenrelay/screenrelay/internal/rtc"
 )
 
@@ -60,7 +61,7 @@ func (v *Viewer) openBuiltin(ctx context.Context) (watch func() error, err error
 	p := &page{Viewer: v, line: socketLine{socket}, beyond: map[uint32]bool{}, waiting: map[uint32][]byte{}}
 	p.surface.Picture = &v.shown
 	if v.Over == picture.BuiltinWebRTC {
-		if p.line, err = rtc.Upgrade(context.WithoutCancel(ctx), socket); err != nil {
+		if p.line, err = rtcclient.Upgrade(context.WithoutCancel(ctx), socket); err != nil {
 			return nil, err
 		}
 	}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/klauspost/compress/flate"
 
-	"github.com/screenrelay/screenrelay/internal/codec/glyph"
 	"github.com/screenrelay/screenrelay/internal/picture"
+	"github.com/screenrelay/screenrelay/internal/rig/glyphreader"
 	"github.com/screenrelay/screenrelay/rfb"
 )
 
@@ -37,7 +37,7 @@ const lossy = 0xff00fe
 type surface struct {
 	*rfb.Picture
 	slots  [picture.CacheSlots][]uint32
-	glyphs glyph.Reader
+	glyphs glyphreader.Reader
 }
 
 // apply performs one operation.
@@ -67,9 +67,9 @@ func (s *surface) apply(in *fields) error {
 	case opRecall:
 		s.eachTile(in, func(tile image.Rectangle, slot int) { s.Paint(tile, s.slots[slot]) })
 	case opForget:
-		s.glyphs = glyph.Reader{}
+		s.glyphs = glyphreader.Reader{}
 	case opDefine:
-		s.glyphs.Learn(uint32(in.number(4)), in.data())
+		s.glyphs.Define(uint32(in.number(4)), in.data())
 	case opText:
 		r := in.rect()
 		pix, err := s.glyphs.Pixels(uint32(in.number(4)), in.data(), r.Size())

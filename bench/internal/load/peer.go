@@ -13,6 +13,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"github.com/screenrelay/screenrelay/internal/rig/rtcclient"
 	"github.com/screenrelay/screenrelay/internal/rtc"
 )
 
@@ -27,7 +28,7 @@ const (
 
 // A Peer is a built-in viewer over WebRTC, which acknowledges pictures without decoding them.
 type Peer struct {
-	client   *rtc.Client
+	client   *rtcclient.Client
 	onWebRTC atomic.Bool
 	pictures atomic.Int64
 }
@@ -43,7 +44,7 @@ func ConnectPeer(ctx context.Context, screen, token, viewer string) (*Peer, erro
 	if err != nil {
 		return nil, err
 	}
-	client, err := rtc.Upgrade(ctx, socket)
+	client, err := rtcclient.Upgrade(ctx, socket)
 	if err != nil {
 		return nil, err
 	}

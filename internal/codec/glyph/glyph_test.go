@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/screenrelay/screenrelay/internal/rig/glyphreader"
 	"github.com/screenrelay/screenrelay/internal/rig/scripted"
 	"github.com/screenrelay/screenrelay/rfb"
 )
@@ -15,17 +16,17 @@ var size = image.Pt(330, 200)
 type viewer struct {
 	t      *testing.T
 	memory Memory
-	reader Reader
+	reader glyphreader.Reader
 }
 
 // show returns the pixels of a piece, and the lesson that it took.
 func (v *viewer) show(p *Piece, size image.Point) ([]uint32, Lesson) {
 	lesson := v.memory.Teach([]*Piece{p})
 	if lesson.Forget {
-		v.reader = Reader{}
+		v.reader = glyphreader.Reader{}
 	}
 	for _, d := range lesson.Definitions {
-		v.reader.Learn(d.Generation, d.Data)
+		v.reader.Define(d.Generation, d.Data)
 	}
 	pix, err := v.reader.Pixels(p.Generation(), p.Data, size)
 	if err != nil {

@@ -1,17 +1,18 @@
 package shard
 
 import (
-	"bytes"
 	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/screenrelay/screenrelay/internal/rig/reassembly"
 )
 
 // FuzzAcks is the relay's end: whatever a viewer acknowledges, what the sender holds stays bounded.
 func FuzzAcks(f *testing.F) {
-	f.Add(slices.Concat(ack{1, 1}.bytes(), ack{4, 0b1011}.bytes(), ack{9, 0x1ff}.bytes(), ack{2, 0}.bytes()))
-	f.Add(slices.Concat(ack{1, 1}.bytes(), ack{1<<32 - 1, 1<<64 - 1}.bytes(), []byte{TypeAck}))
+	f.Add(slices.Concat(reassembly.Ack(1, 1), reassembly.Ack(4, 0b1011), reassembly.Ack(9, 0x1ff), reassembly.Ack(2, 0)))
+	f.Add(slices.Concat(reassembly.Ack(1, 1), reassembly.Ack(1<<32-1, 1<<64-1), []byte{TypeAck}))
 	f.Fuzz(func(t *testing.T, acks []byte) {
 		synctest.Test(t, func(t *testing.T) {
 			s := NewSender(func(packet []byte) {
@@ -38,25 +39,5 @@ func FuzzAcks(f *testing.F) {
 				t.Errorf("%d packets are in flight", len(s.flights))
 			}
 		})
-	})
-}
-
-// FuzzReceiver is the viewer's end. It gets packets with "||" between them.
-func FuzzReceiver(f *testing.F) {
-	const twoShards = "\x00\x00\x00\x01\x00\x00\x04\x72"
-	half := string(make([]byte, 569))
-	f.Add([]byte("\x02\x00\x00\x00\x01hello||\x01\x00\x00\x00\x02\x00\x00\x00\x02\x00\x00\x00\x02\x07hi"))
-	f.Add([]byte("\x01\x00\x00\x00\x01" + twoShards + "\x01" + half + "||\x01\x00\x00\x00\x09" + twoShards + "\x05" + half))
-	f.Fuzz(func(t *testing.T, packets []byte) {
-		r := NewReceiver(func([]byte) {})
-		for packet := range bytes.SplitSeq(packets, []byte("||")) {
-			message, err := r.Receive(bytes.Clone(packet))
-			if err != nil {
-				return
-			}
-			if len(message) > len(packets) || len(r.messages) > 2*messageWindow {
-				t.Fatalf("%d bytes gave a message of %d, and %d are remembered", len(packets), len(message), len(r.messages))
-			}
-		}
 	})
 }

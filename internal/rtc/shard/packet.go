@@ -3,8 +3,6 @@
 // parity follow; any of them, as many as it was cut into, restore it. docs/protocol.md has the packets.
 package shard
 
-import "encoding/binary"
-
 // The first byte of each packet. An acknowledgement travels among the viewer's messages, so its type is one of theirs.
 const (
 	typeShard = 0x01
@@ -39,14 +37,3 @@ type ack struct {
 }
 
 func (a ack) has(packet uint32) bool { return a.mask>>(a.newest-packet)&1 == 1 }
-
-func (a *ack) add(packet uint32) {
-	if packet > a.newest {
-		a.newest, a.mask = packet, a.mask<<(packet-a.newest)
-	}
-	a.mask |= 1 << (a.newest - packet)
-}
-
-func (a ack) bytes() []byte {
-	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint32([]byte{TypeAck}, a.newest), a.mask)
-}

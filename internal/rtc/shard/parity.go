@@ -27,48 +27,6 @@ func addQuotient(dst, src []byte, divisor byte) {
 	}
 }
 
-func inverse(b byte) byte { return power[255-logarithm[b]] }
-
-// restore fills in the message's own shards that are nil, from as many of parity.
-func restore(shards [][]byte, parity map[byte][]byte) {
-	var missing []byte
-	for c, shard := range shards {
-		if shard == nil {
-			missing = append(missing, byte(c))
-		}
-	}
-	// An equation is the coefficients of the missing shards, then their sum.
-	var equations [][]byte
-	for r, sum := range parity {
-		var equation []byte
-		for _, c := range missing {
-			equation = append(equation, inverse(r^c))
-		}
-		equation = append(equation, sum...)
-		for c, shard := range shards {
-			addQuotient(equation[len(missing):], shard, r^byte(c))
-		}
-		equations = append(equations, equation)
-	}
-	solve(equations)
-	for i, c := range missing {
-		shards[c] = equations[i][len(missing):]
-	}
-}
-
-// solve is Gauss-Jordan elimination. No pivot is zero, as every square part of a Cauchy matrix is invertible.
-func solve(equations [][]byte) {
-	for i, equation := range equations {
-		equations[i] = make([]byte, len(equation))
-		addQuotient(equations[i], equation, equation[i])
-		for j, other := range equations {
-			if j != i && other[i] != 0 {
-				addQuotient(other, equations[i], inverse(other[i]))
-			}
-		}
-	}
-}
-
 // repairOdds is the share of messages that may have to wait a round trip for a repair.
 const repairOdds = 0.01
 

@@ -12,6 +12,8 @@ const (
 	copyLoss = 0.04
 	// nearRoundTrip is one that makes a repair cheaper than parity.
 	nearRoundTrip = 25 * time.Millisecond
+	// ackDelay is how long the receiver may hold an acknowledgement back.
+	ackDelay = 15 * time.Millisecond
 	// deepQueue is a delay beyond the least that tells a full queue from random loss.
 	deepQueue = 120 * time.Millisecond
 )

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"github.com/screenrelay/screenrelay/internal/rig/reassembly"
 )
 
 const (
@@ -23,7 +25,7 @@ const (
 type link struct {
 	t        *testing.T
 	sender   *Sender
-	receiver *Receiver
+	receiver *reassembly.Receiver
 
 	mu       sync.Mutex
 	random   *rand.Rand
@@ -46,7 +48,7 @@ func onLink(t *testing.T, test func(*testing.T, *link)) {
 	synctest.Test(t, func(t *testing.T) {
 		l := &link{t: t, random: rand.New(rand.NewPCG(1, 2)), delays: map[int]time.Duration{}}
 		l.sender = NewSender(func(packet []byte) { l.carry(packet, l.arrive) }, func() {})
-		l.receiver = NewReceiver(func(ack []byte) {
+		l.receiver = reassembly.NewReceiver(func(ack []byte) {
 			l.carry(ack, func(ack []byte) { _, _ = l.sender.Acknowledge(ack) })
 		})
 		defer l.sender.Close()
@@ -315,7 +317,7 @@ func TestAnyShardsRestoreTheMessage(t *testing.T) {
 		_, _ = seed.Read(message)
 		o := &outgoing{id: 1, message: message}
 		o.count, o.size = cut(len(message))
-		receiver := NewReceiver(func([]byte) {})
+		receiver := reassembly.NewReceiver(func([]byte) {})
 		var got []byte
 		for _, index := range rapid.SliceOfNDistinct(rapid.Byte(), o.count, o.count, rapid.ID).Draw(t, "shards") {
 			o.next = index

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/screenrelay/screenrelay/internal/rig/link"
+	"github.com/screenrelay/screenrelay/internal/rig/reassembly"
 	"github.com/screenrelay/screenrelay/internal/rtc/shard"
 )
 
@@ -201,7 +202,7 @@ func overShards(t *testing.T, s *simulation) {
 		}
 	}
 	var sender *shard.Sender
-	receiver := shard.NewReceiver(across(s.up, func(ack []byte) { _, _ = sender.Acknowledge(ack) }))
+	receiver := reassembly.NewReceiver(across(s.up, func(ack []byte) { _, _ = sender.Acknowledge(ack) }))
 	sender = shard.NewSender(across(s.down, func(packet []byte) {
 		if message, _ := receiver.Receive(packet); len(message) > 0 {
 			s.arrived(binary.BigEndian.Uint32(message))
