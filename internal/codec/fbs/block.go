@@ -1,5 +1,5 @@
-// Package fbs reads and writes FBS 001.000, the file format of recorded VNC sessions: a line that names it,
-// then the server's side of an RFB session, cut into blocks that each bear a time.
+// Package fbs reads and writes FBS 001.000, the file format of recorded VNC sessions: a signature line, then the server's side
+// of an RFB session in timestamped blocks.
 package fbs
 
 import (
@@ -16,7 +16,7 @@ const (
 	signature = "FBS 001.000\n"
 	// maxBlock is above the largest screen in Raw pixels.
 	maxBlock = 300 << 20
-	// MaxDuration is the latest time that a block can bear.
+	// MaxDuration is the largest timestamp.
 	MaxDuration = math.MaxUint32 * time.Millisecond
 )
 
@@ -62,7 +62,7 @@ type Reader struct {
 	at  time.Duration
 }
 
-// NewReader reads the file's first line. A file that stops within it, or is empty, is torn.
+// NewReader reads the signature. A file that is empty or ends within it gives ErrTorn.
 func NewReader(in io.Reader) (*Reader, error) {
 	r := &Reader{in: in}
 	line, err := r.read(len(signature))

@@ -22,8 +22,7 @@ func Greeting(size image.Point, title string) []byte {
 	return append(binary.BigEndian.AppendUint32(out, uint32(len(title))), title...)
 }
 
-// checkFormat looks at a whole handshake, which ends in the pixel format and the title. A live server
-// would be asked for another format; a recorded one cannot be.
+// checkFormat refuses a handshake with another pixel format, since a recording cannot be asked to change it.
 func checkFormat(handshake []byte) error {
 	if !bytes.Contains(handshake, nativeFormat) {
 		return errors.New("its pixel format is not supported: only 32-bit little-endian RGB of depth 24 is")

@@ -102,7 +102,7 @@ func (s *stream) Read(p []byte) (int, error) {
 
 func (*stream) Write(p []byte) (int, error) { return len(p), nil }
 
-// canvas notes where it is drawn on.
+// canvas records the area that is drawn on.
 type canvas struct {
 	*rfb.Picture
 	changed image.Rectangle

@@ -2,11 +2,11 @@ package glyph
 
 import "math/bits"
 
-// An odds is the learnt chance that a bit is 1. The top 12 bits hold its distance from a half, in 4096ths, and
-// the low 4 how many bits it has seen, so the zero value knows nothing.
-type odds int16
+// A probability is the adaptive chance that a bit is 1. Its top 12 bits hold the distance from a half, in 4096ths, and the low 4
+// count the bits seen, so the zero value is an even chance.
+type probability int16
 
-// rates is how far, in 256ths, odds move towards a bit after seeing so many: at first fast, then steadily.
+// rates is how far, in 256ths, a probability moves towards each bit, by the count of bits seen.
 var rates = [16]int32{112, 76, 58, 46, 38, 32, 28, 24, 21, 19, 17, 15, 13, 12, 11, 10}
 
 // A coder is a binary arithmetic coder.
@@ -23,17 +23,17 @@ func (c *coder) finish() []byte {
 }
 
 // flag writes a bit and returns it.
-func (c *coder) flag(o *odds, set bool) bool {
-	lean, seen := int32(*o>>4), *o&15
-	middle := c.low + (c.high-c.low)>>12*uint32(2048+lean)
+func (c *coder) flag(p *probability, set bool) bool {
+	bias, seen := int32(*p>>4), *p&15
+	middle := c.low + (c.high-c.low)>>12*uint32(2048+bias)
 	if set {
 		c.high = middle
-		lean += (2047 - lean) * rates[seen] >> 8
+		bias += (2047 - bias) * rates[seen] >> 8
 	} else {
 		c.low = middle + 1
-		lean -= (2047 + lean) * rates[seen] >> 8
+		bias -= (2047 + bias) * rates[seen] >> 8
 	}
-	*o = odds(lean<<4) | min(seen+1, 15)
+	*p = probability(bias<<4) | min(seen+1, 15)
 	for (c.low^c.high)>>24 == 0 {
 		c.out = append(c.out, byte(c.low>>24))
 		c.low, c.high = c.low<<8, c.high<<8|0xFF
@@ -41,25 +41,24 @@ func (c *coder) flag(o *odds, set bool) bool {
 	return set
 }
 
-// tree writes the low n bits of v, each under odds chosen by those before it.
-func (c *coder) tree(nodes []odds, n, v int) {
+// tree writes the low n bits of v, each with a probability chosen by the bits before it.
+func (c *coder) tree(nodes []probability, n, v int) {
 	v = v&(1<<n-1) | 1<<n
 	for ; n > 0; n-- {
 		c.flag(&nodes[v>>n], v>>(n-1)&1 == 1)
 	}
 }
 
-// learntBits is how many bits after its leading 1 a number may have for its own frequency to be learnt.
+// Numbers of up to learntBits bits after the leading 1 each get a probability of their own.
 const learntBits = 7
 
-// numbers holds the odds for one kind of number.
-type numbers struct {
-	length [32]odds
-	digits [2 << learntBits]odds
+type numberModel struct {
+	length [32]probability
+	digits [2 << learntBits]probability
 }
 
 // number writes v+1 as its length in unary and then its digits.
-func (c *coder) number(m *numbers, v int) {
+func (c *coder) number(m *numberModel, v int) {
 	v++
 	n := bits.Len(uint(v)) - 1
 	for i := 0; c.flag(&m.length[i], i < n); i++ {
@@ -74,4 +73,4 @@ func (c *coder) number(m *numbers, v int) {
 }
 
 // signed writes 0, -1, 1, -2 and so on as 0, 1, 2, 3.
-func (c *coder) signed(m *numbers, v int) { c.number(m, v<<1^v>>63) }
+func (c *coder) signed(m *numberModel, v int) { c.number(m, v<<1^v>>63) }

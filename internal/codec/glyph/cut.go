@@ -14,32 +14,32 @@ const (
 	maxUncut  = 8 << 10 // pixels that resist cutting, beyond which the picture is not text
 )
 
-// A mark is one glyph in the picture.
-type mark struct {
-	rect   image.Rectangle
-	shape  int    // where its pixels start in cutter.shapes
-	paper  uint32 // a colour next to it
-	starts bool   // it is the first of its line
-	entry  *entry
+// An instance is one occurrence of a glyph in the picture.
+type instance struct {
+	rect       image.Rectangle
+	shape      int    // where its pixels start in cutter.shapes
+	background uint32 // a colour next to it
+	starts     bool   // it is the first of its line
+	entry      *entry
 }
 
 // A cutter cuts ink at blank rows and columns, down to lines and then glyphs, in reading order.
 type cutter struct {
-	on      *sheet
-	marks   []mark
-	shapes  []uint32
-	columns []uint64 // for each column of the current line, a bit for each row with ink
-	uncut   int
+	on        *layers
+	instances []instance
+	shapes    []uint32
+	columns   []uint64 // for each column of the current line, a bit for each row with ink
+	uncut     int
 }
 
-func (c *cutter) cut(s *sheet) bool {
-	c.on, c.marks, c.shapes, c.uncut = s, c.marks[:0], c.shapes[:0], 0
+func (c *cutter) cut(s *layers) bool {
+	c.on, c.instances, c.shapes, c.uncut = s, c.instances[:0], c.shapes[:0], 0
 	c.cutRows(image.Rect(0, 0, s.width, s.height), 0)
 	return c.uncut <= maxUncut
 }
 
 // word returns the ink bits of row y in the 64 columns from 64*i, as far as they are in r.
-func (s *sheet) word(r image.Rectangle, y, i int) uint64 {
+func (s *layers) word(r image.Rectangle, y, i int) uint64 {
 	word := s.inked[y*s.words+i]
 	if i == r.Min.X/64 {
 		word &= ^uint64(0) << (r.Min.X & 63)
@@ -50,7 +50,7 @@ func (s *sheet) word(r image.Rectangle, y, i int) uint64 {
 	return word
 }
 
-func (s *sheet) blankRow(r image.Rectangle, y int) bool {
+func (s *layers) blankRow(r image.Rectangle, y int) bool {
 	for i := r.Min.X / 64; 64*i < r.Max.X; i++ {
 		if s.word(r, y, i) != 0 {
 			return false
@@ -60,7 +60,7 @@ func (s *sheet) blankRow(r image.Rectangle, y int) bool {
 }
 
 // widestGap trims blank columns off r, which has ink, and finds the widest run of them that is left.
-func (s *sheet) widestGap(r image.Rectangle) (trimmed image.Rectangle, from, to int) {
+func (s *layers) widestGap(r image.Rectangle) (trimmed image.Rectangle, from, to int) {
 	trimmed, next := r, -1
 	for i := r.Min.X / 64; 64*i < r.Max.X; i++ {
 		var inked uint64
@@ -118,25 +118,25 @@ func (c *cutter) cutLine(line image.Rectangle) {
 			}
 		}
 	}
-	first := len(c.marks)
+	first := len(c.instances)
 	for x := line.Min.X; x < line.Max.X; {
 		left, rows := x, c.columns[x]
 		if x++; rows == 0 {
 			continue
 		}
-		paper := c.paperBy(left, line.Min.Y, rows)
-		for ; x < line.Max.X && x-left < maxSide && c.linked(x, line.Min.Y, paper); x++ {
+		background := c.backgroundBy(left, line.Min.Y, rows)
+		for ; x < line.Max.X && x-left < maxSide && c.linked(x, line.Min.Y, background); x++ {
 			rows |= c.columns[x]
 		}
 		if r := image.Rect(left, line.Min.Y+bits.TrailingZeros64(rows), x, line.Min.Y+bits.Len64(rows)); r.Overlaps(c.on.area) {
-			c.marks = append(c.marks, mark{rect: r, shape: len(c.shapes), paper: paper, starts: len(c.marks) == first})
-			c.lift(r, line.Min.Y)
+			c.instances = append(c.instances, instance{rect: r, shape: len(c.shapes), background: background, starts: len(c.instances) == first})
+			c.extract(r, line.Min.Y)
 		}
 	}
 }
 
-// paperBy returns the colour just above the ink of a column or, at the top of the picture, just below.
-func (c *cutter) paperBy(x, top int, rows uint64) uint32 {
+// backgroundBy returns the colour just above the ink of a column or, at the top of the picture, just below.
+func (c *cutter) backgroundBy(x, top int, rows uint64) uint32 {
 	y := top + bits.TrailingZeros64(rows) - 1
 	if y < 0 {
 		y = min(bits.Len64(rows), c.on.height-1)
@@ -145,10 +145,10 @@ func (c *cutter) paperBy(x, top int, rows uint64) uint32 {
 }
 
 // linked reports whether a stroke crosses from the column before x into x. Glyphs often touch, but faintly.
-func (c *cutter) linked(x, top int, paper uint32) bool {
+func (c *cutter) linked(x, top int, background uint32) bool {
 	for both := c.columns[x-1] & c.columns[x]; both != 0; both &= both - 1 {
 		at := (top+bits.TrailingZeros64(both))*c.on.width + x
-		if contrast(c.on.pix[at-1], paper)+contrast(c.on.pix[at], paper) >= faintLink {
+		if contrast(c.on.pix[at-1], background)+contrast(c.on.pix[at], background) >= faintLink {
 			return true
 		}
 	}
@@ -165,8 +165,8 @@ func contrast(a, b uint32) int {
 	return max(ar-br, br-ar, ag-bg, bg-ag, ab-bb, bb-ab)
 }
 
-// lift appends the ink of r to the shapes, row by row.
-func (c *cutter) lift(r image.Rectangle, top int) {
+// extract appends the ink of r to the shapes, row by row.
+func (c *cutter) extract(r image.Rectangle, top int) {
 	start, width := len(c.shapes), r.Dx()
 	c.shapes = slices.Grow(c.shapes, width*r.Dy())[:start+width*r.Dy()]
 	shape, pix := c.shapes[start:], c.on.pix[r.Min.Y*c.on.width+r.Min.X:]

@@ -7,20 +7,20 @@ const (
 	guessBits = 14
 )
 
-// A definer spells glyphs pixel by pixel. A pixel is, in this order of trial: what followed the same neighbours
-// last time, paper, the pixel above, the pixel to the left, or a level of green in the glyph's tone.
+// A definer encodes glyphs pixel by pixel. It tries these predictions in order: what followed the same neighbours last time,
+// background, the pixel above, the pixel to the left. Failing those, it codes the colour.
 type definer struct {
 	coder
-	definerState
+	definitionModel
 }
 
-type definerState struct {
-	count, id, width, height, red, blue numbers
-	tone                                [1 << toneBits]odds
-	green                               [256]odds
-	guessed                             [4 * 2 * 16]odds
-	blank, likeAbove, likeLeft          [2 * 16]odds
-	sameShade                           odds
+type definitionModel struct {
+	count, id, width, height, red, blue numberModel
+	tone                                [1 << toneBits]probability
+	green                               [256]probability
+	guessed                             [4 * 2 * 16]probability
+	blank, likeAbove, likeLeft          [2 * 16]probability
+	sameShade                           probability
 
 	guesses [1 << guessBits]uint32 // 1 + the pixel
 	streak  int                    // of right guesses, up to 3
@@ -29,12 +29,12 @@ type definerState struct {
 
 var definers = sync.Pool{New: func() any { return new(definer) }}
 
-// define spells entries, which are in order of id.
+// define encodes entries, which are in order of id.
 func define(entries []*entry) []byte {
 	d := definers.Get().(*definer)
 	defer definers.Put(d)
 	d.start()
-	d.definerState = definerState{}
+	d.definitionModel = definitionModel{}
 	d.number(&d.count, len(entries))
 	next := 0
 	for _, e := range entries {

@@ -21,10 +21,10 @@ type entry struct {
 	id    int
 	width int
 	pix   []uint32
-	tone  int // alike for glyphs of one colour on one paper
+	tone  int // the context in which its colours are coded: a hash of ink and background
 }
 
-// A generation is one numbering of glyphs. It holds none, so that an old piece keeps alive only its own.
+// A generation is one numbering of glyphs. It does not list them, so an old piece keeps only its own in memory.
 type generation struct {
 	number uint32
 	recent recentDefinitions
@@ -59,23 +59,23 @@ func (d *Dictionary) Bytes() int {
 	return d.bytes
 }
 
-// enter gives each mark its entry, all of one generation. It returns nil if even a new one cannot hold them.
-func (d *Dictionary) enter(marks []mark, shapes []uint32) *Piece {
+// enter gives each instance its entry, all of one generation. It returns nil if even a new one cannot hold them.
+func (d *Dictionary) enter(instances []instance, shapes []uint32) *Piece {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.generation != nil {
-		if piece := d.enterLocked(marks, shapes); piece != nil {
+		if piece := d.enterLocked(instances, shapes); piece != nil {
 			return piece
 		}
 	}
 	d.generation, d.entries, d.bytes = &generation{number: generations.Add(1)}, map[xxh3.Uint128]*entry{}, 0
-	return d.enterLocked(marks, shapes)
+	return d.enterLocked(instances, shapes)
 }
 
-func (d *Dictionary) enterLocked(marks []mark, shapes []uint32) *Piece {
+func (d *Dictionary) enterLocked(instances []instance, shapes []uint32) *Piece {
 	novelPixels := 0
-	for i := range marks {
-		m := &marks[i]
+	for i := range instances {
+		m := &instances[i]
 		pix := shapes[m.shape:][:m.rect.Dx()*m.rect.Dy()]
 		key := xxh3.Hash128(bytesOf(pix))
 		key.Lo += uint64(m.rect.Dx())
@@ -86,7 +86,7 @@ func (d *Dictionary) enterLocked(marks []mark, shapes []uint32) *Piece {
 		if d.bytes+size > generationBytes {
 			return nil
 		}
-		m.entry = &entry{id: len(d.entries), width: m.rect.Dx(), pix: slices.Clone(pix), tone: toneOf(pix, m.paper)}
+		m.entry = &entry{id: len(d.entries), width: m.rect.Dx(), pix: slices.Clone(pix), tone: toneOf(pix, m.background)}
 		d.entries[key] = m.entry
 		d.bytes += size
 		novelPixels += len(pix)
@@ -94,15 +94,15 @@ func (d *Dictionary) enterLocked(marks []mark, shapes []uint32) *Piece {
 	return &Piece{generation: d.generation, Novelty: novelPixels / pixelsPerByte}
 }
 
-// toneOf hashes the paper and the rough hue of the strongest ink.
-func toneOf(pix []uint32, paper uint32) int {
-	ink, strongest := paper, 0
+// toneOf hashes the background and the rough hue of the strongest ink.
+func toneOf(pix []uint32, background uint32) int {
+	ink, strongest := background, 0
 	for _, p := range pix {
-		if strength := contrast(p, paper); p != 0 && strength > strongest {
+		if strength := contrast(p, background); p != 0 && strength > strongest {
 			ink, strongest = p, strength
 		}
 	}
 	red, green, blue := channels(ink)
 	hue := uint32((red-green)/40*16 + (blue-green)/40)
-	return int((paper + hue<<24) * 0x9E3779B1 >> (32 - toneBits))
+	return int((background + hue<<24) * 0x9E3779B1 >> (32 - toneBits))
 }

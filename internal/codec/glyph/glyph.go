@@ -1,7 +1,15 @@
-// Package glyph is the built-in viewer's lossless codec for text, which sends each shape once and names it after that.
+// Package glyph encodes text losslessly for the built-in viewer: it sends each glyph's pixels once, and after that only its id.
 //
-// A picture is split into flat paper and the ink on it (paper.go), and the ink is cut into lines and glyphs (cut.go).
-// Glyphs are numbered in a dictionary that all viewers of a screen share (dictionary.go). A piece holds only numbers
+// A picture is split into a flat background and the ink on it (background.go), and the ink is cut into lines and glyphs
+// (cut.go). Glyphs get ids in a dictionary that all viewers of a screen share (dictionary.go). A piece holds only ids and
+// positions (piece.go), so its bytes suit every viewer, and each is sent the definitions that it lacks (tracker.go, define.go).
+// Both are arithmetic coded (coder.go).
+//
+// Package patch tries this codec first, and falls back on package lossless. The format is not standard: a change needs the same
+// change in the viewer's picture/ folder and in internal/rig/glyphreader.
+//
+// A picture is split into flat background and the ink on it (background.go), and the ink is cut into lines and glyphs (cut.go).
+// Glyphs are numbered in a dictionary that all viewers of a screen share (dictionary.go). A piece holds only numberModel
 // and places (piece.go), so its bytes suit every viewer. Each viewer is sent the definitions that it lacks
 // (memory.go, define.go). Pieces and definitions are both arithmetic coded (coder.go).
 package glyph
@@ -33,7 +41,7 @@ func (p *Piece) Generation() uint32 { return p.generation.number }
 
 // encoder is the scratch space of one call.
 type encoder struct {
-	sheet
+	layers
 	cutter
 	writer pieceWriter
 }
@@ -45,10 +53,10 @@ var encoders = sync.Pool{New: func() any { return new(encoder) }}
 func (d *Dictionary) Encode(pix []uint32, width int, area image.Rectangle) *Piece {
 	e := encoders.Get().(*encoder)
 	defer encoders.Put(e)
-	if !e.separate(pix, width, area) || !e.cut(&e.sheet) {
+	if !e.separate(pix, width, area) || !e.cut(&e.layers) {
 		return nil
 	}
-	piece := d.enter(e.marks, e.shapes)
+	piece := d.enter(e.instances, e.shapes)
 	if piece != nil {
 		e.writer.write(piece, e)
 	}

@@ -14,36 +14,36 @@ import (
 var size = image.Pt(330, 200)
 
 type viewer struct {
-	t      *testing.T
-	memory Memory
-	reader glyphreader.Reader
+	t       *testing.T
+	tracker Tracker
+	reader  glyphreader.Reader
 }
 
-// show returns the pixels of a piece, and the lesson that it took.
-func (v *viewer) show(p *Piece, size image.Point) ([]uint32, Lesson) {
-	lesson := v.memory.Teach([]*Piece{p})
-	if lesson.Forget {
+// show returns the pixels of a piece, and the delta that it took.
+func (v *viewer) show(p *Piece, size image.Point) ([]uint32, Delta) {
+	delta := v.tracker.Prepare([]*Piece{p})
+	if delta.Forget {
 		v.reader = glyphreader.Reader{}
 	}
-	for _, d := range lesson.Definitions {
+	for _, d := range delta.Definitions {
 		v.reader.Define(d.Generation, d.Data)
 	}
 	pix, err := v.reader.Pixels(p.Generation(), p.Data, size)
 	if err != nil {
 		v.t.Fatal(err)
 	}
-	return pix, lesson
+	return pix, delta
 }
 
-func (v *viewer) check(piece *Piece, pix []uint32, area image.Rectangle) Lesson {
+func (v *viewer) check(piece *Piece, pix []uint32, area image.Rectangle) Delta {
 	v.t.Helper()
-	got, lesson := v.show(piece, area.Size())
+	got, delta := v.show(piece, area.Size())
 	for y := range area.Dy() {
 		if !slices.Equal(got[y*area.Dx():][:area.Dx()], pix[(area.Min.Y+y)*size.X+area.Min.X:][:area.Dx()]) {
 			v.t.Fatalf("row %d of %v is wrong", y, area)
 		}
 	}
-	return lesson
+	return delta
 }
 
 func TestAnyAreaOfAnyDesktopComesBackExactly(t *testing.T) {
@@ -97,15 +97,15 @@ func TestViewersShareDefinitionsAndGetOnlyThoseTheyLack(t *testing.T) {
 	text := scripted.Text(rand.New(rand.NewPCG(3, 3)), size)
 	page := []*Piece{d.Encode(text, size.X, image.Rectangle{Max: size})}
 	word := []*Piece{d.Encode(text, size.X, image.Rect(0, 0, 32, 16))}
-	var first, second, late Memory
-	all := first.Teach(page).Definitions[0]
-	if second.Teach(page).Definitions[0] != all {
+	var first, second, late Tracker
+	all := first.Prepare(page).Definitions[0]
+	if second.Prepare(page).Definitions[0] != all {
 		t.Error("the same definitions were encoded twice")
 	}
-	if few := late.Teach(word).Definitions[0]; 4*len(few.Data) > len(all.Data) {
+	if few := late.Prepare(word).Definitions[0]; 4*len(few.Data) > len(all.Data) {
 		t.Errorf("a word took %d bytes of definitions, and the page %d", len(few.Data), len(all.Data))
 	}
-	if allocations := testing.AllocsPerRun(10, func() { first.Teach(page) }); allocations > 0 {
+	if allocations := testing.AllocsPerRun(10, func() { first.Prepare(page) }); allocations > 0 {
 		t.Errorf("a viewer that has every glyph cost %v allocations", allocations)
 	}
 }

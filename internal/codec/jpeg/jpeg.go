@@ -1,5 +1,5 @@
-// Package jpeg encodes a rectangle of pixels as a baseline JFIF file, with libjpeg's quality scale and Huffman
-// tables fitted to each picture.
+// Package jpeg encodes a rectangle of pixels as a baseline JFIF file, with libjpeg's quality scale and Huffman tables fitted to
+// each picture. Package patch uses it for photos and motion. Each file stands alone, so any viewer can be sent it.
 //
 // Pixels become coefficients two blocks at a time (transform.go), coefficients become tokens (tokens.go), and once
 // all tokens are counted they are coded and written (file.go). Each function named Portable has a twin in assembly

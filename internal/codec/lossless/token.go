@@ -39,7 +39,7 @@ func distanceToken(distance int) token {
 
 func distanceExtraBits(symbol int) int { return max(symbol/2-1, 0) }
 
-// lengthCodes spells each match length, from minMatch up.
+// lengthCodes holds the symbol and extra bits of each match length, from minMatch up.
 var lengthCodes = func() (codes [maxMatch - minMatch + 1]struct {
 	symbol           uint16
 	extra, extraBits uint8

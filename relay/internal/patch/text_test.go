@@ -25,7 +25,7 @@ func build(shots []*image.RGBA) (frames []*frame.Frame) {
 
 // bytesToFollow is what a new viewer of a new screen is sent for the frames, and how much of that defines glyphs.
 func bytesToFollow(frames []*frame.Frame, glyphs bool, budget int) (total, definitions int) {
-	var memory glyph.Memory
+	var tracker glyph.Tracker
 	p, holding := newPlanner(), Nothing(workload.Size)
 	for _, f := range frames {
 		for !holding.Shows(f) {
@@ -37,7 +37,7 @@ func bytesToFollow(frames []*frame.Frame, glyphs bool, budget int) (total, defin
 					pieces, total = append(pieces, op.Text), total-op.Text.Novelty
 				}
 			}
-			for _, d := range memory.Teach(pieces).Definitions {
+			for _, d := range tracker.Prepare(pieces).Definitions {
 				definitions += 9 + len(d.Data)
 			}
 		}

@@ -1,4 +1,4 @@
-// Package wire spells a feed's updates as the built-in viewer's picture messages, which may arrive in any order.
+// Package wire encodes a feed's updates as the built-in viewer's picture messages, which may arrive in any order.
 package wire
 
 import (
@@ -28,10 +28,10 @@ const (
 	opRecall
 )
 
-// spelling writes a patch as operations.
-type spelling struct{}
+// encoder writes a patch as operations.
+type encoder struct{}
 
-func (spelling) Spell(ops []picture.Op) []byte {
+func (encoder) Spell(ops []picture.Op) []byte {
 	size := 0
 	for i := range ops {
 		size += ops[i].Cost()

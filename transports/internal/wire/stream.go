@@ -18,32 +18,32 @@ const quality = 79
 
 const paintedSize = 6
 
-// slightPixels hold a large letter and a caret.
-const slightPixels = 32 * 32
+// smallPixels hold a large letter and a caret.
+const smallPixels = 32 * 32
 
 // A Message is one picture message: Head, then Body, which other viewers share. Neither may be changed.
 type Message struct {
 	Seq        uint32
 	Head, Body []byte
-	Slight     bool // it paints so little that it may be the echo of a key, or something that one must wait for
+	Small      bool // it may be the echo of a key, or something that an echo must wait for
 }
 
 // A Stream numbers one connection's picture messages and works out which must wait for which.
 // Next is for one goroutine; the other methods are safe beside it.
 type Stream struct {
-	feed  picture.Feed
-	size  image.Point // still to be told, if not zero
-	tutor tutor
+	feed   picture.Feed
+	size   image.Point // still to be told, if not zero
+	glyphs glyphSender
 
-	mu       sync.Mutex
-	unsure   []sent // not yet painted, oldest first
-	lastSent uint32
+	mu        sync.Mutex
+	unpainted []sent // not yet painted, oldest first
+	lastSent  uint32
 }
 
 type sent struct {
 	Message
 	update picture.Update
-	lesson glyph.Lesson
+	delta  glyph.Delta
 }
 
 // Open waits until the screen is confirmed current or unreachable, and starts its picture.
@@ -64,7 +64,7 @@ func (s *Stream) Next() (Message, bool) {
 	var body []byte
 	switch {
 	case update.Patch != nil:
-		body = appendRuns(slices.Clip(update.Patch.Bytes(spelling{})), opRecall, update.Recall)
+		body = appendRuns(slices.Clip(update.Patch.Bytes(encoder{})), opRecall, update.Recall)
 	case update.Keep != nil:
 		body = appendRuns(nil, opKeep, update.Keep)
 	case update.Cursor != nil:
@@ -72,20 +72,20 @@ func (s *Stream) Next() (Message, bool) {
 	default:
 		body = appendPoint([]byte{opSize}, update.Size)
 	}
-	lesson := s.tutor.teach(update)
+	delta := s.glyphs.prepare(update)
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.lastSent = s.feed.Sent(lessonSize(lesson) + len(body))
+	s.lastSent = s.feed.Sent(deltaSize(delta) + len(body))
 	head := append(binary.BigEndian.AppendUint32(append(make([]byte, 0, 16), TypePicture), s.lastSent), 0)
-	for _, earlier := range s.unsure {
-		if conflict(earlier.update, update) || s.tutor.follows(&earlier, lesson) {
+	for _, earlier := range s.unpainted {
+		if conflict(earlier.update, update) || s.glyphs.follows(&earlier, delta) {
 			head = binary.BigEndian.AppendUint32(head, earlier.Seq)
 			head[5]++
 		}
 	}
-	message := Message{Seq: s.lastSent, Head: appendLesson(head, lesson), Body: body, Slight: area(update) <= slightPixels}
-	s.unsure = append(s.unsure, sent{message, update, lesson})
+	message := Message{Seq: s.lastSent, Head: appendDelta(head, delta), Body: body, Small: area(update) <= smallPixels}
+	s.unpainted = append(s.unpainted, sent{message, update, delta})
 	return message, true
 }
 
@@ -123,8 +123,8 @@ func (s *Stream) Painted(message []byte) error {
 	seq, held := binary.BigEndian.Uint32(message[1:]), time.Duration(message[5])*time.Millisecond
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if i := slices.IndexFunc(s.unsure, func(m sent) bool { return m.Seq == seq }); i >= 0 {
-		s.unsure = slices.Delete(s.unsure, i, i+1)
+	if i := slices.IndexFunc(s.unpainted, func(m sent) bool { return m.Seq == seq }); i >= 0 {
+		s.unpainted = slices.Delete(s.unpainted, i, i+1)
 		s.feed.Acknowledge(seq, held)
 	}
 	return nil

@@ -58,7 +58,7 @@ func (p *page) connect(screen *relay.Screen) {
 func (p *page) fetch(desktop *scripted.Desktop) {
 	synctest.Wait()
 	for _, ok := p.stream.Next(); ok; _, ok = p.stream.Next() {
-		p.onTheWay = append(p.onTheWay, travelling{p.stream.unsure[len(p.stream.unsure)-1], desktop.Picture()})
+		p.onTheWay = append(p.onTheWay, travelling{p.stream.unpainted[len(p.stream.unpainted)-1], desktop.Picture()})
 	}
 }
 

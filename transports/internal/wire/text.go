@@ -19,56 +19,55 @@ func appendText(out []byte, op *picture.Op) []byte {
 	return appendData(binary.BigEndian.AppendUint32(appendRect(out, opText, op.Rect), op.Text.Generation()), op.Data)
 }
 
-// A tutor sees to it that a viewer has the glyphs that it is about to need.
-type tutor struct {
-	memory glyph.Memory
-	pieces []*glyph.Piece // of the last update
+// A glyphSender works out which glyph definitions one viewer needs ahead of each update.
+type glyphSender struct {
+	tracker glyph.Tracker
+	pieces  []*glyph.Piece // of the last update
 }
 
-// teach returns what must go ahead of an update.
-func (t *tutor) teach(update picture.Update) glyph.Lesson {
-	clear(t.pieces)
-	t.pieces = t.pieces[:0]
+func (g *glyphSender) prepare(update picture.Update) glyph.Delta {
+	clear(g.pieces)
+	g.pieces = g.pieces[:0]
 	if update.Patch != nil {
 		for i := range update.Patch.Ops {
 			if piece := update.Patch.Ops[i].Text; piece != nil {
-				t.pieces = append(t.pieces, piece)
+				g.pieces = append(g.pieces, piece)
 			}
 		}
 	}
-	return t.memory.Teach(t.pieces)
+	return g.tracker.Prepare(g.pieces)
 }
 
-// follows reports whether the last update, which came with lesson, must wait for an earlier message because of glyphs.
-func (t *tutor) follows(earlier *sent, lesson glyph.Lesson) bool {
+// follows reports whether the last update, which came with delta, must wait for an earlier message because of glyphs.
+func (g *glyphSender) follows(earlier *sent, delta glyph.Delta) bool {
 	switch {
-	case len(t.pieces) == 0:
+	case len(g.pieces) == 0:
 		return false
-	case lesson.Forget:
+	case delta.Forget:
 		return earlier.update.Patch != nil && slices.ContainsFunc(earlier.update.Patch.Ops, func(op picture.Op) bool { return op.Text != nil })
 	default:
-		return earlier.lesson.Forget || slices.ContainsFunc(earlier.lesson.Definitions, func(d *glyph.Definitions) bool {
-			return slices.ContainsFunc(t.pieces, d.Serve)
+		return earlier.delta.Forget || slices.ContainsFunc(earlier.delta.Definitions, func(d *glyph.Definitions) bool {
+			return slices.ContainsFunc(g.pieces, d.UsedBy)
 		})
 	}
 }
 
-// lessonSize is how much appendLesson appends.
-func lessonSize(lesson glyph.Lesson) (size int) {
-	if lesson.Forget {
+// deltaSize is how much appendDelta appends.
+func deltaSize(delta glyph.Delta) (size int) {
+	if delta.Forget {
 		size++
 	}
-	for _, d := range lesson.Definitions {
+	for _, d := range delta.Definitions {
 		size += 9 + len(d.Data)
 	}
 	return size
 }
 
-func appendLesson(out []byte, lesson glyph.Lesson) []byte {
-	if lesson.Forget {
+func appendDelta(out []byte, delta glyph.Delta) []byte {
+	if delta.Forget {
 		out = append(out, opForget)
 	}
-	for _, d := range lesson.Definitions {
+	for _, d := range delta.Definitions {
 		out = appendData(binary.BigEndian.AppendUint32(append(out, opDefine), d.Generation), d.Data)
 	}
 	return out

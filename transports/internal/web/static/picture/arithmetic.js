@@ -6,8 +6,8 @@ const learntBits = 7;
 const [lowAt, highAt, valueAt] = [0, 1, 2];
 const signBit = 1 << 31;
 
-/** The odds for one kind of number. */
-export function numbers() {
+/** The probabilities for one kind of number. */
+export function numberModel() {
   return new Int16Array(lengths + (2 << learntBits));
 }
 
@@ -28,27 +28,27 @@ export class ArithmeticDecoder {
   }
 
   /**
-   * @param {Int16Array} odds
+   * @param {Int16Array} model
    * @param {number} context
    * @returns {number} 0 or 1
    */
-  flag(odds, context) {
+  flag(model, context) {
     // Locals, because a page's first picture is decoded before the engine has optimised anything.
     let low = this.#registers[lowAt];
     let high = this.#registers[highAt];
-    const state = odds[context];
+    const state = model[context];
     const seen = state & 15;
-    let lean = state >> 4;
-    const middle = (low + Math.imul((high - low) >>> 12, 2048 + lean)) | 0;
+    let bias = state >> 4;
+    const middle = (low + Math.imul((high - low) >>> 12, 2048 + bias)) | 0;
     const set = (this.#registers[valueAt] ^ signBit) <= (middle ^ signBit) ? 1 : 0;
     if (set) {
       high = middle;
-      lean += ((2047 - lean) * rates[seen]) >> 8;
+      bias += ((2047 - bias) * rates[seen]) >> 8;
     } else {
       low = (middle + 1) | 0;
-      lean -= ((2047 + lean) * rates[seen]) >> 8;
+      bias -= ((2047 + bias) * rates[seen]) >> 8;
     }
-    odds[context] = (lean << 4) | (seen < 15 ? seen + 1 : 15);
+    model[context] = (bias << 4) | (seen < 15 ? seen + 1 : 15);
     while ((low ^ high) >>> 24 === 0) {
       low <<= 8;
       high = (high << 8) | 0xff;
@@ -60,29 +60,29 @@ export class ArithmeticDecoder {
   }
 
   /**
-   * @param {Int16Array} odds
+   * @param {Int16Array} model
    * @param {number} bits
-   * @param {number} [root] where in odds the tree starts
+   * @param {number} [root] where in model the tree starts
    */
-  tree(odds, bits, root = 0) {
+  tree(model, bits, root = 0) {
     let node = 1;
-    for (let i = 0; i < bits; i++) node = (node << 1) | this.flag(odds, root + node);
+    for (let i = 0; i < bits; i++) node = (node << 1) | this.flag(model, root + node);
     return node - (1 << bits);
   }
 
-  /** @param {Int16Array} odds made by numbers */
-  number(odds) {
+  /** @param {Int16Array} model made by numberModel */
+  number(model) {
     let bits = 0;
-    while (this.flag(odds, bits)) if (++bits === lengths - 1) throw new Error("picture: a number in text is too long");
-    if (bits <= learntBits) return (1 << bits) + this.tree(odds, bits, lengths + (1 << bits)) - 1;
+    while (this.flag(model, bits)) if (++bits === lengths - 1) throw new Error("picture: a number in text is too long");
+    if (bits <= learntBits) return (1 << bits) + this.tree(model, bits, lengths + (1 << bits)) - 1;
     let value = 1;
-    for (; bits > 0; bits--) value = (value << 1) | this.flag(odds, lengths);
+    for (; bits > 0; bits--) value = (value << 1) | this.flag(model, lengths);
     return value - 1;
   }
 
-  /** @param {Int16Array} odds made by numbers */
-  signed(odds) {
-    const folded = this.number(odds);
+  /** @param {Int16Array} model made by numberModel */
+  signed(model) {
+    const folded = this.number(model);
     return (folded >> 1) ^ -(folded & 1);
   }
 }

@@ -1,11 +1,11 @@
 // The operations of the text codec: the relay defines glyphs, then names them.
-import { readGlyphs } from "./shapes.js";
+import { readGlyphs } from "./definitions.js";
 import { readRect } from "./surface.js";
-import { readPiece } from "./typeset.js";
+import { readPiece } from "./piece.js";
 
 /**
  * @typedef {import("./operations.js").Operation} Operation
- * @typedef {import("./shapes.js").Glyph} Glyph
+ * @typedef {import("./definitions.js").Glyph} Glyph
  * @typedef {import("./surface.js").Rect} Rect
  * @typedef {import("./surface.js").Surface} Surface
  */
@@ -34,49 +34,49 @@ export function define(reader) {
 /** @type {Operation} */
 export function text(reader) {
   const rect = readRect(reader);
-  const [generation, { spans, lines, ids }] = [reader.u32(), readPiece(reader.bytes(reader.u32()))];
+  const [generation, { stripes, lines, ids }] = [reader.u32(), readPiece(reader.bytes(reader.u32()))];
   return (surface) => {
     const known = dictionaries.get(surface)?.get(generation);
     const glyphs = ids.map((id) => {
       if (!known?.[id]) throw new Error(`picture: glyph ${id} of generation ${generation} is not defined`);
       return known[id];
     });
-    const sheet = layPaper(surface, rect, spans);
-    for (const { x, baseline, marks } of lines) {
+    const target = paintBackground(surface, rect, stripes);
+    for (const { x, baseline, instances } of lines) {
       let left = x;
-      for (const { index, gap, drop } of marks) {
+      for (const { index, gap, descent } of instances) {
         const glyph = glyphs[index];
-        stamp(sheet, glyph, left + gap, baseline + drop - glyph.height);
+        stamp(target, glyph, left + gap, baseline + descent - glyph.height);
         left += gap + glyph.width;
       }
     }
   };
 }
 
-/** @typedef {{pixels: Int32Array, rows: number[], width: number}} Sheet a piece's place: where in pixels each row starts */
+/** @typedef {{pixels: Int32Array, rows: number[], width: number}} Target a piece's place: where in pixels each row starts */
 
 /**
  * @param {Surface} surface
  * @param {Rect} rect
- * @param {import("./typeset.js").Span[]} spans
+ * @param {import("./piece.js").Stripe[]} stripes
  */
-function layPaper(surface, rect, spans) {
-  const paper = new Int32Array(rect.width).fill(0xff000000);
-  /** @type {Sheet} */
-  const sheet = { pixels: paper, rows: [], width: rect.width };
+function paintBackground(surface, rect, stripes) {
+  const background = new Int32Array(rect.width).fill(0xff000000);
+  /** @type {Target} */
+  const target = { pixels: background, rows: [], width: rect.width };
   let next = 0;
   surface.paintRows(rect, (pixels, at, row) => {
-    for (; next < spans.length && spans[next].y === row; next++) paper.fill(spans[next].colour, spans[next].left, spans[next].right);
-    pixels.set(paper, at);
-    sheet.pixels = pixels;
-    sheet.rows.push(at);
+    for (; next < stripes.length && stripes[next].y === row; next++) background.fill(stripes[next].colour, stripes[next].left, stripes[next].right);
+    pixels.set(background, at);
+    target.pixels = pixels;
+    target.rows.push(at);
   });
-  return sheet;
+  return target;
 }
 
 /**
- * Paints as much of a glyph as is on the sheet.
- * @param {Sheet} sheet
+ * Paints as much of a glyph as is on the target.
+ * @param {Target} target
  * @param {Glyph} glyph
  * @param {number} left
  * @param {number} top
@@ -88,10 +88,10 @@ function stamp({ pixels, rows, width }, glyph, left, top) {
   const bottom = Math.min(glyph.height, rows.length - top);
   for (let y = Math.max(0, -top); y < bottom; y++) {
     const source = y * glyph.width;
-    const target = rows[top + y] + left;
+    const start = rows[top + y] + left;
     for (let x = from; x < to; x++) {
       const ink = inks[source + x];
-      if (ink !== 0) pixels[target + x] = ink;
+      if (ink !== 0) pixels[start + x] = ink;
     }
   }
 }

@@ -25,12 +25,12 @@ type Definitions struct {
 	ids idSet
 }
 
-// Serve reports whether the piece uses any of the glyphs.
-func (d *Definitions) Serve(p *Piece) bool {
+// UsedBy reports whether the piece uses any of the glyphs.
+func (d *Definitions) UsedBy(p *Piece) bool {
 	return d.Generation == p.Generation() && slices.ContainsFunc(p.uses, func(e *entry) bool { return d.ids.has(e.id) })
 }
 
-// recentDefinitions keeps the last few, since viewers that keep pace all ask within moments.
+// recentDefinitions caches the last few, since viewers that keep up all need the same ones at about the same time.
 type recentDefinitions struct {
 	mu   sync.Mutex
 	ring [16]*Definitions
@@ -52,14 +52,14 @@ func (g *generation) define(entries []*entry, ids idSet) *Definitions {
 	return d
 }
 
-// A Lesson is what a viewer must be told before it can paint some pieces.
-type Lesson struct {
+// A Delta is the change to a viewer's glyphs that must be sent ahead of some pieces.
+type Delta struct {
 	Forget      bool // first, it drops every glyph that it has
 	Definitions []*Definitions
 }
 
-// A Memory is the record of which glyphs one viewer has been sent. The zero value is a new viewer's.
-type Memory struct {
+// A Tracker records which glyphs one viewer has been sent. The zero value is a new viewer's.
+type Tracker struct {
 	held []held
 
 	// Scratch space.
@@ -72,33 +72,33 @@ type held struct {
 	ids        idSet
 }
 
-// Teach returns what the viewer lacks for the pieces of one message, and records it as sent.
+// Prepare returns what the viewer lacks for the pieces of one message, and records it as sent.
 // A viewer keeps only the generations of the last message that brought a new one.
-func (m *Memory) Teach(pieces []*Piece) Lesson {
-	forget := slices.ContainsFunc(pieces, m.strange)
+func (t *Tracker) Prepare(pieces []*Piece) Delta {
+	forget := slices.ContainsFunc(pieces, t.lacksGeneration)
 	if forget {
-		m.held = nil
+		t.held = nil
 		for _, p := range pieces {
-			if m.strange(p) {
-				m.held = append(m.held, held{generation: p.generation})
+			if t.lacksGeneration(p) {
+				t.held = append(t.held, held{generation: p.generation})
 			}
 		}
 	}
-	lesson := Lesson{Forget: forget}
-	for i := range m.held {
-		if d := m.teach(&m.held[i], pieces); d != nil {
-			lesson.Definitions = append(lesson.Definitions, d)
+	delta := Delta{Forget: forget}
+	for i := range t.held {
+		if d := t.defineLacking(&t.held[i], pieces); d != nil {
+			delta.Definitions = append(delta.Definitions, d)
 		}
 	}
-	return lesson
+	return delta
 }
 
-func (m *Memory) strange(p *Piece) bool {
-	return !slices.ContainsFunc(m.held, func(h held) bool { return h.generation == p.generation })
+func (t *Tracker) lacksGeneration(p *Piece) bool {
+	return !slices.ContainsFunc(t.held, func(h held) bool { return h.generation == p.generation })
 }
 
-func (m *Memory) teach(h *held, pieces []*Piece) *Definitions {
-	m.lacking, m.lackingIDs = m.lacking[:0], m.lackingIDs[:0]
+func (t *Tracker) defineLacking(h *held, pieces []*Piece) *Definitions {
+	t.lacking, t.lackingIDs = t.lacking[:0], t.lackingIDs[:0]
 	for _, p := range pieces {
 		if p.generation != h.generation {
 			continue
@@ -106,14 +106,14 @@ func (m *Memory) teach(h *held, pieces []*Piece) *Definitions {
 		for _, e := range p.uses {
 			if !h.ids.has(e.id) {
 				h.ids.add(e.id)
-				m.lackingIDs.add(e.id)
-				m.lacking = append(m.lacking, e)
+				t.lackingIDs.add(e.id)
+				t.lacking = append(t.lacking, e)
 			}
 		}
 	}
-	if len(m.lacking) == 0 {
+	if len(t.lacking) == 0 {
 		return nil
 	}
-	defer clear(m.lacking)
-	return h.generation.define(m.lacking, m.lackingIDs)
+	defer clear(t.lacking)
+	return h.generation.define(t.lacking, t.lackingIDs)
 }

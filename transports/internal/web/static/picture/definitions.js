@@ -1,6 +1,6 @@
 // Decodes definitions of glyphs. It mirrors internal/codec/glyph/define.go, so until a
-// glyph is complete its pixels are as there: 0 for paper, and 0x01RRGGBB for ink.
-import { ArithmeticDecoder, numbers } from "./arithmetic.js";
+// glyph is complete its pixels are as there: 0 for background, and 0x01RRGGBB for ink.
+import { ArithmeticDecoder, numberModel } from "./arithmetic.js";
 import { opaque } from "./surface.js";
 
 /** @typedef {{id: number, width: number, height: number, pixels: Int32Array}} Glyph its pixels are 0 or opaque */
@@ -12,10 +12,10 @@ const guessBits = 14;
 export function readGlyphs(bytes) {
   const decoder = new ArithmeticDecoder(bytes);
   const shapes = new ShapeReader(decoder);
-  const [ids, widths, heights, tones] = [numbers(), numbers(), numbers(), new Int16Array(1 << toneBits)];
+  const [ids, widths, heights, tones] = [numberModel(), numberModel(), numberModel(), new Int16Array(1 << toneBits)];
   /** @type {Glyph[]} */
   const glyphs = [];
-  for (let count = decoder.number(numbers()), id = -1; count > 0; count--) {
+  for (let count = decoder.number(numberModel()), id = -1; count > 0; count--) {
     id += 1 + decoder.number(ids);
     const width = 1 + decoder.number(widths);
     const height = 1 + decoder.number(heights);
@@ -42,8 +42,8 @@ class ShapeReader {
   #likeLeft = new Int16Array(32);
   #sameShade = new Int16Array(1);
   #green = new Int16Array(256);
-  #red = numbers();
-  #blue = numbers();
+  #red = numberModel();
+  #blue = numberModel();
   #guesses = new Int32Array(1 << guessBits);
   #streak = 0;
   #shades = new Int32Array(256 << toneBits);
