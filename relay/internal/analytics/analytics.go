@@ -1,5 +1,5 @@
-// Package analytics tells what is happening on a screen from the frames that the relay has anyway. It looks twice
-// a second, watched or not, and never at what a takeover shows. docs/analytics.md has the rules.
+// Package analytics tells from a screen's frames whether it is changing, settled, blank or stuck. It samples twice a second,
+// with or without viewers, and never during a takeover. docs/analytics.md has the rules.
 package analytics
 
 import (
@@ -16,19 +16,22 @@ const lookEvery = 500 * time.Millisecond
 
 // Source is the screen under analysis.
 type Source interface {
-	// Newest returns the newest frame, under the lease as its file has it now.
-	Newest() Glimpse
+	// Newest rereads the lease, and returns the newest frame.
+	Newest() Snapshot
 	// Confirm returns once the newest frame is no older than the call, and so shows no takeover that ended before it.
 	Confirm(context.Context) error
 }
 
-// A Glimpse is a screen at one moment.
-type Glimpse struct {
+// A Snapshot is a screen at one moment.
+type Snapshot struct {
 	Frame  *frame.Frame
 	Frames uint64 // how many there have been
 	Epoch  uint64
 	Paused string // why the frame must not be analysed, if so: activity.Takeover or activity.Unreachable
 }
+
+// Glimpse is the name by which package relay knows a Snapshot.
+type Glimpse = Snapshot
 
 // An Analyser follows one screen. It is safe for concurrent use.
 type Analyser struct {
@@ -59,7 +62,7 @@ func (a *Analyser) Run(ctx context.Context) {
 	}
 }
 
-// NoteAction is told just before the bot does something that should change the picture.
+// NoteAction must be called just before the bot does something that should change the picture.
 func (a *Analyser) NoteAction() { a.look(true) }
 
 func (a *Analyser) look(acting bool) {
@@ -81,14 +84,13 @@ func (a *Analyser) look(acting bool) {
 	t.totals.Spent += time.Since(now)
 }
 
-// Marks returns the present verdicts.
+// Marks reports whether the bot is stuck and whether the screen is blank.
 func (a *Analyser) Marks() activity.Marks {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return a.tracker.marks()
 }
 
-// Summary returns the present figures.
 func (a *Analyser) Summary() activity.Summary {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -125,8 +127,8 @@ func (a *Analyser) current(ctx context.Context, epoch uint64) (*frame.Frame, err
 }
 
 // learned returns a copy of what is known of the screen's clocks and spinners.
-func (a *Analyser) learned() sieve {
+func (a *Analyser) learned() changeFilter {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.tracker.sieve.clone()
+	return a.tracker.filter.clone()
 }

@@ -39,9 +39,9 @@ func onDesk(t *testing.T, test func(*testing.T, *desk)) {
 
 func (d *desk) locked(do func()) { d.mu.Lock(); defer d.mu.Unlock(); do() }
 
-func (d *desk) Newest() (seen Glimpse) {
+func (d *desk) Newest() (seen Snapshot) {
 	d.locked(func() {
-		seen = Glimpse{Frame: d.read, Epoch: d.epoch}
+		seen = Snapshot{Frame: d.read, Epoch: d.epoch}
 		if d.epoch%2 == 1 || d.confirmed != d.epoch {
 			seen.Paused = activity.Takeover
 		}
@@ -181,11 +181,11 @@ func TestSketchesDifferWherePixelsDo(t *testing.T) {
 	random, size := rand.New(rand.NewPCG(1, 2)), image.Pt(333, 222)
 	canvas := frame.NewBuilder(frame.Black(size))
 	old := canvas.Commit()
-	before := sketchOf(old, sketch{})
+	before := digestOf(old, digest{})
 	for n := range 200 {
 		scripted.Scribble(random, canvas, size)
 		cur := canvas.Commit()
-		after := sketchOf(cur, before)
+		after := digestOf(cur, before)
 		if !slices.EqualFunc(after.since(before).rects, compare(old, cur).rects, image.Rectangle.Eq) {
 			t.Fatalf("scribble %d", n)
 		}

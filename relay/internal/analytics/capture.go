@@ -20,15 +20,15 @@ const (
 	maxRegions   = 32
 )
 
-// An outline is a hash of each row and column of a tile. Two give the rectangle in which their tiles differ,
-// in a thirtieth of the memory.
-type outline struct {
+// A tileDigest is a hash of each row and column of a tile. Comparing two gives the rectangle in which the tiles differ, in a
+// thirtieth of the memory.
+type tileDigest struct {
 	serial        uint64
 	rows, columns [frame.Side]uint32
 }
 
-func outlineOf(tile *frame.Tile, cell image.Rectangle) *outline {
-	o := &outline{serial: tile.Serial}
+func digestTile(tile *frame.Tile, cell image.Rectangle) *tileDigest {
+	o := &tileDigest{serial: tile.Serial}
 	for y := range cell.Dy() {
 		row := tile.Pix.Row(0, cell.Dx(), y)
 		o.rows[y] = uint32(xxh3.Hash(frame.Bytes(row)))
@@ -39,41 +39,41 @@ func outlineOf(tile *frame.Tile, cell image.Rectangle) *outline {
 	return o
 }
 
-// span returns the stretch outside which a and b agree.
-func span(a, b []uint32) (from, to int) {
+// differingRange returns the range outside which a and b agree.
+func differingRange(a, b []uint32) (from, to int) {
 	return frame.CommonPrefix(a, b), len(a) - frame.CommonSuffix(a, b)
 }
 
-// A sketch is what is kept of a picture to compare others with.
-type sketch struct {
+// A digest is what is kept of a picture to compare others with.
+type digest struct {
 	id     string
 	serial uint64 // the frame's
 	frame.Grid
-	tiles []*outline
+	tiles []*tileDigest
 }
 
-// sketchOf shares with an earlier sketch the outlines of tiles that have not changed.
-func sketchOf(f *frame.Frame, earlier sketch) sketch {
-	s := sketch{serial: f.Serial, Grid: f.Grid, tiles: make([]*outline, f.Len())}
+// digestOf shares with an earlier digest the digests of tiles that have not changed.
+func digestOf(f *frame.Frame, earlier digest) digest {
+	s := digest{serial: f.Serial, Grid: f.Grid, tiles: make([]*tileDigest, f.Len())}
 	for i, tile := range f.Tiles {
 		if earlier.Grid == f.Grid && earlier.tiles[i].serial == tile.Serial {
 			s.tiles[i] = earlier.tiles[i]
 		} else {
-			s.tiles[i] = outlineOf(tile, f.Cell(i))
+			s.tiles[i] = digestTile(tile, f.Cell(i))
 		}
 	}
 	return s
 }
 
-func (s sketch) since(old sketch) difference {
+func (s digest) since(old digest) difference {
 	d := difference{s.Grid, make([]image.Rectangle, len(s.tiles))}
 	for i, now := range s.tiles {
 		if cell := s.Cell(i); old.Grid != s.Grid {
 			d.rects[i] = cell
 		} else if was := old.tiles[i]; was != now {
 			var r image.Rectangle
-			r.Min.X, r.Max.X = span(was.columns[:], now.columns[:])
-			r.Min.Y, r.Max.Y = span(was.rows[:], now.rows[:])
+			r.Min.X, r.Max.X = differingRange(was.columns[:], now.columns[:])
+			r.Min.Y, r.Max.Y = differingRange(was.rows[:], now.rows[:])
 			d.rects[i] = r.Add(cell.Min).Intersect(cell)
 		}
 	}
@@ -82,26 +82,26 @@ func (s sketch) since(old sketch) difference {
 
 type captures struct {
 	mu   sync.Mutex
-	kept []sketch // newest last
+	kept []digest // newest last
 }
 
 // keep gives captures of one frame one id, so that a burst of them does not push out the others.
 func (c *captures) keep(f *frame.Frame) (id string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	var newest sketch
+	var newest digest
 	if len(c.kept) > 0 {
 		if newest = c.kept[len(c.kept)-1]; newest.serial == f.Serial {
 			return newest.id
 		}
 	}
-	s := sketchOf(f, newest)
+	s := digestOf(f, newest)
 	s.id = rand.Text()[:10]
 	c.kept = append(slices.Delete(c.kept, 0, max(0, len(c.kept)+1-keptCaptures)), s)
 	return s.id
 }
 
-func (c *captures) find(id string) (sketch, error) {
+func (c *captures) find(id string) (digest, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, s := range slices.Backward(c.kept) {
@@ -109,7 +109,7 @@ func (c *captures) find(id string) (sketch, error) {
 			return s, nil
 		}
 	}
-	return sketch{}, activity.ErrUnknownCapture
+	return digest{}, activity.ErrUnknownCapture
 }
 
 // Remember returns the id of a capture of f.
@@ -127,11 +127,11 @@ func (a *Analyser) ChangesSince(ctx context.Context, id string) (activity.Change
 		return activity.Changes{}, err
 	}
 	v := a.learned()
-	return v.changes(sketchOf(f, old).since(old), kind.real, time.Now()), nil
+	return v.changes(digestOf(f, old).since(old), kind.real, time.Now()), nil
 }
 
-// changes sorts a difference into what counts and what is ignored. It learns nothing.
-func (v *sieve) changes(d difference, counts func(kind) bool, now time.Time) activity.Changes {
+// changes splits a difference into what counts and what is ignored, without updating the filter.
+func (v *changeFilter) changes(d difference, counts func(kind) bool, now time.Time) activity.Changes {
 	var counted, ignored []image.Rectangle
 	for _, r := range d.regions() {
 		if counts(v.kindOf(r.bounds, now)) {

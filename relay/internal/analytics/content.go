@@ -2,6 +2,7 @@ package analytics
 
 import (
 	"image"
+	"slices"
 	"time"
 
 	"github.com/screenrelay/screenrelay/relay/activity"
@@ -17,7 +18,7 @@ const (
 	bandTiles = 3
 	// leastScrolled is the part of the band's change that must be found again. Page Down keeps an eighth.
 	leastScrolled = 16
-	// oddTiles is how many a pointer can touch on a blank screen.
+	// oddTiles is how many tiles of a blank screen the pointer can cover.
 	oddTiles = 4
 )
 
@@ -75,12 +76,7 @@ func busiestBand(d difference, tiles []int, line func(tile int) int) []image.Rec
 			sums[line(i)+n] += area(d.rects[i])
 		}
 	}
-	end := 0
-	for n, sum := range sums {
-		if sum > sums[end] {
-			end = n
-		}
-	}
+	end := slices.Index(sums, slices.Max(sums))
 	band := make([]image.Rectangle, len(d.rects))
 	for _, i := range tiles {
 		if line(i) <= end && line(i) > end-bandTiles {

@@ -51,38 +51,38 @@ func (p *progress) follow(f *frame.Frame, regions []region) {
 	}
 }
 
-func (p *progress) acted(now time.Time, restless []image.Rectangle) {
+func (p *progress) acted(now time.Time, animated []image.Rectangle) {
 	if p.pending > 0 && now.Sub(p.began) >= burstTime {
-		p.judge(restless)
+		p.judge(animated)
 	}
 	if p.pending == 0 {
-		p.notice(restless)
+		p.noteLateChange(animated)
 		p.began = now
 	}
 	p.pending, p.actedAt = p.pending+1, now
 }
 
-// pass lets time go by. moved says that there has just been a genuine change.
-func (p *progress) pass(now time.Time, moved bool, restless []image.Rectangle) {
+// tick judges pending actions once they are old enough. moved says that there has just been a genuine change.
+func (p *progress) tick(now time.Time, moved bool, animated []image.Rectangle) {
 	switch waited := now.Sub(p.actedAt); {
 	case p.pending > 0 && waited >= judgeAfter:
-		p.judge(restless)
+		p.judge(animated)
 	case waited > giveUpAfter:
 		p.seen, p.dead, p.fruitless = nil, 0, 0
 	case p.pending == 0 && moved && p.fruitless > 0:
-		p.notice(restless)
+		p.noteLateChange(animated)
 	}
 }
 
-// notice takes in what has happened since the last judgement: a slow page may answer late.
-func (p *progress) notice(restless []image.Rectangle) {
-	if moved, known := p.file(restless); moved && !known {
+// noteLateChange resets the counts if a new picture has appeared since the last judgement: a slow page may answer late.
+func (p *progress) noteLateChange(animated []image.Rectangle) {
+	if moved, known := p.remember(animated); moved && !known {
 		p.dead, p.fruitless = 0, 0
 	}
 }
 
-func (p *progress) judge(restless []image.Rectangle) {
-	switch moved, known := p.file(restless); {
+func (p *progress) judge(animated []image.Rectangle) {
+	switch moved, known := p.remember(animated); {
 	case !moved:
 		p.effects.None += p.pending
 		p.dead, p.fruitless = p.dead+1, p.fruitless+1
@@ -96,9 +96,9 @@ func (p *progress) judge(restless []image.Rectangle) {
 	p.pending = 0
 }
 
-// file makes the present picture the newest seen. It reports whether that was another, and whether this one
-// is among the older ones, restless places aside.
-func (p *progress) file(restless []image.Rectangle) (moved, known bool) {
+// remember adds the present picture to those seen. It reports whether it differs from the last, and whether it equals an older
+// one outside the animated places.
+func (p *progress) remember(animated []image.Rectangle) (moved, known bool) {
 	now := make(fingerprint, len(p.steady))
 	for i, tile := range p.steady {
 		now[i] = tile.Hash().Lo
@@ -107,7 +107,7 @@ func (p *progress) file(restless []image.Rectangle) (moved, known bool) {
 	if last >= 0 && slices.Equal(now, p.seen[last]) {
 		return false, true
 	}
-	same := p.matcher(now, restless)
+	same := p.matcher(now, animated)
 	// A genuine change that shares its tiles with a clock is not a return to the picture before.
 	if at := slices.IndexFunc(p.seen, same); at >= 0 && !same(p.seen[last]) {
 		p.seen, known = slices.Delete(p.seen, at, at+1), true
@@ -116,9 +116,9 @@ func (p *progress) file(restless []image.Rectangle) (moved, known bool) {
 	return true, known
 }
 
-func (p *progress) matcher(now fingerprint, restless []image.Rectangle) func(fingerprint) bool {
+func (p *progress) matcher(now fingerprint, animated []image.Rectangle) func(fingerprint) bool {
 	excused := make([]bool, len(now))
-	for _, r := range restless {
+	for _, r := range animated {
 		for i := range p.grid.Cells(r) {
 			excused[i] = true
 		}

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	blankAfter = 3 * time.Second // a page may be empty for a moment as it loads
-	scrollEcho = 1500 * time.Millisecond
+	blankAfter    = 3 * time.Second // a page may be empty for a moment as it loads
+	scrollLingers = 1500 * time.Millisecond
 	// presentSteps is how many of the timeline's last steps make the present. The newest is not yet over.
 	presentSteps = 3
 )
@@ -18,7 +18,7 @@ const (
 // A tracker is all that is known of a screen's past. It is given the time, and is not safe for concurrent use.
 type tracker struct {
 	last     *frame.Frame // nil before the first look, and during a takeover
-	sieve    sieve
+	filter   changeFilter
 	progress progress
 	streaks  []streak
 	heat     heat
@@ -32,9 +32,9 @@ type tracker struct {
 	blankSince time.Time // zero unless blank
 }
 
-// restart takes f as given: how it differs from what came before counts for nothing.
+// restart makes f the baseline, without counting it as a change.
 func (t *tracker) restart(f *frame.Frame, now time.Time) {
-	t.last, t.sieve, t.streaks = f, sieve{}, make([]streak, f.Len())
+	t.last, t.filter, t.streaks = f, changeFilter{}, make([]streak, f.Len())
 	t.progress.restart(f)
 	if t.heat.size != f.Size {
 		t.heat = newHeat(f.Size)
@@ -43,7 +43,7 @@ func (t *tracker) restart(f *frame.Frame, now time.Time) {
 	t.checkBlank(now)
 }
 
-// look takes in the newest frame, which is the last of so many.
+// look takes in the newest frame. frames is how many there have been since the last look.
 func (t *tracker) look(f *frame.Frame, frames int, now time.Time) {
 	t.paused, t.idleUntil = "", now
 	moved := false
@@ -57,14 +57,14 @@ func (t *tracker) look(f *frame.Frame, frames int, now time.Time) {
 		t.last = f
 		moved = t.changed(old, frames, now)
 	}
-	t.progress.pass(now, moved, t.sieve.restless(now))
+	t.progress.tick(now, moved, t.filter.animated(now))
 	step, marks := t.step(now), t.marks()
 	step.Stuck, step.Blank = step.Stuck || marks.Stuck, step.Blank || marks.Blank
 }
 
 func (t *tracker) changed(old *frame.Frame, frames int, now time.Time) (moved bool) {
 	d := compare(old, t.last)
-	regions := t.sieve.sift(d, now)
+	regions := t.filter.observe(d, now)
 	t.checkBlank(now)
 	if !slices.ContainsFunc(regions, func(r region) bool { return r.kind.real() }) {
 		return false
@@ -103,8 +103,8 @@ func (t *tracker) checkBlank(now time.Time) {
 }
 
 func (t *tracker) acted(now time.Time) {
-	t.progress.acted(now, t.sieve.restless(now))
-	t.sieve.acted(now)
+	t.progress.acted(now, t.filter.animated(now))
+	t.filter.acted(now)
 	t.step(now).Actions++
 }
 
@@ -113,7 +113,7 @@ func (t *tracker) pause(why string, now time.Time) {
 	t.paused, t.step(now).Paused = why, why
 	t.progress.pending = 0
 	if why == activity.Takeover {
-		t.last, t.sieve, t.progress = nil, sieve{}, progress{effects: t.progress.effects}
+		t.last, t.filter, t.progress = nil, changeFilter{}, progress{effects: t.progress.effects}
 	}
 }
 
@@ -142,8 +142,8 @@ func (t *tracker) summary(now time.Time) activity.Summary {
 	if t.paused != "" {
 		return s
 	}
-	s.Scrolling = now.Sub(t.scrolledAt) < scrollEcho
-	for _, r := range t.sieve.restless(now) {
+	s.Scrolling = now.Sub(t.scrolledAt) < scrollLingers
+	for _, r := range t.filter.animated(now) {
 		if small(r) {
 			s.Ignored = append(s.Ignored, activity.RegionOf(r))
 		}
@@ -155,9 +155,9 @@ func (t *tracker) summary(now time.Time) activity.Summary {
 		changing, changes = changing.Plus(step.Changing, 1), changes+step.Changes
 	}
 	if changes > 0 {
-		span := max(now.Sub(present[0].Start), lookEvery).Seconds()
-		s.Changing = min(1, changing.Sum()*activity.StepLength.Seconds()/span)
-		s.ChangesPerSecond = float64(changes) / span
+		seconds := max(now.Sub(present[0].Start), lookEvery).Seconds()
+		s.Changing = min(1, changing.Sum()*activity.StepLength.Seconds()/seconds)
+		s.ChangesPerSecond = float64(changes) / seconds
 		s.Content = activity.Content{}.Plus(changing, 1/changing.Sum())
 	}
 	return s

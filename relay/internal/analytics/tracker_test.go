@@ -32,7 +32,7 @@ func TestWhatMovesByItselfIsNoRealChange(t *testing.T) {
 	} {
 		s := newScene(t)
 		s.every(c.period, c.place, 1000)
-		s.pass(max(time.Minute, 5*c.period)) // well past proofLasts
+		s.pass(max(time.Minute, 5*c.period)) // well past animationLasts
 		if idle := s.idle(); idle < 10 != c.real {
 			t.Errorf("%s: idle for %v s", name, idle)
 		}

@@ -19,15 +19,15 @@ const (
 	pollEvery      = 80 * time.Millisecond
 )
 
-// A waiter looks more often than the analyser, so it has a sieve of its own.
+// A waiter looks more often than the analyser, so it has a filter of its own.
 type waiter struct {
 	until          string
 	timeout, quiet time.Duration
 	counts         func(kind) bool
 
-	sieve        sieve
+	filter       changeFilter
 	last         *frame.Frame
-	from, latest sketch
+	from, latest digest
 	stillSince   time.Time
 }
 
@@ -77,9 +77,9 @@ func (a *Analyser) Wait(ctx context.Context, wait activity.Wait) (activity.Outco
 	}
 	began := time.Now()
 	epoch := a.source.Newest().Epoch
-	w.sieve, w.stillSince = a.learned(), began
+	w.filter, w.stillSince = a.learned(), began
 	for tick := time.Tick(pollEvery); ; {
-		asked := time.Now() // the frame is known to be true up to here, however late it comes
+		asked := time.Now() // the frame is current as of now, however late it comes
 		f, err := a.current(ctx, epoch)
 		if err != nil {
 			return activity.Outcome{}, err
@@ -104,13 +104,13 @@ func (w *waiter) look(f *frame.Frame, now time.Time) bool {
 	moved := false
 	switch {
 	case w.last == nil && w.from.tiles == nil:
-		w.from = sketchOf(f, sketch{})
+		w.from = digestOf(f, digest{})
 		w.latest = w.from
 	case w.last == nil:
 		w.latest, w.last = w.from, f
 		moved = w.until == activity.Changed && len(w.changes(now).Regions) > 0
 	case w.last != f:
-		moved = slices.ContainsFunc(w.sieve.sift(compare(w.last, f), now), func(r region) bool { return w.counts(r.kind) })
+		moved = slices.ContainsFunc(w.filter.observe(compare(w.last, f), now), func(r region) bool { return w.counts(r.kind) })
 	}
 	if w.last = f; moved {
 		w.stillSince = time.Now()
@@ -122,6 +122,6 @@ func (w *waiter) look(f *frame.Frame, now time.Time) bool {
 }
 
 func (w *waiter) changes(now time.Time) activity.Changes {
-	w.latest = sketchOf(w.last, w.latest)
-	return w.sieve.changes(w.latest.since(w.from), w.counts, now)
+	w.latest = digestOf(w.last, w.latest)
+	return w.filter.changes(w.latest.since(w.from), w.counts, now)
 }

@@ -34,7 +34,7 @@ func Dimmed(f *frame.Frame, text string) *frame.Frame {
 	return b.Commit()
 }
 
-// Marked returns f with a line of text across it, which takes a slow link a moment where dimming would take it seconds.
+// Marked returns f with a line of text across it. Unlike dimming, that changes few tiles, so it crosses a slow link quickly.
 func Marked(f *frame.Frame, text string) *frame.Frame {
 	b := frame.NewBuilder(f)
 	draw(b, Area(f.Size), text)

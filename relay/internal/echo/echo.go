@@ -75,7 +75,7 @@ func (w *Watcher) Expect(screen Screen, in Input) {
 	if before := w.flight; before.consumed.happened() {
 		before.land()
 		w.flight = newFlight()
-		w.flight.vouched = in.Keys == 0 && before.shown
+		w.flight.confirmed = in.Keys == 0 && before.shown
 	}
 	if in.Keys > 0 {
 		w.motion.forgetReaction()
@@ -84,11 +84,11 @@ func (w *Watcher) Expect(screen Screen, in Input) {
 	w.pace.unchecked += in.Keys
 }
 
-// Vouch says that the application has itself confirmed the input so far, so that it need not show.
-func (w *Watcher) Vouch() {
+// Confirm says that the application has itself confirmed the input so far, so that it need not show.
+func (w *Watcher) Confirm() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.flight.vouched = true
+	w.flight.confirmed = true
 }
 
 // Room returns how many more keys may be sent now. When there is none, wait for Consumed.
@@ -105,8 +105,8 @@ func (w *Watcher) Room() int {
 	}
 }
 
-// Barred reports whether input is in flight that later keys must not overtake.
-func (w *Watcher) Barred() bool {
+// HasBarrier reports whether input is in flight that later keys must not overtake.
+func (w *Watcher) HasBarrier() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.flight.barrier && !w.flight.consumed.happened()

@@ -189,7 +189,7 @@ func TestKeysWaitForAShortcutToShow(t *testing.T) {
 				w := p.watch(t)
 				w.Expect(p, echo.Input{Keys: 1, Barrier: true, MustShow: true, Patience: time.Second, Rest: 50 * ms})
 				p.send(1)
-				if !w.Barred() || w.Room() != 0 {
+				if !w.HasBarrier() || w.Room() != 0 {
 					t.Error("keys may follow at once")
 				}
 				<-w.Consumed()

@@ -5,8 +5,8 @@ import "time"
 const (
 	// blindKeyTime is what a key is taken to cost where the picture tells nothing.
 	blindKeyTime = 40 * time.Millisecond
-	// A page that is busy with keys paints nothing, just as one that does not echo them.
-	// So keys get this long each to show, up to a limit, before they are taken for unechoed.
+	// A page that is busy with keys paints nothing, just like one that does not echo them. So each key gets this long to show,
+	// up to a limit, before it counts as unechoed.
 	keyPatience, maxKeyPatience = 400 * time.Millisecond, 1500 * time.Millisecond
 	// busyPatience is how long a screen on which not even a caret moves is taken to be busy. Where the keys
 	// before did show, it gets twice that.
@@ -35,14 +35,14 @@ type Input struct {
 
 // flight is the input that has been sent since the last was consumed.
 type flight struct {
-	keys     int
-	barrier  bool
-	mustShow bool
-	last     Input
-	sent     time.Time // of last
-	due      time.Time // when the keys are consumed, at blindKeyTime each
-	vouched  bool      // it need not show
-	shown    bool
+	keys      int
+	barrier   bool
+	mustShow  bool
+	last      Input
+	sent      time.Time // of last
+	due       time.Time // when the keys are consumed, at blindKeyTime each
+	confirmed bool      // it need not show
+	shown     bool
 
 	consumed, landed signal
 }
@@ -51,7 +51,7 @@ func newFlight() *flight { return &flight{consumed: make(signal), landed: make(s
 
 func (f *flight) add(in Input, now time.Time) {
 	if in.Keys > 0 {
-		f.vouched, f.mustShow = false, f.mustShow || in.MustShow
+		f.confirmed, f.mustShow = false, f.mustShow || in.MustShow
 	}
 	if f.due.Before(now) {
 		f.due = now
@@ -82,7 +82,7 @@ func (f *flight) judge(r reaction, now time.Time, p *pace) {
 
 	early := typed && f.shown && age < p.earliestEnd(f.keys, r.began.Sub(f.sent))
 
-	switch evident := f.shown || f.vouched; {
+	switch evident := f.shown || f.confirmed; {
 	case first && early:
 	case evident && rested >= rest:
 		p.echoing = f.shown && !f.barrier
@@ -108,8 +108,8 @@ func (f *flight) judge(r reaction, now time.Time, p *pace) {
 	}
 }
 
-// busy reports whether a screen that has not reacted is likelier to be stalled than to have nothing to show.
-// A blink tells neither if it may have been painted before the input came, or just ahead of the reaction.
+// busy reports whether a screen that has not reacted is more likely stalled than just showing nothing. A caret's blink proves it
+// alive, unless that may have been painted before the input came or just ahead of the reaction.
 func (f *flight) busy(r reaction, now time.Time, p *pace) bool {
 	patience := busyPatience
 	if p.echoing {

@@ -49,7 +49,7 @@ type reaction struct {
 	blinks        []time.Time
 }
 
-// blinkedWithin reports whether the caret shows that its application was at leisure at some moment of that time.
+// blinkedWithin reports whether the caret blinked in that time, which shows that its application was idle.
 func (r reaction) blinkedWithin(from, to time.Time) bool {
 	return slices.ContainsFunc(r.blinks, func(at time.Time) bool { return at.After(from) && at.Before(to) })
 }
@@ -68,7 +68,7 @@ func (m *motion) forgetReaction() {
 	}
 }
 
-// see takes in a frame, with so many keys in flight.
+// see takes in a frame. keys is how many are in flight.
 func (m *motion) see(f *frame.Frame, now time.Time, keys int) {
 	if f.Size != m.frame.Size {
 		m.resume(f, now)

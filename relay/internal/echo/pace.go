@@ -12,8 +12,8 @@ const (
 
 	firstRest, minRest = 80 * time.Millisecond, 25 * time.Millisecond
 
-	// So many keys may be sent before the screen must take a long rest. That exposes pauses within reactions,
-	// and slow animations that pass for reactions.
+	// After this many keys, typing waits until the screen has been still for longRest. That exposes pauses within reactions, and
+	// slow animations that look like reactions.
 	firstAllowance, maxAllowance = 28, 1000
 )
 
@@ -33,7 +33,7 @@ func newPace() pace { return pace{window: firstWindow, rest: firstRest, allowanc
 // measured notes that keys took at least so long.
 func (p *pace) measured(keys int, took time.Duration) {
 	fitting := int(time.Duration(keys) * flightTime / max(took, time.Millisecond))
-	if 2*keys >= p.window { // in a shorter piece, the time to paint would count for too much
+	if 2*keys >= p.window { // with fewer keys, the time to paint would count for too much
 		p.keyTime = max(took/time.Duration(keys), time.Microsecond)
 	}
 	if took <= flightTime {
@@ -42,8 +42,8 @@ func (p *pace) measured(keys int, took time.Duration) {
 	p.window, p.rest, p.unechoed = min(max(fitting, 1), maxWindow), max(p.rest*3/4, minRest), false
 }
 
-// earliestEnd is how long after their sending the reaction to keys may be taken for ended, if it began after first.
-// Until then, a pause may be the application working on the next key, or on all the others.
+// earliestEnd is the least time from sending keys to the end of their reaction, which began after first. Until then, a pause may
+// mean that the application is still working on them.
 func (p *pace) earliestEnd(keys int, first time.Duration) time.Duration {
 	if p.keyTime == 0 {
 		return min(first*5/2, first+longRest)

@@ -14,15 +14,15 @@ import (
 // A viewer that cannot tell its picture's age is sent a banner in time for picture.MaxAge. The banner stays
 // until the picture is well under that age, so that it does not flicker.
 const (
-	markAfter   = picture.MaxAge - 250*time.Millisecond
-	unmarkUnder = markAfter - 500*time.Millisecond
+	bannerAfter = picture.MaxAge - 250*time.Millisecond
+	bannerUntil = bannerAfter - 500*time.Millisecond
 )
 
-// A proof is the newest moment at which a scene, or one before it, is known to have been the screen's.
-// It advances while its scene is the newest, so a still screen costs its viewers nothing.
+// A proof is the latest moment at which a snapshot, or one before it, is known to have matched the screen. It advances while its
+// snapshot is the newest, so a still screen costs its viewers nothing.
 type proof struct{ at atomic.Pointer[time.Time] }
 
-// successor returns the proof that the next scene starts with.
+// successor returns the proof that the next snapshot starts with.
 func (p *proof) successor() *proof {
 	next := new(proof)
 	next.at.Store(p.at.Load())
@@ -37,25 +37,25 @@ func (p *proof) time() time.Time {
 }
 
 // Prove records that the newest frame was the screen's at that moment or later.
-func (s *Publisher) Prove(at time.Time) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.scene.Load().proof.at.Store(&at)
-	for f := range s.feeds {
+func (p *Publisher) Prove(at time.Time) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.snapshot.Load().proof.at.Store(&at)
+	for f := range p.feeds {
 		if f.awaitsProof.Load() {
 			f.Wake()
 		}
 	}
 }
 
-// ages says, for each tile that a viewer was sent, which scene last had it.
+// ages says, for each tile that a viewer was sent, which snapshot last had it.
 type ages struct {
 	size  image.Point
-	whole *proof   // of the last scene that the viewer had in full; nil if none
+	whole *proof   // of the last snapshot that the viewer had in full; nil if none
 	tiles []*proof // empty while whole is true of all
 }
 
-// note compares what the viewer holds with what it should see of the scene that p belongs to.
+// note compares what the viewer holds with what it should see of the snapshot that p belongs to.
 func (a *ages) note(holding *patch.Holding, target *frame.Frame, p *proof) {
 	if holding.Size() != a.size {
 		*a = ages{size: holding.Size()}
@@ -91,34 +91,32 @@ func (a *ages) oldest() (at time.Time, whole bool) {
 	return at, oldest != nil && !slices.Contains(a.tiles, nil)
 }
 
-// ProvedAt implements picture.Feed.
 func (f *Feed) ProvedAt() time.Time {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	sc := f.publisher.scene.Load()
-	f.ages.note(f.holding, f.viewLocked(sc).frame, sc.proof)
+	snap := f.publisher.snapshot.Load()
+	f.ages.note(f.holding, f.viewLocked(snap).frame, snap.proof)
 	if at, whole := f.ages.oldest(); whole {
 		return at
 	}
 	return time.Time{}
 }
 
-// Prove implements picture.Feed.
 func (f *Feed) Prove() time.Time {
 	f.awaitsProof.Store(true)
 	return f.publisher.hooks.Prove()
 }
 
-// reckonLocked follows each plan, of so many bytes, and each finding that none is due. It notes what the viewer now holds, and decides on its banner.
-// A viewer that asks for each update gets the whole change, so there is no room to make for one.
-func (f *Feed) reckonLocked(sc *scene, target *frame.Frame, bytes int, now time.Time) {
-	f.ages.note(f.holding, target, sc.proof)
+// trackAgeLocked records what the viewer holds after a plan of that many bytes (0 for none), and decides whether it needs the
+// banner. A viewer that requests each update never does, since it always gets the whole change.
+func (f *Feed) trackAgeLocked(snap *snapshot, target *frame.Frame, bytes int, now time.Time) {
+	f.ages.note(f.holding, target, snap.proof)
 	if !f.options.DimStale {
 		return
 	}
-	limit := markAfter
+	limit := bannerAfter
 	if f.behind {
-		limit = unmarkUnder
+		limit = bannerUntil
 	}
 	transit := f.pacer.RoundTrip()
 	if !f.holding.Shows(target) { // the next chance for a banner comes after this plan and one like it

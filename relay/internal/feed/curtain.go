@@ -9,8 +9,8 @@ import (
 	"github.com/screenrelay/screenrelay/relay/internal/visibility"
 )
 
-// curtainText says why an audience does not see the screen. On a live screen a curtain lingers for one round trip,
-// which is no reason to change its words.
+// curtainText says why an audience does not see the screen. On a live screen, the curtain outlasts a takeover by only a round
+// trip, so its text stays the same.
 func curtainText(audience visibility.Audience, sight visibility.Sight, live bool) string {
 	switch machine, stuck := audience == visibility.Machine, sight == visibility.Lingering && !live; {
 	case machine && stuck:

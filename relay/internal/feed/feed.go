@@ -22,12 +22,13 @@ const (
 	focusCell = 2 * frame.Side
 	// echoWithin is how long after a person's input a small change is taken for its echo.
 	echoWithin = 300 * time.Millisecond
-	// maxBacklog does for a data channel what the unsent mark does for TCP: when a link slows, less that is old stands in the way.
+	// maxBacklog bounds what waits unsent on a data channel, so that little stale data is in the way when the link slows.
 	maxBacklog  = 16 << 10
 	backlogPoll = 4 * time.Millisecond
 )
 
-// A Feed is what one viewer holds plus a window, never a queue of pictures. It is a picture.Feed.
+// A Feed tracks what one viewer has been sent, and sends the difference to the newest frame when the link has room. It
+// implements picture.Feed, which documents most of its methods.
 type Feed struct {
 	publisher *Publisher
 	id        string
@@ -35,7 +36,7 @@ type Feed struct {
 	acted     atomic.Pointer[time.Time] // outside the lock, so that a key waits for no plan
 
 	audience    atomic.Pointer[visibility.Audience]
-	awaitsProof atomic.Bool // it is woken by each
+	awaitsProof atomic.Bool // each new proof wakes the feed
 
 	mu        sync.Mutex // never held across I/O
 	options   picture.Options
@@ -52,7 +53,7 @@ type Feed struct {
 	// What the viewer has been sent.
 	holding *patch.Holding
 	ages    ages
-	behind  bool // it is shown a banner that says so
+	behind  bool // its link is too slow, and it is shown a banner that says so
 	tiles   tileCache
 	cursor  *rfb.Cursor
 	title   string
@@ -60,40 +61,35 @@ type Feed struct {
 	readAt  time.Time // of the update that Sent has yet to record
 }
 
-// Greet implements picture.Feed.
 func (f *Feed) Greet(ctx context.Context) (image.Point, string) {
 	f.publisher.hooks.Current(ctx)
-	sc := f.publisher.scene.Load()
+	snap := f.publisher.snapshot.Load()
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.holding, f.title, f.number = f.publisher.blank(sc.frame.Size), f.viewLocked(sc).title, sc.number
-	return sc.frame.Size, f.title
+	f.holding, f.title, f.number = f.publisher.blank(snap.frame.Size), f.viewLocked(snap).title, snap.number
+	return snap.frame.Size, f.title
 }
 
-// SetAudience changes who is taken to be looking.
+// SetAudience changes who is looking, and so what the feed may show.
 func (f *Feed) SetAudience(audience visibility.Audience) {
 	f.audience.Store(&audience)
 	f.Wake()
 }
 
-// Audience is who is taken to be looking.
 func (f *Feed) Audience() visibility.Audience { return *f.audience.Load() }
 
-// Configure implements picture.Feed.
 func (f *Feed) Configure(options picture.Options) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if options.Cache != "" && f.tiles.shelf == nil {
-		f.tiles.shelf = f.publisher.shelves.claim(shelfKey{f.id, options.Cache}, f)
+	if options.Cache != "" && f.tiles.index == nil {
+		f.tiles.index = f.publisher.indexes.claim(indexKey{f.id, options.Cache}, f)
 	}
 	f.options, f.cursor = options, nil
 	f.Wake()
 }
 
-// Ready implements picture.Feed.
 func (f *Feed) Ready() <-chan struct{} { return f.ready }
 
-// Wake implements picture.Feed.
 func (f *Feed) Wake() {
 	select {
 	case f.ready <- struct{}{}:
@@ -109,7 +105,6 @@ func (f *Feed) wakeInLocked(wait time.Duration) {
 	}
 }
 
-// Sent implements picture.Feed.
 func (f *Feed) Sent(bytes int) uint32 {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -123,7 +118,6 @@ func (f *Feed) Sent(bytes int) uint32 {
 	return number
 }
 
-// Acknowledge implements picture.Feed.
 func (f *Feed) Acknowledge(number uint32, held time.Duration) {
 	now := time.Now()
 	f.mu.Lock()
@@ -132,8 +126,8 @@ func (f *Feed) Acknowledge(number uint32, held time.Duration) {
 	if !flight.ReadAt.IsZero() {
 		f.delay = now.Sub(flight.ReadAt) - f.pacer.RoundTrip()/2
 	}
-	if f.tiles.shelf != nil {
-		f.tiles.shelf.acknowledge(f, number)
+	if f.tiles.index != nil {
+		f.tiles.index.acknowledge(f, number)
 	}
 	f.mu.Unlock()
 	if !known {
@@ -148,7 +142,6 @@ func (f *Feed) Acknowledge(number uint32, held time.Duration) {
 	}
 }
 
-// Forget implements picture.Feed.
 func (f *Feed) Forget(area image.Rectangle) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -171,9 +164,8 @@ func (f *Feed) Focus(at image.Point) {
 // ExpectEcho says that the viewer's person has acted, so that a small change need not wait for room on the link.
 func (f *Feed) ExpectEcho() { f.acted.Store(new(time.Now())) }
 
-// Pause implements picture.Feed.
 func (f *Feed) Pause(paused bool) {
-	f.mu.Lock() // first, or waiting for a plan would hold up the publisher; trim only tries for it
+	f.mu.Lock() // before the publisher's, which must not wait for a plan; trim takes them the other way round, with TryLock
 	defer f.mu.Unlock()
 	f.publisher.mu.Lock()
 	defer f.publisher.mu.Unlock()
@@ -189,19 +181,16 @@ func (f *Feed) Pause(paused bool) {
 	}
 }
 
-// WatchBacklog implements picture.Feed.
 func (f *Feed) WatchBacklog(bytes func() int) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.backlog = bytes
 }
 
-// Wrote implements picture.Feed.
 func (f *Feed) Wrote(over picture.Transport, bytes int) {
 	f.publisher.Counters.BytesOver[over].Add(uint64(bytes))
 }
 
-// Link implements picture.Feed.
 func (f *Feed) Link() picture.Link {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -213,8 +202,8 @@ func (f *Feed) Leave() {
 	f.Pause(true)
 	f.mu.Lock()
 	f.left = true
-	if f.tiles.shelf != nil {
-		f.tiles.shelf.release(f)
+	if f.tiles.index != nil {
+		f.tiles.index.release(f)
 	}
 	if f.timer != nil {
 		f.timer.Stop()
@@ -231,7 +220,7 @@ func (f *Feed) trim(now time.Time) {
 	}
 	defer f.mu.Unlock()
 	idle := f.pacer.Waiting(now) > forgetAfter || !f.paused.IsZero() && now.Sub(f.paused) > forgetAfter
-	if idle && f.number != f.publisher.scene.Load().number {
+	if idle && f.number != f.publisher.snapshot.Load().number {
 		f.holding = f.publisher.blank(f.holding.Size())
 	}
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/screenrelay/screenrelay/rfb"
 )
 
-// Next implements picture.Feed.
 func (f *Feed) Next() (picture.Update, bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -33,11 +32,11 @@ func (f *Feed) Next() (picture.Update, bool) {
 		}
 		return picture.Update{}, false
 	}
-	if f.pacer.WantsProbe() && !f.options.OnRequest {
+	if f.pacer.WantsPing() && !f.options.OnRequest {
 		return picture.Update{Patch: new(picture.Patch)}, true
 	}
-	sc := f.publisher.scene.Load()
-	view := f.viewLocked(sc)
+	snap := f.publisher.snapshot.Load()
+	view := f.viewLocked(snap)
 	target, planner := view.frame, view.planner
 	if target.Size != f.holding.Size() {
 		f.holding = f.publisher.blank(target.Size)
@@ -51,7 +50,7 @@ func (f *Feed) Next() (picture.Update, bool) {
 		f.title = view.title
 		return picture.Update{Title: new(view.title)}, true
 	}
-	return f.pixelsLocked(sc, target, planner, now)
+	return f.pixelsLocked(snap, target, planner, now)
 }
 
 // echoLocked returns what may be the echo of the person's input. It travels alone, and even on a full link.
@@ -59,8 +58,8 @@ func (f *Feed) echoLocked(now time.Time) (picture.Update, bool) {
 	if acted := f.acted.Load(); acted == nil || now.Sub(*acted) > echoWithin || f.options.OnRequest || f.pacer.Budget() == 0 || !f.pacer.RoomForEcho() {
 		return picture.Update{}, false
 	}
-	sc := f.publisher.scene.Load()
-	view := f.viewLocked(sc)
+	snap := f.publisher.snapshot.Load()
+	view := f.viewLocked(snap)
 	target, planner := view.frame, view.planner
 	if target.Size != f.holding.Size() || f.holding.Shows(target) {
 		return picture.Update{}, false
@@ -70,19 +69,19 @@ func (f *Feed) echoLocked(now time.Time) (picture.Update, bool) {
 		return picture.Update{}, false
 	}
 	f.holding = plan.Result
-	f.reckonLocked(sc, target, plan.Cost, now)
+	f.trackAgeLocked(snap, target, plan.Cost, now)
 	f.tiles.changed(now)
-	f.countLocked(plan, sc)
+	f.countLocked(plan, snap)
 	return picture.Update{Patch: &plan.Patch}, true
 }
 
 // pixelsLocked returns what is due of the picture, and sets the alarm for what will be.
-func (f *Feed) pixelsLocked(sc *scene, target *frame.Frame, planner *patch.Planner, now time.Time) (picture.Update, bool) {
+func (f *Feed) pixelsLocked(snap *snapshot, target *frame.Frame, planner *patch.Planner, now time.Time) (picture.Update, bool) {
 	if runs := f.tiles.keep(f, target, now); runs != nil {
 		return picture.Update{Keep: runs}, true
 	}
 	request := patch.Request{To: target, Profile: f.options.Profile, Focus: f.focus}
-	if f.options.DimStale && (f.behind || sc.dimmed != nil) {
+	if f.options.DimStale && (f.behind || snap.dimmed != nil) {
 		request.Focus = banner.Area(target.Size)
 	}
 	if !f.options.OnRequest {
@@ -94,12 +93,12 @@ func (f *Feed) pixelsLocked(sc *scene, target *frame.Frame, planner *patch.Plann
 		f.holding = plan.Result
 		f.tiles.changed(now)
 		if len(plan.Patch.Ops)+len(plan.Recalled) > 0 {
-			f.reckonLocked(sc, target, plan.Cost, now)
-			f.countLocked(plan, sc)
+			f.trackAgeLocked(snap, target, plan.Cost, now)
+			f.countLocked(plan, snap)
 			return picture.Update{Patch: &plan.Patch, Recall: f.tiles.recall(plan, target.Grid)}, true
 		}
 	}
-	f.reckonLocked(sc, target, 0, now)
+	f.trackAgeLocked(snap, target, 0, now)
 	alarm := f.holding.RefinableAt()
 	if keepAt := f.tiles.keepAt; alarm.IsZero() || reached(keepAt, alarm) {
 		alarm = keepAt
@@ -113,7 +112,7 @@ func (f *Feed) pixelsLocked(sc *scene, target *frame.Frame, planner *patch.Plann
 // reached reports whether a time is set and has come.
 func reached(at, now time.Time) bool { return !at.IsZero() && !at.After(now) }
 
-// A view is what one viewer may see of a scene, with the planner whose caches may hold it.
+// A view is what one viewer may see of a snapshot, with the planner whose caches may hold it.
 type view struct {
 	frame   *frame.Frame
 	cursor  *rfb.Cursor
@@ -121,20 +120,20 @@ type view struct {
 	planner *patch.Planner
 }
 
-func (f *Feed) viewLocked(sc *scene) view {
+func (f *Feed) viewLocked(snap *snapshot) view {
 	audience := f.Audience()
-	sight := sc.span.For(audience)
-	v := view{sc.frame, sc.cursor, sc.title, f.publisher.planner}
+	sight := snap.span.For(audience)
+	v := view{snap.frame, snap.cursor, snap.title, f.publisher.planner}
 	switch {
 	case !sight.Sees():
-		v = view{frame: f.publisher.curtains.get(sc.frame.Size, curtainText(audience, sight, sc.dimmed == nil)), planner: v.planner}
-	case sc.dimmed != nil && f.options.DimStale:
-		v.frame = sc.dimmed()
-	case f.behind && sc.marked != nil:
-		v.frame = sc.marked()
+		v = view{frame: f.publisher.curtains.get(snap.frame.Size, curtainText(audience, sight, snap.dimmed == nil)), planner: v.planner}
+	case snap.dimmed != nil && f.options.DimStale:
+		v.frame = snap.dimmed()
+	case f.behind && snap.marked != nil:
+		v.frame = snap.marked()
 	}
 	if sight == visibility.Exclusive {
-		v.planner = sc.insiderPlanner
+		v.planner = snap.privatePlanner
 	}
 	if f.options.FixedSize && v.frame.Size != f.holding.Size() {
 		v.frame = v.frame.Fitted(f.holding.Size())
@@ -142,7 +141,7 @@ func (f *Feed) viewLocked(sc *scene) view {
 	return v
 }
 
-func (f *Feed) countLocked(plan *patch.Plan, sc *scene) {
+func (f *Feed) countLocked(plan *patch.Plan, snap *snapshot) {
 	counters := &f.publisher.Counters
 	counters.Updates.Add(1)
 	counters.RecalledTiles.Add(uint64(len(plan.Recalled)))
@@ -154,12 +153,12 @@ func (f *Feed) countLocked(plan *patch.Plan, sc *scene) {
 	if plan.Patch.Refinement {
 		counters.RefinementBytes.Add(uint64(plan.Cost))
 	}
-	if sc.number > f.number {
-		counters.SkippedFrames.Add(sc.number - f.number - 1)
-		f.number = sc.number
+	if snap.number > f.number {
+		counters.SkippedFrames.Add(snap.number - f.number - 1)
+		f.number = snap.number
 	}
 	// Time in which the viewer was not meant to see a change is no delay.
 	if f.readAt = plan.ReadAt; !f.readAt.IsZero() {
-		f.readAt = slices.MaxFunc([]time.Time{f.readAt, f.resumedAt, sc.uncoveredAt}, time.Time.Compare)
+		f.readAt = slices.MaxFunc([]time.Time{f.readAt, f.resumedAt, snap.uncoveredAt}, time.Time.Compare)
 	}
 }

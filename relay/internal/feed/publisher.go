@@ -38,8 +38,8 @@ type Counters struct {
 	BytesOver                                              [picture.Transports]atomic.Uint64
 }
 
-// A scene is all that feeds read of their screen. Each change makes a new one, so they take no lock.
-type scene struct {
+// A snapshot is all that feeds read of their screen. It is immutable, so they take no lock.
+type snapshot struct {
 	frame  *frame.Frame
 	number uint64 // how many frames there have been
 	cursor *rfb.Cursor
@@ -51,7 +51,7 @@ type scene struct {
 	uncoveredAt time.Time // when the frame last came out from dimming or a curtain
 
 	span           visibility.Span
-	insiderPlanner *patch.Planner // for exclusive sights; it goes with the span
+	privatePlanner *patch.Planner // for what only the holder may see; replaced with the span, so that its caches go too
 }
 
 // A Publisher holds a screen's newest frame and the feeds that follow it.
@@ -60,21 +60,21 @@ type Publisher struct {
 
 	hooks    Hooks
 	planner  *patch.Planner
-	shelves  shelves
+	indexes  tileIndexes
 	curtains curtains
-	scene    atomic.Pointer[scene]
+	snapshot atomic.Pointer[snapshot]
 	nothing  atomic.Pointer[patch.Holding]
 
-	mu       sync.Mutex // serialises changes of scene, and guards the rest
+	mu       sync.Mutex // serialises changes of snapshot, and guards the rest
 	feeds    map[*Feed]struct{}
 	watching int
 }
 
 // NewPublisher returns a publisher that shows a screen as not yet reached.
 func NewPublisher(hooks Hooks) *Publisher {
-	p := &Publisher{hooks: hooks, feeds: map[*Feed]struct{}{}, shelves: shelves{all: map[shelfKey]*shelf{}}}
+	p := &Publisher{hooks: hooks, feeds: map[*Feed]struct{}{}, indexes: tileIndexes{all: map[indexKey]*tileIndex{}}}
 	p.planner = p.newPlanner()
-	p.scene.Store(&scene{proof: new(proof), frame: frame.Black(placeholderSize), dimmed: sync.OnceValue(func() *frame.Frame {
+	p.snapshot.Store(&snapshot{proof: new(proof), frame: frame.Black(placeholderSize), dimmed: sync.OnceValue(func() *frame.Frame {
 		return banner.Curtain(placeholderSize, "Waiting for the screen")
 	})})
 	return p
@@ -84,57 +84,54 @@ func (p *Publisher) newPlanner() *patch.Planner {
 	return &patch.Planner{Counters: &p.Counters.Counters, Encoded: p.hooks.Encoded}
 }
 
-func (p *Publisher) change(edit func(*scene)) {
+func (p *Publisher) change(edit func(*snapshot)) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	next := *p.scene.Load()
+	next := *p.snapshot.Load()
 	edit(&next)
 	next.proof = next.proof.successor()
-	if last := p.scene.Load(); last.dimmed != nil && next.dimmed == nil || last.span.Lingers() && !next.span.Lingers() {
+	if last := p.snapshot.Load(); last.dimmed != nil && next.dimmed == nil || last.span.Lingers() && !next.span.Lingers() {
 		next.uncoveredAt = time.Now()
 	}
-	p.scene.Store(&next)
+	p.snapshot.Store(&next)
 	for f := range p.feeds {
 		f.Wake()
 	}
 }
 
 // Frame is the newest frame, whatever viewers are shown.
-func (p *Publisher) Frame() *frame.Frame { return p.scene.Load().frame }
+func (p *Publisher) Frame() *frame.Frame { return p.snapshot.Load().frame }
 
-// ShowFrame makes f the newest frame.
 func (p *Publisher) ShowFrame(f *frame.Frame) {
 	marked := sync.OnceValue(func() *frame.Frame { return banner.Marked(f, "Not live: the connection is too slow") })
-	p.change(func(sc *scene) { sc.frame, sc.marked, sc.number = f, marked, sc.number+1 })
+	p.change(func(snap *snapshot) { snap.frame, snap.marked, snap.number = f, marked, snap.number+1 })
 }
 
-// ShowCursor sets the pointer's shape.
-func (p *Publisher) ShowCursor(c *rfb.Cursor) { p.change(func(sc *scene) { sc.cursor = c }) }
+func (p *Publisher) ShowCursor(c *rfb.Cursor) { p.change(func(snap *snapshot) { snap.cursor = c }) }
 
-// ShowTitle sets the desktop's name.
-func (p *Publisher) ShowTitle(title string) { p.change(func(sc *scene) { sc.title = title }) }
+func (p *Publisher) ShowTitle(title string) { p.change(func(snap *snapshot) { snap.title = title }) }
 
 // Dim marks the frame as old, with a line that says so; an empty line marks it live.
 func (p *Publisher) Dim(text string) {
-	p.change(func(sc *scene) {
-		sc.dimmed = nil
-		if last := sc.frame; text != "" {
-			sc.dimmed = sync.OnceValue(func() *frame.Frame { return banner.Dimmed(last, text) })
+	p.change(func(snap *snapshot) {
+		snap.dimmed = nil
+		if last := snap.frame; text != "" {
+			snap.dimmed = sync.OnceValue(func() *frame.Frame { return banner.Dimmed(last, text) })
 		}
 	})
 }
 
 // ShowSpan says whose work the frame may show, which decides who sees it.
 func (p *Publisher) ShowSpan(span visibility.Span) {
-	p.change(func(sc *scene) {
-		sc.span, sc.insiderPlanner = span, p.newPlanner()
+	p.change(func(snap *snapshot) {
+		snap.span, snap.privatePlanner = span, p.newPlanner()
 	})
 }
 
 // Newest returns the newest frame together with its span.
 func (p *Publisher) Newest() (*frame.Frame, visibility.Span) {
-	sc := p.scene.Load()
-	return sc.frame, sc.span
+	snap := p.snapshot.Load()
+	return snap.frame, snap.span
 }
 
 // Join adds a feed for the viewer with this identity.
@@ -168,9 +165,9 @@ func (p *Publisher) Run(ctx context.Context) {
 	}
 }
 
-// trim lets go of the old frames that stalled and paused viewers pin, and of the shelves of those long gone.
+// trim lets go of the old frames that stalled and paused viewers pin, and of the indexes of those long gone.
 func (p *Publisher) trim(now time.Time) {
-	p.shelves.trim(now)
+	p.indexes.trim(now)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for f := range p.feeds {

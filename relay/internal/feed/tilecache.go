@@ -12,9 +12,9 @@ import (
 // restBeforeKeeping keeps the frames of an animation out of the cache: nobody returns to those.
 const restBeforeKeeping = 300 * time.Millisecond
 
-// A tileCache is a feed's use of its viewer's shelf. The feed's lock guards it.
+// A tileCache is a feed's use of its viewer's tileIndex. The feed's lock guards it.
 type tileCache struct {
-	shelf   *shelf
+	index   *tileIndex
 	cached  []byte    // for each tile of the frame being planned, 1 if the viewer has it
 	slots   []uint16  // and where
 	keepAt  time.Time // when to look for tiles to keep; zero if there can be none
@@ -23,12 +23,12 @@ type tileCache struct {
 
 // lookUp returns, for the planner, which of the tiles that the viewer lacks it has in its cache.
 func (c *tileCache) lookUp(f *Feed, target *frame.Frame) []byte {
-	if c.shelf == nil {
+	if c.index == nil {
 		return nil
 	}
-	c.shelf.mu.Lock()
-	defer c.shelf.mu.Unlock()
-	if c.shelf.owner != f || len(c.shelf.latest) == 0 {
+	c.index.mu.Lock()
+	defer c.index.mu.Unlock()
+	if c.index.owner != f || len(c.index.latest) == 0 {
 		return nil
 	}
 	c.cached = slices.Grow(c.cached[:0], target.Len())[:target.Len()]
@@ -39,7 +39,7 @@ func (c *tileCache) lookUp(f *Feed, target *frame.Frame) []byte {
 		if f.holding.Exact(i) == tile {
 			continue
 		}
-		if n, found := c.shelf.findLocked(contentOf(tile, target.Cell(i))); found {
+		if n, found := c.index.findLocked(contentOf(tile, target.Cell(i))); found {
 			c.cached[i], c.slots[i] = 1, uint16(n%picture.CacheSlots)
 			hits++
 		}
@@ -60,25 +60,25 @@ func (c *tileCache) recall(plan *patch.Plan, grid frame.Grid) (runs []picture.Ru
 
 // changed notes that the viewer has new tiles, which may be worth keeping once they have rested.
 func (c *tileCache) changed(now time.Time) {
-	if c.shelf != nil && c.keepAt.IsZero() {
+	if c.index != nil && c.keepAt.IsZero() {
 		c.keepAt = now.Add(restBeforeKeeping)
 	}
 }
 
-// keep shelves the tiles that the viewer has exactly and that have rested.
+// keep assigns slots to the tiles that the viewer has exactly and that have stopped changing.
 func (c *tileCache) keep(f *Feed, target *frame.Frame, now time.Time) (runs []picture.Run) {
 	if c.keepAt.IsZero() || now.Before(c.keepAt) {
 		return nil
 	}
 	c.keepAt = time.Time{}
-	c.shelf.mu.Lock()
-	defer c.shelf.mu.Unlock()
-	if c.shelf.owner != f {
+	c.index.mu.Lock()
+	defer c.index.mu.Unlock()
+	if c.index.owner != f {
 		return nil
 	}
-	from := c.shelf.kept
+	from := c.index.kept
 	for i, tile := range target.Tiles {
-		if f.holding.Exact(i) != tile || c.shelf.kept-from == picture.CacheSlots/2 {
+		if f.holding.Exact(i) != tile || c.index.kept-from == picture.CacheSlots/2 {
 			continue
 		}
 		if now.Sub(tile.Born) < restBeforeKeeping {
@@ -86,13 +86,13 @@ func (c *tileCache) keep(f *Feed, target *frame.Frame, now time.Time) (runs []pi
 			continue
 		}
 		if cell := target.Cell(i); !tile.Flat(cell) {
-			if slot, kept := c.shelf.keepLocked(contentOf(tile, cell)); kept {
+			if slot, kept := c.index.keepLocked(contentOf(tile, cell)); kept {
 				runs = appendRun(runs, target.Grid, i, slot)
 			}
 		}
 	}
 	if c.keeping = runs != nil; c.keeping {
-		c.shelf.unsure = append(c.shelf.unsure, keeping{from: from, to: c.shelf.kept})
+		c.index.unacked = append(c.index.unacked, batch{from: from, to: c.index.kept})
 	}
 	return runs
 }
@@ -103,10 +103,10 @@ func (c *tileCache) sent(f *Feed, message uint32) {
 		return
 	}
 	c.keeping = false
-	c.shelf.mu.Lock()
-	defer c.shelf.mu.Unlock()
-	if c.shelf.owner == f {
-		c.shelf.unsure[len(c.shelf.unsure)-1].message = message
+	c.index.mu.Lock()
+	defer c.index.mu.Unlock()
+	if c.index.owner == f {
+		c.index.unacked[len(c.index.unacked)-1].message = message
 	}
 }
 

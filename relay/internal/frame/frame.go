@@ -10,13 +10,11 @@ import (
 // A Grid cuts a screen into tiles, numbered row by row.
 type Grid struct{ Size image.Point }
 
-// Columns is the number of tiles across.
 func (g Grid) Columns() int { return (g.Size.X + Side - 1) / Side }
 
 // Len is the number of tiles.
 func (g Grid) Len() int { return g.Columns() * ((g.Size.Y + Side - 1) / Side) }
 
-// Bounds is the whole screen.
 func (g Grid) Bounds() image.Rectangle { return image.Rectangle{Max: g.Size} }
 
 // Index is the number of the tile that holds a pixel.

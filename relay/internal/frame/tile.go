@@ -22,7 +22,6 @@ const TileBytes = Side * Side * 4
 // Pixels is a tile's storage: rows of 0x00RRGGBB.
 type Pixels [Side * Side]uint32
 
-// Hash identifies content.
 type Hash = xxh3.Uint128
 
 // A Tile is one square of a frame. It never changes once its frame is committed.
@@ -110,7 +109,6 @@ func Bytes(pix []uint32) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(pix))), 4*len(pix))
 }
 
-// Equal reports whether two runs of pixels are the same.
 func Equal(a, b []uint32) bool { return bytes.Equal(Bytes(a), Bytes(b)) }
 
 // Flat reports whether a run of pixels has one colour.

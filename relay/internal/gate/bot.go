@@ -10,20 +10,20 @@ import (
 // Act delivers the bot's input, made under epoch, and returns once the screen has handled it.
 // If it fails or ctx ends, the rest is dropped and whatever the bot holds is released.
 func (g *Gate) Act(ctx context.Context, epoch uint64, inputs []Input) error {
-	ty := &g.typist
+	w := &g.writer
 	return g.asBot(ctx, epoch, func(t turn) (err error) {
-		ty.holding[g.bot] = struct{}{}
+		w.pressing[g.bot] = struct{}{}
 		made := time.Now()
-		ty.pacer.clicked = false
-		ty.pacer.botActed.Store(true)
+		w.pacer.clicked = false
+		w.pacer.botActed.Store(true)
 		for i := 0; i < len(inputs) && err == nil; i++ {
-			err = ty.perform(t, job{hand: g.bot, input: inputs[i], made: made})
+			err = w.perform(t, job{sender: g.bot, input: inputs[i], made: made})
 		}
 		if err == nil {
-			err = ty.confirm(t)
+			err = w.confirm(t)
 		}
 		if err != nil {
-			_ = ty.release(t, g.bot) // a connection that cannot be written to is about to end, which releases too
+			_ = w.release(t, g.bot) // a connection that cannot be written to is about to end, which releases too
 		}
 		return err
 	})
@@ -33,7 +33,7 @@ func (g *Gate) Act(ctx context.Context, epoch uint64, inputs []Input) error {
 func (g *Gate) BotPointer(ctx context.Context, epoch uint64) (image.Point, uint8, error) {
 	found := make(chan Input, 1)
 	err := g.asBot(ctx, epoch, func(t turn) error {
-		at, _ := g.typist.locatePointer(t)
+		at, _ := g.writer.locatePointer(t)
 		found <- Input{Point: at, Buttons: g.bot.buttons}
 		return nil
 	})
@@ -44,11 +44,11 @@ func (g *Gate) BotPointer(ctx context.Context, epoch uint64) (image.Point, uint8
 	return pointer.Point, pointer.Buttons, nil
 }
 
-// asBot has the typist do a chore, if the bot holds control at epoch and nothing of a human's is left on the screen.
-func (g *Gate) asBot(ctx context.Context, epoch uint64, chore func(turn) error) error {
+// asBot runs a task on the writer, if the bot holds control at epoch. It first clears whatever a human has left on the screen.
+func (g *Gate) asBot(ctx context.Context, epoch uint64, task func(turn) error) error {
 	done := make(chan error, 1)
-	err := g.admitBot(epoch, job{done: done, chore: func(t turn) error {
-		if err := g.typist.clearIfOwed(t); err != nil {
+	err := g.admitBot(epoch, job{done: done, task: func(t turn) error {
+		if err := g.writer.clearIfOwed(t); err != nil {
 			return err
 		}
 		both, cancel := context.WithCancelCause(t.Context)
@@ -57,7 +57,7 @@ func (g *Gate) asBot(ctx context.Context, epoch uint64, chore func(turn) error) 
 		if t.Context = both; ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		err := chore(t)
+		err := task(t)
 		if err != nil && both.Err() != nil {
 			return context.Cause(both)
 		}

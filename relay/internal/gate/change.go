@@ -23,7 +23,7 @@ const (
 func (g *Gate) TakeOver(ctx context.Context, t lease.Takeover) (lease.Lease, error) {
 	before := g.Lease()
 	if before.HeldBy(t.ViewerID) {
-		// The holder would be told that nothing need change, only to lose control to a hand-back that is under way.
+		// Wait for any hand-back under way, or the holder would be told that they have control and then lose it.
 		g.handingBack.Lock()
 		defer g.handingBack.Unlock()
 	}
@@ -73,17 +73,17 @@ func (g *Gate) HandBack(ctx context.Context, h HandBack) (lease.Lease, error) {
 	return after, err
 }
 
-// finishTurn closes the gate to the holder at epoch, and clears the screen.
+// finishTurn refuses further input from the holder at epoch, and clears the screen.
 func (g *Gate) finishTurn(epoch uint64, drain bool) error {
 	turn, current := g.setClosing(epoch, true)
 	if !current {
 		return ErrStaleEpoch
 	}
 	if drain {
-		_ = g.await(drainPatience, g.typist.awaitBarrier) // what is left is dropped next, and reported
+		_ = g.await(drainPatience, g.writer.awaitBarrier) // what is left is dropped next, and reported
 	}
 	g.interrupt(turn, ErrStaleEpoch)
-	return g.await(clearPatience, g.typist.clearAt(epoch))
+	return g.await(clearPatience, g.writer.clearAt(epoch))
 }
 
 func (g *Gate) setClosing(epoch uint64, closing bool) (turn context.Context, current bool) {
@@ -95,17 +95,17 @@ func (g *Gate) setClosing(epoch uint64, closing bool) (turn context.Context, cur
 	return g.turn, current
 }
 
-// await has the typist do a chore after all that is queued. Once patience runs out, the chore is stopped or skipped.
-func (g *Gate) await(patience time.Duration, chore func(turn) error) error {
+// await runs a task on the writer after all that is queued. Once patience runs out, the task is stopped or skipped.
+func (g *Gate) await(patience time.Duration, task func(turn) error) error {
 	deadline, done := time.Now().Add(patience), make(chan error, 1)
 	g.mu.Lock()
-	g.pushLocked(job{done: done, chore: func(t turn) error {
+	g.pushLocked(job{done: done, task: func(t turn) error {
 		ctx, cancel := context.WithDeadlineCause(t.Context, deadline, ErrUnreachable)
 		defer cancel()
 		if t.Context = ctx; ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		return chore(t)
+		return task(t)
 	}})
 	g.mu.Unlock()
 	select {

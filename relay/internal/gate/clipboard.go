@@ -14,11 +14,11 @@ import (
 
 // clipboard keeps a person's clipboard text in the relay, and off the screen.
 //
-// The screen is only offered the text, and asks for it when a program pastes. It gets it if the lease, read at that
-// moment, is still the person's. Xvnc would keep what it got, so once the paste is over the offer is renewed,
-// which makes it forget. Another process may then hand back at any time, and its bot finds nothing to paste.
+// The screen is only offered the text, and asks for it when a program pastes. It gets it only if the person still holds the
+// lease. Xvnc would keep the text, so after the paste the offer is renewed, which makes Xvnc forget it. Even if another process
+// then hands back, the bot finds nothing to paste.
 //
-// It has goroutines of its own, since the typist may be waiting for the very program that waits for the text.
+// It has goroutines of its own, since the writer may be waiting for the very program that waits for the text.
 type clipboard struct {
 	gate       *Gate
 	requested  chan struct{}
@@ -29,9 +29,9 @@ type clipboard struct {
 	offer      *offer     // nil if there is none
 	asked      bool       // the screen waits for it
 	served     time.Time  // when the screen got it; zero unless it has it
-	pressed    bool       // since the last renewal; a clipboard manager asks again at each, and would never stop
+	pressed    bool       // a key or button, since the last renewal; renewing without one would loop with a clipboard manager
 	intent     intent
-	prepared   Upstream // the last connection whose display is that of an Xvnc, which has been set up
+	prepared   Upstream // the last connection for which prepare succeeded
 	preparedAt time.Time
 }
 
@@ -91,24 +91,24 @@ func (g *Gate) Copied(notice Notice) {
 	}
 }
 
-func (ty *typist) setClipboard(t turn, j job) error {
-	if err := ty.awaitBarrier(t); err != nil { // or an earlier paste would get this text
+func (w *writer) setClipboard(t turn, j job) error {
+	if err := w.awaitBarrier(t); err != nil { // or an earlier paste would get this text
 		return err
 	}
-	if ty.gate.copies.outdate(t, j) {
+	if w.gate.copies.newerThanPaste(t, j) {
 		return nil
 	}
-	c, offered := ty.gate.clipboard, false
-	err := ty.guarded(t, j, func() (err error) {
-		o := &offer{text: j.input.Text, lease: ty.gate.Lease(), upstream: t.upstream}
-		offered, err = c.set(o, j.hand != ty.gate.bot)
+	c, offered := w.gate.clipboard, false
+	err := w.guarded(t, j, func() (err error) {
+		o := &offer{text: j.input.Text, lease: w.gate.Lease(), upstream: t.upstream}
+		offered, err = c.set(o, j.sender != w.gate.bot)
 		return err
 	})
 	if err != nil || !offered {
 		return err
 	}
 	// Other servers than Xvnc ask at once, and need the text ahead of the keys that paste it.
-	err = ty.confirm(t)
+	err = w.confirm(t)
 	c.serve()
 	return err
 }

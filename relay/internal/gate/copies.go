@@ -10,27 +10,27 @@ import (
 )
 
 const (
-	// How long a paste waits for a copy that the press before it may make. One that comes later still replaces the
-	// pasted text, and before the program gets to the keys that paste.
+	// A paste waits this long for a copy that the preceding press may cause. A later copy still replaces the pasted text before
+	// the program reads the keys that paste.
 	copyAfterChord = time.Second
 	copyAfterPress = 250 * time.Millisecond
-	// sameCopy is how long after its text the display's word of a copy may still come.
+	// A copy that X reports within sameCopy of RFB's text is the same copy.
 	sameCopy = 500 * time.Millisecond
 )
 
-// copies tells the holder of each copy on the screen, and keeps a paste from replacing one that they have yet to hear of.
-type copies struct {
+// A copyWatcher tells the holder of each copy on the screen, and keeps a paste from replacing one that they have yet to hear of.
+type copyWatcher struct {
 	gate     *Gate
-	watching context.Context // the turn for which the display is watched; typist only
-	dueUntil time.Time       // a copy may come until then; typist only
-	sighted  atomic.Int32    // not 0 while the display is watched
+	watching context.Context // the turn for which the display is watched; writer only
+	dueUntil time.Time       // a copy may come until then; writer only
+	watchers atomic.Int32    // not 0 while the display is watched
 	came     chan struct{}   // one slot
 
 	mu     sync.Mutex // keeps notices in the order of their numbers
 	textAt time.Time
 }
 
-// TellHolder passes word of a copy to the holder's connections, and to nobody else. It is empty for one without text.
+// TellHolder sends a notice of a copy to the holder's connections alone. The notice is empty for a copy without text.
 func (g *Gate) TellHolder(notice Notice) {
 	c := &g.copies
 	c.mu.Lock()
@@ -42,18 +42,18 @@ func (g *Gate) TellHolder(notice Notice) {
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	for h := range g.hands {
-		if g.lease.HeldBy(h.viewerID) {
-			notice.Copy = h.copies.Add(1)
-			h.notify(notice)
+	for s := range g.senders {
+		if g.lease.HeldBy(s.viewerID) {
+			notice.Copy = s.copies.Add(1)
+			s.notify(notice)
 		}
 	}
 	nudge(c.came)
 }
 
-// watch follows the display's clipboard until the turn ends. It has a connection of its own, since the typist's
+// watch follows the display's clipboard until the turn ends. It has a connection of its own, since the writer's
 // may be closed at any time.
-func (c *copies) watch(t turn) {
+func (c *copyWatcher) watch(t turn) {
 	if c.watching == t.Context {
 		return
 	}
@@ -68,21 +68,21 @@ func (c *copies) watch(t turn) {
 		defer display.Close()
 		c.gate.clipboard.prepare(opening, display, t.upstream)
 		if display.WatchCopies(opening, func() { c.gate.TellHolder(Notice{}) }) == nil {
-			c.sighted.Add(1)
-			defer c.sighted.Add(-1)
+			c.watchers.Add(1)
+			defer c.watchers.Add(-1)
 			<-t.Done()
 		}
 	})
 }
 
 // expect notes that a press has just been sent which may copy within the given time.
-func (c *copies) expect(within time.Duration) {
+func (c *copyWatcher) expect(within time.Duration) {
 	if until := time.Now().Add(within); until.After(c.dueUntil) {
 		c.dueUntil = until
 	}
 }
 
-func (c *copies) noteKey(gesture keymap.Gesture) {
+func (c *copyWatcher) noteKey(gesture keymap.Gesture) {
 	if gesture == keymap.Copying {
 		c.expect(copyAfterChord)
 	} else if gesture != keymap.Modifying && gesture != keymap.Pasting {
@@ -90,24 +90,24 @@ func (c *copies) noteKey(gesture keymap.Gesture) {
 	}
 }
 
-func (c *copies) notePointer(h *Hand, buttons uint8) {
-	if (buttons^h.buttons)&^wheel != 0 {
+func (c *copyWatcher) notePointer(s *Sender, buttons uint8) {
+	if (buttons^s.buttons)&^wheel != 0 {
 		c.expect(copyAfterPress)
 	}
 	// Without the display, a menu's Copy image goes unseen.
-	if buttons&^h.buttons&rightButton != 0 && c.sighted.Load() == 0 && h != c.gate.bot {
-		h.notify(Notice{MayHaveCopied: true})
+	if buttons&^s.buttons&rightButton != 0 && c.watchers.Load() == 0 && s != c.gate.bot {
+		s.notify(Notice{MayHaveCopied: true})
 	}
 }
 
-// outdate reports whether the screen has a newer copy than the text of a paste.
-func (c *copies) outdate(t turn, j job) bool {
+// newerThanPaste reports whether the screen has a newer copy than the text of a paste.
+func (c *copyWatcher) newerThanPaste(t turn, j job) bool {
 	if j.input.HeardCopies == nil {
 		return false
 	}
 	due := time.NewTimer(time.Until(c.dueUntil))
 	defer due.Stop()
-	for waiting := true; j.hand.copies.Load() <= *j.input.HeardCopies; {
+	for waiting := true; j.sender.copies.Load() <= *j.input.HeardCopies; {
 		if !waiting {
 			return false
 		}

@@ -1,8 +1,8 @@
-// Package gate is the one way for input to reach a screen. It admits the lease's holder alone.
+// Package gate delivers input to a screen, and admits only that of the lease's holder.
 //
-// Admitted input waits in a queue for one goroutine, the typist, which alone writes it to the screen. So nothing
-// that a viewer or a change of control calls can be held up by the screen. A turn lasts while the lease and the
-// upstream stay as they are; its end drops the queue, stops the typist and releases whatever is held.
+// Admitted input waits in a queue for one goroutine, the writer, so a stalled screen can hold up neither a viewer nor a change
+// of control. A turn is a period in which the lease and the upstream stay the same. Its end drops the queue, interrupts the
+// writer and releases every key and button.
 package gate
 
 import (
@@ -31,7 +31,7 @@ var (
 // for a directory that does not exist yet, is replaced, or is written from another machine.
 const pollInterval = 40 * time.Millisecond
 
-// closePatience is all that a screen that has just frozen can add to closing the gate.
+// closePatience is how long Close waits for a frozen screen.
 const closePatience = 250 * time.Millisecond
 
 // Upstream is one connection to the screen.
@@ -57,16 +57,16 @@ type Config struct {
 	OnLease   func(l lease.Lease, settling bool) // in order, and before the change is answered
 	OnPress   func(made time.Time)               // just before input that should change the picture is sent
 	OnPointer func(at image.Point)               // the holder has moved it
-	OnError   func(error)                        // a chore that nobody waits for has failed
+	OnError   func(error)                        // a task that nobody waits for has failed
 }
 
 // Gate guards one screen. It is safe for concurrent use.
 type Gate struct {
 	cfg       Config
-	typist    typist
-	copies    copies
+	writer    writer
+	copies    copyWatcher
 	clipboard *clipboard
-	bot       *Hand // holds the bot's keys and buttons
+	bot       *Sender // holds the bot's keys and buttons
 	wake      chan struct{}
 	ctx       context.Context
 	stop      context.CancelFunc
@@ -75,26 +75,26 @@ type Gate struct {
 	refreshing  sync.Mutex // keeps announcements in order
 	handingBack sync.Mutex
 
-	mu       sync.Mutex // never held across I/O
-	lease    lease.Lease
-	sitting  int      // see ChangeSeat
-	closing  bool     // a hand-back of this lease has begun
-	upstream Upstream // nil while offline
-	live     bool
-	closed   bool
-	turn     context.Context
-	endTurn  context.CancelCauseFunc
-	queue    queue
-	hands    map[*Hand]struct{}
-	endings  map[*ending]struct{}
-	settling settling
+	mu          sync.Mutex // never held across I/O
+	lease       lease.Lease
+	seatChanges int      // calls of ChangeSeat
+	closing     bool     // a hand-back of this lease has begun
+	upstream    Upstream // nil while offline
+	live        bool
+	closed      bool
+	turn        context.Context
+	endTurn     context.CancelCauseFunc
+	queue       queue
+	senders     map[*Sender]struct{}
+	callbacks   map[*epochCallback]struct{}
+	settling    settling
 }
 
 // New starts a gate. It announces the lease before it returns.
 func New(cfg Config) *Gate {
-	g := &Gate{cfg: cfg, wake: make(chan struct{}, 1), bot: &Hand{}, hands: map[*Hand]struct{}{}, endings: map[*ending]struct{}{}}
-	g.typist = typist{gate: g, holding: map[*Hand]struct{}{}}
-	g.copies = copies{gate: g, came: make(chan struct{}, 1)}
+	g := &Gate{cfg: cfg, wake: make(chan struct{}, 1), bot: &Sender{}, senders: map[*Sender]struct{}{}, callbacks: map[*epochCallback]struct{}{}}
+	g.writer = writer{gate: g, pressing: map[*Sender]struct{}{}}
+	g.copies = copyWatcher{gate: g, came: make(chan struct{}, 1)}
 	g.ctx, g.stop = context.WithCancel(context.Background())
 	g.turn, g.endTurn = context.WithCancelCause(g.ctx)
 	g.clipboard = startClipboard(g)
@@ -102,7 +102,7 @@ func New(cfg Config) *Gate {
 		cfg.OnLease(untouched, false)
 	}
 	g.wg.Go(g.poll)
-	g.wg.Go(g.typist.run)
+	g.wg.Go(g.writer.run)
 	return g
 }
 
@@ -113,7 +113,7 @@ func (g *Gate) Close(hangUp func()) {
 	g.closed = true
 	g.interruptLocked(ErrUnreachable)
 	g.mu.Unlock()
-	_ = g.await(closePatience, g.typist.confirm) // failing that, the next gate lifts the buttons
+	_ = g.await(closePatience, g.writer.confirm) // failing that, the next gate lifts the buttons
 	g.stop()
 	hangUp()
 	g.wg.Wait()
@@ -128,14 +128,14 @@ func (g *Gate) Lease() lease.Lease {
 	changed := now.Epoch != g.lease.Epoch
 	if changed {
 		// A screen that is not answering may have the bot's last input in its socket.
-		mayLand := g.live || g.typist.pacer.botActed.Load()
+		mayLand := g.live || g.writer.pacer.botActed.Load()
 		if now.Human && !now.Continues(g.lease) && mayLand && g.settling.flushed == nil {
 			g.settling.flushed = g.inFlightLocked()
 		}
 		g.lease, g.closing = now, false
 		g.interruptLocked(ErrStaleEpoch)
-		g.pushLocked(job{chore: g.typist.beginTurn})
-		for e := range g.endings {
+		g.pushLocked(job{task: g.writer.beginTurn})
+		for e := range g.callbacks {
 			g.startLocked(e)
 		}
 	}
@@ -158,12 +158,12 @@ func (g *Gate) SetUpstream(upstream Upstream, live bool) {
 	g.upstream, g.live = upstream, live
 	g.interruptLocked(ErrUnreachable)
 	if live {
-		g.pushLocked(job{chore: g.typist.catchUp})
+		g.pushLocked(job{task: g.writer.catchUp})
 	}
 }
 
 // SetCapsLock tells the gate the state of the screen's lock.
-func (g *Gate) SetCapsLock(on bool) { g.typist.capsLock.Store(on) }
+func (g *Gate) SetCapsLock(on bool) { g.writer.capsLock.Store(on) }
 
 func (g *Gate) poll() {
 	ticker := time.NewTicker(pollInterval)
@@ -183,8 +183,8 @@ func (g *Gate) interruptLocked(cause error) {
 	g.endTurn(cause)
 	g.turn, g.endTurn = context.WithCancelCause(g.ctx)
 	g.queue.drop(cause)
-	g.pushLocked(job{chore: g.typist.releaseEveryone})
-	g.pushLocked(job{chore: g.flush})
+	g.pushLocked(job{task: g.writer.releaseEveryone})
+	g.pushLocked(job{task: g.flush})
 }
 
 // interrupt ends turn, unless it has ended already.
@@ -198,10 +198,10 @@ func (g *Gate) interrupt(turn context.Context, cause error) {
 
 func (g *Gate) pushLocked(j job) {
 	g.queue.push(j)
-	g.wakeTypist()
+	g.wakeWriter()
 }
 
-func (g *Gate) wakeTypist() { nudge(g.wake) }
+func (g *Gate) wakeWriter() { nudge(g.wake) }
 
 // next waits for a job, and returns it with the turn that it belongs to.
 func (g *Gate) next() (j job, t turn, ok bool) {

@@ -55,25 +55,25 @@ func (p *pointerRecord) save(at image.Point, buttons uint8) {
 
 // liftStuckButtons makes up for Xvnc, which releases the keys of a connection that ends but not its buttons.
 // That connection may have been an earlier relay's.
-func (ty *typist) liftStuckButtons(t turn) error {
-	if ty.pointer.buttons == 0 && !ty.gate.cfg.Store.Uncleared() {
+func (w *writer) liftStuckButtons(t turn) error {
+	if w.pointer.buttons == 0 && !w.gate.cfg.Store.Uncleared() {
 		return nil
 	}
-	at, held := ty.locatePointer(t)
-	if held|ty.pointer.buttons == 0 {
+	at, held := w.locatePointer(t)
+	if held|w.pointer.buttons == 0 {
 		return nil
 	}
-	return ty.pointer.send(t, at, 0)
+	return w.pointer.send(t, at, 0)
 }
 
 // locatePointer asks the display, and without one goes by what a holder last did with the pointer.
-func (ty *typist) locatePointer(t turn) (at image.Point, buttons uint8) {
-	err := ty.withDisplay(t, func(ctx context.Context, d *keymap.Display) (err error) {
+func (w *writer) locatePointer(t turn) (at image.Point, buttons uint8) {
+	err := w.withDisplay(t, func(ctx context.Context, d *keymap.Display) (err error) {
 		at, buttons, err = d.Pointer(ctx)
 		return err
 	})
 	if err != nil {
-		return ty.pointer.at, ty.pointer.buttons
+		return w.pointer.at, w.pointer.buttons
 	}
 	return at, buttons
 }

@@ -11,14 +11,14 @@ const (
 	maxBytes = 1 << 20
 )
 
-// job is either a hand's input or a chore.
+// job is either a sender's input or a task.
 type job struct {
-	hand  *Hand
-	input Input
-	made  time.Time
+	sender *Sender
+	input  Input
+	made   time.Time
 
-	chore func(turn) error
-	done  chan<- error // has room for the chore's result; nil if nobody waits
+	task func(turn) error
+	done chan<- error // has room for the task's result; nil if nobody waits
 }
 
 // fail tells whoever is waiting that the job was not done, or not all of it.
@@ -26,14 +26,14 @@ func (j job) fail(cause error) {
 	switch {
 	case j.done != nil:
 		j.done <- cause
-	case j.hand != nil && !j.input.Releases():
-		j.hand.notify(Notice{Err: cause})
+	case j.sender != nil && !j.input.Releases():
+		j.sender.notify(Notice{Err: cause})
 	}
 }
 
 // types reports whether the job gives the screen something that a person wrote.
 func (j job) types() bool {
-	return j.hand != nil && (j.input.Kind == KeyDown || j.input.Kind == Text || j.input.Kind == Clipboard)
+	return j.sender != nil && (j.input.Kind == KeyDown || j.input.Kind == Text || j.input.Kind == Clipboard)
 }
 
 type queue struct {
@@ -58,18 +58,18 @@ func (q *queue) pop() (j job, ok bool) {
 	return j, true
 }
 
-// drop empties the queue, telling each hand once.
+// drop empties the queue, telling each sender once.
 func (q *queue) drop(cause error) {
-	told := map[*Hand]bool{}
+	told := map[*Sender]bool{}
 	for j, ok := q.pop(); ok; j, ok = q.pop() {
-		if j.hand == nil || !told[j.hand] && !j.input.Releases() {
-			told[j.hand] = true
+		if j.sender == nil || !told[j.sender] && !j.input.Releases() {
+			told[j.sender] = true
 			j.fail(cause)
 		}
 	}
 }
 
-// dropTyping takes the jobs that type out of the first n, of which the very first must be one, and tells its hand.
+// dropTyping takes the jobs that type out of the first n, of which the very first must be one, and tells its sender.
 func (q *queue) dropTyping(n int, cause error) {
 	q.jobs[0].fail(cause)
 	for _, j := range q.jobs[:n] {

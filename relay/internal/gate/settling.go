@@ -22,12 +22,12 @@ type settling struct {
 	inFlight  int
 	settled   chan struct{} // closed when inFlight falls to 0
 	announced bool
-	// flushed ends the flight of what may be in the connection to the screen. It is nil if nothing can be.
+	// flushed is to be called once the former holder's input has left the connection to the screen. It is nil if none is there.
 	flushed func()
 }
 
-// inFlightLocked notes that something of the bot's may still land, until landed is called. While a human holds control,
-// the lease is settling meanwhile, and their keys wait, so that a password is not typed into the bot's last words.
+// inFlightLocked notes that something of the bot's may still land, until landed is called. Meanwhile a human's lease is settling
+// and their keys wait, so that a password is not mixed with the bot's typing.
 func (g *Gate) inFlightLocked() (landed func()) {
 	s := &g.settling
 	if s.inFlight++; s.inFlight == 1 {
@@ -37,7 +37,7 @@ func (g *Gate) inFlightLocked() (landed func()) {
 		g.mu.Lock()
 		if s.inFlight--; s.inFlight == 0 {
 			close(s.settled)
-			g.wakeTypist()
+			g.wakeWriter()
 		}
 		human := g.lease.Human
 		g.mu.Unlock()
@@ -63,8 +63,8 @@ func (g *Gate) awaitSettled(patience time.Duration) {
 	g.Lease()
 }
 
-// flush is a chore that ends the flight of the former holder's last input, and of the release of its keys, once
-// applications have consumed them. A screen that does not answer is asked again when it comes back.
+// flush is a task that counts the former holder's last input, and the release of its keys, as landed once applications have
+// consumed them. A screen that does not answer is asked again when it comes back.
 func (g *Gate) flush(t turn) error {
 	g.mu.Lock()
 	owed := g.settling.flushed != nil
@@ -73,7 +73,7 @@ func (g *Gate) flush(t turn) error {
 		return nil //nolint:nilerr // the turn is over, and the next one flushes again
 	}
 	g.wg.Go(func() { // the pointer must pass meanwhile
-		g.typist.awaitLanded(t)
+		g.writer.awaitLanded(t)
 		g.flushed(t)
 	})
 	return nil

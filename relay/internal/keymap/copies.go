@@ -20,8 +20,8 @@ func init() {
 	}
 }
 
-// WatchCopies has copied called, from the display's own goroutine, whenever a program takes the clipboard.
-// Xvnc tells its clients of text only, and so of no picture or file.
+// WatchCopies calls copied, on the display's own goroutine, whenever a program takes the clipboard. Over RFB, Xvnc reports only
+// text, and no picture or file.
 func (d *Display) WatchCopies(ctx context.Context, copied func()) error {
 	defer d.closeAtEndOf(ctx)()
 	const name = "XFIXES"

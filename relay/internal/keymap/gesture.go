@@ -8,7 +8,6 @@ import (
 // A Gesture is what a key press means to most applications.
 type Gesture uint8
 
-// The gestures.
 const (
 	Modifying Gesture = iota // a modifier, or no key at all
 	Typing                   // a character

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// blindRest is how long a keycode keeps its keysym for an application that answers no pings.
+	// blindRest is how long a keycode keeps its keysym when the application answers no pings.
 	blindRest = 500 * time.Millisecond
 	pingPoll  = 5 * time.Millisecond
 	// pingTag fills a field that applications echo, and tells our pings from a window manager's.

@@ -7,8 +7,8 @@ import (
 	"unicode/utf8"
 )
 
-// pieceForeign keeps a piece of text to a third of Xvnc's spare keycodes.
-const pieceForeign = 6
+// chunkForeign keeps a chunk of text to a third of Xvnc's spare keycodes.
+const chunkForeign = 6
 
 // CheckText reports whether every character of text is one that keys can type.
 func CheckText(text string) error {
@@ -26,20 +26,20 @@ func HasForeign(text string) bool {
 	return strings.ContainsFunc(text, func(r rune) bool { return Foreign(fromRune(r)) })
 }
 
-// Type returns the strokes for a first piece of text that passed CheckText, and the rest. A piece has at most limit
+// Type returns the strokes for a first chunk of text that passed CheckText, and the rest. A chunk has at most limit
 // characters and leaves the keys as it found them. Since they may move the focus, a line break ends it, and a tab is
-// a piece by itself.
-func (k *Keyboard) Type(text string, limit int) (piece []Stroke, rest string) {
-	for foreign := 0; text != "" && len(piece) < 2*limit && foreign < pieceForeign; {
+// a chunk by itself.
+func (k *Keyboard) Type(text string, limit int) (chunk []Stroke, rest string) {
+	for foreign := 0; text != "" && len(chunk) < 2*limit && foreign < chunkForeign; {
 		if strings.HasPrefix(text, "\r\n") {
 			text = text[1:]
 		}
 		r, size := utf8.DecodeRuneInString(text)
 		keysym := fromRune(r)
-		if keysym == tab && piece != nil {
+		if keysym == tab && chunk != nil {
 			break
 		}
-		piece, text = append(piece, Tap(keysym)...), text[size:]
+		chunk, text = append(chunk, Tap(keysym)...), text[size:]
 		if keysym == tab || keysym == enter {
 			break
 		}
@@ -47,5 +47,5 @@ func (k *Keyboard) Type(text string, limit int) (piece []Stroke, rest string) {
 			foreign++
 		}
 	}
-	return k.withoutModifiers(piece), text
+	return k.withoutModifiers(chunk), text
 }

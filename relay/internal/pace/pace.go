@@ -14,10 +14,10 @@ const (
 	unreportedLead = 60 * time.Millisecond
 	// gain makes up for a rate that is never estimated too high, and lets the estimate rise.
 	gain = 1.1
-	// slice is how long one message may occupy the link, and so how long it can delay an echo. A long path gets longer ones.
+	// slice is how long one message may occupy the link, and so delay an echo. Budget allows more on a long round trip.
 	slice = 30 * time.Millisecond
-	// slack, or half a long round trip, keeps the link working while an acknowledgement is late. It is no
-	// more because all of it is lost in the queue when the link slows.
+	// The window exceeds a round trip by slack, or by half a long round trip, to keep the link busy while an acknowledgement is
+	// late. More would only add to the queue when the link slows.
 	slack = 40 * time.Millisecond
 	// maxHeld is how long a viewer may take to paint. Beyond that it is the bottleneck, and is paced like one.
 	maxHeld = 80 * time.Millisecond
@@ -31,7 +31,7 @@ const (
 type Flight struct {
 	Bytes  int
 	SentAt time.Time
-	ReadAt time.Time // when its pixels came from the upstream; zero if it is no news
+	ReadAt time.Time // when its pixels came from the upstream; zero if it brings no change
 
 	alone bool // nothing was ahead of it
 	acked bool
@@ -77,7 +77,7 @@ func (p *Pacer) Room(now time.Time) (ok bool, wait time.Duration) {
 		return true, 0
 	}
 	window := minWindow + int(p.Rate()*(p.roundTrip.least+max(p.roundTrip.least/2, slack)+p.held).Seconds())
-	if p.sent-p.oldest == maxFlights || p.inFlight >= window || p.WantsProbe() {
+	if p.sent-p.oldest == maxFlights || p.inFlight >= window || p.WantsPing() {
 		return false, 0
 	}
 	wait = p.freeAt.Sub(now) - lead
@@ -88,10 +88,10 @@ func (p *Pacer) Room(now time.Time) (ok bool, wait time.Duration) {
 }
 
 // RoomForEcho reports whether a message too small to matter to the link may be sent, whatever Room says.
-func (p *Pacer) RoomForEcho() bool { return p.sent-p.oldest < maxFlights/2 && !p.WantsProbe() }
+func (p *Pacer) RoomForEcho() bool { return p.sent-p.oldest < maxFlights/2 && !p.WantsPing() }
 
-// WantsProbe reports whether the next message that there is room for should be empty, to time the round trip.
-func (p *Pacer) WantsProbe() bool { return p.recheck.probes > 0 }
+// WantsPing reports whether the next message that there is room for should be empty, to time the round trip.
+func (p *Pacer) WantsPing() bool { return p.recheck.pings > 0 }
 
 // Sent records a message and returns its number, counting from 1.
 func (p *Pacer) Sent(f Flight) uint32 {
@@ -99,8 +99,8 @@ func (p *Pacer) Sent(f Flight) uint32 {
 		p.land(p.oldest + 1) // sent without asking for room: the oldest is no longer timed
 	}
 	f.alone = p.sent == p.oldest
-	if f.alone && p.WantsProbe() {
-		p.recheck.probes--
+	if f.alone && p.WantsPing() {
+		p.recheck.pings--
 	}
 	if f.alone || p.freeAt.Before(f.SentAt) {
 		p.freeAt = f.SentAt
@@ -112,8 +112,8 @@ func (p *Pacer) Sent(f Flight) uint32 {
 	return p.sent
 }
 
-// Acknowledge records that a message arrived, in any order, and that the viewer held it for a while before
-// saying so: a negative while if that is unknown. It reports false for one that is not in flight.
+// Acknowledge records that a message arrived, in any order. held is how long the viewer took to answer, or negative if that is
+// unknown. It reports false for a message that is not in flight.
 func (p *Pacer) Acknowledge(number uint32, held time.Duration, now time.Time) (Flight, bool) {
 	f := p.flights[number%maxFlights]
 	if number-p.oldest-1 >= p.sent-p.oldest || f.acked {
@@ -129,7 +129,7 @@ func (p *Pacer) Acknowledge(number uint32, held time.Duration, now time.Time) (F
 	if p.recheck.observe(p.rate.best, p.Budget() == minBudget, now) {
 		p.roundTrip.unqueued, p.roundTrip.periodEnd = 0, now
 	}
-	p.reckon(arrived)
+	p.correctFreeAt(arrived)
 	return f, true
 }
 
@@ -142,8 +142,8 @@ func (p *Pacer) land(number uint32) {
 	}
 }
 
-// reckon corrects the model: the message just acknowledged left the bottleneck a round trip ago, and the rest follow it.
-func (p *Pacer) reckon(now time.Time) {
+// correctFreeAt assumes that the message just acknowledged left the bottleneck a round trip ago, and that the rest follow it.
+func (p *Pacer) correctFreeAt(now time.Time) {
 	p.freeAt = now.Add(-p.roundTrip.least)
 	for n := p.oldest; n != p.sent; n++ {
 		if f := &p.flights[(n+1)%maxFlights]; !f.acked {

@@ -8,12 +8,12 @@ const (
 	collapseTime = time.Second
 )
 
-// A recheck has the round trip measured again on an empty link. One that has grown looks like a queue, so the rate
-// is lowered again and again; and while the screen keeps moving, no message travels alone to show otherwise.
+// A recheck measures the round trip again on an empty link. A round trip that has grown looks like a queue, which lowers the
+// rate again and again, and while the screen keeps moving no message travels alone to correct that.
 type recheck struct {
 	peak   float64 // of the rate, since the last recheck
 	fellAt time.Time
-	probes int // still to be sent
+	pings  int // still to be sent
 }
 
 // observe takes the rate, and whether it earns only the least budget. It reports whether a recheck begins.
@@ -24,7 +24,7 @@ func (r *recheck) observe(rate float64, starved bool, now time.Time) bool {
 	case r.fellAt.IsZero():
 		r.fellAt = now
 	case now.Sub(r.fellAt) > collapseTime:
-		*r = recheck{probes: 2}
+		*r = recheck{pings: 2}
 		return true
 	}
 	return false

@@ -23,7 +23,7 @@ func (r *roundTrip) observe(sample time.Duration, unqueued bool, now time.Time) 
 	}
 	// It takes two samples to raise it, since one may have been lost and sent again.
 	if r.unqueued != 0 && now.After(r.periodEnd) {
-		// A slight rise is more likely a busy viewer, and believing it would flatter the rate.
+		// A slight rise is more likely a busy viewer, and believing it would overestimate the rate.
 		if risen := min(r.unqueued, sample); risen > r.least+r.least/4 {
 			r.least = risen
 		}

@@ -88,7 +88,7 @@ func (s *simulation) offer(bytes int) int {
 		if budget := s.Budget(); budget > 0 {
 			part = min(bytes, budget)
 		}
-		if s.WantsProbe() {
+		if s.WantsPing() {
 			part = 0
 		}
 		s.send(max(part, 6))

@@ -84,7 +84,7 @@ func (p *Planner) PlanEcho(r Request) *Plan {
 	return plan
 }
 
-// qualityFor tries the largest piece at falling qualities until all of them promise to fit.
+// qualityFor encodes the largest piece at falling qualities, until its size suggests that all of them will fit.
 func (p *Planner) qualityFor(d *draft, photos []piece, r Request) uint8 {
 	sample := slices.MaxFunc(photos, func(a, b piece) int { return a.pixels - b.pixels })
 	pixels := 0

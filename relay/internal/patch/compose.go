@@ -31,7 +31,7 @@ func (plan *Plan) finish(d *draft, r Request, now time.Time) {
 	}
 }
 
-// oldestChange passes over tiles that the viewer never had: their age is no delay.
+// oldestChange returns when the oldest change in a plan was read. Tiles that the viewer never had do not count as delayed.
 func oldestChange(r Request, result *Holding) (oldest time.Time) {
 	for i, had := range r.From.Tiles() {
 		born := r.To.Tiles[i].Born
@@ -72,11 +72,11 @@ func (p *Planner) catchUp(d *draft, r Request, now time.Time) (whole bool) {
 // refine sharpens the tiles that have rested: first coarse JPEG to the viewer's own quality, then that to exact pixels.
 func (p *Planner) refine(d *draft, r Request, now time.Time) (whole bool) {
 	var coarse, fine []piece
-	for i, rough := range d.rough {
-		if rough.area.Empty() || now.Sub(d.target.Tiles[i].Born) < restBeforeRefinement {
+	for i, lossy := range d.lossy {
+		if lossy.area.Empty() || now.Sub(d.target.Tiles[i].Born) < restBeforeRefinement {
 			continue
 		}
-		if tile := (piece{rect: rough.area, pixels: area(rough.area)}); rough.quality < r.Profile.Quality {
+		if tile := (piece{rect: lossy.area, pixels: area(lossy.area)}); lossy.quality < r.Profile.Quality {
 			tile.photo = true
 			coarse = append(coarse, tile)
 		} else {

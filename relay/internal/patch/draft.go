@@ -15,14 +15,14 @@ import (
 type draft struct {
 	held, target *frame.Frame
 	missing      []image.Rectangle // for each tile, where it still differs from the target
-	rough        []roughness
+	lossy        []lossyPart
 	ops          []picture.Op
 	cost         int
 	recalled     []int
 }
 
 func newDraft(from *Holding, target *frame.Frame) *draft {
-	d := &draft{held: &from.picture, target: target, missing: make([]image.Rectangle, len(target.Tiles)), rough: from.roughCopy()}
+	d := &draft{held: &from.picture, target: target, missing: make([]image.Rectangle, len(target.Tiles)), lossy: from.lossyCopy()}
 	for i, tile := range d.held.Tiles {
 		switch tile {
 		case target.Tiles[i]:
@@ -40,11 +40,11 @@ func (d *draft) move(moves []motion.Move) {
 	if len(moves) == 0 {
 		return
 	}
-	before := slices.Clone(d.rough)
+	before := slices.Clone(d.lossy)
 	for _, m := range moves {
 		d.add(picture.Op{Kind: picture.Copy, Rect: m.To, From: m.From}, 0)
 		for i, part := range d.held.Cells(m.Source()) {
-			d.roughen(before[i].area.Intersect(part).Add(m.To.Min.Sub(m.From)), before[i].quality)
+			d.markLossy(before[i].area.Intersect(part).Add(m.To.Min.Sub(m.From)), before[i].quality)
 		}
 	}
 	var scratch frame.Pixels
@@ -63,9 +63,9 @@ const minRecalledPixels = 64
 // recall leaves to the viewer's cache the tiles that it has there. They are painted last, over any operation.
 func (d *draft) recall(cached []byte) {
 	for i, has := range cached {
-		if has != 0 && area(d.missing[i])+area(d.rough[i].area) >= minRecalledPixels {
+		if has != 0 && area(d.missing[i])+area(d.lossy[i].area) >= minRecalledPixels {
 			d.recalled = append(d.recalled, i)
-			d.missing[i], d.rough[i] = image.Rectangle{}, roughness{}
+			d.missing[i], d.lossy[i] = image.Rectangle{}, lossyPart{}
 		}
 	}
 }
@@ -78,16 +78,16 @@ func (d *draft) add(op picture.Op, quality uint8) {
 		if d.missing[i].In(part) {
 			d.missing[i] = image.Rectangle{}
 		}
-		d.rough[i].remove(part)
+		d.lossy[i].remove(part)
 	}
 	if op.Kind == picture.JPEG {
-		d.roughen(op.Rect, quality)
+		d.markLossy(op.Rect, quality)
 	}
 }
 
-func (d *draft) roughen(area image.Rectangle, quality uint8) {
+func (d *draft) markLossy(area image.Rectangle, quality uint8) {
 	for i, part := range d.target.Cells(area) {
-		d.rough[i].add(part, quality)
+		d.lossy[i].add(part, quality)
 	}
 }
 
@@ -107,7 +107,7 @@ func (d *draft) replay(pix *frame.Pixels, i int) {
 func (d *draft) holding(from *Holding, now time.Time) *Holding {
 	tiles, matches := slices.Clone(d.target.Tiles), d.target.Serial
 	for _, i := range d.recalled {
-		d.rough[i] = roughness{}
+		d.lossy[i] = lossyPart{}
 	}
 	var due []time.Time
 	for i, missing := range d.missing {
@@ -121,13 +121,13 @@ func (d *draft) holding(from *Holding, now time.Time) *Holding {
 		held := d.held.Tiles[i]
 		tiles[i] = held
 		if held == nil {
-			d.rough[i] = roughness{}
+			d.lossy[i] = lossyPart{}
 		} else if d.touches(d.target.Cell(i)) {
 			tiles[i] = frame.NewTile(held.Pix.Clone(), held.Born)
 			d.replay(tiles[i].Pix, i)
 		}
 	}
-	h := newHolding(d.target.Grid, tiles, d.rough, matches)
+	h := newHolding(d.target.Grid, tiles, d.lossy, matches)
 	h.due = due
 	return h
 }

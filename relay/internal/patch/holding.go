@@ -17,37 +17,37 @@ const restBeforeRefinement = 400 * time.Millisecond
 // A Holding is what a viewer has been sent, tile by tile. It is immutable, and shared by viewers in the same state.
 type Holding struct {
 	picture frame.Frame // the true pixels, also where the viewer has only a JPEG of them
-	rough   []roughness // nil if all is exact
+	lossy   []lossyPart // nil if all is exact
 	due     []time.Time // since when each tile has been left out of patches; nil if none was
 	id      frame.Hash
 	matches uint64    // the serial of the frame that it shows in full, or 0
-	restsAt time.Time // when the first rough tile may be refined; zero if all is exact
+	restsAt time.Time // when the first lossy tile may be refined; zero if all is exact
 }
 
-// roughness is the part of a tile that the viewer has only approximately.
-type roughness struct {
+// A lossyPart is the part of a tile that the viewer has only as JPEG.
+type lossyPart struct {
 	area    image.Rectangle
 	quality uint8
 }
 
-func (r *roughness) add(area image.Rectangle, quality uint8) {
+func (r *lossyPart) add(area image.Rectangle, quality uint8) {
 	if area.Empty() {
 		return
 	}
 	if !r.area.In(area) {
 		quality = min(quality, r.quality)
 	}
-	*r = roughness{r.area.Union(area), quality}
+	*r = lossyPart{r.area.Union(area), quality}
 }
 
 // remove takes out area as far as a rectangle can express it.
-func (r *roughness) remove(area image.Rectangle) {
+func (r *lossyPart) remove(area image.Rectangle) {
 	cut := r.area.Intersect(area)
 	fullWidth, fullHeight := cut.Dx() == r.area.Dx(), cut.Dy() == r.area.Dy()
 	switch {
 	case cut.Empty():
 	case fullWidth && fullHeight:
-		*r = roughness{}
+		*r = lossyPart{}
 	case fullWidth && cut.Min.Y == r.area.Min.Y:
 		r.area.Min.Y = cut.Max.Y
 	case fullWidth && cut.Max.Y == r.area.Max.Y:
@@ -62,18 +62,18 @@ func (r *roughness) remove(area image.Rectangle) {
 // Nothing is the holding of a viewer that knows only the screen's size.
 func Nothing(size image.Point) *Holding {
 	grid := frame.Grid{Size: size}
-	return newHolding(grid, make([]*frame.Tile, grid.Len()), make([]roughness, grid.Len()), 0)
+	return newHolding(grid, make([]*frame.Tile, grid.Len()), make([]lossyPart, grid.Len()), 0)
 }
 
-func newHolding(grid frame.Grid, tiles []*frame.Tile, rough []roughness, matches uint64) *Holding {
-	h := &Holding{picture: frame.Frame{Grid: grid, Tiles: tiles}, rough: rough, matches: matches}
+func newHolding(grid frame.Grid, tiles []*frame.Tile, lossy []lossyPart, matches uint64) *Holding {
+	h := &Holding{picture: frame.Frame{Grid: grid, Tiles: tiles}, lossy: lossy, matches: matches}
 	state := make([]byte, 0, 8*len(tiles))
 	for i, tile := range tiles {
 		if tile == nil {
 			state = binary.LittleEndian.AppendUint64(state, 0)
 			continue
 		}
-		r := rough[i]
+		r := lossy[i]
 		if r.area.Empty() {
 			state = binary.LittleEndian.AppendUint64(state, tile.Serial)
 			continue
@@ -86,7 +86,7 @@ func newHolding(grid frame.Grid, tiles []*frame.Tile, rough []roughness, matches
 	}
 	h.id = xxh3.Hash128(state)
 	if h.restsAt.IsZero() {
-		h.rough = nil
+		h.lossy = nil
 	}
 	return h
 }
@@ -102,7 +102,7 @@ func (h *Holding) Shows(f *frame.Frame) bool { return h.matches == f.Serial }
 
 // Exact returns tile i if the viewer has it exactly, or else nil.
 func (h *Holding) Exact(i int) *frame.Tile {
-	if h.rough != nil && !h.rough[i].area.Empty() {
+	if h.lossy != nil && !h.lossy[i].area.Empty() {
 		return nil
 	}
 	return h.picture.Tiles[i]
@@ -120,15 +120,15 @@ func (h *Holding) RefinableAt() time.Time { return h.restsAt }
 
 // Without returns the holding with the tiles that touch area unknown.
 func (h *Holding) Without(area image.Rectangle) *Holding {
-	tiles, rough := slices.Clone(h.picture.Tiles), h.roughCopy()
+	tiles, lossy := slices.Clone(h.picture.Tiles), h.lossyCopy()
 	for i := range h.picture.Cells(area) {
-		tiles[i], rough[i] = nil, roughness{}
+		tiles[i], lossy[i] = nil, lossyPart{}
 	}
-	return newHolding(h.picture.Grid, tiles, rough, 0)
+	return newHolding(h.picture.Grid, tiles, lossy, 0)
 }
 
-func (h *Holding) roughCopy() []roughness {
-	rough := make([]roughness, len(h.picture.Tiles))
-	copy(rough, h.rough)
-	return rough
+func (h *Holding) lossyCopy() []lossyPart {
+	lossy := make([]lossyPart, len(h.picture.Tiles))
+	copy(lossy, h.lossy)
+	return lossy
 }

@@ -15,8 +15,8 @@ type piece struct {
 	since  time.Time // since when its oldest tile has waited to be sent
 }
 
-// Changes are tracked finely and encoded wide: each piece pays for a header, a palette and a cold compressor.
-// Text pieces stay small enough to keep within a palette, and all small enough to share out among cores.
+// Small changes are joined into wide pieces, because each piece pays for a header, a palette and a cold compressor. Text pieces
+// stay small enough for one palette, and all stay small enough to share out among cores.
 const (
 	maxPieceWidth  = 2048 // Tight's limit
 	maxTextPixels  = 512 * frame.Side

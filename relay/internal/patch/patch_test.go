@@ -54,13 +54,13 @@ func (m *model) apply(plan *Plan, to *frame.Frame) *Plan {
 
 func (m *model) check(t *testing.T) {
 	t.Helper()
-	shown, rough := m.screen.Commit(), m.holding.roughCopy()
+	shown, lossy := m.screen.Commit(), m.holding.lossyCopy()
 	for i, tile := range m.holding.picture.Tiles {
 		if tile == nil {
 			continue
 		}
-		if wrong := tile.Pix.Difference(shown.Tiles[i].Pix, shown.Cell(i)); !wrong.In(rough[i].area) {
-			t.Fatalf("the viewer differs from its holding in %v, but only %v is marked rough", wrong, rough[i].area)
+		if wrong := tile.Pix.Difference(shown.Tiles[i].Pix, shown.Cell(i)); !wrong.In(lossy[i].area) {
+			t.Fatalf("the viewer differs from its holding in %v, but only %v is marked lossy", wrong, lossy[i].area)
 		}
 	}
 }
@@ -121,7 +121,7 @@ func TestTextIsExactAtOnceAndAPhotoOnceItRests(t *testing.T) {
 		}
 		time.Sleep(time.Until(viewer.holding.RefinableAt()))
 		if plan := viewer.step(p, desktop.Commit(), 0); !plan.Patch.Refinement || !plan.Result.RefinableAt().IsZero() {
-			t.Errorf("a photo at rest was refined by %v, which leaves it rough", kinds(plan))
+			t.Errorf("a photo at rest was refined by %v, which leaves it lossy", kinds(plan))
 		}
 	})
 }

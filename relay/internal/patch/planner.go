@@ -1,4 +1,5 @@
-// Package patch works out, once for all viewers in the same state, what takes them to the newest frame.
+// Package patch encodes the difference between what a viewer holds and the newest frame, once for all viewers that hold the
+// same.
 package patch
 
 import (
@@ -102,7 +103,7 @@ func (p *Planner) Plan(r Request) *Plan {
 		started := p.queue.enter()
 		defer p.queue.leave()
 		whole := p.compose(plan, r, started)
-		p.file(key, plan, whole)
+		p.store(key, plan, whole)
 		p.Encoded(time.Since(started))
 	})
 	if shared {
@@ -130,12 +131,12 @@ func (p *Planner) find(key planKey) *Plan {
 	return plan
 }
 
-// file accounts for a new plan and, if its budget made no difference, offers it to viewers with other budgets.
-func (p *Planner) file(key planKey, plan *Plan, whole bool) {
+// store accounts for a new plan and, if its budget made no difference, offers it to viewers with other budgets.
+func (p *Planner) store(key planKey, plan *Plan, whole bool) {
 	plan.whole.Store(whole)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.planBytes += 2*plan.Cost + 8*len(plan.Result.picture.Tiles) + 40*len(plan.Result.rough)
+	p.planBytes += 2*plan.Cost + 8*len(plan.Result.picture.Tiles) + 40*len(plan.Result.lossy)
 	if whole && p.plans[key.unlimited()] == nil {
 		p.plans[key.unlimited()] = plan
 	}

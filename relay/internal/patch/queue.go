@@ -10,7 +10,7 @@ import (
 const (
 	// A plan that waits this long for its turn shows that the processor, not any link, is what holds viewers up.
 	overloadWait = 200 * time.Millisecond
-	// overloadMemory outlasts the low estimates of their links that viewers have earned meanwhile.
+	// overloadMemory is long enough for the viewers' rate estimates, which the overload has lowered, to recover.
 	overloadMemory = 5 * time.Second
 )
 

@@ -49,7 +49,7 @@ type Conn struct {
 	canStream bool
 	watched   bool
 	requested bool // an update has been asked for and has not come
-	usedUp    bool // the last update brought nothing new
+	askAgain  bool // the last update brought nothing new, so the request is made again
 	repaint   bool // the whole screen must be asked for
 
 	sent       []*probe // oldest first
@@ -176,7 +176,7 @@ func (c *Conn) read(last *frame.Frame) error {
 	}
 }
 
-// A canvas notices the top left pixel, which probes ask for.
+// A canvas records whether the top left pixel, which probes ask for, was painted.
 type canvas struct {
 	*frame.Builder
 	size          image.Point

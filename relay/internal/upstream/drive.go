@@ -10,8 +10,7 @@ import (
 // as often, which leaves more of picture.MaxAge to the links beyond.
 const Heartbeat = 500 * time.Millisecond
 
-// orders are the messages that are due.
-type orders struct {
+type dueMessages struct {
 	screen                        image.Rectangle
 	stream                        image.Rectangle // where continuous updates should be on; empty for off
 	fence, repaint, update, pixel bool
@@ -49,10 +48,10 @@ func (c *Conn) beat() time.Duration {
 	return Heartbeat
 }
 
-func (c *Conn) due() orders {
+func (c *Conn) due() dueMessages {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	due := orders{screen: image.Rectangle{Max: c.size}, repaint: c.repaint}
+	due := dueMessages{screen: image.Rectangle{Max: c.size}, repaint: c.repaint}
 	c.repaint = false
 	if p := c.launchLocked(); p != nil {
 		due.fence, due.stamp = p.fenced, c.stampLocked(p)
@@ -62,14 +61,14 @@ func (c *Conn) due() orders {
 		due.stream, c.requested = due.screen, false
 		return due
 	}
-	wanted := (c.watched || c.usedUp || c.askedAt.After(c.provedAt)) && !c.drainingLocked()
+	wanted := (c.watched || c.askAgain || c.askedAt.After(c.provedAt)) && !c.drainingLocked()
 	// The pixel brings the damage only of what has been asked for, and an update on its way may have used up the last request.
 	due.update = (due.pixel || wanted && !c.requested) && !due.repaint
 	c.requested = c.requested || due.update || due.repaint
 	return due
 }
 
-func (c *Conn) send(due orders, streamChanged bool) error {
+func (c *Conn) send(due dueMessages, streamChanged bool) error {
 	var errs [5]error
 	if streamChanged {
 		errs[0] = c.Client.SetContinuousUpdates(!due.stream.Empty(), due.screen)

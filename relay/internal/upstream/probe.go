@@ -19,7 +19,7 @@ var errClosed = errors.New("the connection to the screen ended")
 
 var corner = image.Rect(0, 0, 1, 1)
 
-// A probe is a question to the server: a fence, or where there are none, a request for one pixel.
+// A probe is a message that the server must answer: an RFB fence or, if it has none, a request for one pixel.
 //
 // The answer to a fence shows only that the server has read so far, since it may overtake pixels. So a probe that is
 // to prove the frame current asks for the pixel too, which comes with all pending damage. A relay sends a report instead.
@@ -46,7 +46,8 @@ func (c *Conn) RoundTrip(ctx context.Context) error {
 	}
 }
 
-// Prove asks for a proof, which the sink will hear of. It returns the present, which only a proof that began after the call reaches.
+// Prove asks for a proof, which goes to the sink. It returns the present time, which only a proof begun after the call will
+// reach.
 func (c *Conn) Prove() time.Time {
 	defer c.nudge()
 	c.mu.Lock()
@@ -111,7 +112,7 @@ func (c *Conn) fenced(reply bool) {
 	}
 }
 
-// An update is what matters to probes of a FramebufferUpdate.
+// An update holds what probes need to know of a FramebufferUpdate.
 type update struct {
 	size             image.Point
 	painted, changed bool
@@ -122,7 +123,7 @@ func (c *Conn) updated(u update) {
 	defer c.nudge()
 	c.mu.Lock()
 	// A request that brought nothing new is made again, so that the next change need not wait for a heartbeat.
-	c.requested, c.usedUp = false, !u.painted || u.cornerPainted && !u.changed
+	c.requested, c.askAgain = false, !u.painted || u.cornerPainted && !u.changed
 	if u.size != c.size {
 		c.size, c.repaint = u.size, true
 	}
@@ -136,8 +137,8 @@ func (c *Conn) updated(u update) {
 	}
 }
 
-// answerPixelLocked answers a probe that had no fence. The pixel may be from an update that was already on its way,
-// which matters only if that way is long. So after a late answer nothing is asked until any others have come.
+// answerPixelLocked answers a probe that had no fence. The pixel may be from an update that was already on its way, which
+// matters only on a slow path. So after a late answer, no request is made until such updates have had time to arrive.
 func (c *Conn) answerPixelLocked() {
 	p, now := c.answerLocked(false), time.Now()
 	if p == nil {

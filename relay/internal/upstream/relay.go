@@ -10,7 +10,6 @@ import (
 // An Expectation says whether the server is another relay.
 type Expectation uint8
 
-// The expectations.
 const (
 	MayBeRelay Expectation = iota
 	MustBeRelay
@@ -24,7 +23,7 @@ var (
 	ErrNotRelay = errors.New("the source has the address of a relay, but does not report its picture's age; upgrade the origin")
 )
 
-// reported takes a relay's word for when the pixels before it were the screen's.
+// reported handles an origin's report of when the pixels before it matched the screen.
 func (c *Conn) reported(provedAt time.Duration) error {
 	if c.config.Relay == MustNotBeRelay {
 		return ErrRelay

@@ -1,4 +1,4 @@
-// Package visibility is the one answer to who may see what of a screen.
+// Package visibility decides who may see a screen's picture, given who holds and has held control.
 //
 // A frame is known to be the screen's only at the moment that it is confirmed, and after that it may show the work
 // of anyone who has held control since. So what an audience gets depends on all those leases, not on the last alone.
@@ -15,10 +15,10 @@ type Lease struct {
 // Span sums up the leases from the one in which a frame was last confirmed to the one that stands.
 // The zero value is that of a screen that no human has held.
 type Span struct {
-	now     Lease
-	human   bool   // a human held one of them
-	private bool   // one of them was private
-	insider string // who held the private ones, if it was one viewer
+	now           Lease
+	human         bool   // a human held one of them
+	private       bool   // one of them was private
+	privateHolder string // who held the private ones, if it was one viewer
 }
 
 // Confirmed returns the span of a frame that was confirmed under l.
@@ -29,9 +29,9 @@ func (s Span) Then(l Lease) Span {
 	switch {
 	case !l.Private:
 	case !s.private:
-		s.insider = l.Holder
-	case s.insider != l.Holder:
-		s.insider = ""
+		s.privateHolder = l.Holder
+	case s.privateHolder != l.Holder:
+		s.privateHolder = ""
 	}
 	s.now, s.human, s.private = l, s.human || l.Human, s.private || l.Private
 	return s
@@ -64,7 +64,6 @@ func Person(viewerHash string) Audience { return Audience{viewer: viewerHash} }
 // shape, and the times and counts of its changes, which give away the rhythm of typing.
 type Sight uint8
 
-// The sights.
 const (
 	Open      Sight = iota // all of it, like everyone else
 	Exclusive              // all of it, and nothing made for this audience may be shared with another
@@ -92,5 +91,5 @@ func (s Span) admits(a Audience) bool {
 	if a.machine {
 		return !s.human
 	}
-	return !s.private || a.viewer != "" && a.viewer == s.insider
+	return !s.private || a.viewer != "" && a.viewer == s.privateHolder
 }

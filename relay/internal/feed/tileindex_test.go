@@ -8,10 +8,10 @@ import (
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 )
 
-func newShelves() *shelves { return &shelves{all: map[shelfKey]*shelf{}} }
+func newShelves() *tileIndexes { return &tileIndexes{all: map[indexKey]*tileIndex{}} }
 
 func TestContentsThatShareAKeyAreNotConfused(t *testing.T) {
-	s := newShelves().claim(shelfKey{}, nil)
+	s := newShelves().claim(indexKey{}, nil)
 	first, second := content{hash: frame.Hash{Hi: 1, Lo: 7}}, content{hash: frame.Hash{Hi: 2, Lo: 7}}
 	s.keepLocked(first)
 	if _, found := s.findLocked(second); found {
@@ -32,12 +32,12 @@ func TestShelvesKnowTheirSizeAfterLongUse(t *testing.T) {
 	}
 	all, before := newShelves(), heap()
 	for viewer := range 10 {
-		s := all.claim(shelfKey{viewer: string(rune(viewer))}, nil)
+		s := all.claim(indexKey{viewer: string(rune(viewer))}, nil)
 		for n := range uint64(20 * picture.CacheSlots) {
 			s.keepLocked(content{hash: frame.Hash{Lo: n}})
 		}
 	}
 	if held, told := heap()-before, float64(all.bytes()); told < 0.8*held || told > 1.2*held {
-		t.Errorf("the shelves hold %.0f bytes and report %.0f", held, told)
+		t.Errorf("the indexes hold %.0f bytes and report %.0f", held, told)
 	}
 }

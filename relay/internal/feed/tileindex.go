@@ -9,17 +9,17 @@ import (
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 )
 
-// A shelf mirrors a viewer's tile cache: which content lies in which of its slots. The relay names the
-// slots, round and round, so no hash ever travels. It outlives a connection, and belongs to the newest feed.
-type shelf struct {
+// A tileIndex records what is in each slot of a viewer's tile cache. The relay assigns the slots as a ring, so no hash is ever
+// sent. An index outlives a connection, and belongs to the viewer's newest feed.
+type tileIndex struct {
 	mu     sync.Mutex
 	owner  *Feed
 	leftAt time.Time // when the owner left; zero while there is one
 
-	slots  []content         // grows to picture.CacheSlots
-	latest map[uint32]uint32 // by a content's key, the count of tiles kept before it
-	kept   uint32
-	unsure []keeping // not yet acknowledged
+	slots   []content         // grows to picture.CacheSlots
+	latest  map[uint32]uint32 // by a content's key, the count of tiles kept before it
+	kept    uint32
+	unacked []batch // not yet acknowledged
 }
 
 type content struct {
@@ -30,26 +30,26 @@ type content struct {
 // key is short because each viewer has a map of them. Two contents that share one cost a miss, and no more.
 func (c content) key() uint32 { return uint32(c.hash.Lo) }
 
-// keeping is one message's share of the tiles kept.
-type keeping struct{ message, from, to uint32 }
+// A batch is the range of tiles that one message tells the viewer to keep.
+type batch struct{ message, from, to uint32 }
 
 func contentOf(tile *frame.Tile, cell image.Rectangle) content {
 	return content{tile.Hash(), uint8(cell.Dx()), uint8(cell.Dy())}
 }
 
-// takeOver forgets what the last connection may not have delivered.
-func (s *shelf) takeOver(owner *Feed) {
+// setOwner forgets the tiles that the last connection may not have delivered.
+func (s *tileIndex) setOwner(owner *Feed) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, k := range s.unsure {
+	for _, k := range s.unacked {
 		for n := k.from; n != k.to; n++ {
 			s.vacateLocked(n)
 		}
 	}
-	s.owner, s.leftAt, s.unsure = owner, time.Time{}, nil
+	s.owner, s.leftAt, s.unacked = owner, time.Time{}, nil
 }
 
-func (s *shelf) release(owner *Feed) {
+func (s *tileIndex) release(owner *Feed) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.owner == owner {
@@ -57,8 +57,8 @@ func (s *shelf) release(owner *Feed) {
 	}
 }
 
-// abandoned is how long nobody has owned the shelf.
-func (s *shelf) abandoned(now time.Time) time.Duration {
+// abandoned is how long nobody has owned the index.
+func (s *tileIndex) abandoned(now time.Time) time.Duration {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.leftAt.IsZero() {
@@ -67,19 +67,19 @@ func (s *shelf) abandoned(now time.Time) time.Duration {
 	return now.Sub(s.leftAt)
 }
 
-func (s *shelf) vacateLocked(n uint32) {
+func (s *tileIndex) vacateLocked(n uint32) {
 	if old := s.slots[n%picture.CacheSlots].key(); s.latest[old] == n {
 		delete(s.latest, old)
 	}
 }
 
-func (s *shelf) findLocked(c content) (n uint32, found bool) {
+func (s *tileIndex) findLocked(c content) (n uint32, found bool) {
 	n, found = s.latest[c.key()]
 	return n, found && s.slots[n%picture.CacheSlots] == c
 }
 
 // keepLocked gives content a slot, unless it has one that is far from being reused.
-func (s *shelf) keepLocked(c content) (slot int, kept bool) {
+func (s *tileIndex) keepLocked(c content) (slot int, kept bool) {
 	if n, found := s.findLocked(c); found && s.kept-n < picture.CacheSlots*3/4 {
 		return 0, false
 	}
@@ -95,44 +95,44 @@ func (s *shelf) keepLocked(c content) (slot int, kept bool) {
 	return slot, true
 }
 
-func (s *shelf) acknowledge(owner *Feed, message uint32) {
+func (s *tileIndex) acknowledge(owner *Feed, message uint32) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for i, k := range s.unsure {
+	for i, k := range s.unacked {
 		if s.owner == owner && k.message == message {
-			s.unsure = append(s.unsure[:i], s.unsure[i+1:]...)
+			s.unacked = append(s.unacked[:i], s.unacked[i+1:]...)
 			return
 		}
 	}
 }
 
 const (
-	// A shelf waits this long for its viewer to reconnect, and at most this many wait.
-	shelfPatience = 30 * time.Minute
+	// An index waits this long for its viewer to reconnect, and at most this many wait.
+	indexPatience = 30 * time.Minute
 	maxAbandoned  = 64
 )
 
-type shelfKey struct{ viewer, cache string }
+type indexKey struct{ viewer, cache string }
 
-// shelves are a publisher's, by viewer.
-type shelves struct {
+// tileIndexes holds a publisher's, by viewer.
+type tileIndexes struct {
 	mu  sync.Mutex
-	all map[shelfKey]*shelf
+	all map[indexKey]*tileIndex
 }
 
-func (ss *shelves) claim(key shelfKey, owner *Feed) *shelf {
+func (ss *tileIndexes) claim(key indexKey, owner *Feed) *tileIndex {
 	ss.mu.Lock()
 	defer ss.mu.Unlock()
 	s := ss.all[key]
 	if s == nil {
-		s = &shelf{latest: map[uint32]uint32{}}
+		s = &tileIndex{latest: map[uint32]uint32{}}
 		ss.all[key] = s
 	}
-	s.takeOver(owner)
+	s.setOwner(owner)
 	return s
 }
 
-func (ss *shelves) trim(now time.Time) {
+func (ss *tileIndexes) trim(now time.Time) {
 	ss.mu.Lock()
 	defer ss.mu.Unlock()
 	waiting := 0
@@ -141,14 +141,14 @@ func (ss *shelves) trim(now time.Time) {
 		if abandoned > 0 {
 			waiting++
 		}
-		if abandoned > shelfPatience || abandoned > 0 && waiting > maxAbandoned {
+		if abandoned > indexPatience || abandoned > 0 && waiting > maxAbandoned {
 			delete(ss.all, key)
 		}
 	}
 }
 
-// bytes is about the memory that the shelves hold.
-func (ss *shelves) bytes() (total int) {
+// bytes is about the memory that the indexes hold.
+func (ss *tileIndexes) bytes() (total int) {
 	const perSlot = 24 + 20 // in the ring and in the map
 	ss.mu.Lock()
 	defer ss.mu.Unlock()

@@ -6,7 +6,6 @@ import (
 	"time"
 )
 
-// The kinds of change.
 type kind int
 
 const (
@@ -24,13 +23,13 @@ const (
 	maxSpots                = 64
 	maxNewSpots             = 16 // a change in more places is a new page
 
-	// A spot moves by itself once it has changed provingRun times, over provingTime, with no action among
-	// them or within reactionTime of the last.
-	provingRun   = 3
-	provingTime  = 900 * time.Millisecond
-	reactionTime = 1500 * time.Millisecond
-	// proofLasts bounds how long a spot stays excused while it changes once for each action.
-	proofLasts = 30 * time.Second
+	// A spot counts as animated once it has changed animationRun times over animationTime, with no action among those changes or
+	// within reactionTime of the last.
+	animationRun  = 3
+	animationTime = 900 * time.Millisecond
+	reactionTime  = 1500 * time.Millisecond
+	// animationLasts is how long a spot still counts as animated while it changes only once for each action.
+	animationLasts = 30 * time.Second
 	// slack allows for a frame that is read up to half a second late, and looked at as late again.
 	slack = 1200 * time.Millisecond
 )
@@ -40,17 +39,17 @@ type spot struct {
 	bounds  image.Rectangle     // of the recent changes
 	recent  [12]image.Rectangle // enough for a clock's tens to be among them
 	changes int
-	// strayFrom is the count of changes from which it may again outlive one that it does not explain.
-	strayFrom int
-	strayed   bool // its last change was such a one, so something else may have taken its place
+	// An animated spot survives an outlier, a change that it does not explain, but only one in len(recent) changes.
+	nextOutlier int  // the value of changes from which the next is allowed
+	outlier     bool // the last change was one, so something else may have taken the spot's place
 
 	changedAt time.Time
 	gap       time.Duration // between its last two changes, and at least lookEvery
 	actions   int           // how many the bot had made by the last
 
-	run      int // changes in a row with no action between
-	runBegan time.Time
-	provenAt time.Time // when it last showed that it moves by itself
+	run        int // changes in a row with no action between
+	runBegan   time.Time
+	animatedAt time.Time // when it last showed that it moves by itself
 }
 
 func small(r image.Rectangle) bool { return area(r) <= smallArea }
@@ -58,19 +57,19 @@ func small(r image.Rectangle) bool { return area(r) <= smallArea }
 // cover takes in a further change. The spot's first is left out: it may be the whole box that a video appeared in.
 func (s *spot) cover(r image.Rectangle) {
 	s.recent[s.changes%len(s.recent)] = r
-	s.bounds, s.changes, s.strayed = r, s.changes+1, false
+	s.bounds, s.changes, s.outlier = r, s.changes+1, false
 	for _, earlier := range s.recent {
 		s.bounds = s.bounds.Union(earlier)
 	}
 }
 
-// restless reports whether the spot moves by itself, and has kept its rhythm.
-func (s *spot) restless(now time.Time) bool {
-	return now.Sub(s.provenAt) < proofLasts+2*s.gap && now.Sub(s.changedAt) < 2*s.gap+slack
+// animated reports whether the spot moves by itself, and has kept its rhythm.
+func (s *spot) animated(now time.Time) bool {
+	return now.Sub(s.animatedAt) < animationLasts+2*s.gap && now.Sub(s.changedAt) < 2*s.gap+slack
 }
 
-// explains reports whether a change at r is the spot changing again. A clock carries to the left, where typing
-// advances to the right.
+// explains reports whether a change at r is the spot changing again. The change may extend to the left, as when a clock's digit
+// carries, but not to the right, as typing does.
 func (s *spot) explains(r image.Rectangle) bool {
 	shared := area(r.Intersect(s.bounds))
 	carries := 3*shared >= 2*area(s.bounds) && area(r) <= 3*area(s.bounds) && r.Max.X <= s.bounds.Max.X+caretWidth
@@ -84,22 +83,22 @@ func (s *spot) resembles(r image.Rectangle) bool {
 	})
 }
 
-// A sieve tells real changes from what moves by itself. It learns where that is.
-type sieve struct {
+// A changeFilter learns where clocks, spinners and videos are, so as to tell them from real changes.
+type changeFilter struct {
 	spots    []spot
 	actions  int
 	actionAt time.Time
 }
 
-func (v sieve) clone() sieve {
+func (v changeFilter) clone() changeFilter {
 	v.spots = slices.Clone(v.spots)
 	return v
 }
 
-func (v *sieve) acted(now time.Time) { v.actions, v.actionAt = v.actions+1, now }
+func (v *changeFilter) acted(now time.Time) { v.actions, v.actionAt = v.actions+1, now }
 
-// sift returns the regions of a difference between two looks in a row, and learns from them.
-func (v *sieve) sift(d difference, now time.Time) []region {
+// observe returns the regions of a difference between two looks in a row, and learns from them.
+func (v *changeFilter) observe(d difference, now time.Time) []region {
 	v.spots = slices.DeleteFunc(v.spots, func(s spot) bool { return now.Sub(s.changedAt) > time.Minute+slack })
 	regions := d.regions()
 	for i, r := range regions {
@@ -116,13 +115,13 @@ func isCaret(r image.Rectangle) bool {
 	return r.Dx() <= caretWidth && r.Dy() <= caretHeight && r.Dy() > 3*r.Dx()
 }
 
-func (v *sieve) kindOf(r image.Rectangle, now time.Time) kind {
+func (v *changeFilter) kindOf(r image.Rectangle, now time.Time) kind {
 	if isCaret(r) {
 		return caret
 	}
 	found := genuine
 	for i := range v.spots {
-		if s := &v.spots[i]; s.restless(now) && s.explains(r) {
+		if s := &v.spots[i]; s.animated(now) && s.explains(r) {
 			if !small(s.bounds) {
 				return playing
 			}
@@ -132,7 +131,7 @@ func (v *sieve) kindOf(r image.Rectangle, now time.Time) kind {
 	return found
 }
 
-func (v *sieve) learn(r image.Rectangle, now time.Time, mayAdd bool) {
+func (v *changeFilter) learn(r image.Rectangle, now time.Time, mayAdd bool) {
 	fresh := spot{bounds: r, changedAt: now, actions: v.actions, run: 1, runBegan: now}
 	s := v.nearest(r)
 	switch {
@@ -143,12 +142,13 @@ func (v *sieve) learn(r image.Rectangle, now time.Time, mayAdd bool) {
 		}
 		v.spots = append(v.spots, fresh)
 	case s == nil:
-	case s.explains(r) && (!s.strayed || s.resembles(r)):
+	case s.explains(r) && (!s.outlier || s.resembles(r)):
 		s.cover(r)
 		v.repeat(s, now)
-	case s.restless(now) && s.changes >= s.strayFrom:
-		// A clock strikes the hour. The change is real, but under a quick bot the spot could not prove itself again.
-		s.strayed, s.strayFrom = true, s.changes+len(s.recent)
+	case s.animated(now) && s.changes >= s.nextOutlier:
+		// As when all of a clock's digits change. Starting afresh would lose the spot: a quick bot leaves no pause to relearn it
+		// in.
+		s.outlier, s.nextOutlier = true, s.changes+len(s.recent)
 		v.repeat(s, now)
 	case s.actions != v.actions, small(s.bounds.Union(r)) != small(r):
 		*s = fresh
@@ -160,7 +160,7 @@ func (v *sieve) learn(r image.Rectangle, now time.Time, mayAdd bool) {
 }
 
 // nearest returns the spot of r's own class of size that shares most with it, or nil.
-func (v *sieve) nearest(r image.Rectangle) (best *spot) {
+func (v *changeFilter) nearest(r image.Rectangle) (best *spot) {
 	most := 0
 	for i := range v.spots {
 		s := &v.spots[i]
@@ -171,30 +171,30 @@ func (v *sieve) nearest(r image.Rectangle) (best *spot) {
 	return best
 }
 
-func (v *sieve) repeat(s *spot, now time.Time) {
-	gap, between, restless := now.Sub(s.changedAt), v.actions-s.actions, s.restless(now)
+func (v *changeFilter) repeat(s *spot, now time.Time) {
+	gap, between, animated := now.Sub(s.changedAt), v.actions-s.actions, s.animated(now)
 	if gap == 0 {
 		return // another part of it, in the same look
 	}
 	if s.run++; between > 0 || gap > slack && !small(s.bounds) {
 		s.run, s.runBegan = 1, now
 	}
-	unprompted := s.run >= provingRun && now.Sub(s.runBegan) >= provingTime && now.Sub(v.actionAt) >= reactionTime
+	unprompted := s.run >= animationRun && now.Sub(s.runBegan) >= animationTime && now.Sub(v.actionAt) >= reactionTime
 	minuteHand := small(s.bounds) && (gap-time.Minute).Abs() <= slack && between != 1
 	switch {
-	case unprompted, minuteHand, restless && between != 1:
-		s.provenAt = now
-	case !restless:
-		s.provenAt = time.Time{}
+	case unprompted, minuteHand, animated && between != 1:
+		s.animatedAt = now
+	case !animated:
+		s.animatedAt = time.Time{}
 	}
 	// An action's extra look can make the gap a moment, which the regular looks could not keep up with.
 	s.changedAt, s.gap, s.actions = now, max(gap, lookEvery), v.actions
 }
 
-// restless returns the places that move by themselves.
-func (v *sieve) restless(now time.Time) (places []image.Rectangle) {
+// animated returns the places that move by themselves.
+func (v *changeFilter) animated(now time.Time) (places []image.Rectangle) {
 	for i := range v.spots {
-		if s := &v.spots[i]; s.restless(now) {
+		if s := &v.spots[i]; s.animated(now) {
 			places = append(places, s.bounds)
 		}
 	}

@@ -1,15 +1,14 @@
 package gate
 
-// ending is something to do when an epoch is over.
-type ending struct{ run func() }
+type epochCallback struct{ run func() }
 
 // AfterEpoch calls run in a goroutine of its own once the lease has left epoch, unless stop is called first.
 // Until run returns, it counts as something of the bot's that is in flight.
 func (g *Gate) AfterEpoch(epoch uint64, run func()) (stop func()) {
-	e := &ending{run}
+	e := &epochCallback{run}
 	g.mu.Lock()
 	over := g.lease.Epoch != epoch
-	if g.endings[e] = struct{}{}; over {
+	if g.callbacks[e] = struct{}{}; over {
 		g.startLocked(e)
 	}
 	g.mu.Unlock()
@@ -19,12 +18,12 @@ func (g *Gate) AfterEpoch(epoch uint64, run func()) (stop func()) {
 	return func() {
 		g.mu.Lock()
 		defer g.mu.Unlock()
-		delete(g.endings, e)
+		delete(g.callbacks, e)
 	}
 }
 
-func (g *Gate) startLocked(e *ending) {
-	delete(g.endings, e)
+func (g *Gate) startLocked(e *epochCallback) {
+	delete(g.callbacks, e)
 	landed := g.inFlightLocked()
 	go func() {
 		defer landed()

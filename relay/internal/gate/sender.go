@@ -12,7 +12,6 @@ import (
 // Kind says which of an Input's fields count.
 type Kind uint8
 
-// The kinds of input.
 const (
 	KeyDown    Kind = iota // Keysym, Scancode
 	KeyUp                  // Keysym, Scancode
@@ -44,8 +43,8 @@ type Notice struct {
 	MayHaveCopied bool
 }
 
-// Hand is one connection of a viewer that may take control.
-type Hand struct {
+// A Sender is one source of input: the bot, or one connection of a viewer that may take control.
+type Sender struct {
 	gate   *Gate
 	notify func(Notice)
 
@@ -54,59 +53,62 @@ type Hand struct {
 
 	copies atomic.Uint32 // how many it has been told of
 
-	keyboard keymap.Keyboard // typist only
-	buttons  uint8           // typist only
+	keyboard keymap.Keyboard // writer only
+	buttons  uint8           // writer only
 }
 
-// Join adds a connection, which is nobody's until [Hand.ActFor]. notify must not block.
-func (g *Gate) Join(notify func(Notice)) *Hand {
-	h := &Hand{gate: g, notify: notify}
+// Hand is the name by which package relay knows a Sender.
+type Hand = Sender
+
+// Join adds a connection, which is nobody's until [Sender.ActFor]. notify must not block.
+func (g *Gate) Join(notify func(Notice)) *Sender {
+	s := &Sender{gate: g, notify: notify}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.hands[h] = struct{}{}
-	return h
+	g.senders[s] = struct{}{}
+	return s
 }
 
-// ActFor makes the hand that viewer's, or with "" nobody's. Whatever the viewer's earlier connections hold is
+// ActFor makes the sender that viewer's, or with "" nobody's. Whatever the viewer's earlier connections hold is
 // released: one that died in silence can linger for minutes, and its Control would turn typing into shortcuts.
-func (h *Hand) ActFor(viewerID string) {
-	g := h.gate
+func (s *Sender) ActFor(viewerID string) {
+	g := s.gate
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.lease.HeldBy(viewerID) {
-		for earlier := range g.hands {
+		for earlier := range g.senders {
 			if release := (Input{Kind: ReleaseAll}); earlier.viewerID == viewerID && g.queue.hasRoom(release) {
-				g.pushLocked(job{hand: earlier, input: release})
+				g.pushLocked(job{sender: earlier, input: release})
 			}
 		}
 	}
-	h.viewerID = viewerID
+	s.viewerID = viewerID
 }
 
-// Holds reports whether the hand acts for the holder.
-func (h *Hand) Holds() bool {
-	h.gate.mu.Lock()
-	defer h.gate.mu.Unlock()
-	return h.gate.lease.HeldBy(h.viewerID)
+// Holds reports whether the sender acts for the holder.
+func (s *Sender) Holds() bool {
+	s.gate.mu.Lock()
+	defer s.gate.mu.Unlock()
+	return s.gate.lease.HeldBy(s.viewerID)
 }
 
-// Leave lets the hand's queued input through and then releases what it holds. The lease stays.
-func (h *Hand) Leave() {
-	_ = h.Send(Input{Kind: ReleaseAll}, nil) // a release is never refused
-	h.gate.mu.Lock()
-	defer h.gate.mu.Unlock()
-	delete(h.gate.hands, h)
+// Leave lets the sender's queued input through and then releases what it holds. The lease stays.
+func (s *Sender) Leave() {
+	_ = s.Send(Input{Kind: ReleaseAll}, nil) // a release is never refused
+	s.gate.mu.Lock()
+	defer s.gate.mu.Unlock()
+	delete(s.gate.senders, s)
 }
 
 // Send queues input, made under the epoch if one is given, or says why not. It never waits.
-func (h *Hand) Send(in Input, epoch *uint64) error {
-	g := h.gate
+func (s *Sender) Send(in Input, epoch *uint64) error {
+	g := s.gate
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	_, joined := g.hands[h]
+	_, joined := g.senders[s]
 	var refusal error
 	switch {
-	case !joined || !g.lease.HeldBy(h.viewerID) || g.closing:
+	case !joined || !g.lease.HeldBy(s.viewerID) || g.closing:
 		refusal = lease.ErrNotHolder
 	case !g.live || g.closed:
 		refusal = ErrUnreachable
@@ -114,10 +116,10 @@ func (h *Hand) Send(in Input, epoch *uint64) error {
 		refusal = ErrStaleEpoch
 	case !g.queue.hasRoom(in):
 		refusal = ErrBacklog
-		h.overflowLocked()
+		s.overflowLocked()
 	default:
-		h.overflowed = false
-		g.pushLocked(job{hand: h, input: in, made: time.Now()})
+		s.overflowed = false
+		g.pushLocked(job{sender: s, input: in, made: time.Now()})
 	}
 	if in.Releases() {
 		return nil // whatever refuses one has also released everything
@@ -126,9 +128,9 @@ func (h *Hand) Send(in Input, epoch *uint64) error {
 }
 
 // overflowLocked releases everything, once for each run of refusals, since those may include releases.
-func (h *Hand) overflowLocked() {
-	if !h.overflowed {
-		h.overflowed = true
-		h.gate.pushLocked(job{hand: h, input: Input{Kind: ReleaseAll}})
+func (s *Sender) overflowLocked() {
+	if !s.overflowed {
+		s.overflowed = true
+		s.gate.pushLocked(job{sender: s, input: Input{Kind: ReleaseAll}})
 	}
 }
