@@ -90,5 +90,4 @@ func (e *Endpoint) Answer(ctx context.Context, offer []byte) (*Peer, string, err
 	return peer, answer, nil
 }
 
-// Close closes the sockets.
 func (e *Endpoint) Close() error { return errors.Join(e.udp.Close(), e.tcp.Close()) }

@@ -107,8 +107,8 @@ func (p *Peer) answer(ctx context.Context, offer string) (string, error) {
 	return p.conn.LocalDescription().SDP, nil
 }
 
-// Receive has each packet passed to a function, which may keep it. An error from it ends the peer.
-// Call it before the other end can have the answer.
+// Receive passes each packet to a function, which may keep it. An error from it ends the peer. Call it before the answer is
+// sent.
 func (p *Peer) Receive(receive func(packet []byte) error) {
 	p.channel.OnMessage(func(message webrtc.DataChannelMessage) {
 		if err := receive(message.Data); err != nil {

@@ -1,5 +1,5 @@
-// Package rtc opens the WebRTC data channel between the relay and a built-in viewer: unordered, and
-// never retransmitted, since package shard does better with what it knows of the messages.
+// Package rtc opens the WebRTC data channel between the relay and a built-in viewer. The channel is unordered and unreliable,
+// since package shard repairs losses sooner than SCTP would.
 package rtc
 
 import (
@@ -37,10 +37,8 @@ type Answer struct {
 	Problem string `json:"problem,omitempty"`
 }
 
-// Message spells the report.
 func (r Report) Message() []byte { return message(TypeReport, r) }
 
-// Message spells the answer.
 func (a Answer) Message() []byte { return message(TypeAnswer, a) }
 
 func message(kind byte, body any) []byte {
@@ -56,7 +54,7 @@ type Server struct {
 }
 
 // ParseServer reads a URL of RFC 7064 or 7065, with USER:PASSWORD@ before a TURN server's host.
-// Its errors repeat nothing of the text.
+// Its errors never quote the text, which may hold a password.
 func ParseServer(text string) (Server, error) {
 	server := Server{URL: text}
 	scheme, rest, _ := strings.Cut(text, ":")

@@ -53,6 +53,6 @@ func (o *outgoing) landed(index byte, arrived bool, now time.Time) {
 		o.missing--
 	}
 	if o.flying+o.due < o.missing {
-		o.due = o.missing - o.flying + 1 // one to spare, lest the repair need repair
+		o.due = o.missing - o.flying + 1 // one to spare, in case a repair is lost too
 	}
 }

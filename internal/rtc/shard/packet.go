@@ -1,6 +1,6 @@
-// Package shard carries messages over a channel that loses, repeats and reorders packets, so that a lost
-// packet holds up no other message and seldom its own. A message is cut into shards, and further shards of
-// parity follow; any of them, as many as it was cut into, restore it. docs/protocol.md has the packets.
+// Package shard sends messages over a channel that loses, repeats and reorders packets, with forward error correction. A message
+// is cut into n shards, followed by shards of parity, and any n of them restore it. So a lost packet holds up no other message,
+// and seldom its own. docs/protocol.md has the packets.
 package shard
 
 // The first byte of each packet. An acknowledgement travels among the viewer's messages, so its type is one of theirs.

@@ -2,8 +2,8 @@ package shard
 
 import "math"
 
-// Parity is a Cauchy Reed-Solomon code over GF(256) with the polynomial 0x11d. Shard r, past the message's
-// own, is the sum over those of shard c divided by r xor c. So a repair needs no word of which were lost.
+// Parity is a Cauchy Reed-Solomon code over GF(256) with the polynomial 0x11d. Parity shard r is the sum, over the message's own
+// shards c, of shard c divided by r xor c. So a repair need not know which were lost.
 
 var power, logarithm = fieldTables()
 
@@ -27,14 +27,14 @@ func addQuotient(dst, src []byte, divisor byte) {
 	}
 }
 
-// repairOdds is the share of messages that may have to wait a round trip for a repair.
-const repairOdds = 0.01
+// repairShare is the share of messages that may have to wait a round trip for a repair.
+const repairShare = 0.01
 
 // parityFor returns how many shards must follow count of them, on a path that loses this share of packets.
 func parityFor(count int, loss float64) (parity int) {
 	// The number lost before count have arrived is negative binomial.
 	exactly := math.Pow(1-loss, float64(count))
-	for enough := exactly; enough < 1-repairOdds; enough += exactly {
+	for enough := exactly; enough < 1-repairShare; enough += exactly {
 		parity++
 		exactly *= loss * float64(count+parity-1) / float64(parity)
 	}

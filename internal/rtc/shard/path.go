@@ -3,18 +3,18 @@ package shard
 import "time"
 
 const (
-	// assumedLoss stands until packets have been counted, and lossMemory is about how many count.
+	// assumedLoss is the first estimate of the loss, which then averages over about lossMemory packets.
 	assumedLoss = 0.01
 	lossMemory  = 256
 	// Loss beyond maxLoss is an outage, which more parity would not help.
 	maxLoss = 0.08
-	// The parity of a single shard is a whole copy, which below copyLoss only an urgent message is worth.
+	// The parity of a single shard is a whole copy. Below copyLoss, only an urgent message gets one.
 	copyLoss = 0.04
-	// nearRoundTrip is one that makes a repair cheaper than parity.
+	// Below nearRoundTrip, repairing a loss is cheaper than sending parity.
 	nearRoundTrip = 25 * time.Millisecond
 	// ackDelay is how long the receiver may hold an acknowledgement back.
 	ackDelay = 15 * time.Millisecond
-	// deepQueue is a delay beyond the least that tells a full queue from random loss.
+	// A round trip that exceeds the least by deepQueue means that losses are from a full queue, and not random.
 	deepQueue = 120 * time.Millisecond
 )
 

@@ -13,7 +13,7 @@ const (
 	// A burst may be this many packets, or last this long: timers are no finer.
 	burstPackets = 4
 	burstTime    = 2 * time.Millisecond
-	// copyGap keeps a small message and its copy from sharing a packet, and so a fate.
+	// copyGap keeps a small message and its copy out of the same datagram, where both would be lost together.
 	copyGap = 4 * time.Millisecond
 )
 
@@ -78,8 +78,8 @@ func (s *Sender) duration(bytes int) time.Duration {
 	return time.Duration(float64(bytes) / (gain * s.rate) * float64(time.Second))
 }
 
-// probe sends a little more when an acknowledgement is overdue. That repairs a lost tail, and the answer
-// shows what else was lost; sending everything again would flood a link that has only slowed down.
+// probe sends a tail loss probe when an acknowledgement is overdue, and the answer shows what else was lost. Sending everything
+// again would flood a link that has only slowed down.
 func (s *Sender) probe(now time.Time) {
 	s.probedAt = now
 	if len(s.pending) > 0 {

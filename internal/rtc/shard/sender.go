@@ -17,7 +17,7 @@ const (
 	reorderPackets = 3
 	reorderTime    = 3 * time.Millisecond
 
-	// A path that failed rests, for longer each time that it fails soon again, unless it was a busy machine that stalled.
+	// A path that failed is not used for a while, which doubles each time that it soon fails again.
 	minRest = time.Second
 	maxRest = time.Minute
 )
@@ -44,10 +44,10 @@ type Sender struct {
 	heardAt  time.Time
 	probedAt time.Time
 
-	up, closed bool
-	rest       time.Duration
-	restUntil  time.Time
-	witness    uint32 // a packet whose arrival would show that the path was only late when it went down; 0 for none
+	up, closed  bool
+	rest        time.Duration
+	restUntil   time.Time
+	stallPacket uint32 // a packet in flight when the path failed, or 0; if it arrives, that was only a stall, and rest is reset
 }
 
 // A flight is a packet whose fate is not yet known.
@@ -145,8 +145,8 @@ func (s *Sender) Acknowledge(packet []byte) (message []byte, err error) {
 	now := time.Now()
 	a := ack{binary.BigEndian.Uint32(packet[1:]), binary.BigEndian.Uint64(packet[5:])}
 	s.settle(a, now)
-	if s.witness != 0 && a.has(s.witness) {
-		s.witness, s.rest, s.restUntil = 0, minRest, s.restUntil.Add(minRest-s.rest)
+	if s.stallPacket != 0 && a.has(s.stallPacket) {
+		s.stallPacket, s.rest, s.restUntil = 0, minRest, s.restUntil.Add(minRest-s.rest)
 	}
 	if !s.up && !s.closed && s.heardAt.After(s.restUntil) && s.path.latest < s.path.patience() {
 		s.up = true
@@ -201,9 +201,9 @@ func (s *Sender) goDown(now time.Time) {
 	for _, o := range s.pending {
 		s.stranded, largest = append(s.stranded, o.message), max(largest, shardHeader+o.size)
 	}
-	s.witness = 0
+	s.stallPacket = 0
 	if i := slices.IndexFunc(s.flights, func(f flight) bool { return f.bytes >= largest+headers }); i >= 0 {
-		s.witness = s.flights[i].number
+		s.stallPacket = s.flights[i].number
 	}
 	if now.Sub(s.restUntil) > maxRest {
 		s.rest = 0

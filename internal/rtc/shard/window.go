@@ -7,11 +7,11 @@ const (
 	headers    = 93
 	fullPacket = MaxPacket + headers
 
-	// The window holds a round trip's shards with their parity, and those whose acknowledgements a busy page owes.
+	// The window holds a round trip's shards with their parity, and allows for a busy page's late acknowledgements.
 	windowGain   = 1.15
 	ackAllowance = 25 * time.Millisecond
 	minWindow    = 6 * fullPacket
-	// A path that has overflowed its queue is left this much at least.
+	// minLimit is the least that an overflowing queue reduces the window to.
 	minLimit = 4 * fullPacket
 )
 
@@ -20,7 +20,7 @@ const (
 // the echoes of typing would fill it on a thin link, and starve the picture.
 type window struct {
 	flying int
-	limit  int // what the path held when it last overflowed, and has earned since; 0 if it never has
+	limit  int // the bytes in flight at the last overflow, plus those delivered since; 0 if there was none
 	extra  int // packets that a probe may send regardless
 }
 

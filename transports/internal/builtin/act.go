@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// lateAfter bounds the time from a heartbeat to the input made in sight of it.
+	// Input is dropped as late once the last heartbeat that its viewer had seen is older than lateAfter.
 	lateAfter = picture.MaxAge
 	// letGoAfter is the silence after which held keys and buttons are released.
 	letGoAfter = 2 * time.Second
@@ -32,9 +32,9 @@ func (s *Session) act(ctx context.Context, ended <-chan struct{}) {
 			silence.Reset(letGoAfter)
 			s.drain(ctx)
 		case <-silence.C:
-			s.hands.letGo()
+			s.held.letGo()
 		case <-ended:
-			s.drain(ctx) // a hand-back may have been the viewer's last word
+			s.drain(ctx) // the last event may be a hand-back
 			return
 		}
 	}
@@ -44,7 +44,7 @@ func (s *Session) drain(ctx context.Context) {
 	for e, ok := s.inbox.take(); ok; e, ok = s.inbox.take() {
 		switch e.Do {
 		case "hide", "show", "letgo":
-			s.hands.letGo()
+			s.held.letGo()
 			if e.Do != "letgo" {
 				s.setHidden(e.Do == "hide")
 			}
@@ -62,12 +62,12 @@ func (s *Session) drain(ctx context.Context) {
 func (s *Session) input(e event) {
 	err := errLate
 	if !s.late(e) {
-		err = s.hands.perform(e)
+		err = s.held.perform(e)
 	}
 	if err == nil {
 		return
 	}
-	s.hands.letGo()
+	s.held.letGo()
 	if errors.Is(err, relay.ErrStaleEpoch) {
 		err = relay.ErrLeaseChanged
 	}
@@ -93,8 +93,8 @@ func (s *Session) takeOver(ctx context.Context, e event) error {
 	return err
 }
 
-// handBack ends only the lease that the person saw. It may land late, since they have let go either way,
-// unless they have reconnected meanwhile, and been shown that they are still in control.
+// handBack ends only the lease that the person saw. A late one still counts, unless the person has reconnected meanwhile and
+// been shown that they are still in control.
 func (s *Session) handBack(ctx context.Context, e event) error {
 	switch {
 	case !s.who.MayControl:

@@ -49,7 +49,7 @@ func TestInboxIsBounded(t *testing.T) {
 
 func TestEachEventRestoresItsModifiers(t *testing.T) {
 	var got []relay.Input
-	h := hands{send: func(_ uint64, input relay.Input) error { got = append(got, input); return nil }}
+	h := inputState{send: func(_ uint64, input relay.Input) error { got = append(got, input); return nil }}
 	perform := func(e event) {
 		if err := h.perform(e); err != nil {
 			t.Fatal(err)

@@ -1,5 +1,5 @@
-// Package builtin is the relay's side of a session with the built-in viewer, as docs/protocol.md
-// describes it. It knows no transport: messages may reach it by any path, in any order, and twice.
+// Package builtin is the relay's side of the built-in viewer's protocol (docs/protocol.md). It knows no transport: messages may
+// reach it by any path, in any order, and twice.
 package builtin
 
 import (

@@ -29,7 +29,7 @@ type Session struct {
 	inbox    inbox
 	heard    chan struct{} // one slot: something has arrived
 	problems chan string
-	hands    hands // act only
+	held     inputState // act only
 	applied  atomic.Uint32
 	hidden   atomic.Bool
 
@@ -44,7 +44,7 @@ func Open(ctx context.Context, screen *relay.Screen, viewer *relay.Viewer, who r
 		screen: screen, viewer: viewer, who: who,
 		feed: picture.FeedOf(viewer), pictures: wire.Open(ctx, picture.FeedOf(viewer), cache), began: time.Now(),
 		heard: make(chan struct{}, 1), problems: make(chan string, 8),
-		hands: hands{send: viewer.SendAt},
+		held: inputState{send: viewer.SendAt},
 	}
 }
 
@@ -55,7 +55,7 @@ func (s *Session) Run(ctx context.Context, paths Paths) error {
 	acting.Go(func() { s.act(context.WithoutCancel(ctx), ctx.Done()) })
 	defer acting.Wait()
 	defer cancel()
-	return (&speaker{Session: s, paths: paths}).run(ctx)
+	return (&writer{Session: s, paths: paths}).run(ctx)
 }
 
 // MaxMessage is the size of the largest message that this viewer may send.

@@ -32,12 +32,12 @@ type Router struct {
 	offers  chan []byte
 	changed chan struct{} // one slot: the viewer is due a report
 
-	// The session's writer only. Of a still screen's heartbeats the channel takes every other, as each costs
-	// three times there what it does on the WebSocket.
-	spareBeat bool
+	// The session's writer only. On a still screen, only every other heartbeat also takes the channel, where it costs three
+	// times as much as on the WebSocket.
+	skipBeat bool
 
 	// Run only.
-	why      string // there is no peer
+	why      string // the reason why there is no peer
 	answered time.Time
 }
 
@@ -53,9 +53,8 @@ func New(endpoint *rtc.Endpoint, feed picture.Feed, socket Socket, session func(
 	return r
 }
 
-// SendPicture implements builtin.Paths.
 func (r *Router) SendPicture(m wire.Message) error {
-	r.spareBeat = false
+	r.skipBeat = false
 	if sender := r.sender.Load(); sender != nil {
 		link := r.feed.Link()
 		if sender.Expect(link.Rate, link.RoundTrip); sender.Send(m.Head, m.Body, m.Small) {
@@ -65,11 +64,10 @@ func (r *Router) SendPicture(m wire.Message) error {
 	return r.write(m.Head, m.Body)
 }
 
-// Send implements builtin.Paths.
 func (r *Router) Send(message []byte) error {
 	twice := message[0] != builtin.TypePointer // too frequent to be worth it
 	if message[0] == builtin.TypeHeartbeat {
-		twice, r.spareBeat = !r.spareBeat, !r.spareBeat
+		twice, r.skipBeat = !r.skipBeat, !r.skipBeat
 	}
 	if sender := r.sender.Load(); sender != nil && twice {
 		sender.SendLoose(message)

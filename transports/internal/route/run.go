@@ -76,7 +76,7 @@ func (r *Router) serveOffer(ctx context.Context, offer []byte) (next []byte, err
 	if err != nil {
 		return nil, err
 	}
-	return next, r.rescue(c)
+	return next, r.resendStranded(c)
 }
 
 func (r *Router) answer(ctx context.Context, offer []byte) (*channel, string, error) {
@@ -121,7 +121,7 @@ func (r *Router) follow(ctx context.Context, c *channel) (next []byte, err error
 			r.feed.WatchBacklog(c.sender.Backlog)
 			c.sender.SendLoose(nil)
 		case <-r.changed:
-			if err = r.rescue(c); err == nil {
+			if err = r.resendStranded(c); err == nil {
 				err = r.report(c)
 			}
 		case <-timeout:
@@ -137,8 +137,8 @@ func (r *Router) follow(ctx context.Context, c *channel) (next []byte, err error
 	return nil, err
 }
 
-// rescue sends on the WebSocket what the channel may have lost. The viewer drops what it has already.
-func (r *Router) rescue(c *channel) error {
+// resendStranded sends on the WebSocket what the channel may have lost. The viewer drops duplicates.
+func (r *Router) resendStranded(c *channel) error {
 	for _, message := range c.sender.Stranded() {
 		if err := r.write(message, nil); err != nil {
 			return err

@@ -1,4 +1,4 @@
-// Package socket gives the transports tuned connections to viewers.
+// Package socket wraps viewers' WebSockets, and tunes TCP connections for low delay.
 package socket
 
 import (
@@ -55,7 +55,7 @@ func (ws *WebSocket) keepAlive() {
 	}
 }
 
-// End tells the peer why, if the link allows, and closes. The code invites it to come back.
+// End tells the peer why, if the link allows, and closes with a code that asks it to reconnect.
 func (ws *WebSocket) End(cause error) {
 	if ws.closed.Swap(true) {
 		return

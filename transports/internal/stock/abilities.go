@@ -43,8 +43,8 @@ func abilitiesOf(encodings []rfb.Encoding) abilities {
 	return a
 }
 
-// choose returns the feed's options and the spelling for a pixel format. Formats that Tight spells alike get equal ones.
-func (a abilities) choose(format rfb.PixelFormat) (picture.Options, spelling) {
+// choose returns the feed's options and the encoder for a pixel format. Formats that Tight encodes alike get equal ones.
+func (a abilities) choose(format rfb.PixelFormat) (picture.Options, encoder) {
 	options := picture.Options{
 		Profile:   picture.Profile{Format: format, Raw: !a.tight, NoCopy: !a.copyRect},
 		FixedSize: !a.size && !a.extendedSize, DimStale: !a.relay, OnRequest: !a.continuous,
@@ -55,5 +55,5 @@ func (a abilities) choose(format rfb.PixelFormat) (picture.Options, spelling) {
 	if a.tight && format.TightRGB() {
 		options.Format, format = rfb.PixelFormat{}, rfb.NativeFormat()
 	}
-	return options, spelling{format: format, fenced: a.fences}
+	return options, encoder{format: format, fenced: a.fences}
 }

@@ -65,16 +65,16 @@ func (s *session) writeNotice(notice relay.Notice) error {
 	return s.writeLocked(rfb.AppendClipboardPlain(nil, notice.Clipboard))
 }
 
-// offerInputLocked takes up the extensions for input that the viewer has just listed, if its input can ever count.
-func (s *session) offerInputLocked(could abilities) error {
+// offerInputLocked enables the input extensions that the viewer has just listed, if it may ever take control.
+func (s *session) offerInputLocked(before abilities) error {
 	if s.viewer.Notices() == nil {
 		return nil
 	}
-	if s.can.scancodes && !could.scancodes {
+	if s.can.scancodes && !before.scancodes {
 		s.owesScancodes = true
 		s.feed.Wake()
 	}
-	if s.can.clipboard && !could.clipboard {
+	if s.can.clipboard && !before.clipboard {
 		return s.writeLocked(rfb.AppendClipboardCaps(nil))
 	}
 	return nil

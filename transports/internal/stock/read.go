@@ -60,24 +60,24 @@ func (s *session) setFormat(format rfb.PixelFormat) {
 func (s *session) setEncodings(encodings []rfb.Encoding) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	could := s.can
+	before := s.can
 	s.can = abilitiesOf(encodings)
 	s.streaming = s.streaming && s.can.continuous
 	s.configureLocked()
-	if s.can.relay && !could.relay {
+	if s.can.relay && !before.relay {
 		if err := s.writeLocked(picture.AppendReport(nil, picture.NoProof)); err != nil {
 			return err
 		}
 	}
-	if err := s.offerInputLocked(could); err != nil {
+	if err := s.offerInputLocked(before); err != nil {
 		return err
 	}
-	if s.can.fences != could.fences {
+	if s.can.fences != before.fences {
 		s.acknowledgeThrough(s.sent.Load())
 	}
-	if s.can.fences && !could.fences {
+	if s.can.fences && !before.fences {
 		// The first fence announces support and times the round trip.
-		if err := s.sendLocked(s.spelling.finish(nil)); err != nil {
+		if err := s.sendLocked(s.encoder.finish(nil)); err != nil {
 			return err
 		}
 	}
@@ -119,7 +119,7 @@ func (s *session) fence(f rfb.Fence) error {
 		s.acknowledgeThrough(min(s.acknowledged+1, s.sent.Load()))
 		return nil
 	}
-	s.noteDemand(f.Payload)
+	s.noteProofRequest(f.Payload)
 	// Messages are handled one by one, which honours both kinds of blocking.
 	return s.write(rfb.AppendFence(nil, f.Flags&(rfb.FenceBlockBefore|rfb.FenceBlockAfter), f.Payload))
 }

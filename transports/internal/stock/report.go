@@ -6,24 +6,24 @@ import (
 	"github.com/screenrelay/screenrelay/internal/picture"
 )
 
-// A demand is an edge's newest request for proof that its picture is current.
-type demand struct {
+// A proofRequest is an edge's newest request for proof that its picture is current.
+type proofRequest struct {
 	clock      time.Duration // the edge's, when it asked
 	receivedAt time.Time
 }
 
-// noteDemand takes the payload of a fence, and has the screen probed if that is an edge's stamp.
-func (s *session) noteDemand(payload []byte) {
+// noteProofRequest has the screen probed if the payload of an RFB fence is an edge's timestamp.
+func (s *session) noteProofRequest(payload []byte) {
 	if clock, ok := picture.ParseStamp(payload); ok && s.can.relay {
-		s.demand.Store(&demand{clock, s.feed.Prove()})
+		s.proofRequest.Store(&proofRequest{clock, s.feed.Prove()})
 		s.feed.Wake() // the proof may have come already
 	}
 }
 
-// reportLocked tells an edge of any progress towards its demand. The report follows the pixels that it speaks of.
-// The demand's time on the way counts against the picture, so the edge can only take that for older than it is.
+// reportLocked sends an edge each newer proof until its request is met, behind the pixels that the proof is about. The request's
+// time in transit counts as age, so the edge never takes its picture for fresher than it is.
 func (s *session) reportLocked() error {
-	d := s.demand.Load()
+	d := s.proofRequest.Load()
 	if d == nil || !s.reportedAt.Before(d.receivedAt) {
 		return nil
 	}

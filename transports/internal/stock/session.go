@@ -1,4 +1,4 @@
-// Package stock serves a screen to one ordinary VNC viewer, in standard RFB.
+// Package stock serves a screen in standard RFB to one stock client, such as noVNC or TigerVNC.
 package stock
 
 import (
@@ -34,11 +34,11 @@ type session struct {
 	feed   picture.Feed
 
 	// Shared without the lock, so that reading does not wait for a write to a slow link.
-	requested atomic.Bool
-	owesSize  atomic.Bool
-	owesBell  atomic.Bool
-	sent      atomic.Uint32
-	demand    atomic.Pointer[demand]
+	requested    atomic.Bool
+	owesSize     atomic.Bool
+	owesBell     atomic.Bool
+	sent         atomic.Uint32
+	proofRequest atomic.Pointer[proofRequest]
 
 	acknowledged uint32 // the reader's alone
 	offered      bool   // likewise: the viewer has clipboard text that has not been asked for
@@ -49,8 +49,8 @@ type session struct {
 	mu        sync.Mutex
 	can       abilities
 	format    rfb.PixelFormat
-	spelling  spelling
-	speller   picture.Spelling // spelling, boxed once and not for each update
+	encoder   encoder
+	boxed     picture.Spelling // encoder as an interface, which would otherwise allocate for each update
 	size      image.Point
 	streaming bool
 	announced bool // that continuous updates are on offer; a repeat would turn them off
@@ -98,9 +98,9 @@ func (s *session) handshake(ctx context.Context, cancel context.CancelCauseFunc)
 
 func (s *session) configureLocked() {
 	var options picture.Options
-	options, s.spelling = s.can.choose(s.format)
+	options, s.encoder = s.can.choose(s.format)
 	// An edge that nobody watches asks seldom, so each update must bring it up to date.
 	options.OnRequest = options.OnRequest || s.can.relay && !s.streaming
-	s.speller = s.spelling
+	s.boxed = s.encoder
 	s.feed.Configure(options)
 }

@@ -43,7 +43,7 @@ func (s *session) writeNext() (more bool, err error) {
 	if s.owesScancodes {
 		s.owesScancodes = false
 		s.requested.Store(false)
-		return true, s.sendLocked(s.spelling.finish(rfb.AppendEmptyRect(oneRectangle(), rfb.EncodingQEMUKey)))
+		return true, s.sendLocked(s.encoder.finish(rfb.AppendEmptyRect(oneRectangle(), rfb.EncodingQEMUKey)))
 	}
 	update := picture.Update{Size: s.size}
 	if !s.owesSize.Swap(false) {
@@ -52,7 +52,7 @@ func (s *session) writeNext() (more bool, err error) {
 			return false, nil
 		}
 	}
-	message := s.spellLocked(update)
+	message := s.encodeLocked(update)
 	if message == nil {
 		return true, nil
 	}
@@ -60,23 +60,23 @@ func (s *session) writeNext() (more bool, err error) {
 	return true, s.sendLocked(message)
 }
 
-// spellLocked returns nil for an update that the viewer has no encoding for.
-func (s *session) spellLocked(u picture.Update) []byte {
+// encodeLocked returns nil for an update that the viewer has no encoding for.
+func (s *session) encodeLocked(u picture.Update) []byte {
 	switch {
 	case u.Patch != nil:
-		return u.Patch.Bytes(s.speller)
+		return u.Patch.Bytes(s.boxed)
 	case u.Cursor != nil && s.can.cursor != 0:
-		return s.spelling.finish(rfb.AppendCursor(oneRectangle(), *u.Cursor, s.can.cursor, s.format))
+		return s.encoder.finish(rfb.AppendCursor(oneRectangle(), *u.Cursor, s.can.cursor, s.format))
 	case u.Title != nil && s.can.title:
-		return s.spelling.finish(rfb.AppendDesktopName(oneRectangle(), *u.Title))
+		return s.encoder.finish(rfb.AppendDesktopName(oneRectangle(), *u.Title))
 	case u.Cursor != nil || u.Title != nil:
 		return nil
 	}
 	s.size = u.Size
 	if s.can.extendedSize {
-		return s.spelling.finish(rfb.AppendExtendedDesktopSize(oneRectangle(), s.size, rfb.ResizeByServer, rfb.ResizeDone))
+		return s.encoder.finish(rfb.AppendExtendedDesktopSize(oneRectangle(), s.size, rfb.ResizeByServer, rfb.ResizeDone))
 	}
-	return s.spelling.finish(rfb.AppendDesktopSize(oneRectangle(), s.size))
+	return s.encoder.finish(rfb.AppendDesktopSize(oneRectangle(), s.size))
 }
 
 func oneRectangle() []byte { return rfb.AppendUpdateHeader(nil, 1) }
