@@ -62,7 +62,7 @@ func TestRotationEndsWebRTCAndKeepsTheLease(t *testing.T) {
 	d := newDesk(t)
 	p := d.open("Ada").waitTransport("webrtc", "").takeOver()
 	rig.Output(t, d.relay.Command("token", "--rotate"))
-	p.waitText("#gate", "Open with a link")
+	p.waitText("#access", "Open with a link")
 	rig.Eventually(t, "the viewer to be gone", func() bool { return d.state().Viewers == 0 })
 	d.wantLease("human", 1)
 }

@@ -189,16 +189,16 @@ func TestDamagedLeaseIsShownAndRepaired(t *testing.T) {
 func TestBadLinks(t *testing.T) {
 	d := newDesk(t)
 	base := plain(d.relay.URL)
-	openPage(t, strings.Replace(d.link(base, "watch", "Wes"), "/desk/", "/nowhere/", 1)).waitText("#gate", "No such screen")
-	openPage(t, base+"/#token=nonsense").waitText("#gate-why", "token")
+	openPage(t, strings.Replace(d.link(base, "watch", "Wes"), "/desk/", "/nowhere/", 1)).waitText("#access", "No such screen")
+	openPage(t, base+"/#token=nonsense").waitText("#access-why", "token")
 
 	p := openPage(t, base+"/screens/desk/")
-	p.click("#gate input")
+	p.click("#access input")
 	p.insert(d.link(base, "control", "Ada"))
-	p.click("#gate button")
+	p.click("#access button")
 	p.waitFreshness("live")
 	rig.Output(t, d.relay.Command("token", "--rotate"))
-	p.waitText("#gate", "Open with a link")
+	p.waitText("#access", "Open with a link")
 }
 
 func TestSettlingIsShownUnlessBrief(t *testing.T) {

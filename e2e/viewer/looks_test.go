@@ -102,7 +102,7 @@ func TestLooks(t *testing.T) {
 	both("wall-lost", func(p *page) { p.waitText("#summary", "reach") })
 	d.relay.Restart()
 	both("offline", func(p *page) { p.Navigate(base + "/screens/spare/"); p.waitFreshness("offline") })
-	both("gate", func(p *page) { p.Navigate(base + "/#token=nonsense"); p.waitText("#gate", "link") })
+	both("gate", func(p *page) { p.Navigate(base + "/#token=nonsense"); p.waitText("#access", "link") })
 	empty := rig.StartRelay(t, "--hermes", t.TempDir())
 	both("empty", func(p *page) {
 		p.Navigate(empty.URL + "/#token=" + empty.Token("watch"))

@@ -164,8 +164,8 @@ func TestTouch(t *testing.T) {
 	pressed.want("5@400,400 5@400,400 5@400,400")
 
 	p.twoFingers(start, 60, 0)
-	if width := browser.Eval[float64](p.Tab, "canvas.clientWidth / stage.clientWidth"); width < 2.8 || width > 3.2 {
-		t.Errorf("a threefold pinch made the picture %.2f stages wide", width)
+	if width := browser.Eval[float64](p.Tab, "canvas.clientWidth / scroller.clientWidth"); width < 2.8 || width > 3.2 {
+		t.Errorf("a threefold pinch made the picture %.2f viewports wide", width)
 	}
 	if now := p.over(from); now.X < start.X-4 || now.X > start.X+4 {
 		t.Errorf("the pixel between the fingers went from %v to %v", start, now)

@@ -1,7 +1,7 @@
 // A screen's page: joins the link, the picture, input and what is shown.
 import { adoptToken } from "./common/api.js";
 import { element, find } from "./common/dom.js";
-import { showGate } from "./common/gate.js";
+import { showAccessForm } from "./common/access.js";
 import { guardGestures } from "./common/gestures.js";
 import { Clipboard } from "./input/clipboard.js";
 import { Controls } from "./input/controls.js";
@@ -31,14 +31,14 @@ const refusals = {
 };
 
 adoptToken();
-guardGestures("#stage, #field");
+guardGestures("#scroller, #field");
 const screen = decodeURIComponent(location.pathname.split("/").at(-2) ?? "");
 const status = new Status(screen);
 const power = new Power(screen, (stopping) => handover.expect(stopping ? "desktop_stopped" : null));
 // The wall frames the page without its bars.
 element("#app").classList.toggle("bare", new URLSearchParams(location.search).has("bare"));
-const [stage, picture, canvas] = [element("#stage"), element("#picture"), find("#canvas", HTMLCanvasElement)];
-const viewport = new Viewport(stage, picture, canvas, (fitted) => tools.showPressed(element("#zoom"), !fitted));
+const [scroller, picture, canvas] = [element("#scroller"), element("#picture"), find("#canvas", HTMLCanvasElement)];
+const viewport = new Viewport(scroller, picture, canvas, (fitted) => tools.showPressed(element("#zoom"), !fitted));
 const cursor = new Cursor(picture, element("#pointer"), find("#pointer canvas", HTMLCanvasElement));
 const surface = new Surface(canvas, {
   resized() {
@@ -62,7 +62,7 @@ const link = new Link(screen, await viewerIdentity(screen), surface, {
     dimmed = verdict.cause !== null;
   },
   report: (report) => statistics.show(report),
-  refused: showGate,
+  refused: showAccessForm,
 });
 const handover = new Handover(link);
 const controls = new Controls(link, { refused: onRefused, latched: tools.showLatched });
@@ -71,7 +71,7 @@ const clipboard = new Clipboard(field.element, controls, askWhichToPaste, sayNoT
 const keyboard = new Keyboard(controls, field, clipboard, () => element(controls.mine ? "#handback" : "#close").focus());
 
 attachMouse(picture, viewport, controls, focusScreen);
-new Touch(stage, viewport, controls, focusScreen);
+new Touch(scroller, viewport, controls, focusScreen);
 attachDismissal(screen);
 new ActivityPanel(screen);
 tools.attachViewTools(viewport);
@@ -94,7 +94,7 @@ function onState(state) {
   handover.follow(state.lease);
   if (mine === controls.mine) return;
   controls.changeHands(mine);
-  // A displaced holder's focus stays in the field, lest the next Space or Enter press a button.
+  // A displaced holder's focus stays in the field, or their next Space or Enter would press a button.
   field.element.tabIndex = mine ? 0 : -1;
   // The screen's clipboard is cleared at a change of hands.
   clipboard.copies.forget();

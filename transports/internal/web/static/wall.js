@@ -2,7 +2,7 @@
 import { adoptToken, Refusal, request } from "./common/api.js";
 import { now } from "./common/clock.js";
 import { element, setText } from "./common/dom.js";
-import { showGate } from "./common/gate.js";
+import { showAccessForm } from "./common/access.js";
 import { guardGestures } from "./common/gestures.js";
 import { causes, count } from "./common/words.js";
 import { Card } from "./wall/card.js";
@@ -37,7 +37,7 @@ async function poll() {
     // Any other failure is silence, which render reports.
     if (!(error instanceof Refusal) || error.status >= 500) return;
     clearInterval(poller);
-    showGate(error);
+    showAccessForm(error);
   }
 }
 

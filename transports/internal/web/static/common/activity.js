@@ -1,4 +1,4 @@
-// What the wall and the activity panel both say of a screen's marks.
+// What the wall and the activity panel both say of a stuck or blank screen.
 
 /** @typedef {{stuck: boolean, stuck_reason?: "no_effect" | "cycle", blank: boolean}} Marks */
 

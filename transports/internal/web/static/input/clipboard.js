@@ -39,7 +39,7 @@ export class Clipboard {
         this.copies.trustScreen();
         this.paste("", chord);
       };
-      const [paste, newer] = [{ screen, device }, this.copies.weigh(event.clipboardData)];
+      const [paste, newer] = [{ screen, device }, this.copies.whichIsNewer(event.clipboardData)];
       if (newer === "unknown") ask(paste);
       else paste[newer]();
     });
@@ -51,9 +51,9 @@ export class Clipboard {
    */
   paste(text, chord = pasteAnywhere) {
     if (text && !this.#controls.sendText("clipboard", text)) return;
-    if (text) this.copies.lend();
+    if (text) this.copies.noteSentToScreen();
     const { held } = this.#controls;
-    this.#controls.strike(chord);
+    this.#controls.tap(chord);
     this.#controls.hold(held);
   }
 

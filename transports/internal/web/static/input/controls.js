@@ -36,7 +36,7 @@ export class Controls {
    * @param {import("./layout.js").Stroke} stroke
    * @returns {boolean} whether it was sent
    */
-  strike(stroke) {
+  tap(stroke) {
     if ("text" in stroke && !(this.#latched && [...stroke.text].length === 1)) return this.sendText("text", stroke.text);
     const { key, modifiers } = "key" in stroke ? stroke : { key: this.#shifted(stroke.text), modifiers: 0 };
     if (!this.#permitted()) return false;

@@ -1,13 +1,13 @@
-// Knows whether this device or the screen has the newer clipboard. A page sees its device's clipboard only at a paste,
-// and never its age. So text copied on the screen replaces it, as a copy here would, and anything else found there is
-// newer. A copy that cannot replace it is the newer until there is a sign of a copy here.
+// Decides whether this device or the screen has the newer clipboard. A page can read its device's clipboard only at a paste, and
+// never its age. So text copied on the screen is written to it, and anything else found there later is newer. If that write
+// fails, the screen's copy counts as newer until there is a sign of a copy on this device.
 
 /**
  * @typedef {object} Copy
  * @property {string} text empty if it has none, or the screen gives out none
  * @property {boolean} mirrored it has replaced this device's clipboard
- * @property {boolean} doubtful until then: something newer may have been copied here, or nothing at all there
- * @property {string | null} rival what this device's clipboard held at the time, if that is known
+ * @property {boolean} doubtful this device may have a newer copy, or the screen may have had none
+ * @property {string | null} deviceHad what this device's clipboard held at the time, if that is known
  */
 
 /**
@@ -26,7 +26,7 @@ export class Copies {
   /** @type {string | null} the fingerprint of this device's clipboard, if the person has stayed since it was seen */
   #here = null;
   /** Whether the screen has been given text from here. */
-  #lent = false;
+  #sentToScreen = false;
   #writing = false;
 
   constructor() {
@@ -52,16 +52,16 @@ export class Copies {
    * @param {DataTransfer | null} pasted
    * @returns {"screen" | "device" | "unknown"}
    */
-  weigh(pasted) {
+  whichIsNewer(pasted) {
     const [copy, here] = [this.#latest, fingerprint(pasted)];
     this.#here = here;
     // Emptying is no copy, but it takes back what was pasted: password managers do it.
-    if (!here) return !copy && this.#lent ? "device" : "screen";
+    if (!here) return !copy && this.#sentToScreen ? "device" : "screen";
     if (!copy) return "device";
     if (here === copy.text) return "screen";
     if (copy.mirrored) return "device";
-    // One sign is not proof. The person may have left and copied nothing, or a screenshot key came before the copy.
-    const changed = copy.rival !== null && here !== copy.rival;
+    // Either sign alone can mislead: the person may have left and copied nothing, or taken a screenshot before the copy.
+    const changed = copy.deviceHad !== null && here !== copy.deviceHad;
     if (changed && copy.doubtful) return "device";
     return changed || copy.doubtful ? "unknown" : "screen";
   }
@@ -72,7 +72,7 @@ export class Copies {
    * @returns {Promise<boolean>} false if the browser wants a click first
    */
   async receive(text) {
-    const copy = { text, mirrored: false, doubtful: !document.hasFocus(), rival: this.#here };
+    const copy = { text, mirrored: false, doubtful: !document.hasFocus(), deviceHad: this.#here };
     this.#latest = copy;
     if (!text) return true;
     copy.mirrored = await this.#write(text);
@@ -82,23 +82,23 @@ export class Copies {
 
   /** Notes that something may have been copied on the screen. */
   suspect() {
-    this.#latest ??= { text: "", mirrored: false, doubtful: true, rival: null };
+    this.#latest ??= { text: "", mirrored: false, doubtful: true, deviceHad: null };
   }
 
   /** Takes the person's word that the screen's is the one they mean. */
   trustScreen() {
-    if (this.#latest) Object.assign(this.#latest, { doubtful: false, rival: this.#here });
+    if (this.#latest) Object.assign(this.#latest, { doubtful: false, deviceHad: this.#here });
   }
 
   /** Notes that text from here has replaced the screen's clipboard. */
-  lend() {
+  noteSentToScreen() {
     this.#latest = null;
-    this.#lent = true;
+    this.#sentToScreen = true;
   }
 
   forget() {
     this.#latest = null;
-    this.#lent = false;
+    this.#sentToScreen = false;
   }
 
   /** @param {string} text */

@@ -46,9 +46,9 @@ export class Field {
     this.#typed = this.element.value;
     let same = 0;
     while (same < before.length && before[same] === after[same]) same++;
-    for (let i = same; i < before.length; i++) this.#controls.strike({ key: "Backspace", modifiers: 0 });
+    for (let i = same; i < before.length; i++) this.#controls.tap({ key: "Backspace", modifiers: 0 });
     const text = after.slice(same).join("");
-    const delivered = !text || this.#controls.strike({ text });
+    const delivered = !text || this.#controls.tap({ text });
     const exhausted = after.length < padding.length || after.length > longest;
     if (!delivered || (exhausted && !this.#composing)) this.reset();
   }

@@ -61,7 +61,7 @@ export class Keyboard {
     event.preventDefault();
     this.#clipboard.finishPaste();
     if (this.physical && "key" in stroke && event.code && !event.metaKey) this.#controls.keyDown(event.code, stroke);
-    else this.#controls.strike(stroke);
+    else this.#controls.tap(stroke);
   }
 
   /**

@@ -37,24 +37,24 @@ export class Touch {
   #timer = 0;
 
   /**
-   * @param {HTMLElement} stage
+   * @param {HTMLElement} scroller
    * @param {import("../ui/viewport.js").Viewport} viewport
    * @param {import("./controls.js").Controls} controls
    * @param {() => void} pressed
    */
-  constructor(stage, viewport, controls, pressed) {
+  constructor(scroller, viewport, controls, pressed) {
     this.#viewport = viewport;
     this.#controls = controls;
     this.#wheel = new Wheel(controls);
     this.#pressed = pressed;
-    stage.addEventListener("pointerdown", (event) => event.pointerType === "touch" && this.#down(event));
-    stage.addEventListener("pointerup", (event) => this.#up(event));
-    stage.addEventListener("pointercancel", (event) => this.#up(event));
-    stage.addEventListener("pointermove", ({ pointerId, clientX: x, clientY: y }) => {
+    scroller.addEventListener("pointerdown", (event) => event.pointerType === "touch" && this.#down(event));
+    scroller.addEventListener("pointerup", (event) => this.#up(event));
+    scroller.addEventListener("pointercancel", (event) => this.#up(event));
+    scroller.addEventListener("pointermove", ({ pointerId, clientX: x, clientY: y }) => {
       if (this.#fingers.has(pointerId)) this.#fingers.set(pointerId, { x, y });
     });
     // This follows the pointermove of every finger, so both are seen to move at once.
-    stage.addEventListener("touchmove", () => this.#move(), { passive: true });
+    scroller.addEventListener("touchmove", () => this.#move(), { passive: true });
   }
 
   /** The middle of the fingers, and how far apart they are. */

@@ -1,5 +1,4 @@
-// Decides whether the picture is live. It is while what has been painted is known
-// to have been the screen's under 2 s ago, however that time was spent on the way.
+// Decides whether the picture is live, which it is while all that is painted is known to have matched the screen under 2 s ago.
 
 // Six heartbeats: two losses in a row at a 150 ms round trip stay well inside.
 export const silenceLimit = 1600;
@@ -17,7 +16,7 @@ export class Freshness {
   /** When the relay last sent anything. */
   heardAt;
   /** When the picture was last known to be the true one. */
-  trueAt = -Infinity;
+  provedAt = -Infinity;
   /** The newest heartbeat's stamp, on the relay's clock. */
   beat = -1;
   /** @type {import("./protocol.js").Heartbeat["upstream"]} */
@@ -25,8 +24,8 @@ export class Freshness {
   #confirmedAge = 0;
   #offset = -Infinity;
   #painted = 0;
-  /** @type {{picture: number, trueAt: number}[]} */
-  #promises = [];
+  /** @type {{picture: number, provedAt: number}[]} */
+  #unpainted = [];
 
   /** @param {number} now */
   constructor(now) {
@@ -35,7 +34,7 @@ export class Freshness {
 
   /** Whether a whole picture has been painted in this session. */
   get established() {
-    return this.trueAt > -Infinity;
+    return this.provedAt > -Infinity;
   }
 
   /** @param {import("./protocol.js").Heartbeat} heartbeat */
@@ -46,16 +45,16 @@ export class Freshness {
     this.beat = beat;
     this.#upstream = upstream;
     this.#confirmedAge = confirmedAge;
-    this.#promises.push({ picture, trueAt: beat + this.#offset - age });
+    this.#unpainted.push({ picture, provedAt: beat + this.#offset - age });
     this.painted(this.#painted);
   }
 
   /** @param {number} seq every picture up to this one is on the canvas */
   painted(seq) {
     this.#painted = seq;
-    while (this.#promises.length > 0 && this.#promises[0].picture <= seq) {
-      const [{ trueAt }] = this.#promises.splice(0, 1);
-      this.trueAt = Math.max(this.trueAt, trueAt);
+    while (this.#unpainted.length > 0 && this.#unpainted[0].picture <= seq) {
+      const [{ provedAt }] = this.#unpainted.splice(0, 1);
+      this.provedAt = Math.max(this.provedAt, provedAt);
     }
   }
 
@@ -66,7 +65,7 @@ export class Freshness {
   cause(now) {
     if (now - this.heardAt > silenceLimit) return "link";
     if (this.#upstream !== "live") return this.#upstream;
-    if (now - this.trueAt <= ageLimit) return null;
+    if (now - this.provedAt <= ageLimit) return null;
     if (now - this.heardAt > blameFrom) return "link";
     return this.#confirmedAge > blameFrom ? "stale" : "behind";
   }

@@ -20,7 +20,7 @@ export class Link {
   #session;
   #surface;
   #listener;
-  #trueAt = -Infinity;
+  #provedAt = -Infinity;
   #ticker;
 
   /**
@@ -52,7 +52,7 @@ export class Link {
   /** @returns {import("./freshness.js").Verdict} */
   get verdict() {
     const session = this.#session;
-    return { cause: session && !session.closed ? session.freshness.cause(now()) : "link", age: now() - this.#trueAt };
+    return { cause: session && !session.closed ? session.freshness.cause(now()) : "link", age: now() - this.#provedAt };
   }
 
   /** @param {Parameters<Session["send"]>[0]} event */
@@ -87,7 +87,7 @@ export class Link {
   }
 
   #judge() {
-    this.#trueAt = Math.max(this.#trueAt, this.#session?.freshness.trueAt ?? -Infinity);
+    this.#provedAt = Math.max(this.#provedAt, this.#session?.freshness.provedAt ?? -Infinity);
     this.#listener.verdict(this.verdict);
   }
 }

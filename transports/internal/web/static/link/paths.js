@@ -1,7 +1,7 @@
 import { Reader, textMessage, Type } from "./protocol.js";
 import { Shards } from "./shards.js";
 
-// Past this the channel is stalled, and the WebSocket's copy will be first anyway.
+// Past this the channel is stalled, and the WebSocket's copy will arrive first anyway.
 const maxBuffered = 16 << 10;
 const gatherTimeout = 2000;
 const [firstRetry, lastRetry] = [2000, 120000];
@@ -21,7 +21,7 @@ export class Paths {
   #socket;
   #listener;
   /** Why this page makes no offer, if it makes none. */
-  #objection = objection();
+  #whyNoOffer = whyNoOffer();
   /** @type {RTCPeerConnection | undefined} */
   #peer;
   /** @type {RTCDataChannel | undefined} */
@@ -88,13 +88,13 @@ export class Paths {
   /** @param {import("./protocol.js").Report} report */
   #onReport(report) {
     if (report.transport === "webrtc") this.#pause = firstRetry;
-    if (report.invited && !this.#offering && !this.#objection) {
+    if (report.invited && !this.#offering && !this.#whyNoOffer) {
       this.#peer?.close();
       this.#offering = true;
       this.#timer = setTimeout(() => this.#offer(report.servers).catch((error) => this.#giveUp(error)), this.#pause);
       this.#pause = Math.min(Math.max(2 * this.#pause, firstRetry), lastRetry);
     }
-    this.#listener.report({ ...report, why: this.#objection || report.why || "WebRTC is still connecting" });
+    this.#listener.report({ ...report, why: this.#whyNoOffer || report.why || "WebRTC is still connecting" });
   }
 
   /** @param {RTCIceServer[]} iceServers */
@@ -122,11 +122,11 @@ export class Paths {
   /** @param {Error} error */
   #giveUp(error) {
     this.#peer?.close();
-    this.#objection = `this browser refused WebRTC: ${error.message}`;
+    this.#whyNoOffer = `this browser refused WebRTC: ${error.message}`;
   }
 }
 
-function objection() {
+function whyNoOffer() {
   if (new URLSearchParams(location.search).get("transport") === "websocket") return "this page's address asks for the WebSocket";
   return "RTCPeerConnection" in window ? "" : "this browser has no WebRTC";
 }

@@ -15,7 +15,7 @@ export class Shards {
   #newestPacket = 0;
   /** Bit i stands for packet #newestPacket - i. */
   #seen = 0n;
-  #untold = 0;
+  #unacked = 0;
   #timer = 0;
   #newestMessage = 0;
   /** @type {Map<number, Map<number, Uint8Array> | null>} the shards of each recent message; null once it is whole */
@@ -59,8 +59,8 @@ export class Shards {
     const ahead = packet - this.#newestPacket;
     if (ahead > 0) this.#newestPacket = packet;
     this.#seen = BigInt.asUintN(64, ahead > 0 ? (this.#seen << BigInt(ahead)) | 1n : this.#seen | (1n << BigInt(-ahead)));
-    if (++this.#untold >= ackPackets || ahead > 1 || document.hidden) this.#acknowledge(); // a hidden tab's timers barely run
-    else if (this.#untold === 1) this.#timer = setTimeout(() => this.#acknowledge(), ackDelay);
+    if (++this.#unacked >= ackPackets || ahead > 1 || document.hidden) this.#acknowledge(); // a hidden tab's timers barely run
+    else if (this.#unacked === 1) this.#timer = setTimeout(() => this.#acknowledge(), ackDelay);
   }
 
   /**
@@ -69,13 +69,13 @@ export class Shards {
    */
   send(message) {
     if (message.length + ackSize > maxPacket) return;
-    if (this.#untold > 0) this.#acknowledge(message);
+    if (this.#unacked > 0) this.#acknowledge(message);
     else this.#write(message);
   }
 
   #acknowledge(message = new Uint8Array()) {
     clearTimeout(this.#timer);
-    this.#untold = 0;
+    this.#unacked = 0;
     const packet = new Uint8Array(ackSize + message.length);
     packet.set(message, ackSize);
     const ack = new DataView(packet.buffer);

@@ -49,7 +49,7 @@ export function sayNoText() {
   toast(noText);
 }
 
-/** A later copy or paste has made them old, and the text that their buttons hold. */
+/** Dismisses the toasts about the clipboard, which a later copy or paste has outdated. */
 export function withdrawOffers() {
   dismiss(offer);
   dismiss(question);

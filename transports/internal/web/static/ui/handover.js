@@ -30,7 +30,7 @@ export class Handover {
   }
 
   /**
-   * @param {string} reason by default, the bot's plea or the last holder's reason stays
+   * @param {string} reason by default, the bot's request or the last holder's reason stays
    * @param {boolean} hidden
    */
   takeOver(reason = this.#lease?.reason ?? "", hidden = false) {

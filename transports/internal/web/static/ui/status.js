@@ -94,7 +94,7 @@ function showCurtain(drawn, { private: hidden, mine, name, damage }) {
   if (damage) [heading, text] = ["Picture hidden", "A private takeover may still be under way."];
   element("#curtain").hidden = !drawn;
   setText(element("#curtain h2"), heading);
-  // The veil takes the place of the curtain's own words, so it has them too.
+  // The overlay for a picture that is not live hides the curtain's text, so it repeats it.
   for (const place of document.querySelectorAll(".curtain-why")) setText(place, drawn ? text : "");
 }
 

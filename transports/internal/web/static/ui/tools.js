@@ -51,7 +51,7 @@ export function attachKeyTools(controls, keyboard, field) {
     const { key } = button.dataset;
     button.addEventListener("click", () => {
       field.reset();
-      if (key) controls.strike({ key, modifiers: 0 });
+      if (key) controls.tap({ key, modifiers: 0 });
       else controls.latch(modifierOf(button));
     });
   }

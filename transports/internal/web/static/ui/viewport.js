@@ -1,31 +1,31 @@
 const largestScale = 4;
-// A fitted picture gives up this much size to land on whole pixels.
+// A fitted picture shrinks by up to this factor, if that gives it a whole-number scale.
 const sharpnessWorth = 1.08;
 
 /** @typedef {import("../input/controls.js").Point} Point */
 
-/** Sizes and places the picture in its scrolling stage, on whole device pixels. */
+/** Sizes and places the picture in the element that scrolls it, on whole device pixels. */
 export class Viewport {
   /** @type {"fit" | "actual" | number} a number is a pinched scale */
   #mode = "fit";
   #scale = 1;
-  #stage;
+  #scroller;
   #picture;
   #canvas;
   #changed;
 
   /**
-   * @param {HTMLElement} stage
+   * @param {HTMLElement} scroller
    * @param {HTMLElement} picture
    * @param {HTMLCanvasElement} canvas
    * @param {(fitted: boolean) => void} changed
    */
-  constructor(stage, picture, canvas, changed) {
-    this.#stage = stage;
+  constructor(scroller, picture, canvas, changed) {
+    this.#scroller = scroller;
     this.#picture = picture;
     this.#canvas = canvas;
     this.#changed = changed;
-    new ResizeObserver(() => this.layOut()).observe(stage);
+    new ResizeObserver(() => this.layOut()).observe(scroller);
     this.#followDensity();
   }
 
@@ -43,7 +43,7 @@ export class Viewport {
     this.#scale = typeof this.#mode === "number" ? this.#mode : scales[this.#mode];
     const [shownWidth, shownHeight] = [snap(width * this.#scale), snap(height * this.#scale)];
     const magnification = this.#scale * density;
-    const room = this.#stage.getBoundingClientRect();
+    const room = this.#scroller.getBoundingClientRect();
     Object.assign(this.#picture.style, {
       width: `${shownWidth}px`,
       height: `${shownHeight}px`,
@@ -52,7 +52,7 @@ export class Viewport {
       imageRendering: magnification >= 3 || Math.abs(magnification - Math.max(1, Math.round(magnification))) < 1e-3 ? "pixelated" : "auto",
     });
     this.#picture.style.setProperty("--scale", String(this.#scale));
-    this.#stage.classList.toggle("fitted", this.#mode === "fit");
+    this.#scroller.classList.toggle("fitted", this.#mode === "fit");
     this.#changed(this.#mode === "fit");
   }
 
@@ -76,9 +76,9 @@ export class Viewport {
    * @returns {Point} what was left over at the edge
    */
   pan(x, y) {
-    const { scrollLeft, scrollTop } = this.#stage;
-    this.#stage.scrollBy(x, y);
-    return { x: this.#stage.scrollLeft === scrollLeft ? x : 0, y: this.#stage.scrollTop === scrollTop ? y : 0 };
+    const { scrollLeft, scrollTop } = this.#scroller;
+    this.#scroller.scrollBy(x, y);
+    return { x: this.#scroller.scrollLeft === scrollLeft ? x : 0, y: this.#scroller.scrollTop === scrollTop ? y : 0 };
   }
 
   /** @param {Point} point of the page */
@@ -100,7 +100,7 @@ export class Viewport {
   }
 
   #fitScale() {
-    const room = this.#stage.getBoundingClientRect();
+    const room = this.#scroller.getBoundingClientRect();
     const scale = Math.min(room.width / this.#canvas.width, room.height / this.#canvas.height);
     const sharp = Math.floor(scale * devicePixelRatio) / devicePixelRatio;
     return scale / sharp < sharpnessWorth ? sharp : scale;

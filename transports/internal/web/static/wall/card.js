@@ -5,7 +5,7 @@ import { element, find, instantiate, setText } from "../common/dom.js";
 import { count } from "../common/words.js";
 import { captionOf, coverOfOld, showCaption } from "./caption.js";
 import { Starter } from "./starter.js";
-import { Watcher } from "./spotlight.js";
+import { AutoOpen } from "./spotlight.js";
 import { showMarks } from "./marks.js";
 
 const refreshInterval = 1000;
@@ -44,10 +44,10 @@ export class Card {
   #inView = false;
   #state;
   #starter;
-  #watcher;
+  #autoOpen;
   #shown = "";
   /** When the preview was last known to be the true picture. */
-  #trueAt = -Infinity;
+  #provedAt = -Infinity;
   #askedAt = -Infinity;
   #fetchTook = 0;
   #fetching = false;
@@ -59,13 +59,13 @@ export class Card {
     this.#part("h2").textContent = state.name;
     this.element.dataset.screen = state.name;
     this.#starter = new Starter(this.#part(".start"), state.name);
-    this.#watcher = new Watcher(state, find(".switch input", HTMLInputElement, this.element));
+    this.#autoOpen = new AutoOpen(state, find(".switch input", HTMLInputElement, this.element));
     this.#observer.observe(this.element);
   }
 
   remove() {
     this.#observer.disconnect();
-    this.#watcher.remove();
+    this.#autoOpen.remove();
     this.element.remove();
   }
 
@@ -77,25 +77,25 @@ export class Card {
   update(state, askedAt, answeredAt) {
     this.#state = state;
     const { width, height, viewers, lease, freshness } = state;
-    this.#watcher.update(state, askedAt);
+    this.#autoOpen.update(state, askedAt);
     setText(this.#part(".facts"), [...(width ? [`${width} × ${height}`] : []), count(viewers, "viewer")].join(" · "));
     setText(this.#part(".reason"), lease.reason || (state.help?.reason ?? ""));
     if (lease.holder !== "agent") return this.#show(null, "", -Infinity);
     // That nothing has changed is known only up to when the screen last answered the relay.
     const confirmedAt = askedAt - Math.max(0, answeredAt - Date.parse(freshness.confirmed_at ?? ""));
-    if (freshness.state === "live" && this.#shown === versionOf(state) && confirmedAt > this.#trueAt) this.#trueAt = confirmedAt;
+    if (freshness.state === "live" && this.#shown === versionOf(state) && confirmedAt > this.#provedAt) this.#provedAt = confirmedAt;
   }
 
   /** @param {boolean} silent whether the relay has stopped answering */
   render(silent) {
     const { desktop } = this.#state;
-    const age = now() - this.#trueAt;
+    const age = now() - this.#provedAt;
     const caption = captionOf(this.#state, silent, age);
     const { freshness } = caption.cover;
     this.#starter.offer(Boolean(freshness === "off" && desktop && startable(desktop)));
     this.element.classList.toggle("asking", caption.chip.kind === "help");
     showMarks(this.element, silent ? null : this.#state);
-    this.#watcher.show(caption);
+    this.#autoOpen.show(caption);
     if (freshness === "live") this.#refresh();
     // The panel's picture is a viewer's, and judges its own age.
     const lagging = freshness === "live" && age > lagLimit;
@@ -106,7 +106,7 @@ export class Card {
     const state = this.#state;
     // Over a slow link the next one must set out sooner, to arrive before this one is too old.
     const rest = Math.min(refreshInterval, lagLimit - 2 * this.#fetchTook);
-    const doubtful = this.#shown !== versionOf(state) || now() - this.#trueAt > lagLimit;
+    const doubtful = this.#shown !== versionOf(state) || now() - this.#provedAt > lagLimit;
     const due = doubtful && now() - this.#askedAt > rest;
     if (!due || this.#fetching || !this.#inView || document.hidden) return;
     this.#fetching = true;
@@ -126,11 +126,11 @@ export class Card {
   /**
    * @param {ImageBitmap | null} bitmap
    * @param {string} version
-   * @param {number} trueAt
+   * @param {number} provedAt
    */
-  #show(bitmap, version, trueAt) {
+  #show(bitmap, version, provedAt) {
     this.#shown = version;
-    this.#trueAt = trueAt;
+    this.#provedAt = provedAt;
     this.#canvas.hidden = !bitmap;
     if (bitmap) Object.assign(this.#canvas, { width: bitmap.width, height: bitmap.height });
     this.#canvas.getContext("bitmaprenderer")?.transferFromImageBitmap(bitmap);

@@ -4,7 +4,7 @@ import { element, find, onClick, setText } from "../common/dom.js";
 import { showCaption } from "./caption.js";
 
 const restFor = 30000;
-// A run first heard of after a longer gap, as when the tab was hidden or the link was down, is past.
+// A run that is first seen after a longer gap, as when the tab was hidden or the link was down, opens nothing.
 const newsFor = 5000;
 const rememberedRuns = 1000;
 
@@ -13,7 +13,7 @@ class Panel {
   #element = element("#spotlight");
   #link = find("a", HTMLAnchorElement, this.#element);
   #screen = "";
-  /** @type {Watcher | null} */
+  /** @type {AutoOpen | null} */
   shownFor = null;
 
   constructor() {
@@ -22,12 +22,12 @@ class Panel {
   }
 
   /**
-   * @param {Watcher} watcher
+   * @param {AutoOpen} autoOpen
    * @param {string} screen
    */
-  open(watcher, screen) {
+  open(autoOpen, screen) {
     this.close();
-    this.shownFor = watcher;
+    this.shownFor = autoOpen;
     this.#screen = screen;
     this.#link.href = linkTo(this.#path());
     this.#link.ariaLabel = `Open ${screen}`;
@@ -61,8 +61,8 @@ class Panel {
 
 const panel = new Panel();
 
-/** One screen's switch, and its rules. */
-export class Watcher {
+/** One screen's switch, which opens the panel when a new run of its bot begins. */
+export class AutoOpen {
   #toggle;
   /** @type {Set<string>} runs that have had their one chance to open it */
   #runs = new Set();
