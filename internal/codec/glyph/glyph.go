@@ -7,11 +7,6 @@
 //
 // Package patch tries this codec first, and falls back on package lossless. The format is not standard: a change needs the same
 // change in the viewer's picture/ folder and in internal/rig/glyphreader.
-//
-// A picture is split into flat background and the ink on it (background.go), and the ink is cut into lines and glyphs (cut.go).
-// Glyphs are numbered in a dictionary that all viewers of a screen share (dictionary.go). A piece holds only numberModel
-// and places (piece.go), so its bytes suit every viewer. Each viewer is sent the definitions that it lacks
-// (memory.go, define.go). Pieces and definitions are both arithmetic coded (coder.go).
 package glyph
 
 import (

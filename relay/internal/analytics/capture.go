@@ -52,7 +52,7 @@ type digest struct {
 	tiles []*tileDigest
 }
 
-// digestOf shares with an earlier digest the digests of tiles that have not changed.
+// digestOf reuses from an earlier digest the tiles that have not changed.
 func digestOf(f *frame.Frame, earlier digest) digest {
 	s := digest{serial: f.Serial, Grid: f.Grid, tiles: make([]*tileDigest, f.Len())}
 	for i, tile := range f.Tiles {

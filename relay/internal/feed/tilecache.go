@@ -12,7 +12,7 @@ import (
 // restBeforeKeeping keeps the frames of an animation out of the cache: nobody returns to those.
 const restBeforeKeeping = 300 * time.Millisecond
 
-// A tileCache is a feed's use of its viewer's tileIndex. The feed's lock guards it.
+// A tileCache is a feed's use of its viewer's tile index. The feed's lock guards it.
 type tileCache struct {
 	index   *tileIndex
 	cached  []byte    // for each tile of the frame being planned, 1 if the viewer has it

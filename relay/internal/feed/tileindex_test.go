@@ -8,10 +8,10 @@ import (
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 )
 
-func newShelves() *tileIndexes { return &tileIndexes{all: map[indexKey]*tileIndex{}} }
+func newIndexes() *tileIndexes { return &tileIndexes{all: map[indexKey]*tileIndex{}} }
 
 func TestContentsThatShareAKeyAreNotConfused(t *testing.T) {
-	s := newShelves().claim(indexKey{}, nil)
+	s := newIndexes().claim(indexKey{}, nil)
 	first, second := content{hash: frame.Hash{Hi: 1, Lo: 7}}, content{hash: frame.Hash{Hi: 2, Lo: 7}}
 	s.keepLocked(first)
 	if _, found := s.findLocked(second); found {
@@ -23,14 +23,14 @@ func TestContentsThatShareAKeyAreNotConfused(t *testing.T) {
 	}
 }
 
-func TestShelvesKnowTheirSizeAfterLongUse(t *testing.T) {
+func TestIndexesKnowTheirSizeAfterLongUse(t *testing.T) {
 	heap := func() float64 {
 		var stats runtime.MemStats
 		runtime.GC()
 		runtime.ReadMemStats(&stats)
 		return float64(stats.HeapAlloc)
 	}
-	all, before := newShelves(), heap()
+	all, before := newIndexes(), heap()
 	for viewer := range 10 {
 		s := all.claim(indexKey{viewer: string(rune(viewer))}, nil)
 		for n := range uint64(20 * picture.CacheSlots) {

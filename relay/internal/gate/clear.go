@@ -13,19 +13,19 @@ import (
 // errOffline means that neither RFB nor X11 reaches the screen. Most likely it has gone, and its clipboard with it.
 var errOffline = errors.New("the screen is offline")
 
-// A person tells one human holder from the next, even if they share a viewer's ID. It is zero for nobody.
-type person struct {
+// A personID tells one human holder from the next, even if they share a viewer's ID. It is zero for nobody.
+type personID struct {
 	viewerID    string
 	seatChanges int
 }
 
-func (g *Gate) person(l lease.Lease) person {
+func (g *Gate) personID(l lease.Lease) personID {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if l.ViewerID == "" {
-		return person{}
+		return personID{}
 	}
-	return person{l.ViewerID, g.seatChanges}
+	return personID{l.ViewerID, g.seatChanges}
 }
 
 // ChangeSeat says that another person may be acting under the holder's ID from now on, so that the screen is cleared.
@@ -78,7 +78,7 @@ func (w *writer) clearAt(epoch uint64) func(turn) error {
 		}
 		err := w.clear(t)
 		if err == nil {
-			w.lastHuman = person{}
+			w.lastHuman = personID{}
 		}
 		return err
 	}
@@ -88,7 +88,7 @@ func (w *writer) clearAt(epoch uint64) func(turn) error {
 // and between one human and the next.
 func (w *writer) clearIfOwed(t turn) error {
 	store, now := w.gate.cfg.Store, w.gate.Lease()
-	owed, holder := store.Uncleared(), w.gate.person(now)
+	owed, holder := store.Uncleared(), w.gate.personID(now)
 	if now.Human {
 		w.lastHuman = cmp.Or(w.lastHuman, holder)
 		owed = now.ViewerID != "" && holder != w.lastHuman

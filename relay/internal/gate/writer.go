@@ -32,7 +32,7 @@ type writer struct {
 	display     *keymap.Display
 	silentUntil time.Time // see silentDisplayRest
 	bound       bool      // keys were bound since the last clearing
-	lastHuman   person    // the human holder since then, if any
+	lastHuman   personID  // the human holder since then, if any
 }
 
 func (w *writer) run() {

@@ -70,7 +70,7 @@ export class ArithmeticDecoder {
     return node - (1 << bits);
   }
 
-  /** @param {Int16Array} model made by numberModel */
+  /** @param {Int16Array} model */
   number(model) {
     let bits = 0;
     while (this.flag(model, bits)) if (++bits === lengths - 1) throw new Error("picture: a number in text is too long");
@@ -80,7 +80,7 @@ export class ArithmeticDecoder {
     return value - 1;
   }
 
-  /** @param {Int16Array} model made by numberModel */
+  /** @param {Int16Array} model */
   signed(model) {
     const folded = this.number(model);
     return (folded >> 1) ^ -(folded & 1);

@@ -66,7 +66,9 @@ function paintBackground(surface, rect, stripes) {
   const target = { pixels: background, rows: [], width: rect.width };
   let next = 0;
   surface.paintRows(rect, (pixels, at, row) => {
-    for (; next < stripes.length && stripes[next].y === row; next++) background.fill(stripes[next].colour, stripes[next].left, stripes[next].right);
+    for (; next < stripes.length && stripes[next].y === row; next++) {
+      background.fill(stripes[next].colour, stripes[next].left, stripes[next].right);
+    }
     pixels.set(background, at);
     target.pixels = pixels;
     target.rows.push(at);
