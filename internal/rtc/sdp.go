@@ -13,16 +13,16 @@ import (
 )
 
 const (
-	// MaxOffer is several times what a browser writes.
-	MaxOffer      = 8 << 10
+	// maxOffer is several times what a browser writes.
+	maxOffer      = 8 << 10
 	maxCandidates = 8
 )
 
 // vet refuses all but an offer of a data channel. It keeps only a few candidates, and only public ones, so that a
 // viewer cannot aim the relay's checks at its private network. Other addresses are learnt from their own checks.
 func vet(offer []byte) (string, error) {
-	if len(offer) > MaxOffer {
-		return "", fmt.Errorf("the offer of %d bytes is over the limit of %d", len(offer), MaxOffer)
+	if len(offer) > maxOffer {
+		return "", fmt.Errorf("the offer of %d bytes is over the limit of %d", len(offer), maxOffer)
 	}
 	var parsed sdp.SessionDescription
 	if parsed.Unmarshal(offer) != nil {

@@ -48,11 +48,7 @@ func Area(size image.Point) image.Rectangle {
 }
 
 // Curtain returns a frame that shows nothing but a line of text.
-func Curtain(size image.Point, text string) *frame.Frame {
-	b := frame.NewBuilder(frame.Black(size))
-	draw(b, Area(size), text)
-	return b.Commit()
-}
+func Curtain(size image.Point, text string) *frame.Frame { return Marked(frame.Black(size), text) }
 
 var typeface = sync.OnceValue(func() *opentype.Font {
 	parsed, _ := opentype.Parse(gomedium.TTF) // compiled in, and drawn by the tests

@@ -74,7 +74,7 @@ func (m *motion) see(f *frame.Frame, now time.Time, keys int) {
 		m.resume(f, now)
 	}
 	var changed []int
-	var columns image.Rectangle
+	var bounds image.Rectangle
 	for i, tile := range f.Tiles {
 		t := &m.tiles[i]
 		t.animated = t.animated && m.seen.Sub(t.changed) < animationGap
@@ -84,19 +84,19 @@ func (m *motion) see(f *frame.Frame, now time.Time, keys int) {
 			t.changed = now
 		default:
 			changed = append(changed, i)
-			if columns.Dx() <= caretWidth {
-				columns = columns.Union(differingColumns(before, tile, f.Cell(i)))
+			if bounds.Dx() <= caretWidth {
+				bounds = bounds.Union(before.Pix.Difference(tile.Pix, f.Cell(i)))
 			}
 		}
 	}
-	if columns.Dx() > caretWidth {
+	if bounds.Dx() > caretWidth {
 		m.steps = append(m.steps, step{after: m.seen, by: now, tiles: changed})
 		for _, i := range changed {
 			t := &m.tiles[i]
 			t.changed, t.changes = now, t.changes+1
 			t.animated = t.changes > explainedSteps(keys)
 		}
-	} else if !columns.Empty() {
+	} else if !bounds.Empty() {
 		m.blinks = append(m.blinks, now)
 	}
 	m.frame, m.seen = f, now
@@ -120,17 +120,4 @@ func (m *motion) reaction() (r reaction) {
 		}
 	}
 	return r
-}
-
-// differingColumns spans the columns in which two tiles differ. Its height means nothing.
-func differingColumns(a, b *frame.Tile, cell image.Rectangle) (columns image.Rectangle) {
-	for y := cell.Min.Y; y < cell.Max.Y; y++ {
-		rowB := b.Pix.Row(cell.Min.X, cell.Max.X, y)
-		for x, pixel := range a.Pix.Row(cell.Min.X, cell.Max.X, y) {
-			if pixel != rowB[x] {
-				columns = columns.Union(image.Rect(cell.Min.X+x, 0, cell.Min.X+x+1, 1))
-			}
-		}
-	}
-	return columns
 }

@@ -37,7 +37,7 @@ func (f *Feed) Next() (picture.Update, bool) {
 	}
 	snap := f.publisher.snapshot.Load()
 	view := f.viewLocked(snap)
-	target, planner := view.frame, view.planner
+	target := view.frame
 	if target.Size != f.holding.Size() {
 		f.holding = f.publisher.blank(target.Size)
 		return picture.Update{Size: target.Size}, true
@@ -50,7 +50,7 @@ func (f *Feed) Next() (picture.Update, bool) {
 		f.title = view.title
 		return picture.Update{Title: new(view.title)}, true
 	}
-	return f.pixelsLocked(snap, target, planner, now)
+	return f.pixelsLocked(snap, target, view.planner, now)
 }
 
 // echoLocked returns what may be the echo of the person's input. It travels alone, and even on a full link.
@@ -60,11 +60,11 @@ func (f *Feed) echoLocked(now time.Time) (picture.Update, bool) {
 	}
 	snap := f.publisher.snapshot.Load()
 	view := f.viewLocked(snap)
-	target, planner := view.frame, view.planner
+	target := view.frame
 	if target.Size != f.holding.Size() || f.holding.Shows(target) {
 		return picture.Update{}, false
 	}
-	plan := planner.PlanEcho(patch.Request{From: f.holding, To: target, Profile: f.options.Profile})
+	plan := view.planner.PlanEcho(patch.Request{From: f.holding, To: target, Profile: f.options.Profile})
 	if plan == nil {
 		return picture.Update{}, false
 	}

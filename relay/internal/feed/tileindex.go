@@ -2,6 +2,7 @@ package feed
 
 import (
 	"image"
+	"slices"
 	"sync"
 	"time"
 
@@ -100,7 +101,7 @@ func (s *tileIndex) acknowledge(owner *Feed, message uint32) {
 	defer s.mu.Unlock()
 	for i, k := range s.unacked {
 		if s.owner == owner && k.message == message {
-			s.unacked = append(s.unacked[:i], s.unacked[i+1:]...)
+			s.unacked = slices.Delete(s.unacked, i, i+1)
 			return
 		}
 	}

@@ -87,7 +87,7 @@ func (g *Gate) Copied(notice Notice) {
 	}
 	c.mu.Unlock()
 	if copied {
-		g.TellHolder(notice)
+		g.tellHolder(notice)
 	}
 }
 
@@ -181,17 +181,6 @@ func (c *clipboard) forgetIntent() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.intent = intent{}
-}
-
-func (c *clipboard) withDisplay(use func(context.Context, *keymap.Display) error) error {
-	ctx, cancel := context.WithTimeout(c.gate.ctx, displayPatience)
-	defer cancel()
-	display, err := c.gate.cfg.OpenDisplay(ctx)
-	if err != nil {
-		return err
-	}
-	defer display.Close()
-	return use(ctx, display)
 }
 
 func (c *clipboard) noteKey(gesture keymap.Gesture) {

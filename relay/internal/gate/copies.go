@@ -30,8 +30,8 @@ type copyWatcher struct {
 	textAt time.Time
 }
 
-// TellHolder sends a notice of a copy to the holder's connections alone. The notice is empty for a copy without text.
-func (g *Gate) TellHolder(notice Notice) {
+// tellHolder sends a notice of a copy to the holder's connections alone. The notice is empty for a copy without text.
+func (g *Gate) tellHolder(notice Notice) {
 	c := &g.copies
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -51,27 +51,22 @@ func (g *Gate) TellHolder(notice Notice) {
 	nudge(c.came)
 }
 
-// watch follows the display's clipboard until the turn ends. It has a connection of its own, since the writer's
-// may be closed at any time.
+// watch follows the display's clipboard until the turn ends. Without a display, copies go unwatched.
 func (c *copyWatcher) watch(t turn) {
 	if c.watching == t.Context {
 		return
 	}
 	c.watching = t.Context
 	c.gate.wg.Go(func() {
-		opening, cancel := context.WithTimeout(t, displayPatience)
-		defer cancel()
-		display, err := c.gate.cfg.OpenDisplay(opening)
-		if err != nil {
-			return
-		}
-		defer display.Close()
-		c.gate.clipboard.prepare(opening, display, t.upstream)
-		if display.WatchCopies(opening, func() { c.gate.TellHolder(Notice{}) }) == nil {
-			c.watchers.Add(1)
-			defer c.watchers.Add(-1)
-			<-t.Done()
-		}
+		_ = c.gate.withOwnDisplay(t, func(opening context.Context, d *keymap.Display) error {
+			c.gate.clipboard.prepare(opening, d, t.upstream)
+			if d.WatchCopies(opening, func() { c.gate.tellHolder(Notice{}) }) == nil {
+				c.watchers.Add(1)
+				defer c.watchers.Add(-1)
+				<-t.Done()
+			}
+			return nil
+		})
 	})
 }
 

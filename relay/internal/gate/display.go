@@ -68,3 +68,15 @@ func (w *writer) closeDisplay() {
 		w.display = nil
 	}
 }
+
+// withOwnDisplay is withDisplay for other goroutines than the writer, which cannot share its connection.
+func (g *Gate) withOwnDisplay(ctx context.Context, use func(context.Context, *keymap.Display) error) error {
+	ctx, cancel := context.WithTimeout(ctx, displayPatience)
+	defer cancel()
+	display, err := g.cfg.OpenDisplay(ctx)
+	if err != nil {
+		return err
+	}
+	defer display.Close()
+	return use(ctx, display)
+}

@@ -166,11 +166,9 @@ func (g *Gate) SetUpstream(upstream Upstream, live bool) {
 func (g *Gate) SetCapsLock(on bool) { g.writer.capsLock.Store(on) }
 
 func (g *Gate) poll() {
-	ticker := time.NewTicker(pollInterval)
-	defer ticker.Stop()
-	for {
+	for tick := time.Tick(pollInterval); ; {
 		select {
-		case <-ticker.C:
+		case <-tick:
 			g.Lease()
 		case <-g.ctx.Done():
 			return
@@ -198,10 +196,8 @@ func (g *Gate) interrupt(turn context.Context, cause error) {
 
 func (g *Gate) pushLocked(j job) {
 	g.queue.push(j)
-	g.wakeWriter()
+	nudge(g.wake)
 }
-
-func (g *Gate) wakeWriter() { nudge(g.wake) }
 
 // next waits for a job, and returns it with the turn that it belongs to.
 func (g *Gate) next() (j job, t turn, ok bool) {

@@ -115,19 +115,15 @@ func (w *writer) awaitConsumed(t turn) error {
 }
 
 // awaitLanded returns once nothing that was sent can still take effect, as far as anyone can tell, or the turn ends.
-// It runs beside the writer, on a display of its own.
+// It runs beside the writer.
 func (w *writer) awaitLanded(t turn) {
 	if t.upstream == nil {
 		return
 	}
 	landed := w.pacer.echo.Landed()
 	if w.pacer.botActed.Load() {
-		ctx, cancel := context.WithTimeout(t, displayPatience)
-		defer cancel()
-		if display, err := w.gate.cfg.OpenDisplay(ctx); err == nil {
-			_ = w.pacer.askApplication(t, display) // failing that, the picture must do
-			display.Close()
-		}
+		// If the application cannot be asked, the picture must do.
+		_ = w.gate.withOwnDisplay(t, func(_ context.Context, d *keymap.Display) error { return w.pacer.askApplication(t, d) })
 	}
 	if until(t, landed) == nil && t.Err() == nil {
 		w.pacer.botActed.Store(false)

@@ -21,6 +21,7 @@ func (c *clipboard) takeBack() {
 		o, prepared, left := c.offer, c.prepared, c.pasteLeftLocked()
 		owed := o != nil && !c.served.IsZero()
 		c.mu.Unlock()
+		renewIfOwner := func(ctx context.Context, d *keymap.Display) error { return c.renewIfOwner(ctx, d, o) }
 		switch {
 		case !owed || c.gate.ctx.Err() != nil:
 			return
@@ -29,7 +30,7 @@ func (c *clipboard) takeBack() {
 			case <-time.After(left):
 			case <-c.gate.ctx.Done():
 			}
-		case prepared != o.upstream || c.withDisplay(func(ctx context.Context, d *keymap.Display) error { return c.renewIfOwner(ctx, d, o) }) != nil:
+		case prepared != o.upstream || c.gate.withOwnDisplay(c.gate.ctx, renewIfOwner) != nil:
 			c.renew(o, func() bool { return c.intent.mayHaveCopied.Before(c.served) })
 		}
 	}

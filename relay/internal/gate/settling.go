@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/screenrelay/screenrelay/internal/broadcast"
 )
 
 const (
@@ -20,7 +22,7 @@ var ErrUnsettled = errors.New("something that the bot sent may still land, since
 // settling counts what the bot has sent that may still land. The gate's mu guards it.
 type settling struct {
 	inFlight  int
-	settled   chan struct{} // closed when inFlight falls to 0
+	settled   broadcast.Signal // when inFlight falls to 0
 	announced bool
 	// flushed is to be called once the former holder's input has left the connection to the screen. It is nil if none is there.
 	flushed func()
@@ -30,14 +32,12 @@ type settling struct {
 // and their keys wait, so that a password is not mixed with the bot's typing.
 func (g *Gate) inFlightLocked() (landed func()) {
 	s := &g.settling
-	if s.inFlight++; s.inFlight == 1 {
-		s.settled = make(chan struct{})
-	}
+	s.inFlight++
 	return sync.OnceFunc(func() {
 		g.mu.Lock()
 		if s.inFlight--; s.inFlight == 0 {
-			close(s.settled)
-			g.wakeWriter()
+			s.settled.Notify()
+			nudge(g.wake)
 		}
 		human := g.lease.Human
 		g.mu.Unlock()
@@ -52,7 +52,7 @@ func (g *Gate) settlingLocked() bool { return g.lease.Human && g.settling.inFlig
 // awaitSettled returns once nothing is in flight and that has been announced, or patience runs out.
 func (g *Gate) awaitSettled(patience time.Duration) {
 	g.mu.Lock()
-	settled, settling := g.settling.settled, g.settlingLocked()
+	settled, settling := g.settling.settled.Next(), g.settlingLocked()
 	g.mu.Unlock()
 	if settling {
 		select {

@@ -67,9 +67,13 @@ func (p *piece) absorb(other piece, maxPixels int) bool {
 	if p.photo != other.photo || union.Dx() > maxPieceWidth || area(union) > maxPixels || area(union)-pixels > waste {
 		return false
 	}
-	p.rect, p.pixels = union, pixels
+	p.merge(other)
+	return true
+}
+
+func (p *piece) merge(other piece) {
+	p.rect, p.pixels = p.rect.Union(other.rect), p.pixels+other.pixels
 	if other.since.Before(p.since) {
 		p.since = other.since
 	}
-	return true
 }

@@ -27,12 +27,8 @@ func joinText(pieces []piece, r Request) []piece {
 		i := slices.IndexFunc(joined, func(j piece) bool { return joinable(j, p, limit, photos) })
 		if i < 0 {
 			joined = append(joined, p)
-			continue
-		}
-		j := &joined[i]
-		j.rect, j.pixels = j.rect.Union(p.rect), j.pixels+p.pixels
-		if p.since.Before(j.since) {
-			j.since = p.since
+		} else {
+			joined[i].merge(p)
 		}
 	}
 	return joined
