@@ -128,10 +128,8 @@ func (p *Peer) Opened() <-chan struct{} { return p.opened }
 // Ended is closed once the peer is of no more use. It must still be closed.
 func (p *Peer) Ended() <-chan struct{} { return p.life.Done() }
 
-// Err says why the peer ended.
 func (p *Peer) Err() error { return context.Cause(p.life) }
 
-// OverTCP reports whether ICE settled for TCP.
 func (p *Peer) OverTCP() bool {
 	pair, _ := p.conn.SCTP().Transport().ICETransport().GetSelectedCandidatePair() // nil on an error
 	return pair != nil && pair.Local.Protocol == webrtc.ICEProtocolTCP

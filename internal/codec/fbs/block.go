@@ -20,7 +20,6 @@ const (
 	MaxDuration = math.MaxUint32 * time.Millisecond
 )
 
-// Why a file cannot be read to its end, or written further.
 var (
 	errNotFBS  = errors.New("not a recording: it does not begin with the line FBS 001.000")
 	ErrTorn    = errors.New("the recording is cut short")
@@ -55,7 +54,6 @@ func (w *Writer) WriteBlock(data []byte, at time.Duration) error {
 
 func padding(length int) int { return -length & 3 }
 
-// A Reader reads a file block by block.
 type Reader struct {
 	in  io.Reader
 	buf bytes.Buffer // grows with what is really there, whatever a length claims

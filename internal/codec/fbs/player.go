@@ -19,7 +19,6 @@ type Player struct {
 	canvas canvas
 }
 
-// A Step is one update of a recording.
 type Step struct {
 	At      time.Duration
 	Changed image.Rectangle // around all that was drawn; empty if only time passed
@@ -102,7 +101,6 @@ func (s *stream) Read(p []byte) (int, error) {
 
 func (*stream) Write(p []byte) (int, error) { return len(p), nil }
 
-// canvas records the area that is drawn on.
 type canvas struct {
 	*rfb.Picture
 	changed image.Rectangle

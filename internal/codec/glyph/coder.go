@@ -22,7 +22,6 @@ func (c *coder) finish() []byte {
 	return append(append(make([]byte, 0, len(c.out)+1), c.out...), byte(c.low>>24)+1)
 }
 
-// flag writes a bit and returns it.
 func (c *coder) flag(p *probability, set bool) bool {
 	bias, seen := int32(*p>>4), *p&15
 	middle := c.low + (c.high-c.low)>>12*uint32(2048+bias)

@@ -25,7 +25,6 @@ type Definitions struct {
 	ids idSet
 }
 
-// UsedBy reports whether the piece uses any of the glyphs.
 func (d *Definitions) UsedBy(p *Piece) bool {
 	return d.Generation == p.Generation() && slices.ContainsFunc(p.uses, func(e *entry) bool { return d.ids.has(e.id) })
 }

@@ -40,7 +40,6 @@ var zigzagOffsets, zigzagBits = func() (offsets [64]uint8, present [8][256]uint6
 	return offsets, present
 }()
 
-// tokenizer collects a picture's tokens.
 type tokenizer struct {
 	tokens []token
 	lastDC [3]int16

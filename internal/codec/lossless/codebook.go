@@ -15,7 +15,6 @@ type code struct {
 
 func (c *code) with(extra uint32) uint64 { return uint64(c.bits + extra*uint32(c.scale)) }
 
-// codebook holds a block's code for each kind of token.
 type codebook struct {
 	tokens [tokenKinds]code
 	end    code

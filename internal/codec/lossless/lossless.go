@@ -1,8 +1,8 @@
 // Package lossless encodes a rectangle of pixels exactly, as the payload of a self-contained Tight rectangle.
 //
-// Like every codec here it sees only pixels, is safe for concurrent use, and keeps no state for a viewer, because its output is
-// cached and shared. To add a codec, give it a picture.Kind, choose it in package patch (encode.go), and write it in package
-// wire, with a decoder in the viewer's picture/operations.js. Stock clients can be sent only what Tight has.
+// It sees only pixels and keeps no state, because its output is cached and shared among viewers. To add a codec, give it a
+// picture.Kind, choose it in package patch (encode.go), and write it in package wire, with a decoder in the viewer's
+// picture/operations.js. Stock clients can be sent only what Tight has.
 //
 // Pixels are packed into plain bytes (palette.go, pack.go), the bytes are parsed into literals and matches by a
 // search that knows about pixels and rows (match.go), and those are written as one deflate block (block.go).
@@ -20,7 +20,6 @@ const (
 	smallPiece  = 2048 // the most pixels that are worth encoding in two ways
 )
 
-// Piece is an encoded rectangle.
 type Piece struct {
 	// Palette lists the colours. One colour is a fill, with no Data. With two, the plain data has a bit for each
 	// pixel, leftmost in the high bit and rows padded to bytes; with up to 256, a byte. Nil means R, G, B bytes.

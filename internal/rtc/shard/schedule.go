@@ -112,7 +112,7 @@ func (s *Sender) failsAt() time.Time {
 	return since.Add(s.path.patience())
 }
 
-// The zero time means never to reached and earlier.
+// Both reached and earlier take the zero time for never.
 
 func reached(t, now time.Time) bool { return !t.IsZero() && !t.After(now) }
 

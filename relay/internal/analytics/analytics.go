@@ -14,7 +14,6 @@ import (
 
 const lookEvery = 500 * time.Millisecond
 
-// Source is the screen under analysis.
 type Source interface {
 	// Newest rereads the lease, and returns the newest frame.
 	Newest() Snapshot
@@ -50,7 +49,6 @@ func New(source Source) *Analyser {
 	return &Analyser{source: source, tracker: tracker{paused: activity.Unreachable}}
 }
 
-// Run looks at the screen until ctx ends.
 func (a *Analyser) Run(ctx context.Context) {
 	for tick := time.Tick(lookEvery); ; {
 		select {
@@ -84,7 +82,6 @@ func (a *Analyser) look(acting bool) {
 	t.totals.Spent += time.Since(now)
 }
 
-// Marks reports whether the bot is stuck and whether the screen is blank.
 func (a *Analyser) Marks() activity.Marks {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -104,7 +101,6 @@ func (a *Analyser) Timeline() []activity.Step {
 	return append([]activity.Step{}, a.tracker.timeline...)
 }
 
-// Heatmap returns where the screen has changed lately.
 func (a *Analyser) Heatmap() activity.Heatmap {
 	a.mu.Lock()
 	defer a.mu.Unlock()

@@ -191,7 +191,6 @@ func (v *changeFilter) repeat(s *spot, now time.Time) {
 	s.changedAt, s.gap, s.actions = now, max(gap, lookEvery), v.actions
 }
 
-// animated returns the places that move by themselves.
 func (v *changeFilter) animated(now time.Time) (places []image.Rectangle) {
 	for i := range v.spots {
 		if s := &v.spots[i]; s.animated(now) {

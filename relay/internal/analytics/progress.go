@@ -133,7 +133,6 @@ func (p *progress) matcher(now fingerprint, animated []image.Rectangle) func(fin
 	}
 }
 
-// stuck returns the reason, or nothing.
 func (p *progress) stuck() string {
 	switch {
 	case p.dead >= deadLimit:

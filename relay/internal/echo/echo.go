@@ -163,7 +163,6 @@ func (w *Watcher) look() bool {
 	return w.screen != nil
 }
 
-// signal is closed when something has happened.
 type signal chan struct{}
 
 func (s signal) happened() bool {

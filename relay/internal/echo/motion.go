@@ -34,7 +34,6 @@ type tileMotion struct {
 	animated bool
 }
 
-// step is a change of the picture.
 type step struct {
 	after, by time.Time
 	tiles     []int

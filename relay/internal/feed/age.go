@@ -22,7 +22,6 @@ const (
 // snapshot is the newest, so a still screen costs its viewers nothing.
 type proof struct{ at atomic.Pointer[time.Time] }
 
-// successor returns the proof that the next snapshot starts with.
 func (p *proof) successor() *proof {
 	next := new(proof)
 	next.at.Store(p.at.Load())

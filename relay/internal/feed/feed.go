@@ -197,7 +197,6 @@ func (f *Feed) Link() picture.Link {
 	return picture.Link{RoundTrip: f.pacer.RoundTrip(), Delay: f.delay, Rate: f.pacer.Rate()}
 }
 
-// Leave takes the feed off its publisher.
 func (f *Feed) Leave() {
 	f.Pause(true)
 	f.mu.Lock()

@@ -30,7 +30,6 @@ type Hooks struct {
 	Encoded, Waited, Delivered, RoundTrip func(time.Duration)
 }
 
-// Counters total what a publisher has sent.
 type Counters struct {
 	patch.Counters
 	Updates, SkippedFrames, RefinementBytes, RecalledTiles atomic.Uint64
@@ -128,13 +127,11 @@ func (p *Publisher) ShowSpan(span visibility.Span) {
 	})
 }
 
-// Newest returns the newest frame together with its span.
 func (p *Publisher) Newest() (*frame.Frame, visibility.Span) {
 	snap := p.snapshot.Load()
 	return snap.frame, snap.span
 }
 
-// Join adds a feed for the viewer with this identity.
 func (p *Publisher) Join(id string, audience visibility.Audience) *Feed {
 	f := &Feed{publisher: p, id: id, ready: make(chan struct{}, 1), holding: p.blank(p.Frame().Size)}
 	f.audience.Store(&audience)

@@ -115,7 +115,6 @@ const (
 
 type indexKey struct{ viewer, cache string }
 
-// tileIndexes holds a publisher's, by viewer.
 type tileIndexes struct {
 	mu  sync.Mutex
 	all map[indexKey]*tileIndex
@@ -148,7 +147,6 @@ func (ss *tileIndexes) trim(now time.Time) {
 	}
 }
 
-// bytes is about the memory that the indexes hold.
 func (ss *tileIndexes) bytes() (total int) {
 	const perSlot = 24 + 20 // in the ring and in the map
 	ss.mu.Lock()

@@ -16,7 +16,6 @@ type Builder struct {
 	scratch []uint32
 }
 
-// NewBuilder continues from base.
 func NewBuilder(base *Frame) *Builder {
 	b := &Builder{}
 	b.restart(base)
@@ -42,7 +41,6 @@ func (b *Builder) Resize(size image.Point) {
 // Paint sets r to pix, whose top bytes may hold anything.
 func (b *Builder) Paint(r image.Rectangle, pix []uint32) { b.paint(r, pix, r.Dx()) }
 
-// Fill sets r to one colour.
 func (b *Builder) Fill(r image.Rectangle, colour uint32) {
 	row := b.borrow(r.Dx())
 	for i := range row {
@@ -51,7 +49,6 @@ func (b *Builder) Fill(r image.Rectangle, colour uint32) {
 	b.paint(r, row, 0)
 }
 
-// Copy moves pixels within the picture.
 func (b *Builder) Copy(r image.Rectangle, from image.Point) { b.Blit(r, &b.draft, from) }
 
 // Blit sets r to the pixels of src at from. It goes tile by tile, which stays in the processor's cache, and away from the overlap.

@@ -111,7 +111,6 @@ func Bytes(pix []uint32) []byte {
 
 func Equal(a, b []uint32) bool { return bytes.Equal(Bytes(a), Bytes(b)) }
 
-// Flat reports whether a run of pixels has one colour.
 func Flat(pix []uint32) bool { return Equal(pix[1:], pix[:len(pix)-1]) }
 
 // CommonPrefix counts the leading pixels that two equally long runs share.

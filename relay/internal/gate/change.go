@@ -35,7 +35,6 @@ func (g *Gate) TakeOver(ctx context.Context, t lease.Takeover) (lease.Lease, err
 	return after, err
 }
 
-// HandBack is a request to give the bot control.
 type HandBack struct {
 	ViewerID, Name string
 	Epoch          *uint64 // of the lease that it is meant to end; nil for the one that stands when it is made

@@ -162,7 +162,6 @@ func (g *Gate) SetUpstream(upstream Upstream, live bool) {
 	}
 }
 
-// SetCapsLock tells the gate the state of the screen's lock.
 func (g *Gate) SetCapsLock(on bool) { g.writer.capsLock.Store(on) }
 
 func (g *Gate) poll() {
@@ -199,7 +198,6 @@ func (g *Gate) pushLocked(j job) {
 	nudge(g.wake)
 }
 
-// next waits for a job, and returns it with the turn that it belongs to.
 func (g *Gate) next() (j job, t turn, ok bool) {
 	for g.ctx.Err() == nil {
 		g.mu.Lock()

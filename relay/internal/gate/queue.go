@@ -11,7 +11,6 @@ const (
 	maxBytes = 1 << 20
 )
 
-// job is either a sender's input or a task.
 type job struct {
 	sender *Sender
 	input  Input

@@ -22,7 +22,6 @@ const (
 	ReleaseAll             // none
 )
 
-// Input is one thing that a viewer does.
 type Input struct {
 	Kind             Kind
 	Buttons          uint8
@@ -85,7 +84,6 @@ func (s *Sender) ActFor(viewerID string) {
 	s.viewerID = viewerID
 }
 
-// Holds reports whether the sender acts for the holder.
 func (s *Sender) Holds() bool {
 	s.gate.mu.Lock()
 	defer s.gate.mu.Unlock()

@@ -16,7 +16,6 @@ const (
 	clickPatience = 2 * time.Second
 )
 
-// ErrUnsettled is why a person's keys are dropped after waiting too long.
 var ErrUnsettled = errors.New("something that the bot sent may still land, since the screen or its browser is not answering")
 
 // settling counts what the bot has sent that may still land. The gate's mu guards it.

@@ -56,7 +56,6 @@ func (d *Display) Close() {
 	<-d.gone
 }
 
-// Lost reports whether the connection has ended.
 func (d *Display) Lost() bool {
 	select {
 	case <-d.gone:

@@ -66,5 +66,4 @@ func isAltOrSuper(keysym uint32) bool { return keysym >= metaL && keysym <= hype
 // EndsSwitching reports whether s lifts Alt or Super, which is when a window switcher moves the focus.
 func (s Stroke) EndsSwitching() bool { return !s.Down && isAltOrSuper(s.Keysym) }
 
-// IsTab reports whether s is of the key with which windows are switched.
 func (s Stroke) IsTab() bool { return s.Keysym == tab || s.Keysym == leftTab }

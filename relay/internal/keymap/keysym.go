@@ -48,13 +48,11 @@ type Stroke struct {
 	Down   bool
 }
 
-// Types reports whether s presses a key other than a modifier.
 func (s Stroke) Types() bool { return s.Down && !s.IsModifier() }
 
 // IsModifier reports whether the key only changes what other keys and clicks do.
 func (s Stroke) IsModifier() bool { return s.Keysym >= shiftL && s.Keysym <= hyperR }
 
-// Tap returns the strokes that press and release a key.
 func Tap(keysym uint32) []Stroke { return []Stroke{{keysym, true}, {keysym, false}} }
 
 // Foreign reports whether keysym is a character or dead key that must be bound before it is sent.
@@ -102,7 +100,6 @@ func fromRune(r rune) uint32 {
 	return unicodeBase + uint32(r)
 }
 
-// toRune returns the code point of a Unicode keysym.
 func toRune(keysym uint32) (r rune, ok bool) {
 	if keysym < unicodeBase || keysym >= unicodeEnd {
 		return 0, false

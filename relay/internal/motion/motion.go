@@ -15,7 +15,6 @@ type Move struct {
 	From image.Point
 }
 
-// Source is the rectangle that the move reads.
 func (m Move) Source() image.Rectangle { return m.To.Add(m.From.Sub(m.To.Min)) }
 
 // minChangedPixels is the least change for which a search can pay.

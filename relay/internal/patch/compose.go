@@ -42,7 +42,6 @@ func oldestChange(r Request, result *Holding) (oldest time.Time) {
 	return oldest
 }
 
-// missingTiles returns a piece for each tile that the viewer still lacks.
 func missingTiles(d *draft, r Request, now time.Time) (tiles []piece) {
 	for i, missing := range d.missing {
 		if missing.Empty() {

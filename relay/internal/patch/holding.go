@@ -91,7 +91,6 @@ func newHolding(grid frame.Grid, tiles []*frame.Tile, lossy []lossyPart, matches
 	return h
 }
 
-// Size is the size of the viewer's picture.
 func (h *Holding) Size() image.Point { return h.picture.Size }
 
 // Tiles are those that the holding pins, with nil for the unknown. The caller must not change them.

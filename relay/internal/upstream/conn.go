@@ -24,7 +24,6 @@ type Sink interface {
 	Proved(at time.Time)
 }
 
-// Config says what to expect of a server.
 type Config struct {
 	Password string
 	Remote   bool // it is across a network
@@ -73,7 +72,6 @@ func encodings(remote bool) []rfb.Encoding {
 		rfb.EncodingFence, rfb.EncodingContinuousUpdates, rfb.EncodingLEDState, rfb.EncodingExtendedClipboard, picture.EncodingRelay)
 }
 
-// Handshake opens an RFB session on wire.
 func Handshake(wire io.ReadWriteCloser, config Config, sink Sink) (*Conn, error) {
 	c := &Conn{
 		config: config, wire: &timedWire{ReadWriteCloser: wire}, sink: sink, wake: make(chan struct{}, 1), done: make(chan struct{}),

@@ -7,7 +7,6 @@ import (
 	"github.com/screenrelay/screenrelay/internal/picture"
 )
 
-// An Expectation says whether the server is another relay.
 type Expectation uint8
 
 const (
@@ -16,7 +15,6 @@ const (
 	MustNotBeRelay
 )
 
-// Why a connection is ended when the server is not what Config.Relay says.
 var (
 	ErrRelay = errors.New("the source is another relay, and this address does not tell who holds control there; " +
 		"make the source ws://ITS-HOST:PORT/api/v1/screens/NAME/rfb?token= and a watch token of that relay's")

@@ -71,7 +71,6 @@ const (
 	Lingering              // none of it until a frame is confirmed, since the last may be from a lease that was hidden
 )
 
-// Sees reports whether the audience gets the picture.
 func (s Sight) Sees() bool { return s == Open || s == Exclusive }
 
 // For returns what an audience gets of the span's frame.

@@ -5,7 +5,6 @@ import (
 	"sync"
 )
 
-// What may wait for an earlier event, or for its turn.
 const (
 	maxWaitingEvents = 4096
 	maxWaitingText   = 2 << 20

@@ -58,7 +58,6 @@ func (s *Session) Run(ctx context.Context, paths Paths) error {
 	return (&writer{Session: s, paths: paths}).run(ctx)
 }
 
-// MaxMessage is the size of the largest message that this viewer may send.
 func (s *Session) MaxMessage() int64 {
 	if s.who.MayControl {
 		return 2 << 20 // a full clipboard, each byte escaped in JSON
@@ -113,7 +112,7 @@ func (s *Session) echo(now time.Time) time.Duration {
 	return s.pulse + now.Sub(s.pulsedAt)
 }
 
-// The parser's own error could quote a keystroke.
+// errMalformedEvents replaces the parser's own error, which could quote a keystroke.
 var errMalformedEvents = errors.New("the viewer sent malformed events")
 
 func (s *Session) receiveEvents(body []byte) error {

@@ -23,7 +23,6 @@ var (
 	errTimeout = fmt.Errorf("WebRTC did not connect in %v, so its port may be blocked", connectTimeout)
 )
 
-// A channel is a peer and what sends on it.
 type channel struct {
 	*rtc.Peer
 	sender *shard.Sender

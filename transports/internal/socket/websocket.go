@@ -26,7 +26,6 @@ var upgrader = websocket.Upgrader{
 	CheckOrigin:      func(*http.Request) bool { return true }, // the caller's policy, not ours
 }
 
-// A WebSocket is a viewer's connection.
 type WebSocket struct {
 	*Stream
 

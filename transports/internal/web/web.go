@@ -20,13 +20,11 @@ import (
 //go:embed pages static
 var files embed.FS
 
-// page is what the templates need to know.
 type page struct {
 	Root    string   // the way up from the page to the relay's root
 	Modules []string // preloaded, which saves a round trip for each level of imports
 }
 
-// Handler serves the pages and their files.
 func Handler() http.Handler {
 	mux := http.NewServeMux()
 	for _, name := range glob("static/*.*", "static/*/*.*") {

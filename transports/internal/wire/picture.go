@@ -9,7 +9,6 @@ import (
 	"github.com/screenrelay/screenrelay/rfb"
 )
 
-// The message types of this package.
 const (
 	TypePicture = 0x01
 	TypePainted = 0x02
@@ -28,7 +27,6 @@ const (
 	opRecall
 )
 
-// encoder writes a patch as operations.
 type encoder struct{}
 
 func (encoder) Spell(ops []picture.Op) []byte {

@@ -130,7 +130,6 @@ func (s *Stream) Painted(message []byte) error {
 	return nil
 }
 
-// LastSent is the number of the newest message.
 func (s *Stream) LastSent() uint32 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
