@@ -34,7 +34,7 @@ func Dimmed(f *frame.Frame, text string) *frame.Frame {
 	return b.Commit()
 }
 
-// Marked returns f with a line of text across it, which takes a slow link a moment where dimming would take it seconds.
+// Marked returns f with a line of text across it. Unlike dimming, that changes few tiles, so it crosses a slow link quickly.
 func Marked(f *frame.Frame, text string) *frame.Frame {
 	b := frame.NewBuilder(f)
 	draw(b, Area(f.Size), text)
@@ -48,11 +48,7 @@ func Area(size image.Point) image.Rectangle {
 }
 
 // Curtain returns a frame that shows nothing but a line of text.
-func Curtain(size image.Point, text string) *frame.Frame {
-	b := frame.NewBuilder(frame.Black(size))
-	draw(b, Area(size), text)
-	return b.Commit()
-}
+func Curtain(size image.Point, text string) *frame.Frame { return Marked(frame.Black(size), text) }
 
 var typeface = sync.OnceValue(func() *opentype.Font {
 	parsed, _ := opentype.Parse(gomedium.TTF) // compiled in, and drawn by the tests

@@ -34,7 +34,6 @@ type tileMotion struct {
 	animated bool
 }
 
-// step is a change of the picture.
 type step struct {
 	after, by time.Time
 	tiles     []int
@@ -49,7 +48,7 @@ type reaction struct {
 	blinks        []time.Time
 }
 
-// blinkedWithin reports whether the caret shows that its application was at leisure at some moment of that time.
+// blinkedWithin reports whether the caret blinked in that time, which shows that its application was idle.
 func (r reaction) blinkedWithin(from, to time.Time) bool {
 	return slices.ContainsFunc(r.blinks, func(at time.Time) bool { return at.After(from) && at.Before(to) })
 }
@@ -68,13 +67,13 @@ func (m *motion) forgetReaction() {
 	}
 }
 
-// see takes in a frame, with so many keys in flight.
+// see takes in a frame. keys is how many are in flight.
 func (m *motion) see(f *frame.Frame, now time.Time, keys int) {
 	if f.Size != m.frame.Size {
 		m.resume(f, now)
 	}
 	var changed []int
-	var columns image.Rectangle
+	var bounds image.Rectangle
 	for i, tile := range f.Tiles {
 		t := &m.tiles[i]
 		t.animated = t.animated && m.seen.Sub(t.changed) < animationGap
@@ -84,19 +83,19 @@ func (m *motion) see(f *frame.Frame, now time.Time, keys int) {
 			t.changed = now
 		default:
 			changed = append(changed, i)
-			if columns.Dx() <= caretWidth {
-				columns = columns.Union(differingColumns(before, tile, f.Cell(i)))
+			if bounds.Dx() <= caretWidth {
+				bounds = bounds.Union(before.Pix.Difference(tile.Pix, f.Cell(i)))
 			}
 		}
 	}
-	if columns.Dx() > caretWidth {
+	if bounds.Dx() > caretWidth {
 		m.steps = append(m.steps, step{after: m.seen, by: now, tiles: changed})
 		for _, i := range changed {
 			t := &m.tiles[i]
 			t.changed, t.changes = now, t.changes+1
 			t.animated = t.changes > explainedSteps(keys)
 		}
-	} else if !columns.Empty() {
+	} else if !bounds.Empty() {
 		m.blinks = append(m.blinks, now)
 	}
 	m.frame, m.seen = f, now
@@ -120,17 +119,4 @@ func (m *motion) reaction() (r reaction) {
 		}
 	}
 	return r
-}
-
-// differingColumns spans the columns in which two tiles differ. Its height means nothing.
-func differingColumns(a, b *frame.Tile, cell image.Rectangle) (columns image.Rectangle) {
-	for y := cell.Min.Y; y < cell.Max.Y; y++ {
-		rowB := b.Pix.Row(cell.Min.X, cell.Max.X, y)
-		for x, pixel := range a.Pix.Row(cell.Min.X, cell.Max.X, y) {
-			if pixel != rowB[x] {
-				columns = columns.Union(image.Rect(cell.Min.X+x, 0, cell.Min.X+x+1, 1))
-			}
-		}
-	}
-	return columns
 }

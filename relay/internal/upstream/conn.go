@@ -24,7 +24,6 @@ type Sink interface {
 	Proved(at time.Time)
 }
 
-// Config says what to expect of a server.
 type Config struct {
 	Password string
 	Remote   bool // it is across a network
@@ -49,7 +48,7 @@ type Conn struct {
 	canStream bool
 	watched   bool
 	requested bool // an update has been asked for and has not come
-	usedUp    bool // the last update brought nothing new
+	askAgain  bool // the last update brought nothing new, so the request is made again
 	repaint   bool // the whole screen must be asked for
 
 	sent       []*probe // oldest first
@@ -73,7 +72,6 @@ func encodings(remote bool) []rfb.Encoding {
 		rfb.EncodingFence, rfb.EncodingContinuousUpdates, rfb.EncodingLEDState, rfb.EncodingExtendedClipboard, picture.EncodingRelay)
 }
 
-// Handshake opens an RFB session on wire.
 func Handshake(wire io.ReadWriteCloser, config Config, sink Sink) (*Conn, error) {
 	c := &Conn{
 		config: config, wire: &timedWire{ReadWriteCloser: wire}, sink: sink, wake: make(chan struct{}, 1), done: make(chan struct{}),
@@ -176,7 +174,7 @@ func (c *Conn) read(last *frame.Frame) error {
 	}
 }
 
-// A canvas notices the top left pixel, which probes ask for.
+// A canvas records whether the top left pixel, which probes ask for, was painted.
 type canvas struct {
 	*frame.Builder
 	size          image.Point

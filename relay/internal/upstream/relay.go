@@ -7,24 +7,21 @@ import (
 	"github.com/screenrelay/screenrelay/internal/picture"
 )
 
-// An Expectation says whether the server is another relay.
 type Expectation uint8
 
-// The expectations.
 const (
 	MayBeRelay Expectation = iota
 	MustBeRelay
 	MustNotBeRelay
 )
 
-// Why a connection is ended when the server is not what Config.Relay says.
 var (
 	ErrRelay = errors.New("the source is another relay, and this address does not tell who holds control there; " +
 		"make the source ws://ITS-HOST:PORT/api/v1/screens/NAME/rfb?token= and a watch token of that relay's")
 	ErrNotRelay = errors.New("the source has the address of a relay, but does not report its picture's age; upgrade the origin")
 )
 
-// reported takes a relay's word for when the pixels before it were the screen's.
+// reported handles an origin's report of when the pixels before it matched the screen.
 func (c *Conn) reported(provedAt time.Duration) error {
 	if c.config.Relay == MustNotBeRelay {
 		return ErrRelay

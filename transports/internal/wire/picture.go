@@ -1,4 +1,4 @@
-// Package wire spells a feed's updates as the built-in viewer's picture messages, which may arrive in any order.
+// Package wire encodes a feed's updates as the built-in viewer's picture messages, which may arrive in any order.
 package wire
 
 import (
@@ -9,7 +9,6 @@ import (
 	"github.com/screenrelay/screenrelay/rfb"
 )
 
-// The message types of this package.
 const (
 	TypePicture = 0x01
 	TypePainted = 0x02
@@ -28,10 +27,9 @@ const (
 	opRecall
 )
 
-// spelling writes a patch as operations.
-type spelling struct{}
+type encoder struct{}
 
-func (spelling) Spell(ops []picture.Op) []byte {
+func (encoder) Spell(ops []picture.Op) []byte {
 	size := 0
 	for i := range ops {
 		size += ops[i].Cost()
