@@ -102,7 +102,7 @@ type Time struct{ time.Time }
 // TimeOf returns t in the form in which equal moments compare equal.
 func TimeOf(t time.Time) Time { return Time{t.UTC().Truncate(time.Millisecond)} }
 
-// String spells t as JSON does, without the quotes.
+// String writes t as JSON does, without the quotes.
 func (t Time) String() string { return t.Format("2006-01-02T15:04:05.000Z07:00") }
 
 // MarshalJSON implements [json.Marshaler].

@@ -46,10 +46,10 @@ func (a screenAnalytics) Marks() activity.Marks {
 // analysed is a screen as its analyser sees it.
 type analysed struct{ *Screen }
 
-func (s analysed) Newest() analytics.Glimpse {
+func (s analysed) Newest() analytics.Sample {
 	live := s.State().Freshness == Live // first, or the frame could be the placeholder
 	f, span := s.control.newest()
-	seen := analytics.Glimpse{Frame: f, Frames: s.source.frames.Load(), Epoch: span.Epoch()}
+	seen := analytics.Sample{Frame: f, Frames: s.source.frames.Load(), Epoch: span.Epoch()}
 	switch sight := span.For(visibility.Machine); {
 	case s.config.Edge, sight == visibility.Hidden, sight == visibility.Lingering && live: // an edge hears of a takeover too late
 		seen.Paused = activity.Takeover

@@ -4,12 +4,12 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/screenrelay/screenrelay/internal/broadcast"
+	"github.com/screenrelay/screenrelay/internal/wait"
 )
 
 // company is who is at a screen.
 type company struct {
-	changed *broadcast.Signal
+	changed *wait.Signal
 
 	mu       sync.Mutex
 	visitors []visitor

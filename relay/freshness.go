@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/screenrelay/screenrelay/internal/broadcast"
 	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/relay/internal/upstream"
@@ -38,8 +37,8 @@ type freshness struct {
 
 	conn     atomic.Pointer[upstream.Conn] // nil while offline
 	watched  atomic.Bool
-	upToDate atomic.Bool      // the screen has been watched since it was last confirmed, so no change can be waiting
-	moved    broadcast.Signal // at each proof and each new verdict
+	upToDate atomic.Bool // the screen has been watched since it was last confirmed, so no change can be waiting
+	moved    wait.Signal // at each proof and each new verdict
 
 	mu          sync.Mutex
 	verdict     Freshness

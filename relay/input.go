@@ -77,7 +77,7 @@ func (v *Viewer) SendAt(epoch uint64, in Input) error { return v.send(in, &epoch
 
 // InControl reports whether the viewer holds control, so that its input counts.
 func (v *Viewer) InControl() bool {
-	return v.hand != nil && v.hand.Holds()
+	return v.sender != nil && v.sender.Holds()
 }
 
 // Notices returns the viewer's notices, of which the latest few are kept. The channel is never closed,
@@ -108,8 +108,8 @@ func (v *Viewer) send(in Input, epoch *uint64) error {
 	switch {
 	case err != nil:
 		return err
-	case v.hand != nil:
-		if err = v.hand.Send(input, epoch); err != nil {
+	case v.sender != nil:
+		if err = v.sender.Send(input, epoch); err != nil {
 			return err
 		}
 		v.feed.ExpectEcho()

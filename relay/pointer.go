@@ -4,12 +4,12 @@ import (
 	"image"
 	"sync"
 
-	"github.com/screenrelay/screenrelay/internal/broadcast"
+	"github.com/screenrelay/screenrelay/internal/wait"
 )
 
 // pointer is where the screen's pointer is, for the viewers who may know.
 type pointer struct {
-	moved broadcast.Signal
+	moved wait.Signal
 
 	mu            sync.Mutex
 	at            image.Point

@@ -13,7 +13,7 @@ import (
 	"log/slog"
 	"sync"
 
-	"github.com/screenrelay/screenrelay/internal/broadcast"
+	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/relay/internal/analytics"
 	"github.com/screenrelay/screenrelay/relay/internal/feed"
 	"github.com/screenrelay/screenrelay/relay/internal/gate"
@@ -81,7 +81,7 @@ type commons struct {
 	workers   sync.WaitGroup
 	publisher *feed.Publisher
 	meter     meter
-	changed   broadcast.Signal // of the State
+	changed   wait.Signal // of the State
 }
 
 // Open starts relaying. It connects in the background, and again whenever the connection is lost, until Close.

@@ -104,7 +104,7 @@ func TestAnOfflineScreenNamesTheCause(t *testing.T) {
 
 type countOps struct{}
 
-func (countOps) Spell(ops []picture.Op) []byte { return make([]byte, len(ops)) }
+func (countOps) Marshal(ops []picture.Op) []byte { return make([]byte, len(ops)) }
 
 // fanOut returns a function that changes the screen and takes the update to every viewer.
 func fanOut(tb testing.TB, viewers int) (update func(), screen *relay.Screen) {

@@ -107,7 +107,7 @@ func (v *Viewer) actFor(viewerID string) {
 	if !v.config.Recorder {
 		v.feed.SetAudience(visibility.Person(ViewerHash(viewerID)))
 	}
-	if v.hand != nil {
-		v.hand.ActFor(viewerID)
+	if v.sender != nil {
+		v.sender.ActFor(viewerID)
 	}
 }

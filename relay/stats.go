@@ -70,8 +70,8 @@ func (s *source) traffic() Stats {
 		CacheHits:   map[string]uint64{"plan": c.PlanHits.Load(), "piece": c.PieceHits.Load(), "tile": c.RecalledTiles.Load()},
 		CacheMisses: map[string]uint64{"plan": c.PlanMisses.Load(), "piece": c.PieceMisses.Load()},
 	}
-	for kind := range picture.Kinds {
-		stats.CodecBytes[kind.String()] = c.BytesBy[kind].Load()
+	for kind, name := range picture.KindNames {
+		stats.CodecBytes[name] = c.BytesBy[kind].Load()
 	}
 	for transport := range picture.Transports {
 		stats.TransportBytes[transport.String()] = c.BytesOver[transport].Load()

@@ -40,7 +40,7 @@ type Viewer struct {
 	visitor string // its identity in the company
 	join    int    // which of its visitor's connections this is
 
-	hand    *gate.Hand // nil unless it may take control
+	sender  *gate.Sender // nil unless it may take control
 	notices chan Notice
 
 	ctx    context.Context
@@ -60,7 +60,7 @@ func (s *Screen) Join(config ViewerConfig) (*Viewer, error) {
 	v := &Viewer{screen: s, config: config, visitor: config.ID, feed: s.publisher.Join(config.ID, audience)}
 	if s.control.gate != nil && config.MayControl {
 		v.notices = make(chan Notice, keptNotices)
-		v.hand = s.control.gate.Join(v.notify)
+		v.sender = s.control.gate.Join(v.notify)
 	}
 	if config.Shared {
 		v.visitor = rand.Text()
@@ -75,8 +75,8 @@ func (s *Screen) Join(config ViewerConfig) (*Viewer, error) {
 func (v *Viewer) Leave() {
 	v.left.Do(func() {
 		v.cancel()
-		if v.hand != nil {
-			v.hand.Leave()
+		if v.sender != nil {
+			v.sender.Leave()
 		}
 		v.feed.Leave()
 		v.screen.seat.dismiss(v)

@@ -57,7 +57,7 @@ func (c *Client) ProvideClipboard(text string) error {
 	return c.out.send(provide)
 }
 
-// provideMessage spells text so that Xvnc takes all of up to [MaxClipboard] bytes. Xvnc applies that limit to the
+// provideMessage encodes text so that Xvnc takes all of up to [MaxClipboard] bytes. Xvnc applies that limit to the
 // wire form, with its "\r\n" and its terminator, and drops more without a word. It needs neither of the two.
 func provideMessage(text string) ([]byte, error) {
 	if len(text) > MaxClipboard {

@@ -10,12 +10,12 @@ type shortMessage [24]byte
 
 func (m *shortMessage) begin(kind MessageType) []byte { return append(m[:0], byte(kind)) }
 
-// appendSetPixelFormat spells §7.5.1.
+// appendSetPixelFormat encodes §7.5.1.
 func appendSetPixelFormat(dst []byte, f PixelFormat) []byte {
 	return appendPixelFormat(append(dst, byte(MessageSetPixelFormat), 0, 0, 0), f)
 }
 
-// appendSetEncodings spells §7.5.2.
+// appendSetEncodings encodes §7.5.2.
 func appendSetEncodings(dst []byte, encodings []Encoding) []byte {
 	dst = appendU16(append(dst, byte(MessageSetEncodings), 0), len(encodings))
 	for _, e := range encodings {

@@ -53,7 +53,7 @@ func (c Cursor) cropped() Cursor {
 	return Cursor{Hotspot: image.Pt(min(max(c.Hotspot.X, 0), w-1), min(max(c.Hotspot.Y, 0), h-1)), Image: shape}
 }
 
-// appendMaskedCursor spells §7.8.1: pixels, then a bit for each that is opaque.
+// appendMaskedCursor encodes §7.8.1: pixels, then a bit for each that is opaque.
 func appendMaskedCursor(dst []byte, shape *image.NRGBA, f PixelFormat) []byte {
 	w, h := shape.Rect.Dx(), shape.Rect.Dy()
 	stride := (w + 7) / 8

@@ -1,6 +1,6 @@
 package rfb
 
-// Encoding names a way to spell a rectangle, or an extension that a client
+// Encoding names a way to encode a rectangle, or an extension that a client
 // offers by listing it (a pseudo-encoding).
 type Encoding int32
 

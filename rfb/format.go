@@ -54,7 +54,7 @@ func scale(channel uint32, top uint16) uint32 {
 	return (channel&0xFF*uint32(top) + 127) / 255
 }
 
-// TightRGB reports whether Tight spells a pixel (a TPIXEL) as the three bytes
+// TightRGB reports whether Tight encodes a pixel (a TPIXEL) as the three bytes
 // R, G, B. All such formats can share the same Tight rectangles.
 func (f PixelFormat) TightRGB() bool {
 	return f.TrueColour && f.BitsPerPixel == 32 && f.Depth == 24 &&

@@ -2,7 +2,7 @@
 // and 3.8, from either end.
 //
 // A [Client] decodes a server's updates onto a [Canvas]. A [Server] parses one
-// viewer's messages, and the Append functions spell what is sent back, so that
+// viewer's messages, and the Append functions encode what is sent back, so that
 // an update can be built once and written to many viewers.
 //
 // A pixel is a uint32 holding 0x00RRGGBB. Its top byte means nothing.

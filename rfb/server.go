@@ -63,7 +63,7 @@ type ClientMessage struct {
 }
 
 // Server is the server's end of one viewer's connection. It only reads: after
-// [Accept] the caller writes to the connection what the Append functions spell.
+// [Accept] the caller writes to the connection what the Append functions encode.
 type Server struct {
 	in      reader
 	message ClientMessage

@@ -10,25 +10,30 @@ import (
 	"github.com/screenrelay/screenrelay/rfb"
 )
 
-// Kind says what an operation does.
+// Kind says what an operation does. Its value is the operation's code in the built-in viewer's protocol.
 type Kind uint8
 
-// The kinds of operation. Data, where compressed, is bare under 12 plain bytes and else a zlib stream of its own.
-const (
-	Copy    Kind = iota // Rect gets the pixels at From
-	Fill                // Rect gets Palette[0]
-	Indexed             // Data holds compressed indices into Palette, one bit each for two colours
-	Direct              // Data holds compressed pixels in Tight's form
-	JPEG                // Data is a JFIF file
-	Raw                 // Data holds plain pixels in the profile's format
-	Text                // Data names glyphs, which Text knows how to define
-	Kinds               // how many there are
-)
+// MaxKinds is above every kind.
+const MaxKinds = 16
 
-// String names the kind for metrics.
-func (k Kind) String() string {
-	return [Kinds]string{"copy", "fill", "palette", "rgb", "jpeg", "raw", "text"}[k]
+// KindNames has the name of each kind in the metrics.
+var KindNames = map[Kind]string{}
+
+func newKind(code Kind, name string) Kind {
+	KindNames[code] = name
+	return code
 }
+
+// The kinds of operation. Data, where compressed, is bare under 12 plain bytes and else a zlib stream of its own.
+var (
+	Raw     = newKind(0, "raw")     // Data holds plain pixels in the profile's format, for stock clients only
+	Copy    = newKind(2, "copy")    // Rect gets the pixels at From
+	Fill    = newKind(3, "fill")    // Rect gets Palette[0]
+	Indexed = newKind(4, "palette") // Data holds compressed indices into Palette, one bit each for two colours
+	Direct  = newKind(5, "rgb")     // Data holds compressed pixels in Tight's form
+	JPEG    = newKind(6, "jpeg")    // Data is a JFIF file
+	Text    = newKind(12, "text")   // Data names glyphs, which Text knows how to define
+)
 
 // An Op is one step of a patch. Its slices are shared, and never written to.
 type Op struct {
@@ -53,29 +58,29 @@ type Patch struct {
 	Ops        []Op
 	Refinement bool // it only sharpens what was sent before
 
-	mu        sync.Mutex
-	spellings []spelled
+	mu         sync.Mutex
+	marshalled []marshalled
 }
 
-// A Spelling writes patches in one wire format. Equal values must give equal bytes.
-type Spelling interface{ Spell(ops []Op) []byte }
+// A WireFormat writes patches as the bytes of one protocol. Equal values must give equal bytes.
+type WireFormat interface{ Marshal(ops []Op) []byte }
 
-type spelled struct {
-	by    Spelling
+type marshalled struct {
+	by    WireFormat
 	bytes []byte
 }
 
-// Bytes returns the patch in one spelling, made on first use and shared from then on.
-func (p *Patch) Bytes(by Spelling) []byte {
+// Bytes returns the patch in one wire format, made on first use and shared from then on.
+func (p *Patch) Bytes(by WireFormat) []byte {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, s := range p.spellings {
+	for _, s := range p.marshalled {
 		if s.by == by {
 			return s.bytes
 		}
 	}
-	bytes := by.Spell(p.Ops)
-	p.spellings = append(p.spellings, spelled{by, bytes})
+	bytes := by.Marshal(p.Ops)
+	p.marshalled = append(p.marshalled, marshalled{by, bytes})
 	return bytes
 }
 

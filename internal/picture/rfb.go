@@ -2,8 +2,8 @@ package picture
 
 import "github.com/screenrelay/screenrelay/rfb"
 
-// SpellRFB writes operations as one FramebufferUpdate, with room after it for a fence.
-func SpellRFB(ops []Op, format rfb.PixelFormat) []byte {
+// MarshalRFB writes operations as one FramebufferUpdate, with room after it for a fence.
+func MarshalRFB(ops []Op, format rfb.PixelFormat) []byte {
 	size := 16
 	for i := range ops {
 		size += ops[i].Cost() + len(ops[i].Palette) + 4

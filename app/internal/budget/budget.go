@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/screenrelay/screenrelay/internal/broadcast"
+	"github.com/screenrelay/screenrelay/internal/wait"
 )
 
 const (
@@ -34,7 +34,7 @@ type Budget struct {
 	mu        sync.Mutex
 	items     map[any]*item
 	overdrawn *Account
-	changed   broadcast.Signal
+	changed   wait.Signal
 }
 
 // An item is the outcome of a job, and of all with the same key.

@@ -15,13 +15,13 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/desktop/proc"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/session"
 	"github.com/screenrelay/screenrelay/client"
-	"github.com/screenrelay/screenrelay/internal/broadcast"
+	"github.com/screenrelay/screenrelay/internal/wait"
 )
 
 // A Monitor knows a desktop's status: what it last saw there, and what this process is doing to it.
 type Monitor struct {
 	site    *site
-	changed broadcast.Signal
+	changed wait.Signal
 	looking sync.Mutex // held through Refresh, so that an older answer never replaces a newer
 
 	mu      sync.Mutex

@@ -149,7 +149,7 @@ func NewCommand(method string, params map[string]any) *Command {
 	return c
 }
 
-// Encode spells the command afresh. The parameters' values stay as they were written, since Go would replace the
+// Encode writes the command afresh. The parameters' values stay as they were written, since Go would replace the
 // half surrogate pairs that JavaScript's strings may hold.
 func (c *Command) Encode() []byte {
 	text := fmt.Appendf(nil, `{"id":%d,"method":"%s","params":{`, c.ID, c.Method)

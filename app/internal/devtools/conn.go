@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"sync"
+
+	"github.com/screenrelay/screenrelay/internal/wait"
 )
 
 // maxMessage is in bytes, as many as Chromium buffers for a client of its port.
@@ -78,10 +80,7 @@ func (o *outbox) put(message []byte) (waiting int) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.queue, o.waiting = append(o.queue, message), o.waiting+len(message)
-	select {
-	case o.wake <- struct{}{}:
-	default:
-	}
+	wait.Nudge(o.wake)
 	return o.waiting - len(message)
 }
 

@@ -16,8 +16,8 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/screens/edge"
 	"github.com/screenrelay/screenrelay/app/internal/series"
 	"github.com/screenrelay/screenrelay/app/internal/statedir"
-	"github.com/screenrelay/screenrelay/internal/broadcast"
 	"github.com/screenrelay/screenrelay/internal/unixsock"
+	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/metrics"
 	"github.com/screenrelay/screenrelay/relay"
 	"github.com/screenrelay/screenrelay/rfb"
@@ -155,7 +155,7 @@ func (s *Screen) hearOrigin(news edge.News) {
 }
 
 // forward passes on the changes of one of the screen's parts.
-func (s *Screen) forward(next func() <-chan struct{}, to *broadcast.Signal) {
+func (s *Screen) forward(next func() <-chan struct{}, to *wait.Signal) {
 	for s.life.Err() == nil {
 		changed := next() // first, so that no change falls between
 		to.Notify()

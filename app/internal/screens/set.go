@@ -13,7 +13,7 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/budget"
 	"github.com/screenrelay/screenrelay/app/internal/config"
 	"github.com/screenrelay/screenrelay/app/internal/statedir"
-	"github.com/screenrelay/screenrelay/internal/broadcast"
+	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/metrics"
 )
 
@@ -35,7 +35,7 @@ type Set struct {
 	Door     *admission.Door // of every listener
 	Quota    *admission.Quota
 	Pictures *budget.Budget // the memory that all screens' pictures share
-	changed  broadcast.Signal
+	changed  wait.Signal
 
 	editing sync.Mutex // held through Add and Remove, which do I/O
 

@@ -1,8 +1,6 @@
 // Package lossless encodes a rectangle of pixels exactly, as the payload of a self-contained Tight rectangle.
 //
-// It sees only pixels and keeps no state, because its output is cached and shared among viewers. To add a codec, give it a
-// picture.Kind, choose it in package patch (encode.go), and write it in package wire, with a decoder in the viewer's
-// picture/operations.js. Stock clients can be sent only what Tight has.
+// It sees only pixels and keeps no state, because its output is cached and shared among viewers.
 //
 // Pixels are packed into plain bytes (palette.go, pack.go), the bytes are parsed into literals and matches by a
 // search that knows about pixels and rows (match.go), and those are written as one deflate block (block.go).

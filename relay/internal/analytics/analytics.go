@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/relay/activity"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 )
@@ -16,21 +17,18 @@ const lookEvery = 500 * time.Millisecond
 
 type Source interface {
 	// Newest rereads the lease, and returns the newest frame.
-	Newest() Snapshot
+	Newest() Sample
 	// Confirm returns once the newest frame is no older than the call, and so shows no takeover that ended before it.
 	Confirm(context.Context) error
 }
 
-// A Snapshot is a screen at one moment.
-type Snapshot struct {
+// A Sample is a screen at one moment.
+type Sample struct {
 	Frame  *frame.Frame
 	Frames uint64 // how many there have been
 	Epoch  uint64
 	Paused string // why the frame must not be analysed, if so: activity.Takeover or activity.Unreachable
 }
-
-// Glimpse is the name by which package relay knows a Snapshot.
-type Glimpse = Snapshot
 
 // An Analyser follows one screen. It is safe for concurrent use.
 type Analyser struct {
@@ -50,13 +48,8 @@ func New(source Source) *Analyser {
 }
 
 func (a *Analyser) Run(ctx context.Context) {
-	for tick := time.Tick(lookEvery); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
-			a.look(false)
-		}
+	for range wait.Every(ctx, lookEvery) {
+		a.look(false)
 	}
 }
 

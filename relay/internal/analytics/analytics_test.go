@@ -39,9 +39,9 @@ func onDesk(t *testing.T, test func(*testing.T, *desk)) {
 
 func (d *desk) locked(do func()) { d.mu.Lock(); defer d.mu.Unlock(); do() }
 
-func (d *desk) Newest() (seen Snapshot) {
+func (d *desk) Newest() (seen Sample) {
 	d.locked(func() {
-		seen = Snapshot{Frame: d.read, Epoch: d.epoch}
+		seen = Sample{Frame: d.read, Epoch: d.epoch}
 		if d.epoch%2 == 1 || d.confirmed != d.epoch {
 			seen.Paused = activity.Takeover
 		}

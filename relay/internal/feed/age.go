@@ -18,8 +18,8 @@ const (
 	bannerUntil = bannerAfter - 500*time.Millisecond
 )
 
-// A proof is the latest moment at which a snapshot, or one before it, is known to have matched the screen. It advances while its
-// snapshot is the newest, so a still screen costs its viewers nothing.
+// A proof is the latest moment at which a scene, or one before it, is known to have matched the screen. It advances while its
+// scene is the newest, so a still screen costs its viewers nothing.
 type proof struct{ at atomic.Pointer[time.Time] }
 
 func (p *proof) successor() *proof {
@@ -39,7 +39,7 @@ func (p *proof) time() time.Time {
 func (p *Publisher) Prove(at time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.snapshot.Load().proof.at.Store(&at)
+	p.scene.Load().proof.at.Store(&at)
 	for f := range p.feeds {
 		if f.awaitsProof.Load() {
 			f.Wake()
@@ -47,14 +47,14 @@ func (p *Publisher) Prove(at time.Time) {
 	}
 }
 
-// ages says, for each tile that a viewer was sent, which snapshot last had it.
+// ages says, for each tile that a viewer was sent, which scene last had it.
 type ages struct {
 	size  image.Point
-	whole *proof   // of the last snapshot that the viewer had in full; nil if none
+	whole *proof   // of the last scene that the viewer had in full; nil if none
 	tiles []*proof // empty while whole is true of all
 }
 
-// note compares what the viewer holds with what it should see of the snapshot that p belongs to.
+// note compares what the viewer holds with what it should see of the scene that p belongs to.
 func (a *ages) note(holding *patch.Holding, target *frame.Frame, p *proof) {
 	if holding.Size() != a.size {
 		*a = ages{size: holding.Size()}
@@ -93,8 +93,8 @@ func (a *ages) oldest() (at time.Time, whole bool) {
 func (f *Feed) ProvedAt() time.Time {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	snap := f.publisher.snapshot.Load()
-	f.ages.note(f.holding, f.viewLocked(snap).frame, snap.proof)
+	sc := f.publisher.scene.Load()
+	f.ages.note(f.holding, f.viewLocked(sc).frame, sc.proof)
 	if at, whole := f.ages.oldest(); whole {
 		return at
 	}
@@ -108,8 +108,8 @@ func (f *Feed) Prove() time.Time {
 
 // trackAgeLocked records what the viewer holds after a plan of that many bytes (0 for none), and decides whether it needs the
 // banner. A viewer that requests each update never does, since it always gets the whole change.
-func (f *Feed) trackAgeLocked(snap *snapshot, target *frame.Frame, bytes int, now time.Time) {
-	f.ages.note(f.holding, target, snap.proof)
+func (f *Feed) trackAgeLocked(sc *scene, target *frame.Frame, bytes int, now time.Time) {
+	f.ages.note(f.holding, target, sc.proof)
 	if !f.options.DimStale {
 		return
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/screenrelay/screenrelay/internal/picture"
+	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 	"github.com/screenrelay/screenrelay/relay/internal/pace"
 	"github.com/screenrelay/screenrelay/relay/internal/patch"
@@ -63,11 +64,11 @@ type Feed struct {
 
 func (f *Feed) Greet(ctx context.Context) (image.Point, string) {
 	f.publisher.hooks.Current(ctx)
-	snap := f.publisher.snapshot.Load()
+	sc := f.publisher.scene.Load()
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.holding, f.title, f.number = f.publisher.blank(snap.frame.Size), f.viewLocked(snap).title, snap.number
-	return snap.frame.Size, f.title
+	f.holding, f.title, f.number = f.publisher.blank(sc.frame.Size), f.viewLocked(sc).title, sc.number
+	return sc.frame.Size, f.title
 }
 
 // SetAudience changes who is looking, and so what the feed may show.
@@ -90,12 +91,7 @@ func (f *Feed) Configure(options picture.Options) {
 
 func (f *Feed) Ready() <-chan struct{} { return f.ready }
 
-func (f *Feed) Wake() {
-	select {
-	case f.ready <- struct{}{}:
-	default:
-	}
-}
+func (f *Feed) Wake() { wait.Nudge(f.ready) }
 
 func (f *Feed) wakeInLocked(wait time.Duration) {
 	if f.timer == nil {
@@ -219,7 +215,7 @@ func (f *Feed) trim(now time.Time) {
 	}
 	defer f.mu.Unlock()
 	idle := f.pacer.Waiting(now) > forgetAfter || !f.paused.IsZero() && now.Sub(f.paused) > forgetAfter
-	if idle && f.number != f.publisher.snapshot.Load().number {
+	if idle && f.number != f.publisher.scene.Load().number {
 		f.holding = f.publisher.blank(f.holding.Size())
 	}
 }

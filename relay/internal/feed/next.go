@@ -35,8 +35,8 @@ func (f *Feed) Next() (picture.Update, bool) {
 	if f.pacer.WantsPing() && !f.options.OnRequest {
 		return picture.Update{Patch: new(picture.Patch)}, true
 	}
-	snap := f.publisher.snapshot.Load()
-	view := f.viewLocked(snap)
+	sc := f.publisher.scene.Load()
+	view := f.viewLocked(sc)
 	target := view.frame
 	if target.Size != f.holding.Size() {
 		f.holding = f.publisher.blank(target.Size)
@@ -50,7 +50,7 @@ func (f *Feed) Next() (picture.Update, bool) {
 		f.title = view.title
 		return picture.Update{Title: new(view.title)}, true
 	}
-	return f.pixelsLocked(snap, target, view.planner, now)
+	return f.pixelsLocked(sc, target, view.planner, now)
 }
 
 // echoLocked returns what may be the echo of the person's input. It travels alone, and even on a full link.
@@ -58,8 +58,8 @@ func (f *Feed) echoLocked(now time.Time) (picture.Update, bool) {
 	if acted := f.acted.Load(); acted == nil || now.Sub(*acted) > echoWithin || f.options.OnRequest || f.pacer.Budget() == 0 || !f.pacer.RoomForEcho() {
 		return picture.Update{}, false
 	}
-	snap := f.publisher.snapshot.Load()
-	view := f.viewLocked(snap)
+	sc := f.publisher.scene.Load()
+	view := f.viewLocked(sc)
 	target := view.frame
 	if target.Size != f.holding.Size() || f.holding.Shows(target) {
 		return picture.Update{}, false
@@ -69,19 +69,19 @@ func (f *Feed) echoLocked(now time.Time) (picture.Update, bool) {
 		return picture.Update{}, false
 	}
 	f.holding = plan.Result
-	f.trackAgeLocked(snap, target, plan.Cost, now)
+	f.trackAgeLocked(sc, target, plan.Cost, now)
 	f.tiles.changed(now)
-	f.countLocked(plan, snap)
+	f.countLocked(plan, sc)
 	return picture.Update{Patch: &plan.Patch}, true
 }
 
 // pixelsLocked returns what is due of the picture, and sets the alarm for what will be.
-func (f *Feed) pixelsLocked(snap *snapshot, target *frame.Frame, planner *patch.Planner, now time.Time) (picture.Update, bool) {
+func (f *Feed) pixelsLocked(sc *scene, target *frame.Frame, planner *patch.Planner, now time.Time) (picture.Update, bool) {
 	if runs := f.tiles.keep(f, target, now); runs != nil {
 		return picture.Update{Keep: runs}, true
 	}
 	request := patch.Request{To: target, Profile: f.options.Profile, Focus: f.focus}
-	if f.options.DimStale && (f.behind || snap.dimmed != nil) {
+	if f.options.DimStale && (f.behind || sc.dimmed != nil) {
 		request.Focus = banner.Area(target.Size)
 	}
 	if !f.options.OnRequest {
@@ -93,12 +93,12 @@ func (f *Feed) pixelsLocked(snap *snapshot, target *frame.Frame, planner *patch.
 		f.holding = plan.Result
 		f.tiles.changed(now)
 		if len(plan.Patch.Ops)+len(plan.Recalled) > 0 {
-			f.trackAgeLocked(snap, target, plan.Cost, now)
-			f.countLocked(plan, snap)
+			f.trackAgeLocked(sc, target, plan.Cost, now)
+			f.countLocked(plan, sc)
 			return picture.Update{Patch: &plan.Patch, Recall: f.tiles.recall(plan, target.Grid)}, true
 		}
 	}
-	f.trackAgeLocked(snap, target, 0, now)
+	f.trackAgeLocked(sc, target, 0, now)
 	alarm := f.holding.RefinableAt()
 	if keepAt := f.tiles.keepAt; alarm.IsZero() || reached(keepAt, alarm) {
 		alarm = keepAt
@@ -112,7 +112,7 @@ func (f *Feed) pixelsLocked(snap *snapshot, target *frame.Frame, planner *patch.
 // reached reports whether a time is set and has come.
 func reached(at, now time.Time) bool { return !at.IsZero() && !at.After(now) }
 
-// A view is what one viewer may see of a snapshot, with the planner whose caches may hold it.
+// A view is what one viewer may see of a scene, with the planner whose caches may hold it.
 type view struct {
 	frame   *frame.Frame
 	cursor  *rfb.Cursor
@@ -120,20 +120,20 @@ type view struct {
 	planner *patch.Planner
 }
 
-func (f *Feed) viewLocked(snap *snapshot) view {
+func (f *Feed) viewLocked(sc *scene) view {
 	audience := f.Audience()
-	sight := snap.span.For(audience)
-	v := view{snap.frame, snap.cursor, snap.title, f.publisher.planner}
+	sight := sc.span.For(audience)
+	v := view{sc.frame, sc.cursor, sc.title, f.publisher.planner}
 	switch {
 	case !sight.Sees():
-		v = view{frame: f.publisher.curtains.get(snap.frame.Size, curtainText(audience, sight, snap.dimmed == nil)), planner: v.planner}
-	case snap.dimmed != nil && f.options.DimStale:
-		v.frame = snap.dimmed()
-	case f.behind && snap.marked != nil:
-		v.frame = snap.marked()
+		v = view{frame: f.publisher.curtains.get(sc.frame.Size, curtainText(audience, sight, sc.dimmed == nil)), planner: v.planner}
+	case sc.dimmed != nil && f.options.DimStale:
+		v.frame = sc.dimmed()
+	case f.behind && sc.marked != nil:
+		v.frame = sc.marked()
 	}
 	if sight == visibility.Exclusive {
-		v.planner = snap.privatePlanner
+		v.planner = sc.privatePlanner
 	}
 	if f.options.FixedSize && v.frame.Size != f.holding.Size() {
 		v.frame = v.frame.Fitted(f.holding.Size())
@@ -141,7 +141,7 @@ func (f *Feed) viewLocked(snap *snapshot) view {
 	return v
 }
 
-func (f *Feed) countLocked(plan *patch.Plan, snap *snapshot) {
+func (f *Feed) countLocked(plan *patch.Plan, sc *scene) {
 	counters := &f.publisher.Counters
 	counters.Updates.Add(1)
 	counters.RecalledTiles.Add(uint64(len(plan.Recalled)))
@@ -153,12 +153,12 @@ func (f *Feed) countLocked(plan *patch.Plan, snap *snapshot) {
 	if plan.Patch.Refinement {
 		counters.RefinementBytes.Add(uint64(plan.Cost))
 	}
-	if snap.number > f.number {
-		counters.SkippedFrames.Add(snap.number - f.number - 1)
-		f.number = snap.number
+	if sc.number > f.number {
+		counters.SkippedFrames.Add(sc.number - f.number - 1)
+		f.number = sc.number
 	}
 	// Time in which the viewer was not meant to see a change is no delay.
 	if f.readAt = plan.ReadAt; !f.readAt.IsZero() {
-		f.readAt = slices.MaxFunc([]time.Time{f.readAt, f.resumedAt, snap.uncoveredAt}, time.Time.Compare)
+		f.readAt = slices.MaxFunc([]time.Time{f.readAt, f.resumedAt, sc.uncoveredAt}, time.Time.Compare)
 	}
 }

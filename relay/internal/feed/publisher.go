@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/screenrelay/screenrelay/internal/picture"
+	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/relay/internal/banner"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 	"github.com/screenrelay/screenrelay/relay/internal/patch"
@@ -33,12 +34,12 @@ type Hooks struct {
 type Counters struct {
 	patch.Counters
 	Updates, SkippedFrames, RefinementBytes, RecalledTiles atomic.Uint64
-	BytesBy                                                [picture.Kinds]atomic.Uint64
+	BytesBy                                                [picture.MaxKinds]atomic.Uint64
 	BytesOver                                              [picture.Transports]atomic.Uint64
 }
 
-// A snapshot is all that feeds read of their screen. It is immutable, so they take no lock.
-type snapshot struct {
+// A scene is all that feeds read of their screen. It is immutable, so they take no lock.
+type scene struct {
 	frame  *frame.Frame
 	number uint64 // how many frames there have been
 	cursor *rfb.Cursor
@@ -61,10 +62,10 @@ type Publisher struct {
 	planner  *patch.Planner
 	indexes  tileIndexes
 	curtains curtains
-	snapshot atomic.Pointer[snapshot]
+	scene    atomic.Pointer[scene]
 	nothing  atomic.Pointer[patch.Holding]
 
-	mu       sync.Mutex // serialises changes of snapshot, and guards the rest
+	mu       sync.Mutex // serialises changes of scene, and guards the rest
 	feeds    map[*Feed]struct{}
 	watching int
 }
@@ -73,7 +74,7 @@ type Publisher struct {
 func NewPublisher(hooks Hooks) *Publisher {
 	p := &Publisher{hooks: hooks, feeds: map[*Feed]struct{}{}, indexes: tileIndexes{all: map[indexKey]*tileIndex{}}}
 	p.planner = p.newPlanner()
-	p.snapshot.Store(&snapshot{proof: new(proof), frame: frame.Black(placeholderSize), dimmed: sync.OnceValue(func() *frame.Frame {
+	p.scene.Store(&scene{proof: new(proof), frame: frame.Black(placeholderSize), dimmed: sync.OnceValue(func() *frame.Frame {
 		return banner.Curtain(placeholderSize, "Waiting for the screen")
 	})})
 	return p
@@ -83,53 +84,53 @@ func (p *Publisher) newPlanner() *patch.Planner {
 	return &patch.Planner{Counters: &p.Counters.Counters, Encoded: p.hooks.Encoded}
 }
 
-func (p *Publisher) change(edit func(*snapshot)) {
+func (p *Publisher) change(edit func(*scene)) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	next := *p.snapshot.Load()
+	next := *p.scene.Load()
 	edit(&next)
 	next.proof = next.proof.successor()
-	if last := p.snapshot.Load(); last.dimmed != nil && next.dimmed == nil || last.span.Lingers() && !next.span.Lingers() {
+	if last := p.scene.Load(); last.dimmed != nil && next.dimmed == nil || last.span.Lingers() && !next.span.Lingers() {
 		next.uncoveredAt = time.Now()
 	}
-	p.snapshot.Store(&next)
+	p.scene.Store(&next)
 	for f := range p.feeds {
 		f.Wake()
 	}
 }
 
 // Frame is the newest frame, whatever viewers are shown.
-func (p *Publisher) Frame() *frame.Frame { return p.snapshot.Load().frame }
+func (p *Publisher) Frame() *frame.Frame { return p.scene.Load().frame }
 
 func (p *Publisher) ShowFrame(f *frame.Frame) {
 	marked := sync.OnceValue(func() *frame.Frame { return banner.Marked(f, "Not live: the connection is too slow") })
-	p.change(func(snap *snapshot) { snap.frame, snap.marked, snap.number = f, marked, snap.number+1 })
+	p.change(func(sc *scene) { sc.frame, sc.marked, sc.number = f, marked, sc.number+1 })
 }
 
-func (p *Publisher) ShowCursor(c *rfb.Cursor) { p.change(func(snap *snapshot) { snap.cursor = c }) }
+func (p *Publisher) ShowCursor(c *rfb.Cursor) { p.change(func(sc *scene) { sc.cursor = c }) }
 
-func (p *Publisher) ShowTitle(title string) { p.change(func(snap *snapshot) { snap.title = title }) }
+func (p *Publisher) ShowTitle(title string) { p.change(func(sc *scene) { sc.title = title }) }
 
 // Dim marks the frame as old, with a line that says so; an empty line marks it live.
 func (p *Publisher) Dim(text string) {
-	p.change(func(snap *snapshot) {
-		snap.dimmed = nil
-		if last := snap.frame; text != "" {
-			snap.dimmed = sync.OnceValue(func() *frame.Frame { return banner.Dimmed(last, text) })
+	p.change(func(sc *scene) {
+		sc.dimmed = nil
+		if last := sc.frame; text != "" {
+			sc.dimmed = sync.OnceValue(func() *frame.Frame { return banner.Dimmed(last, text) })
 		}
 	})
 }
 
 // ShowSpan says whose work the frame may show, which decides who sees it.
 func (p *Publisher) ShowSpan(span visibility.Span) {
-	p.change(func(snap *snapshot) {
-		snap.span, snap.privatePlanner = span, p.newPlanner()
+	p.change(func(sc *scene) {
+		sc.span, sc.privatePlanner = span, p.newPlanner()
 	})
 }
 
 func (p *Publisher) Newest() (*frame.Frame, visibility.Span) {
-	snap := p.snapshot.Load()
-	return snap.frame, snap.span
+	sc := p.scene.Load()
+	return sc.frame, sc.span
 }
 
 func (p *Publisher) Join(id string, audience visibility.Audience) *Feed {
@@ -152,13 +153,8 @@ func (p *Publisher) countLocked(watchers int) {
 
 // Run frees memory every few seconds, until ctx ends.
 func (p *Publisher) Run(ctx context.Context) {
-	for tick := time.Tick(trimEvery); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case now := <-tick:
-			p.trim(now)
-		}
+	for now := range wait.Every(ctx, trimEvery) {
+		p.trim(now)
 	}
 }
 

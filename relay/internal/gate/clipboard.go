@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/screenrelay/screenrelay/internal/lease"
+	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/relay/internal/keymap"
 	"github.com/screenrelay/screenrelay/rfb"
 )
@@ -59,19 +60,12 @@ func (c *clipboard) onEach(wake <-chan struct{}, work func()) {
 	}
 }
 
-func nudge(wake chan<- struct{}) {
-	select {
-	case wake <- struct{}{}:
-	default:
-	}
-}
-
 // ClipboardRequested tells the gate that the screen wants the text that it was offered.
 func (g *Gate) ClipboardRequested() {
 	g.clipboard.mu.Lock()
 	defer g.clipboard.mu.Unlock()
 	g.clipboard.asked = true
-	nudge(g.clipboard.requested)
+	wait.Nudge(g.clipboard.requested)
 }
 
 // Copied tells the holder of text that the screen has sent, unless they have merely selected it.
@@ -159,7 +153,7 @@ func (c *clipboard) serve() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.served = time.Now()
-	nudge(c.toTakeBack)
+	wait.Nudge(c.toTakeBack)
 }
 
 func (c *clipboard) withdrawLocked(o *offer) {

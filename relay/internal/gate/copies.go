@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/relay/internal/keymap"
 )
 
@@ -48,7 +49,7 @@ func (g *Gate) tellHolder(notice Notice) {
 			s.notify(notice)
 		}
 	}
-	nudge(c.came)
+	wait.Nudge(c.came)
 }
 
 // watch follows the display's clipboard until the turn ends. Without a display, copies go unwatched.

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/screenrelay/screenrelay/internal/lease"
+	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/relay/internal/echo"
 	"github.com/screenrelay/screenrelay/relay/internal/keymap"
 )
@@ -165,13 +166,8 @@ func (g *Gate) SetUpstream(upstream Upstream, live bool) {
 func (g *Gate) SetCapsLock(on bool) { g.writer.capsLock.Store(on) }
 
 func (g *Gate) poll() {
-	for tick := time.Tick(pollInterval); ; {
-		select {
-		case <-tick:
-			g.Lease()
-		case <-g.ctx.Done():
-			return
-		}
+	for range wait.Every(g.ctx, pollInterval) {
+		g.Lease()
 	}
 }
 
@@ -195,7 +191,7 @@ func (g *Gate) interrupt(turn context.Context, cause error) {
 
 func (g *Gate) pushLocked(j job) {
 	g.queue.push(j)
-	nudge(g.wake)
+	wait.Nudge(g.wake)
 }
 
 func (g *Gate) next() (j job, t turn, ok bool) {

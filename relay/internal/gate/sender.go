@@ -56,9 +56,6 @@ type Sender struct {
 	buttons  uint8           // writer only
 }
 
-// Hand is the name by which package relay knows a Sender.
-type Hand = Sender
-
 // Join adds a connection, which is nobody's until [Sender.ActFor]. notify must not block.
 func (g *Gate) Join(notify func(Notice)) *Sender {
 	s := &Sender{gate: g, notify: notify}

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/screenrelay/screenrelay/internal/broadcast"
+	"github.com/screenrelay/screenrelay/internal/wait"
 )
 
 const (
@@ -21,7 +21,7 @@ var ErrUnsettled = errors.New("something that the bot sent may still land, since
 // settling counts what the bot has sent that may still land. The gate's mu guards it.
 type settling struct {
 	inFlight  int
-	settled   broadcast.Signal // when inFlight falls to 0
+	settled   wait.Signal // when inFlight falls to 0
 	announced bool
 	// flushed is to be called once the former holder's input has left the connection to the screen. It is nil if none is there.
 	flushed func()
@@ -36,7 +36,7 @@ func (g *Gate) inFlightLocked() (landed func()) {
 		g.mu.Lock()
 		if s.inFlight--; s.inFlight == 0 {
 			s.settled.Notify()
-			nudge(g.wake)
+			wait.Nudge(g.wake)
 		}
 		human := g.lease.Human
 		g.mu.Unlock()

@@ -34,7 +34,7 @@ type Plan struct {
 	Recalled []int // tiles that the viewer must then paint from its cache
 	Result   *Holding
 	Cost     int
-	CostsBy  [picture.Kinds]int
+	CostsBy  [picture.MaxKinds]int
 	ReadAt   time.Time // when the oldest change that it brings came from the upstream; zero if it brings none
 
 	made  sync.Once

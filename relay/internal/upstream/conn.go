@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/screenrelay/screenrelay/internal/picture"
+	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 	"github.com/screenrelay/screenrelay/rfb"
 )
@@ -113,12 +114,7 @@ func (c *Conn) Watch(watched bool) {
 	c.nudge()
 }
 
-func (c *Conn) nudge() {
-	select {
-	case c.wake <- struct{}{}:
-	default:
-	}
-}
+func (c *Conn) nudge() { wait.Nudge(c.wake) }
 
 // Run reads until the connection fails, and closes it. Frames continue from last, so that a reconnect resends nothing.
 func (c *Conn) Run(last *frame.Frame) error {

@@ -9,6 +9,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/relay"
 )
 
@@ -69,16 +70,21 @@ type state struct {
 }
 
 type leaseState struct {
-	Holder  string `json:"holder"`
-	Epoch   uint64 `json:"epoch"`
-	Mine    bool   `json:"mine"`
-	Name    string `json:"name"`
-	Reason  string `json:"reason"`
-	Private bool   `json:"private"`
-	Damage  string `json:"damage"`
+	client.Lease
+	Mine  bool   `json:"mine"`
+	Ended ending `json:"ended,omitzero"`
+}
 
-	Settling bool   `json:"settling"`
-	Ended    ending `json:"ended,omitzero"`
+// DescribeLease converts a lease to its JSON.
+func DescribeLease(l relay.Lease) client.Lease {
+	told := client.Lease{
+		Holder: client.Agent, Since: float64(max(0, l.Since.UnixMilli())) / 1e3, Reason: l.Reason, Epoch: l.Epoch,
+		ViewerHash: client.ViewerHash(l.ViewerHash), Name: l.Name, Private: l.Private, Damage: l.Damage, Settling: l.Settling,
+	}
+	if l.Human {
+		told.Holder = client.Human
+	}
+	return told
 }
 
 // ending is how the latest takeover ended.
@@ -91,13 +97,8 @@ type ending struct {
 func describeScreen(screen relay.State, who relay.ViewerConfig) state {
 	lease, ended := screen.Lease, screen.Ended
 	described := state{Title: screen.Title, Curtain: screen.Curtain, Help: screen.Help, MayControl: who.MayControl, Lease: leaseState{
-		Holder: "agent", Epoch: lease.Epoch, Mine: who.MayControl && lease.HeldBy(who.ID),
-		Name: lease.Name, Reason: lease.Reason, Private: lease.Private, Damage: lease.Damage,
-		Settling: lease.Settling, Ended: ending{ended.Takeover.Epoch, ended.How, ended.By.Name},
+		DescribeLease(lease), who.MayControl && lease.HeldBy(who.ID), ending{ended.Takeover.Epoch, ended.How, ended.By.Name},
 	}}
-	if lease.Human {
-		described.Lease.Holder = "human"
-	}
 	if screen.Err != nil {
 		described.Problem = screen.Err.Error()
 	}

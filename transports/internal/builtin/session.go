@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/screenrelay/screenrelay/internal/picture"
+	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/relay"
 	"github.com/screenrelay/screenrelay/transports/internal/wire"
 )
@@ -82,10 +83,7 @@ func (s *Session) Receive(message []byte) error {
 	default:
 		err = fmt.Errorf("the viewer sent a message of unknown type %#x", kind)
 	}
-	select {
-	case s.heard <- struct{}{}:
-	default:
-	}
+	wait.Nudge(s.heard)
 	return err
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/internal/rtc"
 	"github.com/screenrelay/screenrelay/internal/rtc/shard"
+	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/transports/internal/builtin"
 	"github.com/screenrelay/screenrelay/transports/internal/wire"
 )
@@ -98,9 +99,4 @@ func (r *Router) Receive(message []byte) error {
 	return nil
 }
 
-func (r *Router) wake() {
-	select {
-	case r.changed <- struct{}{}:
-	default:
-	}
-}
+func (r *Router) wake() { wait.Nudge(r.changed) }

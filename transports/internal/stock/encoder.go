@@ -12,8 +12,8 @@ type encoder struct {
 	fenced bool
 }
 
-func (e encoder) Spell(ops []picture.Op) []byte {
-	return e.finish(picture.SpellRFB(ops, e.format))
+func (e encoder) Marshal(ops []picture.Op) []byte {
+	return e.finish(picture.MarshalRFB(ops, e.format))
 }
 
 // finish ends an update with the fence whose answer acknowledges it.

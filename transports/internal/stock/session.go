@@ -50,7 +50,7 @@ type session struct {
 	can       abilities
 	format    rfb.PixelFormat
 	encoder   encoder
-	boxed     picture.Spelling // encoder as an interface, which would otherwise allocate for each update
+	boxed     picture.WireFormat // encoder as an interface, which would otherwise allocate for each update
 	size      image.Point
 	streaming bool
 	announced bool // that continuous updates are on offer; a repeat would turn them off

@@ -14,42 +14,36 @@ const (
 	TypePainted = 0x02
 )
 
-// The operations of a picture message.
+// The operations of a picture message that paint no patch. The others have the code of their picture.Kind.
 const (
-	opSize = 1 + iota
-	opCopy
-	opFill
-	opPalette
-	opRGB
-	opJPEG
-	opCursor
-	opKeep
-	opRecall
+	opSize   = 1
+	opCursor = 7
+	opKeep   = 8
+	opRecall = 9
+	opForget = 10
+	opDefine = 11
 )
 
 type encoder struct{}
 
-func (encoder) Spell(ops []picture.Op) []byte {
+func (encoder) Marshal(ops []picture.Op) []byte {
 	size := 0
 	for i := range ops {
 		size += ops[i].Cost()
 	}
 	out := make([]byte, 0, size)
 	for _, op := range ops {
-		switch op.Kind {
+		switch out = appendRect(out, byte(op.Kind), op.Rect); op.Kind {
 		case picture.Copy:
-			out = appendPoint(appendRect(out, opCopy, op.Rect), op.From)
+			out = appendPoint(out, op.From)
 		case picture.Fill:
-			out = appendColours(appendRect(out, opFill, op.Rect), op.Palette)
+			out = appendColours(out, op.Palette)
 		case picture.Indexed:
-			out = append(appendRect(out, opPalette, op.Rect), byte(len(op.Palette)-1))
-			out = appendData(appendColours(out, op.Palette), op.Data)
+			out = appendData(appendColours(append(out, byte(len(op.Palette)-1)), op.Palette), op.Data)
 		case picture.Text:
-			out = appendText(out, &op)
-		case picture.JPEG:
-			out = appendData(appendRect(out, opJPEG, op.Rect), op.Data)
+			out = appendData(binary.BigEndian.AppendUint32(out, op.Text.Generation()), op.Data)
 		default:
-			out = appendData(appendRect(out, opRGB, op.Rect), op.Data)
+			out = appendData(out, op.Data)
 		}
 	}
 	return out

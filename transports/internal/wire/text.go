@@ -8,17 +8,6 @@ import (
 	"github.com/screenrelay/screenrelay/internal/picture"
 )
 
-// The operations of the text codec.
-const (
-	opForget = 10 + iota
-	opDefine
-	opText
-)
-
-func appendText(out []byte, op *picture.Op) []byte {
-	return appendData(binary.BigEndian.AppendUint32(appendRect(out, opText, op.Rect), op.Text.Generation()), op.Data)
-}
-
 // A glyphSender works out which glyph definitions one viewer needs ahead of each update.
 type glyphSender struct {
 	tracker glyph.Tracker

@@ -114,7 +114,7 @@ func (r *recorder) recordTurn(ctx context.Context) error {
 }
 
 func (r *recorder) writePatch(patch *picture.Patch, size image.Point) error {
-	message := patch.Bytes(spelling{})
+	message := patch.Bytes(nativeRFB{})
 	if size != r.size {
 		r.size = size
 		message = append(rfb.AppendDesktopSize(rfb.AppendUpdateHeader(nil, 1), size), message...)
@@ -126,9 +126,9 @@ func (r *recorder) write(message []byte) error {
 	return r.file.WriteBlock(message, time.Since(r.began))
 }
 
-type spelling struct{}
+type nativeRFB struct{}
 
-func (spelling) Spell(ops []picture.Op) []byte { return picture.SpellRFB(ops, rfb.NativeFormat()) }
+func (nativeRFB) Marshal(ops []picture.Op) []byte { return picture.MarshalRFB(ops, rfb.NativeFormat()) }
 
 // title names a recording's desktop. FBS has no other place for the time of day.
 func title(screen string, began time.Time) string {

@@ -8,18 +8,8 @@ import (
 
 	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/relay"
+	"github.com/screenrelay/screenrelay/transports"
 )
-
-func leaseOf(l relay.Lease) client.Lease {
-	told := client.Lease{
-		Holder: client.Agent, Since: float64(max(0, l.Since.UnixMilli())) / 1e3, Reason: l.Reason, Epoch: l.Epoch,
-		ViewerHash: client.ViewerHash(l.ViewerHash), Name: l.Name, Private: l.Private, Damage: l.Damage, Settling: l.Settling,
-	}
-	if l.Human {
-		told.Holder = client.Human
-	}
-	return told
-}
 
 func takeOver(c *call) error {
 	var body client.Takeover
@@ -43,7 +33,7 @@ func (c *call) replyLease(lease relay.Lease, err error) error {
 	if err != nil {
 		return leaseProblem(err)
 	}
-	return c.reply(leaseOf(lease))
+	return c.reply(transports.DescribeLease(lease))
 }
 
 // leaseProblem takes an error without a code of its own for one of storage.

@@ -8,6 +8,7 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/screens"
 	"github.com/screenrelay/screenrelay/app/internal/token"
 	"github.com/screenrelay/screenrelay/client"
+	"github.com/screenrelay/screenrelay/transports"
 )
 
 func (a *api) stateOf(screen *screens.Screen, g token.Grant) client.State {
@@ -18,7 +19,7 @@ func (a *api) stateOf(screen *screens.Screen, g token.Grant) client.State {
 	told := client.State{
 		Name: screen.Name, Instance: a.Instance, Title: s.Title, Curtain: s.Curtain, Width: s.Width, Height: s.Height, Viewers: s.Viewers,
 		Freshness: client.Freshness{State: string(s.Freshness), ConfirmedAt: client.TimeOf(s.ConfirmedAt), ChangedAt: client.TimeOf(s.ChangedAt)},
-		Lease:     leaseOf(s.Lease),
+		Lease:     transports.DescribeLease(s.Lease),
 		Help:      screen.Agent.Help.Request(), Run: screen.Agent.Runs.Latest(), Activity: screen.Relay.Analytics().Marks(),
 	}
 	if screen.Supervisor != nil {

@@ -32,10 +32,10 @@ export const Type = Object.freeze({
  * @property {"agent" | "human"} holder
  * @property {number} epoch
  * @property {boolean} mine
- * @property {string} name
+ * @property {string} [name]
  * @property {string} reason
- * @property {boolean} private
- * @property {string} damage why the lease file cannot be read, if so
+ * @property {boolean} [private]
+ * @property {string} [damage] why the lease file cannot be read, if so
  * @property {boolean} settling something that the bot sent may still land, so the holder's keys wait
  * @property {{epoch: number, how: Ending, by?: string}} [ended] the latest takeover that ended
  *

@@ -1,5 +1,4 @@
-// Package broadcast wakes any number of goroutines when something has changed.
-package broadcast
+package wait
 
 import "sync"
 
@@ -26,5 +25,13 @@ func (s *Signal) Notify() {
 	if s.next != nil {
 		close(s.next)
 		s.next = nil
+	}
+}
+
+// Nudge wakes the one goroutine that reads a channel with room for one. It never blocks, and ten calls cost one wake-up.
+func Nudge(wake chan<- struct{}) {
+	select {
+	case wake <- struct{}{}:
+	default:
 	}
 }
