@@ -17,9 +17,6 @@ func startSSH(u *user) (sshd *rig.Process, args string) {
 	t, dir, addr := u.t, rig.Dir(u.t), rig.FreeAddr(u.t)
 	_, port, _ := net.SplitHostPort(addr)
 	rig.Output(t, exec.Command("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", dir+"/key"))
-	if os.Geteuid() == 0 {
-		rig.Check(t, os.MkdirAll("/run/sshd", 0o755))
-	}
 	rig.Check(t, os.Mkdir(u.file("far"), 0o700))
 	settings := fmt.Sprintf(`ListenAddress %s
 		HostKey %[2]s/key
@@ -31,7 +28,7 @@ func startSSH(u *user) (sshd *rig.Process, args string) {
 		SetEnv HOME=%s
 		ForceCommand printf 'a banner without an end'; exec $SSH_ORIGINAL_COMMAND`, addr, dir, u.file("far"))
 	rig.Check(t, os.WriteFile(dir+"/config", []byte(settings), 0o600))
-	sshd = rig.Start(t, exec.Command("/usr/sbin/sshd", "-D", "-e", "-f", dir+"/config"))
+	sshd = rig.Start(t, rig.SSHD(t, "-D", "-e", "-f", dir+"/config"))
 	rig.WaitListening(t, "tcp", addr)
 	return sshd, fmt.Sprintf("-F none -i %[1]s/key -o UserKnownHostsFile=%[1]s/hosts -o StrictHostKeyChecking=accept-new -o LogLevel=error -p %s 127.0.0.1", dir, port)
 }

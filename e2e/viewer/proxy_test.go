@@ -34,7 +34,7 @@ http {
 func startNginx(t *testing.T, locations string) (url string) {
 	dir, address := rig.Dir(t), rig.FreeAddr(t)
 	rig.Check(t, os.WriteFile(filepath.Join(dir, "nginx.conf"), fmt.Appendf(nil, nginxConfig, address, locations), 0o600))
-	rig.Start(t, exec.Command("/usr/sbin/nginx", "-p", dir, "-c", "nginx.conf", "-e", "stderr"))
+	rig.Start(t, exec.Command("nginx", "-p", dir, "-c", "nginx.conf", "-e", "stderr"))
 	rig.WaitListening(t, "tcp", address)
 	return plain("http://" + address)
 }

@@ -1,0 +1,18 @@
+package rig
+
+import "testing"
+
+// NeedsPrograms skips the test under `go test -short`, which is for the tests that need nothing but Go.
+// Whatever in the rig runs a program calls it.
+func NeedsPrograms(tb TB) {
+	tb.Helper()
+	if !testing.Testing() || !testing.Short() {
+		return
+	}
+	switch tb := tb.(type) {
+	case *Scope:
+		NeedsPrograms(tb.TB)
+	case interface{ Skip(...any) }:
+		tb.Skip("it runs other programs, which -short leaves out")
+	}
+}
