@@ -3,6 +3,7 @@ package viewer_test
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"image"
 	"log"
@@ -23,6 +24,9 @@ var chromium *browser.Tab
 const plainHost = "relay"
 
 func TestMain(m *testing.M) {
+	if flag.Parse(); testing.Short() {
+		return // every test here needs Chromium
+	}
 	scope := rig.NewScope(process{})
 	defer scope.Close()
 	chromium = browser.Headless(scope, "--host-resolver-rules=MAP "+plainHost+" 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.*")

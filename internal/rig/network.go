@@ -2,7 +2,9 @@ package rig
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"runtime"
@@ -22,6 +24,7 @@ type Network struct {
 // NewNetwork makes a network that lasts until the test ends.
 func NewNetwork(tb TB) *Network {
 	tb.Helper()
+	NeedsPrograms(tb)
 	n := &Network{tb: tb}
 	err := visit(func() error { return unix.Unshare(unix.CLONE_NEWNET) }, func() {
 		var err error
@@ -42,6 +45,12 @@ func NewNetwork(tb TB) *Network {
 func (n *Network) Do(f func()) {
 	n.tb.Helper()
 	Check(n.tb, visit(func() error { return enter(n.namespace) }, f))
+}
+
+// Dial connects from inside the network to an IP address, for any goroutine.
+func (n *Network) Dial(_ context.Context, network, addr string) (conn net.Conn, err error) {
+	moveErr := visit(func() error { return enter(n.namespace) }, func() { conn, err = net.Dial(network, addr) })
+	return conn, cmp.Or(moveErr, err)
 }
 
 // IP runs commands of ip(8) inside the network.

@@ -21,6 +21,7 @@ type Process struct {
 // elsewhere, is kept for Output and logged if the test fails.
 func Start(tb TB, cmd *exec.Cmd) *Process {
 	tb.Helper()
+	NeedsPrograms(tb)
 	p := &Process{cmd: cmd, exited: make(chan struct{})}
 	if cmd.Stdout == nil {
 		cmd.Stdout = &p.output
@@ -106,6 +107,7 @@ func (p *Process) Stop() {
 // Output runs cmd to its end and returns its stdout. Any exit code but 0 is a failure.
 func Output(tb TB, cmd *exec.Cmd) string {
 	tb.Helper()
+	NeedsPrograms(tb)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()

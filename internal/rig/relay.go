@@ -2,6 +2,7 @@ package rig
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -23,6 +24,7 @@ var binary struct {
 // Binary builds screenrelay, once for each process, and returns its path.
 func Binary(tb TB) string {
 	tb.Helper()
+	NeedsPrograms(tb)
 	binary.Lock()
 	defer binary.Unlock()
 	if binary.path == "" {
@@ -115,6 +117,12 @@ func (r *Relay) Client(token string) client.Client {
 		return conn, err
 	}
 	return client.Client{URL: r.URL, Token: token, HTTP: &http.Client{Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true}}}
+}
+
+// Refusal returns the relay's refusal that err holds, which is zero for any other outcome.
+func Refusal(err error) client.Error {
+	refusal, _ := errors.AsType[client.Error](err)
+	return refusal
 }
 
 // Get fetches a path, such as /metrics, and fails on a refusal.

@@ -1,6 +1,7 @@
 // Package rig starts the real programs that tests and benchmarks run against:
 // X servers, VNC servers, websockify and screenrelay itself. Whatever it starts
-// ends with the test, and a missing program is a failure.
+// ends with the test, and a missing program is a failure. Under `go test -short`
+// it starts nothing, and skips the test.
 package rig
 
 import (

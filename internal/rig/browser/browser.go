@@ -63,6 +63,7 @@ func HeadedIn(tb rig.TB, network *rig.Network, display *rig.Display, flags ...st
 
 func launch(tb rig.TB, flags []string, options ...chromedp.ExecAllocatorOption) *Tab {
 	tb.Helper()
+	rig.NeedsPrograms(tb)
 	options = append(options, chromedp.ExecPath("chromium"))
 	for _, flag := range flags {
 		name, value, hasValue := strings.Cut(strings.TrimPrefix(flag, "--"), "=")
