@@ -10,7 +10,7 @@ import (
 // analyticsCost compares the time that the relay spends analysing with all of its CPU time. The first is
 // read off the wall clock, so any wait for a core counts against it.
 func analyticsCost(b *bench) []row {
-	s := b.newStage(viaRelay, workload.Browsing)
+	s := b.newTestbed(viaRelay, workload.Browsing)
 	spent := func() time.Duration {
 		return time.Duration(s.relay.counter("analytics_seconds_total") * float64(time.Second))
 	}

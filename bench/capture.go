@@ -10,7 +10,7 @@ import (
 // captures times the agent's PNG against ImageMagick's, in turns, after each step of the browsing.
 func captures(b *bench) []row {
 	const path = "/api/v1/screens/" + screenName + "/capture"
-	s := b.newStage(viaRelay, workload.Browsing)
+	s := b.newTestbed(viaRelay, workload.Browsing)
 	agent := s.relay.Token("agent")
 	ways := []func() []byte{
 		func() []byte { return []byte(s.xvnc.Run("import", "-silent", "-window", "root", "png:-")) },

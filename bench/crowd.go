@@ -14,7 +14,7 @@ func hundredViewers(b *bench) []row {
 		memory, peak int64
 		exact        int
 	}
-	baseline, relayed := onBothRoutes(b, workload.Browsing, func(s *stage) result {
+	baseline, relayed := onBothRoutes(b, workload.Browsing, func(s *testbed) result {
 		if s.relay == nil {
 			s.archive = nil // Xvnc sends each viewer different bytes, and is not exact for one
 		}
@@ -36,7 +36,7 @@ func hundredViewers(b *bench) []row {
 
 func thousandViewers(b *bench) []row {
 	const viewers = 1000
-	s := b.newStage(viaRelay, workload.Browsing)
+	s := b.newTestbed(viaRelay, workload.Browsing)
 	s.join(viewers)
 	o := s.play()
 	cores := o.bridgeCPU.Seconds() / o.ended.Sub(o.began).Seconds()
@@ -53,7 +53,7 @@ func exactRow(exact, viewers int) row {
 }
 
 func idleViewers(b *bench) []row {
-	baseline, relayed := onBothRoutes(b, workload.Terminal, func(s *stage) int64 {
+	baseline, relayed := onBothRoutes(b, workload.Terminal, func(s *testbed) int64 {
 		further := 900
 		if s.relay == nil {
 			further = 50 // each is a process of websockify's

@@ -10,14 +10,14 @@ import (
 	"github.com/screenrelay/screenrelay/internal/rig/workload"
 )
 
-// delays plays the stages' scripts, and returns for each stage how long its
-// viewers waited from each action to their next update. The stages take turns,
+// delays plays the testbeds' scripts, and returns for each testbed how long its
+// viewers waited from each action to their next update. The testbeds take turns,
 // so that any drift in the machine's speed touches all alike.
-func delays(passes int, stages ...*stage) [][]time.Duration {
+func delays(passes int, testbeds ...*testbed) [][]time.Duration {
 	const rest = 30 * time.Millisecond // lets Xvnc's frame timer run out, and any further updates arrive
-	samples := make([][]time.Duration, len(stages))
-	for step := range passes * len(stages[0].script) {
-		for i, s := range stages {
+	samples := make([][]time.Duration, len(testbeds))
+	for step := range passes * len(testbeds[0].script) {
+		for i, s := range testbeds {
 			began := time.Now()
 			s.script[step%len(s.script)].Do()
 			time.Sleep(rest)
@@ -27,7 +27,7 @@ func delays(passes int, stages ...*stage) [][]time.Duration {
 	return samples
 }
 
-func (s *stage) delaysSince(action time.Time) (waited []time.Duration) {
+func (s *testbed) delaysSince(action time.Time) (waited []time.Duration) {
 	for _, v := range s.viewers {
 		rig.Eventually(s, "an update", func() bool { return len(v.Updates(action)) > 0 })
 		waited = append(waited, v.Updates(action)[0].At.Sub(action))
@@ -36,11 +36,11 @@ func (s *stage) delaysSince(action time.Time) (waited []time.Duration) {
 }
 
 func keyToPicture(b *bench) []row {
-	var stages []*stage
+	var testbeds []*testbed
 	for _, way := range []route{direct, viaWebsockify, viaRelay} {
-		stages = append(stages, b.typistOn(way))
+		testbeds = append(testbeds, b.typistOn(way))
 	}
-	samples := delays(2, stages...)
+	samples := delays(2, testbeds...)
 	added := func(way route, p int) time.Duration {
 		return percentile(samples[way], p) - percentile(samples[direct], p)
 	}
@@ -55,9 +55,9 @@ func keyToPicture(b *bench) []row {
 	}
 }
 
-// typistOn returns a stage whose one viewer holds control, and presses the script's keys itself.
-func (b *bench) typistOn(way route) *stage {
-	s := b.newStage(way, workload.Typing)
+// typistOn returns a testbed whose one viewer holds control, and presses the script's keys itself.
+func (b *bench) typistOn(way route) *testbed {
+	s := b.newTestbed(way, workload.Typing)
 	if way == viaRelay {
 		s.source = s.relay.RFBURL(screenName, s.relay.Token("control")) + "&takeover=1"
 	}
@@ -81,13 +81,13 @@ func stalledViewer(b *bench) []row {
 
 // delayBesideStall returns the p95 delay on a screen without a stalled viewer, and on one with.
 func delayBesideStall(b *bench, way route) (without, with time.Duration) {
-	healthy, troubled := b.newStage(way, workload.Terminal), b.newStage(way, workload.Terminal)
+	healthy, troubled := b.newTestbed(way, workload.Terminal), b.newTestbed(way, workload.Terminal)
 	defer healthy.Close()
 	defer troubled.Close()
 	stalled := troubled.connect(troubled.source)
 	rig.Eventually(b, "a first picture", func() bool { return len(stalled.Updates(time.Time{})) > 0 })
 	stalled.Stall()
-	for _, s := range []*stage{healthy, troubled} {
+	for _, s := range []*testbed{healthy, troubled} {
 		s.flood()
 		s.join(10)
 	}
@@ -96,7 +96,7 @@ func delayBesideStall(b *bench, way route) (without, with time.Duration) {
 }
 
 // flood shows more photos than a stalled connection has room for, then restores the screen.
-func (s *stage) flood() {
+func (s *testbed) flood() {
 	const photos = 20
 	screen := s.xvnc.Screenshot()
 	photo := s.xvnc.Upload(rig.Photo(workload.Size.Add(image.Pt(photos, photos)), 1))

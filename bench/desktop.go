@@ -30,7 +30,7 @@ func desktopStart(b *bench) []row {
 
 // up times a first start, on a new state directory, to the first and the last update that a viewer gets.
 func (b *bench) up() (toFirst, toLast time.Duration) {
-	s := &stage{Scope: rig.NewScope(b), archive: &load.Archive{}}
+	s := &testbed{Scope: rig.NewScope(b), archive: &load.Archive{}}
 	defer s.Close()
 	binary, state := rig.Binary(s), "--state-dir="+rig.Dir(s)
 	s.Cleanup(func() { rig.Output(s, exec.Command(binary, "screen", "stop", state)) })
@@ -53,7 +53,7 @@ func frameRates(b *bench) (rows []row) {
 		waits := delays(1, typing)[0]
 		flooded := typing.relayCPUInFlood()
 		typing.Close()
-		browsing := b.newStage(viaRelay, workload.Browsing)
+		browsing := b.newTestbed(viaRelay, workload.Browsing)
 		browsing.join(1)
 		cost := browsing.play()
 		browsing.Close()
@@ -67,7 +67,7 @@ func frameRates(b *bench) (rows []row) {
 }
 
 // relayCPUInFlood returns the relay's CPU time for each second in which the screen changes as fast as it can.
-func (s *stage) relayCPUInFlood() time.Duration {
+func (s *testbed) relayCPUInFlood() time.Duration {
 	const lasts = 2
 	s.xvnc.Start("xterm", "-T", "flood", "-geometry", "200x60+0+0", "-e", "base64", "-w200", "/dev/urandom")
 	s.xvnc.WaitWindow("flood")

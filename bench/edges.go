@@ -15,16 +15,16 @@ func twoEdges(b *bench) []row {
 		sent  int64
 		exact int
 	}
-	measure := func(join func(s *stage)) result {
-		s := b.newStage(viaRelay, workload.Browsing)
+	measure := func(join func(s *testbed)) result {
+		s := b.newTestbed(viaRelay, workload.Browsing)
 		defer s.Close()
 		join(s)
 		const sent = `sent_bytes_total\{[^}]*"rfb_websocket"`
 		before := s.relay.counter(sent)
 		return result{s.play(), int64(s.relay.counter(sent) - before), s.exactViewers()}
 	}
-	two := measure(func(s *stage) { s.join(2) })
-	edges := measure(func(s *stage) {
+	two := measure(func(s *testbed) { s.join(2) })
+	edges := measure(func(s *testbed) {
 		origin := s.source
 		for range 2 {
 			edge := rig.StartRelay(s, "--screen", screenName+"="+origin)

@@ -57,7 +57,7 @@ func mean(samples []time.Duration) (sum time.Duration) {
 func latencyMetrics(b *bench) []row {
 	profile := link.Poor
 	profile.Loss = 0
-	s := b.newStage(direct, workload.Typing)
+	s := b.newTestbed(direct, workload.Typing)
 	hub := link.NewHub(s)
 	var r *rig.Relay
 	hub.Do(func() { r = rig.StartRelay(s, "--screen", screenName+"="+s.xvnc.Source(), "--listen", link.HubIP+":0") })
@@ -113,7 +113,7 @@ func textPages(count int) *image.RGBA {
 func memoryMetrics(b *bench) []row {
 	rig.Check(b, os.Setenv("GODEBUG", "memprofilerate=1"))
 	defer os.Unsetenv("GODEBUG")
-	s := b.newStage(viaRelay, workload.Browsing)
+	s := b.newTestbed(viaRelay, workload.Browsing)
 	s.join(2)
 	last := len(s.script) - 2
 	s.script[:last].Play()

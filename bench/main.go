@@ -53,7 +53,7 @@ type bench struct {
 	*rig.Scope
 	linkOptions
 	profile   string   // where the relay's CPU profile goes, if anywhere
-	xvncFlags []string // for the stages made from now on
+	xvncFlags []string // for the testbeds made from now on
 }
 
 func main() {

@@ -16,7 +16,7 @@ func fullMotion(b *bench) []row {
 		watched
 		rate, psnr float64
 	}
-	baseline, relayed := onBothRoutes(b, workload.Motion, func(s *stage) (r result) {
+	baseline, relayed := onBothRoutes(b, workload.Motion, func(s *testbed) (r result) {
 		s.join(1)
 		r.outcome = s.play()
 		var last *image.RGBA
@@ -39,7 +39,7 @@ func fullMotion(b *bench) []row {
 // judgeMotion finds the workload's frame that each of the viewer's pictures
 // shows. It returns how many distinct frames came a second, how true they
 // were, and the viewer's last picture.
-func judgeMotion(s *stage, o outcome) (rate, psnr float64, last *image.RGBA) {
+func judgeMotion(s *testbed, o outcome) (rate, psnr float64, last *image.RGBA) {
 	viewer := s.viewers[0]
 	viewer.Close() // the workload is about to play again
 	frames := truthOfMotion(s)
@@ -73,7 +73,7 @@ type trueFrame struct {
 }
 
 // truthOfMotion plays the script again, stopping to look at each frame.
-func truthOfMotion(s *stage) []trueFrame {
+func truthOfMotion(s *testbed) []trueFrame {
 	const sampleEvery = 5
 	frames := make([]trueFrame, len(s.script))
 	for i, action := range s.script {

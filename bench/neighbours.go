@@ -12,7 +12,7 @@ import (
 )
 
 func poorNeighbours(b *bench) []row {
-	samples := delays(4, b.stageWithNeighbours(0), b.stageWithNeighbours(10))
+	samples := delays(4, b.testbedWithNeighbours(0), b.testbedWithNeighbours(10))
 	at := func(measure string, p int) (row, float64) {
 		alone, beside := percentile(samples[0], p), percentile(samples[1], p)
 		change := 100 * (beside.Seconds()/alone.Seconds() - 1)
@@ -23,9 +23,9 @@ func poorNeighbours(b *bench) []row {
 	return []row{p95.aim("moves by under 10%", math.Abs(change) < 10), median}
 }
 
-// stageWithNeighbours has one viewer on loopback, and others, which it does not list, each on a poor link.
-func (b *bench) stageWithNeighbours(count int) *stage {
-	s := &stage{Scope: rig.NewScope(b)}
+// testbedWithNeighbours has one viewer on loopback, and others, which it does not list, each on a poor link.
+func (b *bench) testbedWithNeighbours(count int) *testbed {
+	s := &testbed{Scope: rig.NewScope(b)}
 	s.xvnc, s.script = startDesktop(s, workload.Terminal)
 	hub := link.NewHub(s)
 	s.relay = startRelayIn(s, hub, s.xvnc)

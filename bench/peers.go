@@ -13,7 +13,7 @@ import (
 
 func hundredPeers(b *bench) []row {
 	const count = 100
-	s := b.newStage(viaRelay, workload.Browsing)
+	s := b.newTestbed(viaRelay, workload.Browsing)
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	token := s.relay.Token("watch")

@@ -16,7 +16,7 @@ type watched struct {
 	news  int // updates that did more than refine
 }
 
-func watch(s *stage) watched {
+func watch(s *testbed) watched {
 	s.join(1)
 	w := watched{outcome: s.play(), exact: s.exactViewers() == 1}
 	var last []uint32

@@ -15,7 +15,7 @@ import (
 )
 
 // address is where a viewer of that name connects.
-func (s *stage) address(over picture.Transport, token, name string) (string, error) {
+func (s *testbed) address(over picture.Transport, token, name string) (string, error) {
 	switch over {
 	case picture.RFBSocket:
 		return "unix:" + s.relay.ViewerSocket(screenName), nil
@@ -28,7 +28,7 @@ func (s *stage) address(over picture.Transport, token, name string) (string, err
 }
 
 // join tries again after a failure that took as long as a handshake may: the machine itself can stall for that long.
-func (s *stage) join(seat audience.Seat, token, name string) (*audience.Viewer, error) {
+func (s *testbed) join(seat audience.Seat, token, name string) (*audience.Viewer, error) {
 	for retries := 3; ; retries-- {
 		began := time.Now()
 		v, err := s.joinOnce(seat, token, name)
@@ -39,7 +39,7 @@ func (s *stage) join(seat audience.Seat, token, name string) (*audience.Viewer, 
 	}
 }
 
-func (s *stage) joinOnce(seat audience.Seat, token, name string) (_ *audience.Viewer, err error) {
+func (s *testbed) joinOnce(seat audience.Seat, token, name string) (_ *audience.Viewer, err error) {
 	if seat.Address, err = s.address(seat.Over, token, name); err != nil {
 		return nil, err
 	}
@@ -52,12 +52,12 @@ func nthTransport(n int) picture.Transport { return picture.Transport(n % int(pi
 
 // A crowd is watchers, spread evenly over the transports.
 type crowd struct {
-	*stage
+	*testbed
 	members []*audience.Viewer
 }
 
-func (s *stage) gather(count int) *crowd {
-	c := &crowd{stage: s}
+func (s *testbed) gather(count int) *crowd {
+	c := &crowd{testbed: s}
 	s.Cleanup(c.leave)
 	for n := range count {
 		v, err := s.join(audience.Seat{Over: nthTransport(n)}, s.watch, fmt.Sprint("watcher", n))
@@ -110,7 +110,7 @@ func (c *crowd) awaitTold(live bool) {
 const shiftKey, shiftMask = 0xffe1, 1
 
 // holdShift takes over as a stock viewer, and leaves a key down.
-func (s *stage) holdShift(name string, private bool) *audience.Viewer {
+func (s *testbed) holdShift(name string, private bool) *audience.Viewer {
 	v, err := s.join(audience.Seat{Over: picture.RFBWebSocket, Blind: true}, s.control, name)
 	rig.Check(s, err)
 	_, err = s.takeOver(name, private)
@@ -121,11 +121,11 @@ func (s *stage) holdShift(name string, private bool) *audience.Viewer {
 	return v
 }
 
-func (s *stage) shiftHeld() bool {
+func (s *testbed) shiftHeld() bool {
 	_, held := s.xvnc.Pointer()
 	return held&shiftMask != 0
 }
 
-func (s *stage) awaitShiftReleased() {
+func (s *testbed) awaitShiftReleased() {
 	rig.Eventually(s, "the holder's key to be released", func() bool { return !s.shiftHeld() })
 }

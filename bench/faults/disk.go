@@ -53,7 +53,7 @@ func (d *disk) protect() (undo func()) {
 // failingDisk tries to change control while the lease cannot be stored.
 func failingDisk(r *run) {
 	d := newDisk(r)
-	s := r.newStageIn(d.path, r.screen)
+	s := r.newTestbedIn(d.path, r.screen)
 	c := s.gather(r.viewers)
 	painter := r.newPainter(s.xvnc.Display, 0)
 	for _, fault := range []struct {

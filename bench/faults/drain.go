@@ -14,7 +14,7 @@ import (
 
 // drain stops a busy relay while a human holds a key down and a request is half sent.
 func drain(r *run) {
-	s := r.newStage(r.screen)
+	s := r.newTestbed(r.screen)
 	s.gather(r.viewers)
 	s.animate(r.newPainter(s.xvnc.Display, 0), framePause/4)
 	holder := s.holdShift("ada", true)
@@ -40,7 +40,7 @@ func drain(r *run) {
 		"epoch %d, then %d; the bot gets `%s`", held.Epoch, s.lease().Epoch, code(err))
 }
 
-func (s *stage) relayExited() bool {
+func (s *testbed) relayExited() bool {
 	select {
 	case <-s.relay.Exited():
 		return true

@@ -25,7 +25,7 @@ var secretArea = image.Rect(0, 0, 16, 16)
 // From each acknowledged take-over until its hand-back is asked for, the X server itself is the witness:
 // it shows a secret, which no capture may hold, and its pointer must stay where it is.
 type handoffs struct {
-	*stage
+	*testbed
 	known    client.Lease // the last that was acknowledged, or read after a restart
 	guarding bool
 	parked   image.Point
@@ -35,7 +35,7 @@ type handoffs struct {
 }
 
 func kills(r *run) {
-	h := &handoffs{stage: r.newStage(image.Pt(128, 96))}
+	h := &handoffs{testbed: r.newTestbed(image.Pt(128, 96))}
 	h.known = h.lease()
 	stopBot := r.repeat(time.Millisecond, h.tryAsBot)
 	rig.Eventually(r, "the bot to be let in", func() bool { return h.admitted.Load() > 1 })

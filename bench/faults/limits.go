@@ -39,7 +39,7 @@ func limits(r *run) {
 	if r.crowd != defaultViewers {
 		flags = append(flags, "--max-viewers", fmt.Sprint(r.crowd))
 	}
-	s := r.newStage(r.screen, flags...)
+	s := r.newTestbed(r.screen, flags...)
 	s.capMemory(memoryCap)
 	bystander := s.gather(int(picture.Transports))
 
@@ -60,12 +60,12 @@ func limits(r *run) {
 	s.fillSeats()
 }
 
-func (s *stage) capMemory(bytes uint64) {
+func (s *testbed) capMemory(bytes uint64) {
 	rig.Check(s, unix.Prlimit(s.relay.PID(), unix.RLIMIT_DATA, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil))
 }
 
 // judge commits an offence several times at once, in the background. The verdict waits for the answers.
-func (s *stage) judge(o offence, times int, within time.Duration) (verdict func()) {
+func (s *testbed) judge(o offence, times int, within time.Duration) (verdict func()) {
 	var offenders errgroup.Group
 	began, took := time.Now(), make(chan time.Duration, times)
 	for range times {
@@ -89,7 +89,7 @@ func (s *stage) judge(o offence, times int, within time.Duration) (verdict func(
 	}
 }
 
-func (s *stage) fillSeats() {
+func (s *testbed) fillSeats() {
 	s.capMemory(memoryCap + capPerViewer*uint64(s.crowd))
 	rig.Eventually(s, "the viewers to have left", func() bool { return s.stateOf(screenName).Viewers == 0 })
 	for range s.crowd {
@@ -103,13 +103,13 @@ func (s *stage) fillSeats() {
 	}}, 1, time.Second)()
 }
 
-func (s *stage) seat() error {
+func (s *testbed) seat() error {
 	_, err := s.skim(s.relay.RFBURL(screenName, s.watch), nil)
 	return err
 }
 
 // slowHandshakes never finish. Some of them send a byte now and then, which must not earn more time.
-func (s *stage) slowHandshakes() (verdicts []func()) {
+func (s *testbed) slowHandshakes() (verdicts []func()) {
 	web := strings.TrimPrefix(s.relay.URL, "http://")
 	post := "POST " + desk + "/takeover HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer " + s.control + "\r\nContent-Length: 1000\r\n\r\n"
 	ice := regexp.MustCompile(`tcp=(127\.0\.0\.1:\d+)`).FindStringSubmatch(s.relay.Output())
@@ -154,7 +154,7 @@ func trickle(network, address, beginning string) (string, error) {
 }
 
 // say sends one message on a viewer's WebSocket, and returns the close frame or the first notice.
-func (s *stage) say(over picture.Transport, token string, message []byte) (string, error) {
+func (s *testbed) say(over picture.Transport, token string, message []byte) (string, error) {
 	const typeNotice = 0x12
 	address, err := s.address(over, token, offender)
 	if err != nil {

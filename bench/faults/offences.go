@@ -47,7 +47,7 @@ var bomb = sync.OnceValue(func() []byte {
 // emptyObjects is the JSON array that takes the most memory to decode for its size.
 func emptyObjects(size int) string { return "[" + strings.Repeat("{},", size/3-20) + "{}]" }
 
-func (s *stage) clientOffences() []offence {
+func (s *testbed) clientOffences() []offence {
 	stock := func(message ...[]byte) func() (string, error) {
 		cutText := slices.Concat([]byte("RFB 003.008\n\x01\x01\x06\x00\x00\x00"), slices.Concat(message...))
 		return func() (string, error) { return s.say(picture.RFBWebSocket, s.watch, cutText) }
@@ -74,7 +74,7 @@ func (s *stage) clientOffences() []offence {
 	}
 }
 
-func (s *stage) post(path, token string, body io.Reader) (string, error) {
+func (s *testbed) post(path, token string, body io.Reader) (string, error) {
 	request, err := http.NewRequest(http.MethodPost, s.relay.URL+path, body)
 	if err != nil {
 		return "", err
@@ -133,7 +133,7 @@ func (r *run) listen(socket string) net.Listener {
 }
 
 // serverOffences listen only once they are committed, so that the memory cap is in force.
-func (s *stage) serverOffences(sockets []string) (offences []offence) {
+func (s *testbed) serverOffences(sockets []string) (offences []offence) {
 	for i, server := range badServers() {
 		offences = append(offences, offence{server.what, server.refusal, func() (string, error) {
 			listener, err := net.Listen("unix", sockets[i])
@@ -157,7 +157,7 @@ func serveBadly(listener net.Listener, says []byte) {
 }
 
 // causeOf waits for a screen to be offline for another reason than that its server is missing.
-func (s *stage) causeOf(screen string) (cause string, err error) {
+func (s *testbed) causeOf(screen string) (cause string, err error) {
 	for deadline := time.Now().Add(rig.Patience); err == nil && time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
 		var state screenState
 		state, err = decoded[screenState](s.call(http.MethodGet, "/api/v1/screens/"+screen, s.watch, ""))

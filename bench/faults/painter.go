@@ -39,7 +39,7 @@ func (r *run) newPainter(display *rig.Display, stream int) *painter {
 }
 
 // animate draws a frame after each pause, until stop.
-func (s *stage) animate(p *painter, pause time.Duration) (stop func()) {
+func (s *testbed) animate(p *painter, pause time.Duration) (stop func()) {
 	room := s.xvnc.Bounds().Size().Sub(scribbleArea)
 	halt := s.repeat(pause, func() {
 		p.origin, p.tint = image.Pt(p.random.IntN(room.X+1), p.random.IntN(room.Y+1)), p.random.Uint32()&0x0f0f0f

@@ -9,7 +9,7 @@ import (
 
 // failingScreen freezes, resizes and kills Xvnc, while it draws for a crowd and a human holds control.
 func failingScreen(r *run) {
-	s := r.newStage(r.screen)
+	s := r.newTestbed(r.screen)
 	c, painter := s.gather(r.viewers), r.newPainter(s.xvnc.Display, 0)
 	held, err := s.takeOver("ada", false)
 	rig.Check(r, err)

@@ -20,7 +20,7 @@ const (
 
 // soak runs in periods. Each begins with a whole new page, and at its end the screen rests until every viewer is exact.
 func soak(r *run) {
-	s := r.newStage(r.screen)
+	s := r.newTestbed(r.screen)
 	s.humanTurn(0) // which opens the X display, for good
 	idle := s.idleVitals()
 	c, painter := s.gather(r.viewers), r.newPainter(s.xvnc.Display, 0)
@@ -71,7 +71,7 @@ func (r *run) growth(what string, periods []float64) {
 
 // churn makes the visits numbered from first up to last, evenly until the end.
 // They take turns at the transports, and on each every other one ends in a reset.
-func (s *stage) churn(first, last int, end time.Time) error {
+func (s *testbed) churn(first, last int, end time.Time) error {
 	var visits errgroup.Group
 	visits.SetLimit(64)
 	for n := first; n < last; n++ {
@@ -95,7 +95,7 @@ func (s *stage) churn(first, last int, end time.Time) error {
 }
 
 // humanTurn takes over, loses the link with a key down, and hands back. Every eighth turn is private.
-func (s *stage) humanTurn(n int) {
+func (s *testbed) humanTurn(n int) {
 	name := fmt.Sprint("human", n)
 	v := s.holdShift(name, n%8 == 1)
 	held := s.lease()

@@ -21,7 +21,7 @@ type vitals struct {
 var metricSample = regexp.MustCompile(`(?m)^([^#].*) (\S+)$`)
 
 // idleVitals takes the lowest of several counts, since a scrape itself starts goroutines.
-func (s *stage) idleVitals() vitals {
+func (s *testbed) idleVitals() vitals {
 	least := s.vitals()
 	for range 10 {
 		v := s.vitals()
@@ -30,7 +30,7 @@ func (s *stage) idleVitals() vitals {
 	return least
 }
 
-func (s *stage) vitals() (v vitals) {
+func (s *testbed) vitals() (v vitals) {
 	text, err := s.call(http.MethodGet, "/metrics", s.metrics, "")
 	rig.Check(s, err)
 	wanted := map[string]*float64{
@@ -59,7 +59,7 @@ func mean(samples []vitals, of func(vitals) float64) (sum float64) {
 }
 
 // returnsTo waits for the relay to be as it was before the crowd came.
-func (s *stage) returnsTo(idle vitals) {
+func (s *testbed) returnsTo(idle vitals) {
 	now := s.idleVitals()
 	for deadline := time.Now().Add(rig.Patience); now.goroutines > idle.goroutines || now.descriptors > idle.descriptors; now = s.idleVitals() {
 		if time.Sleep(100 * time.Millisecond); time.Now().After(deadline) {

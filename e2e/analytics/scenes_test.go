@@ -11,11 +11,11 @@ import (
 	"github.com/screenrelay/screenrelay/relay/activity"
 )
 
-// TestScenes plays on all stages at once, however few the cores: a scene is mostly waiting.
+// TestScenes plays on all testbeds at once, however few the cores: a scene is mostly waiting.
 func TestScenes(t *testing.T) {
 	var playing sync.WaitGroup
-	open := func(name string, scenes func(*stage), browserFlags ...string) {
-		playing.Go(func() { t.Run(name, func(t *testing.T) { scenes(newStage(t, browserFlags...)) }) })
+	open := func(name string, scenes func(*testbed), browserFlags ...string) {
+		playing.Go(func() { t.Run(name, func(t *testing.T) { scenes(newTestbed(t, browserFlags...)) }) })
 	}
 	open("changes", whatCounts)
 	open("stuck", deadButton, "--kiosk") // no toolbar, so that a page can be blank
@@ -23,8 +23,8 @@ func TestScenes(t *testing.T) {
 	playing.Wait()
 }
 
-func whatCounts(s *stage) {
-	s.play("a loading page", "/scene.html?spinner&loading", func(s *stage) {
+func whatCounts(s *testbed) {
+	s.play("a loading page", "/scene.html?spinner&loading", func(s *testbed) {
 		s.until("the spinner to be ignored", func(now activity.Summary) bool { return now.IdleSeconds >= 1 && s.in("spinner", now.Ignored) })
 		s.settle()
 		s.neverSettles("spinner", `{"animations": true, "quiet": 0.6, "timeout": 0.6}`)
@@ -50,7 +50,7 @@ func whatCounts(s *stage) {
 			return slices.ContainsFunc(report.Timeline, func(step activity.Step) bool { return step.Changing.Photo > 0.02 })
 		})
 	})
-	s.play("a caret and a clock", "/scene.html?field&clock", func(s *stage) {
+	s.play("a caret and a clock", "/scene.html?field&clock", func(s *testbed) {
 		s.act(s.click("field"))
 		s.until("the clock to be ignored", func(now activity.Summary) bool { return now.IdleSeconds >= 2 && s.in("clock", now.Ignored) })
 		rig.Eventually(s, "a wait that only the caret disturbs", func() bool {
@@ -66,8 +66,8 @@ func whatCounts(s *stage) {
 	})
 }
 
-func deadButton(s *stage) {
-	s.play("a dead button beside a video and a clock", "/scene.html?dead&video&clock", func(s *stage) {
+func deadButton(s *testbed) {
+	s.play("a dead button beside a video and a clock", "/scene.html?dead&video&clock", func(s *testbed) {
 		s.until("motion", func(now activity.Summary) bool {
 			return now.Content.Motion > 0.5 && now.Changing > 0.05 && now.IdleSeconds < 1 && s.in("clock", now.Ignored) && !now.Scrolling
 		})
@@ -89,18 +89,18 @@ func deadButton(s *stage) {
 			return now.StuckReason == activity.NoEffect
 		})
 	})
-	s.play("a new page ends it", "/scene.html?text", func(s *stage) {
+	s.play("a new page ends it", "/scene.html?text", func(s *testbed) {
 		s.until("progress", func(now activity.Summary) bool { return !now.Stuck })
 	})
-	s.play("an empty page", "/scene.html?empty", func(s *stage) {
+	s.play("an empty page", "/scene.html?empty", func(s *testbed) {
 		s.until("a blank screen", func(now activity.Summary) bool { return now.Blank })
 		s.tab.Navigate(s.site + "/scene.html?text")
 		s.until("something to see", func(now activity.Summary) bool { return !now.Blank })
 	})
 }
 
-func cycleAndProgress(s *stage) {
-	getsOn := func(s *stage, actions ...string) {
+func cycleAndProgress(s *testbed) {
+	getsOn := func(s *testbed, actions ...string) {
 		for _, action := range actions {
 			s.step(action)
 			if now := s.summary(); now.Stuck || now.Blank {
@@ -108,7 +108,7 @@ func cycleAndProgress(s *stage) {
 			}
 		}
 	}
-	s.play("browsing", "/manual/tutorial/controlflow.html", func(s *stage) {
+	s.play("browsing", "/manual/tutorial/controlflow.html", func(s *testbed) {
 		s.settle()
 		const wheel = `{"action": "scroll", "coordinate": [500, 400], "scroll_direction": "down", "scroll_amount": 2}`
 		const page = `{"action": "key", "text": "Next"}`
@@ -118,12 +118,12 @@ func cycleAndProgress(s *stage) {
 			return now.Scrolling && now.Content.Scroll > 0.5 && now.Content.Motion < 0.2
 		})
 	})
-	s.play("a counter", "/scene.html?counter", func(s *stage) {
+	s.play("a counter", "/scene.html?counter", func(s *testbed) {
 		s.settle()
 		add := s.click("counter")
 		getsOn(s, add, add, add, add, add, add, add)
 	})
-	s.play("a cycle", "/scene.html?toggle", func(s *stage) {
+	s.play("a cycle", "/scene.html?toggle", func(s *testbed) {
 		s.until("a cycle", func(now activity.Summary) bool {
 			s.step(s.click("toggle"))
 			return now.StuckReason == activity.Cycle && now.Content.Text > 0.5

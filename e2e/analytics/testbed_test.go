@@ -24,8 +24,8 @@ import (
 
 const desk = "/api/v1/screens/desk"
 
-// A stage is a browser on a relayed screen, and the site that it shows.
-type stage struct {
+// A testbed is a browser on a relayed screen, and the site that it shows.
+type testbed struct {
 	*testing.T
 	x       *rig.Xvnc
 	relay   *rig.Relay
@@ -35,8 +35,8 @@ type stage struct {
 	release chan struct{} // lets the loading page finish
 }
 
-func newStage(t *testing.T, browserFlags ...string) *stage {
-	s := &stage{T: t, x: rig.StartXvnc(t, rig.XvncOptions{Size: image.Pt(800, 640)}), release: make(chan struct{})}
+func newTestbed(t *testing.T, browserFlags ...string) *testbed {
+	s := &testbed{T: t, x: rig.StartXvnc(t, rig.XvncOptions{Size: image.Pt(800, 640)}), release: make(chan struct{})}
 	video := filepath.Join(rig.Dir(t), "video.webm")
 	mux := http.NewServeMux()
 	mux.Handle("/", http.FileServer(http.Dir("testdata")))
@@ -65,7 +65,7 @@ func newStage(t *testing.T, browserFlags ...string) *stage {
 }
 
 // play runs a scene on a page of the site, once that is on the screen.
-func (s *stage) play(name, page string, scene func(*stage)) {
+func (s *testbed) play(name, page string, scene func(*testbed)) {
 	s.Run(name, func(t *testing.T) {
 		on := *s
 		on.T = t
@@ -75,7 +75,7 @@ func (s *stage) play(name, page string, scene func(*stage)) {
 	})
 }
 
-func (s *stage) post(route, body string, answer any) {
+func (s *testbed) post(route, body string, answer any) {
 	s.Helper()
 	request, err := http.NewRequest(http.MethodPost, s.relay.URL+desk+route, strings.NewReader(body))
 	rig.Check(s, err)
@@ -90,13 +90,13 @@ func (s *stage) post(route, body string, answer any) {
 	rig.Check(s, json.Unmarshal(text, answer))
 }
 
-func (s *stage) get(route string, answer any) {
+func (s *testbed) get(route string, answer any) {
 	s.Helper()
 	rig.Check(s, json.Unmarshal(s.relay.Get(desk+route, s.agent), answer))
 }
 
 // mcp starts the MCP server with the flags, and returns a way to call its tools.
-func (s *stage) mcp(flags ...string) func(tool, arguments string) activity.Outcome {
+func (s *testbed) mcp(flags ...string) func(tool, arguments string) activity.Outcome {
 	transport := &mcp.CommandTransport{Command: s.relay.Command(append([]string{"mcp"}, flags...)...)}
 	transport.Command.Stderr = s.Output()
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(s.Context(), transport, nil)
@@ -112,20 +112,20 @@ func (s *stage) mcp(flags ...string) func(tool, arguments string) activity.Outco
 	}
 }
 
-func (s *stage) act(action string) {
+func (s *testbed) act(action string) {
 	s.Helper()
 	s.post("/actions", `{"actions": [`+action+`]}`, new(any))
 }
 
-func (s *stage) capture() { s.relay.Get(desk+"/capture", s.agent) }
+func (s *testbed) capture() { s.relay.Get(desk+"/capture", s.agent) }
 
-func (s *stage) wait(body string) (outcome activity.Outcome) {
+func (s *testbed) wait(body string) (outcome activity.Outcome) {
 	s.Helper()
 	s.post("/wait", body, &outcome)
 	return outcome
 }
 
-func (s *stage) want(outcome, body string) {
+func (s *testbed) want(outcome, body string) {
 	s.Helper()
 	if got := s.wait(body); got.Outcome != outcome {
 		s.Fatalf("%s: got %+v, want %s", body, got, outcome)
@@ -133,7 +133,7 @@ func (s *stage) want(outcome, body string) {
 }
 
 // neverSettles tries again, since a busy machine may stall the browser for a whole wait.
-func (s *stage) neverSettles(id, body string) {
+func (s *testbed) neverSettles(id, body string) {
 	s.Helper()
 	rig.Eventually(s, "a wait that the "+id+" outlasts", func() bool {
 		waited := s.wait(body)
@@ -141,10 +141,10 @@ func (s *stage) neverSettles(id, body string) {
 	})
 }
 
-func (s *stage) settle() { s.Helper(); s.want("settled", `{"timeout": 45}`) }
+func (s *testbed) settle() { s.Helper(); s.want("settled", `{"timeout": 45}`) }
 
 // step is how a bot works: it looks, acts, and waits for the effect.
-func (s *stage) step(action string) {
+func (s *testbed) step(action string) {
 	s.Helper()
 	s.capture()
 	s.act(action)
@@ -152,9 +152,9 @@ func (s *stage) step(action string) {
 	s.want("settled", `{"quiet": 0.35, "timeout": 45}`)
 }
 
-func (s *stage) summary() (now activity.Summary) { s.get("/analytics", &now); return now }
+func (s *testbed) summary() (now activity.Summary) { s.get("/analytics", &now); return now }
 
-func (s *stage) until(what string, holds func(activity.Summary) bool) (now activity.Summary) {
+func (s *testbed) until(what string, holds func(activity.Summary) bool) (now activity.Summary) {
 	s.Helper()
 	rig.Retry(s, what, func() error {
 		time.Sleep(100 * time.Millisecond)
@@ -167,20 +167,20 @@ func (s *stage) until(what string, holds func(activity.Summary) bool) (now activ
 }
 
 // place returns where an element of the page is on the screen.
-func (s *stage) place(id string) image.Rectangle {
+func (s *testbed) place(id string) image.Rectangle {
 	r := browser.Eval[[4]float64](s.tab, `{ const r = document.getElementById("`+id+`").getBoundingClientRect(), top = outerHeight - innerHeight;
 		[r.left, r.top + top, r.right, r.bottom + top] }`)
 	return image.Rect(int(r[0]), int(r[1]), int(r[2]), int(r[3]))
 }
 
-func (s *stage) click(id string) string { return clickAt(s.place(id).Min.Add(image.Pt(10, 10))) }
+func (s *testbed) click(id string) string { return clickAt(s.place(id).Min.Add(image.Pt(10, 10))) }
 
 func clickAt(p image.Point) string {
 	return fmt.Sprintf(`{"action": "left_click", "coordinate": [%d, %d]}`, p.X, p.Y)
 }
 
 // in reports whether one of the regions lies in an element, give or take the window's frame.
-func (s *stage) in(id string, regions []activity.Region) bool {
+func (s *testbed) in(id string, regions []activity.Region) bool {
 	place := s.place(id).Inset(-16)
 	for _, r := range regions {
 		if rectangle(r).In(place) {

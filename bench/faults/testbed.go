@@ -25,8 +25,8 @@ const (
 	desk       = "/api/v1/screens/" + screenName
 )
 
-// A stage is an Xvnc, a relay for it, and a token of each role.
-type stage struct {
+// A testbed is an Xvnc, a relay for it, and a token of each role.
+type testbed struct {
 	*run
 	xvnc                           *rig.Xvnc
 	relay                          *rig.Relay
@@ -34,12 +34,12 @@ type stage struct {
 	timedOut                       atomic.Int64 // handshakes
 }
 
-func (r *run) newStage(size image.Point, flags ...string) *stage {
-	return r.newStageIn(rig.Dir(r), size, flags...)
+func (r *run) newTestbed(size image.Point, flags ...string) *testbed {
+	return r.newTestbedIn(rig.Dir(r), size, flags...)
 }
 
-func (r *run) newStageIn(stateDir string, size image.Point, flags ...string) *stage {
-	s := &stage{run: r, xvnc: rig.StartXvnc(r, rig.XvncOptions{Size: size})}
+func (r *run) newTestbedIn(stateDir string, size image.Point, flags ...string) *testbed {
+	s := &testbed{run: r, xvnc: rig.StartXvnc(r, rig.XvncOptions{Size: size})}
 	s.xvnc.HideCursor()
 	s.relay = rig.StartRelayIn(r, stateDir, append(flags, "--pprof", "--display", s.xvnc.Name, "--screen", screenName+"="+s.xvnc.Source())...)
 	s.watch, s.control, s.agent, s.metrics = s.relay.Token("watch"), s.relay.Token("control"), s.relay.Token("agent"), s.relay.Token("metrics")
@@ -49,7 +49,7 @@ func (r *run) newStageIn(stateDir string, size image.Point, flags ...string) *st
 
 // call makes a request on a connection of its own. It takes the relay's Unix socket, which unlike
 // a port cannot pass to another program while the relay is down. A refusal is an client.Error.
-func (s *stage) call(method, path, token, body string) ([]byte, error) {
+func (s *testbed) call(method, path, token, body string) ([]byte, error) {
 	request, err := http.NewRequest(method, "http://localhost"+path, strings.NewReader(body))
 	if err != nil {
 		return nil, err
@@ -92,39 +92,39 @@ type screenState struct {
 	Lease     client.Lease
 }
 
-func (s *stage) stateOf(screen string) screenState {
+func (s *testbed) stateOf(screen string) screenState {
 	state, err := decoded[screenState](s.call(http.MethodGet, "/api/v1/screens/"+screen, s.watch, ""))
 	rig.Check(s, err)
 	return state
 }
 
-func (s *stage) lease() client.Lease { return s.stateOf(screenName).Lease }
+func (s *testbed) lease() client.Lease { return s.stateOf(screenName).Lease }
 
 // await returns how long the screen took to reach a state of freshness.
-func (s *stage) await(freshness string) time.Duration {
+func (s *testbed) await(freshness string) time.Duration {
 	began := time.Now()
 	rig.Eventually(s, "the screen to be "+freshness, func() bool { return s.stateOf(screenName).Freshness.State == freshness })
 	return time.Since(began)
 }
 
-func (s *stage) takeOver(viewer string, private bool) (client.Lease, error) {
+func (s *testbed) takeOver(viewer string, private bool) (client.Lease, error) {
 	body := fmt.Sprintf(`{"viewer": %q, "reason": %[1]q, "private": %t}`, viewer, private)
 	return decoded[client.Lease](s.call(http.MethodPost, desk+"/takeover", s.control, body))
 }
 
-func (s *stage) handBack(viewer string) (client.Lease, error) {
+func (s *testbed) handBack(viewer string) (client.Lease, error) {
 	return decoded[client.Lease](s.call(http.MethodPost, desk+"/handback", s.control, fmt.Sprintf(`{"viewer": %q}`, viewer)))
 }
 
 // mustHandBack tries again while the screen cannot be cleared, as a person would.
-func (s *stage) mustHandBack(viewer string) {
+func (s *testbed) mustHandBack(viewer string) {
 	rig.Retry(s, "a hand-back", func() error {
 		_, err := s.handBack(viewer)
 		return err
 	})
 }
 
-func (s *stage) capture() ([]byte, error) {
+func (s *testbed) capture() ([]byte, error) {
 	return s.call(http.MethodGet, desk+"/capture", s.agent, "")
 }
 

@@ -24,8 +24,8 @@ const (
 	calm       = 1500 * time.Millisecond // longer than a server waits before it refines
 )
 
-// stage is an Xvnc with a workload ready to play, and one route to it.
-type stage struct {
+// testbed is an Xvnc with a workload ready to play, and one route to it.
+type testbed struct {
 	*rig.Scope
 	xvnc    *rig.Xvnc
 	script  workload.Script
@@ -36,8 +36,8 @@ type stage struct {
 	viewers []*load.Viewer
 }
 
-func (b *bench) newStage(way route, workloadName string) *stage {
-	s := &stage{Scope: rig.NewScope(b), archive: &load.Archive{}}
+func (b *bench) newTestbed(way route, workloadName string) *testbed {
+	s := &testbed{Scope: rig.NewScope(b), archive: &load.Archive{}}
 	s.xvnc = rig.StartXvnc(s, rig.XvncOptions{Size: workload.SizeOf(s, workloadName), Args: b.xvncFlags})
 	s.script = workload.Prepare(s, workloadName, s.xvnc.Display)
 	switch way {
@@ -54,14 +54,14 @@ func (b *bench) newStage(way route, workloadName string) *stage {
 }
 
 // join adds viewers, and waits until they have their first picture.
-func (s *stage) join(count int) {
+func (s *testbed) join(count int) {
 	for range count {
 		s.viewers = append(s.viewers, s.connect(s.source))
 	}
 	s.settle()
 }
 
-func (s *stage) connect(source string) *load.Viewer {
+func (s *testbed) connect(source string) *load.Viewer {
 	ctx, cancel := context.WithTimeout(context.Background(), rig.Patience)
 	defer cancel()
 	viewer, err := load.Connect(ctx, source, s.archive)
@@ -71,7 +71,7 @@ func (s *stage) connect(source string) *load.Viewer {
 }
 
 // settle waits until every viewer has a picture, and all have been left alone for a while.
-func (s *stage) settle() {
+func (s *testbed) settle() {
 	time.Sleep(calm)
 	rig.Retry(s, "the viewers to settle", func() error {
 		unsettled := 0
@@ -98,7 +98,7 @@ type outcome struct {
 
 func (o outcome) cpu() time.Duration { return o.xvncCPU + o.bridgeCPU }
 
-func (s *stage) play() outcome {
+func (s *testbed) play() outcome {
 	if s.relay != nil {
 		defer s.relay.startProfile(s.script.Duration())()
 	}
@@ -128,7 +128,7 @@ func (s *stage) play() outcome {
 }
 
 // totals reads the counters that play takes differences of.
-func (s *stage) totals() outcome {
+func (s *testbed) totals() outcome {
 	o := outcome{xvncCPU: s.xvnc.CPU(s), bridgeCPU: s.bridge.CPU(s)}
 	for _, v := range s.viewers {
 		o.bytes += v.Received()
@@ -140,16 +140,16 @@ func (s *stage) totals() outcome {
 }
 
 // exactViewers counts the viewers whose picture equals the X server's.
-func (s *stage) exactViewers() int {
+func (s *testbed) exactViewers() int {
 	exact, err := load.CountExact(s.viewers, s.xvnc.Screenshot())
 	rig.Check(s, err)
 	return exact
 }
 
 // onBothRoutes measures the baseline and then the relay, each alone on the machine.
-func onBothRoutes[T any](b *bench, workloadName string, measure func(*stage) T) (baseline, relayed T) {
+func onBothRoutes[T any](b *bench, workloadName string, measure func(*testbed) T) (baseline, relayed T) {
 	on := func(way route) T {
-		s := b.newStage(way, workloadName)
+		s := b.newTestbed(way, workloadName)
 		defer s.Close()
 		return measure(s)
 	}
