@@ -2,10 +2,15 @@ GOLANGCI_LINT_VERSION := 2.12.2
 LINT_HOME := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/screenrelay/golangci-lint-$(GOLANGCI_LINT_VERSION)
 GOLANGCI_LINT := $(LINT_HOME)/bin/golangci-lint
 
-.PHONY: build test test-go lint lint-go lint-js cross dist bench deps
+.PHONY: build quick test test-go lint lint-go lint-js cross dist bench deps
 
 build:
 	CGO_ENABLED=0 go build -o bin/screenrelay ./cmd/screenrelay
+
+# For the edit loop: vet, and the tests that need nothing but Go. With -short, internal/rig skips the others.
+quick:
+	go vet ./...
+	go test -short -vet=off -timeout 2m ./...
 
 # Installs what is missing, and runs every check. Linting is niced, so it only takes the time that the tests spend waiting.
 test:

@@ -15,7 +15,8 @@ type console struct {
 
 func (*console) Helper()                         {}
 func (*console) Logf(format string, args ...any) { log.Printf(format, args...) }
-func (c *console) Cleanup(f func())              { c.cleanUp = f } // only its scope registers
+func (c *console) Skip(args ...any)              { c.Fatalf("%v", args) } // only tests skip
+func (c *console) Cleanup(f func())              { c.cleanUp = f }        // only its scope registers
 func (c *console) Failed() bool                  { return c.failed }
 
 func (c *console) Fatalf(format string, args ...any) {

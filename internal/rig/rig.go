@@ -21,10 +21,11 @@ import (
 // Patience is how long the rig waits for anything, on a machine that may be loaded.
 const Patience = 45 * time.Second
 
-// TB is the part of testing.TB that the rig needs. Fatalf must not return.
+// TB is the part of testing.TB that the rig needs. Fatalf and Skip must not return.
 type TB interface {
 	Helper()
 	Fatalf(format string, args ...any)
+	Skip(args ...any)
 	Logf(format string, args ...any)
 	Cleanup(func())
 	Failed() bool

@@ -6,13 +6,7 @@ import "testing"
 // Whatever in the rig runs a program calls it.
 func NeedsPrograms(tb TB) {
 	tb.Helper()
-	if !testing.Testing() || !testing.Short() {
-		return
-	}
-	switch tb := tb.(type) {
-	case *Scope:
-		NeedsPrograms(tb.TB)
-	case interface{ Skip(...any) }:
+	if testing.Testing() && testing.Short() {
 		tb.Skip("it runs other programs, which -short leaves out")
 	}
 }
