@@ -1,12 +1,10 @@
 package e2e
 
 import (
-	"encoding/json"
 	"image"
-	"net/http"
-	"strings"
 	"testing"
 
+	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/rig"
 )
 
@@ -21,30 +19,23 @@ func TestOneOriginAndTwoEdges(t *testing.T) {
 		viewers = append(viewers, connect(t, url), connect(t, url), connect(t, "unix:"+edge.ViewerSocket("desk")))
 	}
 	followsChanges(t, x.Display, viewers...)
-	var state struct{ Viewers int }
-	rig.Check(t, json.Unmarshal(origin.Get("/api/v1/screens/desk", ada), &state))
+	screen := origin.Client(ada).Screen("desk")
+	state, err := screen.State(t.Context())
+	rig.Check(t, err)
 	if state.Viewers != 2 {
 		t.Errorf("the origin has %d viewers", state.Viewers)
 	}
 
-	post := func(route, body string) {
-		request, err := http.NewRequest(http.MethodPost, origin.URL+"/api/v1/screens/desk/"+route, strings.NewReader(body))
-		rig.Check(t, err)
-		request.Header.Set("Authorization", "Bearer "+ada)
-		response, err := http.DefaultClient.Do(request)
-		rig.Check(t, err)
-		if response.Body.Close(); response.StatusCode != http.StatusOK {
-			t.Fatalf("%s: %s", route, response.Status)
-		}
-	}
 	outsider := connect(t, origin.RFBURL("desk", origin.Token("watch")))
-	post("takeover", `{"private": true}`)
+	_, err = screen.TakeOver(t.Context(), client.Takeover{Private: true})
+	rig.Check(t, err)
 	x.Fill(image.Rect(0, 0, 300, 300), 0xff0000)
 	waitExact(t, x.Display, connect(t, origin.RFBURL("desk", ada)))
 	for _, v := range viewers {
 		rig.WaitSamePicture(t, outsider.Picture, v.Picture)
 	}
-	post("handback", "")
+	_, err = screen.HandBack(t.Context(), client.Handback{})
+	rig.Check(t, err)
 	followsChanges(t, x.Display, viewers...)
 
 	origin.Restart()

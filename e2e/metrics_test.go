@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"io"
 	"net/http"
 	"os/exec"
 	"path/filepath"
@@ -10,21 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/rig"
 )
-
-func request(t *testing.T, method, url, token, body string) (status int) {
-	t.Helper()
-	r, err := http.NewRequest(method, url, strings.NewReader(body))
-	rig.Check(t, err)
-	r.Header.Set("Authorization", "Bearer "+token)
-	response, err := http.DefaultClient.Do(r)
-	rig.Check(t, err)
-	defer response.Body.Close()
-	_, err = io.Copy(io.Discard, response.Body)
-	rig.Check(t, err)
-	return response.StatusCode
-}
 
 var seriesLine = regexp.MustCompile(`(?m)^screenrelay_\S+`)
 
@@ -32,14 +19,10 @@ func TestPrometheusWatchesALiveRelay(t *testing.T) {
 	t.Parallel()
 	relay := rig.StartDesktop(t, "--record", "--screen", "down=unix:none.sock")
 	p := startPrometheus(t, relay)
-	monitor, agent, ada := relay.Token("metrics"), relay.Token("agent"), relay.Token("control", "--name", "Ada")
+	monitor, ada := relay.Token("metrics"), relay.Token("control", "--name", "Ada")
+	bot, person := relay.Client(relay.Token("agent")).Screen("default"), relay.Client(ada).Screen("default")
 	scrape := func() string { return string(relay.Get("/metrics", monitor)) }
-	post := func(token, route, body string, want int) {
-		t.Helper()
-		if got := request(t, http.MethodPost, relay.URL+"/api/v1/screens/default/"+route, token, body); got != want {
-			t.Fatalf("POST %s: %d, want %d", route, got, want)
-		}
-	}
+	must := func(_ any, err error) { t.Helper(); rig.Check(t, err) }
 	seriesAtFirst := seriesLine.FindAllString(scrape(), -1)
 	rig.Start(t, relay.Command("screen", "exec", "default", "--", "xterm", "-e", "sh", "-c", "while date +%N; do sleep .2; done"))
 	watcher := relay.Token("watch")
@@ -47,12 +30,14 @@ func TestPrometheusWatchesALiveRelay(t *testing.T) {
 	connect(t, "unix:"+relay.ViewerSocket("default"))
 	p.await(t, `screenrelay_viewers{screen="default"} == 2`)
 
-	const press = `{"actions": [{"action": "type", "text": "a"}]}`
-	post(agent, "actions", press, http.StatusOK)
-	post(agent, "help", `{"reason": "a captcha"}`, http.StatusOK)
+	press := client.Batch{Actions: client.Actions{{Action: "type", Text: "a"}}}
+	must(bot.Act(t.Context(), press))
+	must(bot.AskForHelp(t.Context(), client.HelpRequest{Reason: "a captcha"}))
 	p.await(t, `ALERTS{alertname="ScreenrelayHelpUnanswered",screen="default"}`)
-	post(ada, "takeover", `{"reason": "solving it"}`, http.StatusOK)
-	post(agent, "actions", press, http.StatusLocked)
+	must(person.TakeOver(t.Context(), client.Takeover{Reason: "solving it"}))
+	if _, err := bot.Act(t.Context(), press); rig.Refusal(err).Code != "human_has_control" {
+		t.Fatalf("during the takeover the bot got %v", err)
+	}
 	p.await(t, `ALERTS{alertname="ScreenrelayHolderGone",screen="default"}`)
 	t.Run("the holder connects, types and leaves", func(t *testing.T) {
 		holder := connect(t, relay.RFBURL("default", ada))
@@ -60,7 +45,7 @@ func TestPrometheusWatchesALiveRelay(t *testing.T) {
 		rig.Check(t, holder.SendKey('b', false))
 		p.await(t, `screenrelay_lease_holder_connected == 1`)
 	})
-	post(ada, "handback", `{}`, http.StatusOK)
+	must(person.HandBack(t.Context(), client.Handback{}))
 
 	t.Run("the figures tell what happened", func(t *testing.T) {
 		for _, fact := range []string{
@@ -116,10 +101,11 @@ func TestPrometheusWatchesALiveRelay(t *testing.T) {
 
 func TestProfilesAreOptIn(t *testing.T) {
 	t.Parallel()
-	for flag, want := range map[string]int{"--pprof=false": http.StatusNotFound, "--pprof": http.StatusOK} {
-		relay, _ := serve(t, "unix:none.sock", flag)
-		if got := request(t, http.MethodGet, relay.URL+"/debug/pprof/heap", relay.Token("metrics"), ""); got != want {
-			t.Errorf("with %s: %d, want %d", flag, got, want)
-		}
+	on, _ := serve(t, "unix:none.sock", "--pprof")
+	on.Get("/debug/pprof/heap", on.Token("metrics"))
+	off, _ := serve(t, "unix:none.sock", "--pprof=false")
+	_, err := off.Client(off.Token("metrics")).Open(t.Context(), http.MethodGet, "/debug/pprof/heap", nil)
+	if rig.Refusal(err).Status != http.StatusNotFound {
+		t.Errorf("without --pprof: got %v, want 404", err)
 	}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
@@ -22,7 +23,11 @@ func (s *testbed) address(over picture.Transport, token, name string) (string, e
 	case picture.RFBWebSocket:
 		return s.relay.RFBURL(screenName, token) + "&viewer=" + name, nil
 	default:
-		answer, err := decoded[struct{ Ticket string }](s.call(http.MethodPost, desk+"/ticket?viewer="+name, token, ""))
+		var answer struct{ Ticket string }
+		text, err := s.call(http.MethodPost, desk+"/ticket?viewer="+name, token)
+		if err == nil {
+			err = json.Unmarshal(text, &answer)
+		}
 		return "ws" + strings.TrimPrefix(s.relay.URL, "http") + desk + "/view?cache=c&ticket=" + answer.Ticket, err
 	}
 }

@@ -2,10 +2,9 @@ package main
 
 import (
 	"bytes"
-	"fmt"
+	"context"
 	"image"
 	"image/png"
-	"net/http"
 	"sync/atomic"
 	"time"
 
@@ -134,7 +133,8 @@ func (h *handoffs) tryAsBot() {
 		}
 	}
 	x := 40 + (h.admitted.Load()+h.refused.Load())%80
-	_, err = h.call(http.MethodPost, desk+"/actions", h.agent, fmt.Sprintf(`{"actions": [{"action": "mouse_move", "coordinate": [%d, 60]}]}`, x))
+	move := client.Action{Action: "mouse_move", Coordinate: []float64{float64(x), 60}}
+	_, err = h.as(h.agent).Screen(screenName).Act(context.Background(), client.Batch{Actions: client.Actions{move}})
 	h.count(err)
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"fmt"
 	"image"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/klauspost/compress/zlib"
 
+	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/codec/fbs"
 	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/internal/rig"
@@ -159,8 +161,8 @@ func serveBadly(listener net.Listener, says []byte) {
 // causeOf waits for a screen to be offline for another reason than that its server is missing.
 func (s *testbed) causeOf(screen string) (cause string, err error) {
 	for deadline := time.Now().Add(rig.Patience); err == nil && time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
-		var state screenState
-		state, err = decoded[screenState](s.call(http.MethodGet, "/api/v1/screens/"+screen, s.watch, ""))
+		var state client.State
+		state, err = s.as(s.watch).Screen(screen).State(context.Background())
 		if cause = state.Freshness.Error; cause != "" && !strings.Contains(cause, "no such file") {
 			break
 		}

@@ -2,15 +2,11 @@ package main
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"image"
 	"io"
 	"net"
 	"net/http"
 	"path/filepath"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -47,53 +43,31 @@ func (r *run) newTestbedIn(stateDir string, size image.Point, flags ...string) *
 	return s
 }
 
-// call makes a request on a connection of its own. It takes the relay's Unix socket, which unlike
-// a port cannot pass to another program while the relay is down. A refusal is an client.Error.
-func (s *testbed) call(method, path, token, body string) ([]byte, error) {
-	request, err := http.NewRequest(method, "http://localhost"+path, strings.NewReader(body))
-	if err != nil {
-		return nil, err
-	}
-	request.Header.Set("Authorization", "Bearer "+token)
+// as calls the relay with a token, on a new connection each time. It takes the relay's Unix socket, which unlike
+// a port cannot pass to another program while the relay is down.
+func (s *testbed) as(token string) client.Client {
 	dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
 		return unixsock.Dial(ctx, filepath.Join(s.relay.StateDir, "api.sock"))
 	}
-	local := http.Client{Timeout: rig.Patience, Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true}}
-	response, err := local.Do(request)
+	local := &http.Client{Timeout: rig.Patience, Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true}}
+	return client.Client{URL: "http://localhost", Token: token, HTTP: local}
+}
+
+// call is for the routes that package client lacks.
+func (s *testbed) call(method, path, token string) ([]byte, error) {
+	answer, err := s.as(token).Open(context.Background(), method, path, nil)
 	if err != nil {
 		return nil, err
 	}
-	defer response.Body.Close()
-	answer, err := io.ReadAll(response.Body)
-	if err != nil || response.StatusCode == http.StatusOK {
-		return answer, err
-	}
-	problem := client.Error{Message: response.Status}
-	_ = json.Unmarshal(answer, &problem) // else the status must do
-	return nil, problem
-}
-
-func decoded[T any](answer []byte, err error) (value T, _ error) {
-	if err == nil {
-		err = json.Unmarshal(answer, &value)
-	}
-	return value, err
+	defer answer.Close()
+	return io.ReadAll(answer)
 }
 
 // code is that of a refusal, and empty for any other outcome.
-func code(err error) string {
-	problem, _ := errors.AsType[client.Error](err)
-	return problem.Code
-}
+func code(err error) string { return rig.Refusal(err).Code }
 
-type screenState struct {
-	Viewers   int
-	Freshness struct{ State, Error string }
-	Lease     client.Lease
-}
-
-func (s *testbed) stateOf(screen string) screenState {
-	state, err := decoded[screenState](s.call(http.MethodGet, "/api/v1/screens/"+screen, s.watch, ""))
+func (s *testbed) stateOf(screen string) client.State {
+	state, err := s.as(s.watch).Screen(screen).State(context.Background())
 	rig.Check(s, err)
 	return state
 }
@@ -108,12 +82,11 @@ func (s *testbed) await(freshness string) time.Duration {
 }
 
 func (s *testbed) takeOver(viewer string, private bool) (client.Lease, error) {
-	body := fmt.Sprintf(`{"viewer": %q, "reason": %[1]q, "private": %t}`, viewer, private)
-	return decoded[client.Lease](s.call(http.MethodPost, desk+"/takeover", s.control, body))
+	return s.as(s.control).Screen(screenName).TakeOver(context.Background(), client.Takeover{Viewer: viewer, Reason: viewer, Private: private})
 }
 
 func (s *testbed) handBack(viewer string) (client.Lease, error) {
-	return decoded[client.Lease](s.call(http.MethodPost, desk+"/handback", s.control, fmt.Sprintf(`{"viewer": %q}`, viewer)))
+	return s.as(s.control).Screen(screenName).HandBack(context.Background(), client.Handback{Viewer: viewer})
 }
 
 // mustHandBack tries again while the screen cannot be cleared, as a person would.
@@ -125,7 +98,7 @@ func (s *testbed) mustHandBack(viewer string) {
 }
 
 func (s *testbed) capture() ([]byte, error) {
-	return s.call(http.MethodGet, desk+"/capture", s.agent, "")
+	return s.call(http.MethodGet, desk+"/capture", s.agent)
 }
 
 // repeat calls step in the background, with a pause after each call, until stop or the end of the trial.

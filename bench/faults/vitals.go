@@ -31,7 +31,7 @@ func (s *testbed) idleVitals() vitals {
 }
 
 func (s *testbed) vitals() (v vitals) {
-	text, err := s.call(http.MethodGet, "/metrics", s.metrics, "")
+	text, err := s.call(http.MethodGet, "/metrics", s.metrics)
 	rig.Check(s, err)
 	wanted := map[string]*float64{
 		"process_resident_memory_bytes": &v.resident, "go_memstats_next_gc_bytes": &v.heapGoal,

@@ -17,6 +17,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/rig"
 )
 
@@ -55,7 +56,8 @@ type answer struct {
 	header  http.Header
 }
 
-// send makes a request such as "GET /capture", below the screen's path.
+// send makes a request such as "GET /capture", below the screen's path. These tests pin down the API's own
+// statuses, headers and JSON, so the bot's calls do not go through package client.
 func (d *desk) send(ctx context.Context, token, route, body string) answer {
 	method, path, _ := strings.Cut(route, " ")
 	request, _ := http.NewRequestWithContext(ctx, method, d.relay.URL+screenPath+path, strings.NewReader(body))
@@ -68,7 +70,7 @@ func (d *desk) send(ctx context.Context, token, route, body string) answer {
 	defer response.Body.Close()
 	a := answer{outcome: "ok", header: response.Header}
 	if a.body, _ = io.ReadAll(response.Body); response.StatusCode != http.StatusOK {
-		var problem struct{ Code string }
+		var problem client.Error
 		_ = json.Unmarshal(a.body, &problem)
 		a.outcome = fmt.Sprint(response.StatusCode, " ", problem.Code)
 	}
@@ -103,15 +105,22 @@ func (d *desk) begin(ctx context.Context, actions string) <-chan string {
 	return outcome
 }
 
-func (d *desk) takeOver() { d.t.Helper(); d.expectAs(d.human, "ok", "POST /takeover", "") }
+func (d *desk) asHuman() client.Screen { return d.relay.Client(d.human).Screen("desk") }
+
+func (d *desk) takeOver() {
+	d.t.Helper()
+	_, err := d.asHuman().TakeOver(d.t.Context(), client.Takeover{})
+	rig.Check(d.t, err)
+}
 
 func (d *desk) handBack() {
 	d.t.Helper()
-	d.expectAs(d.human, "ok", "POST /handback", `{"force": true}`)
+	_, err := d.asHuman().HandBack(d.t.Context(), client.Handback{Override: client.Override{Force: true}})
+	rig.Check(d.t, err)
 }
 
 // writeLease changes the lease as another process does, behind the relay's back.
-func (d *desk) writeLease(holder string, epochsOn int) {
+func (d *desk) writeLease(holder string, epochsOn uint64) {
 	dir := filepath.Join(d.relay.StateDir, "screens", "desk")
 	lease := fmt.Sprintf(`{"holder": %q, "viewer_id": "elsewhere", "since": %d, "epoch": %d}`, holder, time.Now().Unix(), d.state().Lease.Epoch+epochsOn)
 	lock := flock.New(filepath.Join(dir, "lease.lock"))
@@ -126,18 +135,10 @@ func (d *desk) takeovers() map[string]func() {
 	return map[string]func(){"through the relay": d.takeOver, "by another process": func() { d.writeLease("human", 1) }}
 }
 
-type screenState struct {
-	Lease struct {
-		Epoch  int
-		Reason string
-	}
-	Help struct{ Reason string }
-	Run  struct{ ID string }
-}
-
-func (d *desk) state() (state screenState) {
+func (d *desk) state() client.State {
 	d.t.Helper()
-	rig.Check(d.t, json.Unmarshal(d.expectAs(d.human, "ok", "GET ", "").body, &state))
+	state, err := d.asHuman().State(d.t.Context())
+	rig.Check(d.t, err)
 	return state
 }
 

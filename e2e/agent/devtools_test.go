@@ -149,12 +149,7 @@ func (d *desk) openForm(f *form) (target string) {
 	return target
 }
 
-func (d *desk) settling() bool {
-	d.t.Helper()
-	var state struct{ Lease struct{ Settling bool } }
-	rig.Check(d.t, json.Unmarshal(d.expectAs(d.human, "ok", "GET ", "").body, &state))
-	return state.Lease.Settling
-}
+func (d *desk) settling() bool { d.t.Helper(); return d.state().Lease.Settling }
 
 // wantSettling also gives a takeover that would settle too soon the time to.
 func (d *desk) wantSettling() {

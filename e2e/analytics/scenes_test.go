@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/relay/activity"
 )
@@ -27,13 +28,14 @@ func whatCounts(s *testbed) {
 	s.play("a loading page", "/scene.html?spinner&loading", func(s *testbed) {
 		s.until("the spinner to be ignored", func(now activity.Summary) bool { return now.IdleSeconds >= 1 && s.in("spinner", now.Ignored) })
 		s.settle()
-		s.neverSettles("spinner", `{"animations": true, "quiet": 0.6, "timeout": 0.6}`)
+		s.neverSettles("spinner", activity.Wait{Animations: true})
 		s.capture()
 		close(s.release)
-		s.want("changed", `{"until": "changed", "since": "last", "timeout": 45}`)
-		s.want("settled", `{"animations": true, "timeout": 45}`)
-		var changes activity.Changes
-		if s.get("/changes", &changes); len(changes.Regions) == 0 || rectangle(changes.Regions[0]).Size() != image.Pt(320, 240) || !s.in("photo", changes.Regions) {
+		s.want(activity.Changed, activity.Wait{Since: activity.LastCapture})
+		s.want(activity.Settled, activity.Wait{Animations: true})
+		changes, err := s.bot.Changes(s.Context(), "")
+		rig.Check(s, err)
+		if len(changes.Regions) == 0 || rectangle(changes.Regions[0]).Size() != image.Pt(320, 240) || !s.in("photo", changes.Regions) {
 			s.Errorf("the photo is at %v, and the changes are %+v", s.place("photo"), changes)
 		}
 		// An MCP client with captures of half the size is told the same in its own coordinates.
@@ -45,22 +47,20 @@ func whatCounts(s *testbed) {
 			}
 		}
 		rig.Eventually(s, "a photo in the timeline", func() bool {
-			var report struct{ Timeline []activity.Step }
-			s.get("/analytics", &report)
-			return slices.ContainsFunc(report.Timeline, func(step activity.Step) bool { return step.Changing.Photo > 0.02 })
+			return slices.ContainsFunc(s.analytics().Timeline, func(step activity.Step) bool { return step.Changing.Photo > 0.02 })
 		})
 	})
 	s.play("a caret and a clock", "/scene.html?field&clock", func(s *testbed) {
 		s.act(s.click("field"))
 		s.until("the clock to be ignored", func(now activity.Summary) bool { return now.IdleSeconds >= 2 && s.in("clock", now.Ignored) })
 		rig.Eventually(s, "a wait that only the caret disturbs", func() bool {
-			waited := s.wait(`{"until": "changed", "timeout": 0.4}`)
+			waited := s.wait(activity.Wait{Until: activity.Changed, Timeout: new(0.4)})
 			return waited.Outcome == "timeout" && s.in("field", waited.Ignored)
 		})
 		before := s.summary().Actions.Changed
 		// The narrowest letters, one at a time, are still real changes.
 		for _, letter := range "il." {
-			s.step(`{"action": "type", "text": "` + string(letter) + `"}`)
+			s.step(client.Action{Action: "type", Text: string(letter)})
 		}
 		s.until("typing to count", func(now activity.Summary) bool { return now.Actions.Changed >= before+3 })
 	})
@@ -71,7 +71,7 @@ func deadButton(s *testbed) {
 		s.until("motion", func(now activity.Summary) bool {
 			return now.Content.Motion > 0.5 && now.Changing > 0.05 && now.IdleSeconds < 1 && s.in("clock", now.Ignored) && !now.Scrolling
 		})
-		s.neverSettles("video", `{"quiet": 0.6, "timeout": 0.6}`)
+		s.neverSettles("video", activity.Wait{})
 		heat := rig.DecodePNG(s, s.relay.Get(desk+"/heatmap", s.agent))
 		video := s.place("video")
 		if hot, cold := heat.RGBAAt(video.Min.X+100, video.Min.Y+100).A, heat.RGBAAt(100, 600).A; hot <= cold || heat.Rect != s.x.Bounds() {
@@ -100,19 +100,19 @@ func deadButton(s *testbed) {
 }
 
 func cycleAndProgress(s *testbed) {
-	getsOn := func(s *testbed, actions ...string) {
+	getsOn := func(s *testbed, actions ...client.Action) {
 		for _, action := range actions {
 			s.step(action)
 			if now := s.summary(); now.Stuck || now.Blank {
-				s.Fatalf("after %s: %+v", action, now)
+				s.Fatalf("after %+v: %+v", action, now)
 			}
 		}
 	}
 	s.play("browsing", "/manual/tutorial/controlflow.html", func(s *testbed) {
 		s.settle()
-		const wheel = `{"action": "scroll", "coordinate": [500, 400], "scroll_direction": "down", "scroll_amount": 2}`
-		const page = `{"action": "key", "text": "Next"}`
-		getsOn(s, wheel, page, page, `{"action": "key", "text": "Prior"}`, wheel)
+		wheel := client.Action{Action: "scroll", Coordinate: []float64{500, 400}, ScrollDirection: "down", ScrollAmount: new(2)}
+		page := client.Action{Action: "key", Text: "Next"}
+		getsOn(s, wheel, page, page, client.Action{Action: "key", Text: "Prior"}, wheel)
 		s.until("scrolling", func(now activity.Summary) bool {
 			getsOn(s, wheel)
 			return now.Scrolling && now.Content.Scroll > 0.5 && now.Content.Motion < 0.2

@@ -6,17 +6,16 @@ import (
 	"fmt"
 	"image"
 	"image/png"
-	"io"
 	"net/http"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/internal/rig/browser"
 	"github.com/screenrelay/screenrelay/relay/activity"
@@ -31,7 +30,8 @@ type testbed struct {
 	relay   *rig.Relay
 	tab     *browser.Tab
 	site    string
-	agent   string
+	agent   string // a token
+	bot     client.Screen
 	release chan struct{} // lets the loading page finish
 }
 
@@ -61,6 +61,7 @@ func newTestbed(t *testing.T, browserFlags ...string) *testbed {
 	s.site, s.tab = rig.StartSite(t, mux), browser.Headed(t, s.x.Display, browserFlags...)
 	s.relay = rig.StartRelay(t, "--screen", "desk="+s.x.Source())
 	s.agent = s.relay.Token("agent")
+	s.bot = s.relay.Client(s.agent).Screen("desk")
 	return s
 }
 
@@ -73,26 +74,6 @@ func (s *testbed) play(name, page string, scene func(*testbed)) {
 		browser.Eval[float64](s.tab, "new Promise((painted) => requestAnimationFrame(() => requestAnimationFrame(painted)))")
 		scene(&on)
 	})
-}
-
-func (s *testbed) post(route, body string, answer any) {
-	s.Helper()
-	request, err := http.NewRequest(http.MethodPost, s.relay.URL+desk+route, strings.NewReader(body))
-	rig.Check(s, err)
-	request.Header.Set("Authorization", "Bearer "+s.agent)
-	response, err := http.DefaultClient.Do(request)
-	rig.Check(s, err)
-	defer response.Body.Close()
-	text, _ := io.ReadAll(response.Body)
-	if response.StatusCode != http.StatusOK {
-		s.Fatalf("%s %s: %s", route, body, text)
-	}
-	rig.Check(s, json.Unmarshal(text, answer))
-}
-
-func (s *testbed) get(route string, answer any) {
-	s.Helper()
-	rig.Check(s, json.Unmarshal(s.relay.Get(desk+route, s.agent), answer))
 }
 
 // mcp starts the MCP server with the flags, and returns a way to call its tools.
@@ -112,47 +93,59 @@ func (s *testbed) mcp(flags ...string) func(tool, arguments string) activity.Out
 	}
 }
 
-func (s *testbed) act(action string) {
+func (s *testbed) act(action client.Action) {
 	s.Helper()
-	s.post("/actions", `{"actions": [`+action+`]}`, new(any))
+	_, err := s.bot.Act(s.Context(), client.Batch{Actions: client.Actions{action}})
+	rig.Check(s, err)
 }
 
 func (s *testbed) capture() { s.relay.Get(desk+"/capture", s.agent) }
 
-func (s *testbed) wait(body string) (outcome activity.Outcome) {
+func (s *testbed) wait(wait activity.Wait) activity.Outcome {
 	s.Helper()
-	s.post("/wait", body, &outcome)
+	outcome, err := s.bot.Wait(s.Context(), client.Wait{Wait: wait})
+	rig.Check(s, err)
 	return outcome
 }
 
-func (s *testbed) want(outcome, body string) {
+// want waits, for as long as the rig would, until the screen has settled or changed.
+func (s *testbed) want(until string, wait activity.Wait) {
 	s.Helper()
-	if got := s.wait(body); got.Outcome != outcome {
-		s.Fatalf("%s: got %+v, want %s", body, got, outcome)
+	wait.Until, wait.Timeout = until, new(rig.Patience.Seconds())
+	if got := s.wait(wait); got.Outcome != until {
+		s.Fatalf("got %+v, want %s", got, until)
 	}
 }
 
 // neverSettles tries again, since a busy machine may stall the browser for a whole wait.
-func (s *testbed) neverSettles(id, body string) {
+func (s *testbed) neverSettles(id string, wait activity.Wait) {
 	s.Helper()
+	wait.Quiet, wait.Timeout = new(0.6), new(0.6)
 	rig.Eventually(s, "a wait that the "+id+" outlasts", func() bool {
-		waited := s.wait(body)
+		waited := s.wait(wait)
 		return waited.Outcome == "timeout" && s.in(id, waited.Regions)
 	})
 }
 
-func (s *testbed) settle() { s.Helper(); s.want("settled", `{"timeout": 45}`) }
+func (s *testbed) settle() { s.Helper(); s.want(activity.Settled, activity.Wait{}) }
 
 // step is how a bot works: it looks, acts, and waits for the effect.
-func (s *testbed) step(action string) {
+func (s *testbed) step(action client.Action) {
 	s.Helper()
 	s.capture()
 	s.act(action)
-	s.want("changed", `{"until": "changed", "since": "last", "timeout": 45}`)
-	s.want("settled", `{"quiet": 0.35, "timeout": 45}`)
+	s.want(activity.Changed, activity.Wait{Since: activity.LastCapture})
+	s.want(activity.Settled, activity.Wait{Quiet: new(0.35)})
 }
 
-func (s *testbed) summary() (now activity.Summary) { s.get("/analytics", &now); return now }
+func (s *testbed) analytics() client.Analytics {
+	s.Helper()
+	report, err := s.bot.Analytics(s.Context())
+	rig.Check(s, err)
+	return report
+}
+
+func (s *testbed) summary() activity.Summary { return s.analytics().Summary }
 
 func (s *testbed) until(what string, holds func(activity.Summary) bool) (now activity.Summary) {
 	s.Helper()
@@ -173,10 +166,12 @@ func (s *testbed) place(id string) image.Rectangle {
 	return image.Rect(int(r[0]), int(r[1]), int(r[2]), int(r[3]))
 }
 
-func (s *testbed) click(id string) string { return clickAt(s.place(id).Min.Add(image.Pt(10, 10))) }
+func (s *testbed) click(id string) client.Action {
+	return clickAt(s.place(id).Min.Add(image.Pt(10, 10)))
+}
 
-func clickAt(p image.Point) string {
-	return fmt.Sprintf(`{"action": "left_click", "coordinate": [%d, %d]}`, p.X, p.Y)
+func clickAt(p image.Point) client.Action {
+	return client.Action{Action: "left_click", Coordinate: []float64{float64(p.X), float64(p.Y)}}
 }
 
 // in reports whether one of the regions lies in an element, give or take the window's frame.

@@ -21,6 +21,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/rig"
 )
 
@@ -109,19 +110,23 @@ func (u *user) token(role string) string {
 	return u.tokens[role]
 }
 
-// call makes a request such as "POST default/start".
+// call makes a request such as "POST default/start". The answer to a refused one is its code and message.
 func (u *user) call(role, route, body string) (status int, answer []byte) {
 	u.t.Helper()
 	method, path, _ := strings.Cut(route, " ")
-	request, err := http.NewRequest(method, u.url+"/api/v1/screens/"+path, strings.NewReader(body))
+	var payload any
+	if body != "" {
+		payload = json.RawMessage(body)
+	}
+	stream, err := client.Client{URL: u.url, Token: u.token(role)}.Open(u.t.Context(), method, "/api/v1/screens/"+path, payload)
+	if refusal := rig.Refusal(err); refusal.Status != 0 {
+		return refusal.Status, []byte(refusal.Code + ": " + refusal.Message)
+	}
 	rig.Check(u.t, err)
-	request.Header.Set("Authorization", "Bearer "+u.token(role))
-	response, err := http.DefaultClient.Do(request)
+	defer stream.Close()
+	answer, err = io.ReadAll(stream)
 	rig.Check(u.t, err)
-	defer response.Body.Close()
-	answer, err = io.ReadAll(response.Body)
-	rig.Check(u.t, err)
-	return response.StatusCode, answer
+	return http.StatusOK, answer
 }
 
 func (u *user) expect(status int, text, role, route, body string) []byte {

@@ -2,11 +2,10 @@ package viewer_test
 
 import (
 	"image"
-	"net/http"
-	"strings"
 	"testing"
 	"time"
 
+	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/rig"
 )
 
@@ -27,14 +26,10 @@ func TestActivityPanelAndWallMarks(t *testing.T) {
 	}
 
 	d.x.Fill(d.x.Bounds(), 0)
-	agent := d.relay.Token("agent")
+	bot := d.as("agent")
 	rig.Eventually(t, "the verdict", func() bool {
-		click, err := http.NewRequest(http.MethodPost, d.relay.URL+"/api/v1/screens/desk/actions", strings.NewReader(`{"actions": [{"action": "left_click"}]}`))
+		_, err := bot.Act(t.Context(), client.Batch{Actions: client.Actions{{Action: "left_click"}}})
 		rig.Check(t, err)
-		click.Header.Set("Authorization", "Bearer "+agent)
-		response, err := http.DefaultClient.Do(click)
-		rig.Check(t, err)
-		response.Body.Close()
 		time.Sleep(450 * time.Millisecond)
 		return p.Is(`verdict.dataset.kind === "stuck"`)
 	})

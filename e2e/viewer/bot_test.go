@@ -2,23 +2,17 @@ package viewer_test
 
 import (
 	"fmt"
-	"net/http"
-	"strings"
 	"testing"
 
+	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/rig"
 )
 
-func (d *desk) asBot(route, body string) {
+// botActs does an action in the named run or, given "", in the latest.
+func (d *desk) botActs(run string, action client.Action) {
 	d.t.Helper()
-	request, err := http.NewRequest(http.MethodPost, d.relay.URL+"/api/v1/screens/desk"+route, strings.NewReader(body))
+	_, err := d.as("agent").Act(d.t.Context(), client.Batch{Run: run, Actions: client.Actions{action}})
 	rig.Check(d.t, err)
-	request.Header.Set("Authorization", "Bearer "+d.relay.Token("agent"))
-	response, err := http.DefaultClient.Do(request)
-	rig.Check(d.t, err)
-	if response.Body.Close(); response.StatusCode != http.StatusOK {
-		d.t.Fatalf("%s: %s", route, response.Status)
-	}
 }
 
 func (d *desk) openWall(setup ...func(*page)) *page {
@@ -32,7 +26,8 @@ func TestRequestForHelp(t *testing.T) {
 	const reason = "Sign in, <b>please</b> ✓"
 	d := newDesk(t)
 	ada, wall := d.open("Ada", phone), d.openWall()
-	d.asBot("/help", fmt.Sprintf(`{"reason": %q}`, reason))
+	_, err := d.as("agent").AskForHelp(t.Context(), client.HelpRequest{Reason: reason})
+	rig.Check(t, err)
 	ada.waitText("#reason", reason)
 	wall.waitText(".asking .reason", reason)
 	if !ada.Is(`document.title.startsWith("Needs help")`) {
@@ -67,7 +62,7 @@ func TestOpenWhenTheBotUsesIt(t *testing.T) {
 	d := newDesk(t)
 	wall := d.openWall(running(puppet))
 	act := func(run string) {
-		d.asBot("/actions", fmt.Sprintf(`{"run": %q, "actions": [{"action": "mouse_move", "coordinate": [9, 9]}]}`, run))
+		d.botActs(run, client.Action{Action: "mouse_move", Coordinate: []float64{9, 9}})
 	}
 	// want checks the panel once the page has heard of the run, and heard again.
 	want := func(open bool, run, when string) {

@@ -13,6 +13,7 @@ import (
 	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
+	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/internal/rig/browser"
 )
@@ -208,7 +209,7 @@ func TestSettlingIsShownUnlessBrief(t *testing.T) {
 		window.waits = [];
 		const realTimeout = setTimeout;
 		window.setTimeout = (run, wait, ...rest) => (run.name === "toast" && waits.push(wait), realTimeout(run, wait, ...rest))`))
-	d.asBot("/actions", `{"actions": [{"action": "type", "text": "bot"}]}`)
+	d.botActs("", client.Action{Action: "type", Text: "bot"})
 	d.x.Pause()
 	ada.takeOver().waitText("#toasts", "What you type is held")
 	look("settling", nil, ada)

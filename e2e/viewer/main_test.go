@@ -2,7 +2,6 @@
 package viewer_test
 
 import (
-	"encoding/json"
 	"flag"
 	"fmt"
 	"image"
@@ -13,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/internal/rig/browser"
 )
@@ -39,6 +39,7 @@ type process struct{}
 func (process) Helper()                           {}
 func (process) Fatalf(format string, args ...any) { log.Panicf(format, args...) }
 func (process) Logf(format string, args ...any)   { log.Printf(format, args...) }
+func (process) Skip(args ...any)                  { log.Panic(args...) }
 func (process) Cleanup(func())                    {}
 func (process) Failed() bool                      { return false }
 
@@ -90,20 +91,19 @@ func (d *desk) cable() *cable {
 	return newCable(d.t, address.Host)
 }
 
-type screenState struct {
-	Viewers int
-	Lease   struct {
-		Holder string
-		Epoch  int
-	}
+// as calls the screen's routes with a new token for the role.
+func (d *desk) as(role string) client.Screen {
+	return d.relay.Client(d.relay.Token(role)).Screen("desk")
 }
 
-func (d *desk) state() (state screenState) {
-	rig.Check(d.t, json.Unmarshal(d.relay.Get("/api/v1/screens/desk", d.relay.Token("watch")), &state))
+func (d *desk) state() client.State {
+	d.t.Helper()
+	state, err := d.as("watch").State(d.t.Context())
+	rig.Check(d.t, err)
 	return state
 }
 
-func (d *desk) wantLease(holder string, epoch int) {
+func (d *desk) wantLease(holder string, epoch uint64) {
 	d.t.Helper()
 	if lease := d.state().Lease; lease.Holder != holder || lease.Epoch != epoch {
 		d.t.Fatalf("the lease is %+v, want %s at epoch %d", lease, holder, epoch)

@@ -1,7 +1,7 @@
 package rig
 
 import (
-	"bytes"
+	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,9 +15,11 @@ func StartDesktop(tb TB, args ...string) *Relay {
 	r := StartRelay(tb, append([]string{"--min-free-memory-mb=0"}, args...)...)
 	tb.Cleanup(func() { Output(tb, r.Command("screen", "stop", "--force")) })
 	Output(tb, r.Command("screen", "start", "--min-free-memory-mb=0"))
-	watcher := r.Token("watch")
+	screen := r.Client(r.Token("watch")).Screen("default")
 	Eventually(tb, "the desktop's picture", func() bool {
-		return bytes.Contains(r.Get("/api/v1/screens/default", watcher), []byte(`"state":"live"`))
+		state, err := screen.State(context.Background())
+		Check(tb, err)
+		return state.Freshness.State == "live"
 	})
 	return r
 }
