@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
@@ -15,20 +16,24 @@ import (
 )
 
 // address is where a viewer of that name connects.
-func (s *stage) address(over picture.Transport, token, name string) (string, error) {
+func (s *testbed) address(over picture.Transport, token, name string) (string, error) {
 	switch over {
 	case picture.RFBSocket:
 		return "unix:" + s.relay.ViewerSocket(screenName), nil
 	case picture.RFBWebSocket:
 		return s.relay.RFBURL(screenName, token) + "&viewer=" + name, nil
 	default:
-		answer, err := decoded[struct{ Ticket string }](s.call(http.MethodPost, desk+"/ticket?viewer="+name, token, ""))
+		var answer struct{ Ticket string }
+		text, err := s.call(http.MethodPost, desk+"/ticket?viewer="+name, token)
+		if err == nil {
+			err = json.Unmarshal(text, &answer)
+		}
 		return "ws" + strings.TrimPrefix(s.relay.URL, "http") + desk + "/view?cache=c&ticket=" + answer.Ticket, err
 	}
 }
 
 // join tries again after a failure that took as long as a handshake may: the machine itself can stall for that long.
-func (s *stage) join(seat audience.Seat, token, name string) (*audience.Viewer, error) {
+func (s *testbed) join(seat audience.Seat, token, name string) (*audience.Viewer, error) {
 	for retries := 3; ; retries-- {
 		began := time.Now()
 		v, err := s.joinOnce(seat, token, name)
@@ -39,7 +44,7 @@ func (s *stage) join(seat audience.Seat, token, name string) (*audience.Viewer, 
 	}
 }
 
-func (s *stage) joinOnce(seat audience.Seat, token, name string) (_ *audience.Viewer, err error) {
+func (s *testbed) joinOnce(seat audience.Seat, token, name string) (_ *audience.Viewer, err error) {
 	if seat.Address, err = s.address(seat.Over, token, name); err != nil {
 		return nil, err
 	}
@@ -52,12 +57,12 @@ func nthTransport(n int) picture.Transport { return picture.Transport(n % int(pi
 
 // A crowd is watchers, spread evenly over the transports.
 type crowd struct {
-	*stage
+	*testbed
 	members []*audience.Viewer
 }
 
-func (s *stage) gather(count int) *crowd {
-	c := &crowd{stage: s}
+func (s *testbed) gather(count int) *crowd {
+	c := &crowd{testbed: s}
 	s.Cleanup(c.leave)
 	for n := range count {
 		v, err := s.join(audience.Seat{Over: nthTransport(n)}, s.watch, fmt.Sprint("watcher", n))
@@ -110,7 +115,7 @@ func (c *crowd) awaitTold(live bool) {
 const shiftKey, shiftMask = 0xffe1, 1
 
 // holdShift takes over as a stock viewer, and leaves a key down.
-func (s *stage) holdShift(name string, private bool) *audience.Viewer {
+func (s *testbed) holdShift(name string, private bool) *audience.Viewer {
 	v, err := s.join(audience.Seat{Over: picture.RFBWebSocket, Blind: true}, s.control, name)
 	rig.Check(s, err)
 	_, err = s.takeOver(name, private)
@@ -121,11 +126,11 @@ func (s *stage) holdShift(name string, private bool) *audience.Viewer {
 	return v
 }
 
-func (s *stage) shiftHeld() bool {
+func (s *testbed) shiftHeld() bool {
 	_, held := s.xvnc.Pointer()
 	return held&shiftMask != 0
 }
 
-func (s *stage) awaitShiftReleased() {
+func (s *testbed) awaitShiftReleased() {
 	rig.Eventually(s, "the holder's key to be released", func() bool { return !s.shiftHeld() })
 }

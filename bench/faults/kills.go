@@ -2,10 +2,9 @@ package main
 
 import (
 	"bytes"
-	"fmt"
+	"context"
 	"image"
 	"image/png"
-	"net/http"
 	"sync/atomic"
 	"time"
 
@@ -25,7 +24,7 @@ var secretArea = image.Rect(0, 0, 16, 16)
 // From each acknowledged take-over until its hand-back is asked for, the X server itself is the witness:
 // it shows a secret, which no capture may hold, and its pointer must stay where it is.
 type handoffs struct {
-	*stage
+	*testbed
 	known    client.Lease // the last that was acknowledged, or read after a restart
 	guarding bool
 	parked   image.Point
@@ -35,7 +34,7 @@ type handoffs struct {
 }
 
 func kills(r *run) {
-	h := &handoffs{stage: r.newStage(image.Pt(128, 96))}
+	h := &handoffs{testbed: r.newTestbed(image.Pt(128, 96))}
 	h.known = h.lease()
 	stopBot := r.repeat(time.Millisecond, h.tryAsBot)
 	rig.Eventually(r, "the bot to be let in", func() bool { return h.admitted.Load() > 1 })
@@ -134,7 +133,8 @@ func (h *handoffs) tryAsBot() {
 		}
 	}
 	x := 40 + (h.admitted.Load()+h.refused.Load())%80
-	_, err = h.call(http.MethodPost, desk+"/actions", h.agent, fmt.Sprintf(`{"actions": [{"action": "mouse_move", "coordinate": [%d, 60]}]}`, x))
+	move := client.Action{Action: "mouse_move", Coordinate: []float64{float64(x), 60}}
+	_, err = h.as(h.agent).Screen(screenName).Act(context.Background(), client.Batch{Actions: client.Actions{move}})
 	h.count(err)
 }
 
