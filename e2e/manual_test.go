@@ -26,7 +26,7 @@ func TestManualLinks(t *testing.T) {
 			t.Errorf("the README does not list %s", page)
 		}
 	}
-	for _, page := range append(pages, readme, "../CHANGELOG.md") {
+	for _, page := range append(pages, readme, "../CHANGELOG.md", "../CONTRIBUTING.md") {
 		for _, link := range markdownLink.FindAllStringSubmatch(readFile(t, page), -1) {
 			file, anchor, _ := strings.Cut(link[1], "#")
 			target := page

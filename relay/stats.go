@@ -73,8 +73,8 @@ func (s *source) traffic() Stats {
 	for kind, name := range picture.KindNames {
 		stats.CodecBytes[name] = c.BytesBy[kind].Load()
 	}
-	for transport := range picture.Transports {
-		stats.TransportBytes[transport.String()] = c.BytesOver[transport].Load()
+	for transport, name := range picture.TransportNames {
+		stats.TransportBytes[name] = c.BytesOver[transport].Load()
 	}
 	return stats
 }

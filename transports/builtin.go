@@ -80,7 +80,7 @@ func builtinSender(conn *socket.WebSocket, feed picture.Feed) route.Socket {
 		defer joined.Put(buffer)
 		*buffer = append(append((*buffer)[:0], head...), body...)
 		n, err := conn.Write(*buffer)
-		feed.Wrote(picture.BuiltinWebSocket, n)
+		feed.Wrote(route.WebSocket, n)
 		return err
 	}
 }

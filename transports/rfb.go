@@ -11,11 +11,13 @@ import (
 	"github.com/screenrelay/screenrelay/transports/internal/stock"
 )
 
+var rfbSocket, rfbWebSocket = picture.NewTransport("rfb_socket"), picture.NewTransport("rfb_websocket")
+
 // ServeRFB shows a screen to the VNC viewer on conn, with security None, and closes conn.
 // It returns nil when the viewer hangs up, and otherwise why the session ended.
 func ServeRFB(ctx context.Context, conn net.Conn, screen *relay.Screen, who relay.ViewerConfig) error {
 	socket.Tune(conn)
-	return serveStock(ctx, plainConn{conn}, picture.RFBSocket, screen, who)
+	return serveStock(ctx, plainConn{conn}, rfbSocket, screen, who)
 }
 
 // ServeRFBWebSocket is ServeRFB for noVNC. The caller must have checked who is asking, and from which origin.
@@ -25,7 +27,7 @@ func ServeRFBWebSocket(ctx context.Context, w http.ResponseWriter, r *http.Reque
 	if err != nil {
 		return err
 	}
-	return socket.UnlessHungUp(serveStock(ctx, conn, picture.RFBWebSocket, screen, who))
+	return socket.UnlessHungUp(serveStock(ctx, conn, rfbWebSocket, screen, who))
 }
 
 func serveStock(ctx context.Context, conn stock.Conn, over picture.Transport, screen *relay.Screen, who relay.ViewerConfig) error {

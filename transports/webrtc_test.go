@@ -106,6 +106,9 @@ func TestOfferIsRefusedWhenWebRTCIsOff(t *testing.T) {
 }
 
 func TestPeerThatNeverConnectsIsDropped(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it waits 10 s for a real socket")
+	}
 	conn, _, _ := builtinWatcherOf(t, startWebRTC(t))
 	if answer := answerTo(t, conn, offer); !strings.Contains(answer.SDP, "a=ice-lite") || !strings.Contains(answer.SDP, "tcptype passive") {
 		t.Fatalf("got %+v", answer)

@@ -9,18 +9,17 @@ import (
 	"time"
 
 	"github.com/screenrelay/screenrelay/bench/internal/audience"
-	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/internal/rig/workload"
 	"github.com/screenrelay/screenrelay/rfb"
 )
 
 // address is where a viewer of that name connects.
-func (s *testbed) address(over picture.Transport, token, name string) (string, error) {
+func (s *testbed) address(over audience.Transport, token, name string) (string, error) {
 	switch over {
-	case picture.RFBSocket:
+	case audience.RFBSocket:
 		return "unix:" + s.relay.ViewerSocket(screenName), nil
-	case picture.RFBWebSocket:
+	case audience.RFBWebSocket:
 		return s.relay.RFBURL(screenName, token) + "&viewer=" + name, nil
 	default:
 		var answer struct{ Ticket string }
@@ -53,7 +52,7 @@ func (s *testbed) joinOnce(seat audience.Seat, token, name string) (_ *audience.
 	return audience.Join(ctx, seat)
 }
 
-func nthTransport(n int) picture.Transport { return picture.Transport(n % int(picture.Transports)) }
+func nthTransport(n int) audience.Transport { return audience.Transports[n%len(audience.Transports)] }
 
 // A crowd is watchers, spread evenly over the transports.
 type crowd struct {
@@ -68,7 +67,7 @@ func (s *testbed) gather(count int) *crowd {
 		v, err := s.join(audience.Seat{Over: nthTransport(n)}, s.watch, fmt.Sprint("watcher", n))
 		rig.Check(s, err)
 		c.members = append(c.members, v)
-		rig.Eventually(s, "a move to WebRTC", func() bool { return v.Over != picture.BuiltinWebRTC || v.OnWebRTC() })
+		rig.Eventually(s, "a move to WebRTC", func() bool { return v.Over != audience.BuiltinWebRTC || v.OnWebRTC() })
 	}
 	c.awaitExact()
 	return c
@@ -116,7 +115,7 @@ const shiftKey, shiftMask = 0xffe1, 1
 
 // holdShift takes over as a stock viewer, and leaves a key down.
 func (s *testbed) holdShift(name string, private bool) *audience.Viewer {
-	v, err := s.join(audience.Seat{Over: picture.RFBWebSocket, Blind: true}, s.control, name)
+	v, err := s.join(audience.Seat{Over: audience.RFBWebSocket, Blind: true}, s.control, name)
 	rig.Check(s, err)
 	_, err = s.takeOver(name, private)
 	rig.Check(s, err)

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 
-	"github.com/screenrelay/screenrelay/internal/picture"
+	"github.com/screenrelay/screenrelay/bench/internal/audience"
 	"github.com/screenrelay/screenrelay/internal/rig"
 )
 
@@ -41,7 +41,7 @@ func limits(r *run) {
 	}
 	s := r.newTestbed(r.screen, flags...)
 	s.capMemory(memoryCap)
-	bystander := s.gather(int(picture.Transports))
+	bystander := s.gather(len(audience.Transports))
 
 	slow := s.slowHandshakes()
 	for _, o := range s.serverOffences(servers) {
@@ -120,7 +120,7 @@ func (s *testbed) slowHandshakes() (verdicts []func()) {
 		{"Slow HTTP headers", "", func() (string, error) { return trickle("tcp", web, "GET /healthz HTTP/1.1\r\nX:") }},
 		{"A slow body", "timeout", func() (string, error) { return trickle("tcp", web, post) }},
 		{"A slow start on WebRTC's TCP port", "", func() (string, error) { return trickle("tcp", ice[1], "\x01\x00") }},
-		{"No RFB handshake on a WebSocket", "handshake within 10s", func() (string, error) { return s.say(picture.RFBWebSocket, s.watch, []byte("RFB 00")) }},
+		{"No RFB handshake on a WebSocket", "handshake within 10s", func() (string, error) { return s.say(audience.RFBWebSocket, s.watch, []byte("RFB 00")) }},
 		{"A slow RFB handshake on `viewer.sock`", "", func() (string, error) { return trickle("unix", s.relay.ViewerSocket(screenName), "") }},
 		{"A screen's server that never greets", "handshake within 10s", func() (string, error) { return s.causeOf(silentServer) }},
 	} {
@@ -154,7 +154,7 @@ func trickle(network, address, beginning string) (string, error) {
 }
 
 // say sends one message on a viewer's WebSocket, and returns the close frame or the first notice.
-func (s *testbed) say(over picture.Transport, token string, message []byte) (string, error) {
+func (s *testbed) say(over audience.Transport, token string, message []byte) (string, error) {
 	const typeNotice = 0x12
 	address, err := s.address(over, token, offender)
 	if err != nil {
@@ -173,7 +173,7 @@ func (s *testbed) say(over picture.Transport, token string, message []byte) (str
 		if closed, ok := errors.AsType[*websocket.CloseError](err); ok {
 			return closed.Error(), nil
 		}
-		if err != nil || over == picture.BuiltinWebSocket && answer[0] == typeNotice {
+		if err != nil || over == audience.BuiltinWebSocket && answer[0] == typeNotice {
 			return string(answer), err
 		}
 	}

@@ -18,9 +18,9 @@ import (
 
 	"github.com/klauspost/compress/zlib"
 
+	"github.com/screenrelay/screenrelay/bench/internal/audience"
 	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/codec/fbs"
-	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/rfb"
 )
@@ -52,10 +52,10 @@ func emptyObjects(size int) string { return "[" + strings.Repeat("{},", size/3-2
 func (s *testbed) clientOffences() []offence {
 	stock := func(message ...[]byte) func() (string, error) {
 		cutText := slices.Concat([]byte("RFB 003.008\n\x01\x01\x06\x00\x00\x00"), slices.Concat(message...))
-		return func() (string, error) { return s.say(picture.RFBWebSocket, s.watch, cutText) }
+		return func() (string, error) { return s.say(audience.RFBWebSocket, s.watch, cutText) }
 	}
 	events := func(token, list string) func() (string, error) {
-		return func() (string, error) { return s.say(picture.BuiltinWebSocket, token, []byte("\x21"+list)) }
+		return func() (string, error) { return s.say(audience.BuiltinWebSocket, token, []byte("\x21"+list)) }
 	}
 	post := func(route, token string, body func() io.Reader) func() (string, error) {
 		return func() (string, error) { return s.post(desk+route, token, body()) }

@@ -25,9 +25,7 @@ func goCommand(dir string, args ...string) *exec.Cmd {
 }
 
 func TestEachExampleWorksInAnotherModule(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it links five programs")
-	}
+	rig.NeedsPrograms(t)
 	root, other := rig.Root(t), t.TempDir()
 	copyFile := func(name string) {
 		text, err := os.ReadFile(filepath.Join(root, name))

@@ -50,22 +50,19 @@ type Link struct {
 	Rate      float64       // bytes a second
 }
 
-// Transport is a way to reach a viewer.
+// A Transport is a way to reach a viewer, as the metrics count it: an index of TransportNames.
 type Transport uint8
 
-// The transports.
-const (
-	RFBSocket Transport = iota
-	RFBWebSocket
-	BuiltinWebSocket
-	BuiltinWebRTC
-	Transports // how many there are
-)
+// TransportNames grows only while packages are initialised.
+var TransportNames []string
 
-// String names the transport for metrics.
-func (t Transport) String() string {
-	return [Transports]string{"rfb_socket", "rfb_websocket", "websocket", "webrtc"}[t]
+// NewTransport declares a transport. Call it in the declaration of a package-level variable.
+func NewTransport(name string) Transport {
+	TransportNames = append(TransportNames, name)
+	return Transport(len(TransportNames) - 1)
 }
+
+func (t Transport) String() string { return TransportNames[t] }
 
 // FeedOf returns the feed of a *relay.Viewer. Package relay sets it, so that feeds stay out of what that package exports.
 var FeedOf func(viewer any) Feed

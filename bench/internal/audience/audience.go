@@ -11,13 +11,26 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/rfb"
 )
 
+// A Transport is a way to reach the relay.
+type Transport string
+
+// The transports.
+const (
+	RFBSocket        Transport = "rfb_socket"
+	RFBWebSocket     Transport = "rfb_websocket"
+	BuiltinWebSocket Transport = "websocket"
+	BuiltinWebRTC    Transport = "webrtc"
+)
+
+// Transports lists them all.
+var Transports = []Transport{RFBSocket, RFBWebSocket, BuiltinWebSocket, BuiltinWebRTC}
+
 // Seat says how a viewer reaches its screen.
 type Seat struct {
-	Over    picture.Transport
+	Over    Transport
 	Address string // a source for stock viewers; the view route's URL, with a ticket, for built-in ones
 	Blind   bool   // it throws pictures away, which is cheaper
 }
@@ -63,7 +76,7 @@ func Join(ctx context.Context, seat Seat) (*Viewer, error) {
 
 // Builtin reports whether the seat is for the built-in viewer's protocol.
 func (s Seat) Builtin() bool {
-	return s.Over == picture.BuiltinWebSocket || s.Over == picture.BuiltinWebRTC
+	return s.Over == BuiltinWebSocket || s.Over == BuiltinWebRTC
 }
 
 // Err returns what ended the connection, if anything has.

@@ -11,7 +11,6 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/internal/rig/rtcclient"
 	"github.com/screenrelay/screenrelay/internal/rtc"
 )
@@ -60,7 +59,7 @@ func (v *Viewer) openBuiltin(ctx context.Context) (watch func() error, err error
 	socket.SetPingHandler(func(string) error { return nil }) // a pong that a stall made late would end the connection
 	p := &page{Viewer: v, line: socketLine{socket}, beyond: map[uint32]bool{}, waiting: map[uint32][]byte{}}
 	p.surface.Picture = &v.shown
-	if v.Over == picture.BuiltinWebRTC {
+	if v.Over == BuiltinWebRTC {
 		if p.line, err = rtcclient.Upgrade(context.WithoutCancel(ctx), socket); err != nil {
 			return nil, err
 		}

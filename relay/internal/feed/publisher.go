@@ -35,7 +35,7 @@ type Counters struct {
 	patch.Counters
 	Updates, SkippedFrames, RefinementBytes, RecalledTiles atomic.Uint64
 	BytesBy                                                [picture.MaxKinds]atomic.Uint64
-	BytesOver                                              [picture.Transports]atomic.Uint64
+	BytesOver                                              []atomic.Uint64 // by picture.Transport
 }
 
 // A scene is all that feeds read of their screen. It is immutable, so they take no lock.
@@ -73,7 +73,7 @@ type Publisher struct {
 // NewPublisher returns a publisher that shows a screen as not yet reached.
 func NewPublisher(hooks Hooks) *Publisher {
 	p := &Publisher{hooks: hooks, feeds: map[*Feed]struct{}{}, indexes: tileIndexes{all: map[indexKey]*tileIndex{}}}
-	p.planner = p.newPlanner()
+	p.planner, p.Counters.BytesOver = p.newPlanner(), make([]atomic.Uint64, len(picture.TransportNames))
 	p.scene.Store(&scene{proof: new(proof), frame: frame.Black(placeholderSize), dimmed: sync.OnceValue(func() *frame.Frame {
 		return banner.Curtain(placeholderSize, "Waiting for the screen")
 	})})

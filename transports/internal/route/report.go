@@ -11,7 +11,7 @@ import (
 func (r *Router) report(c *channel) error {
 	link := r.feed.Link()
 	report := rtc.Report{
-		Transport: picture.BuiltinWebSocket.String(), Why: r.why,
+		Transport: WebSocket.String(), Why: r.why,
 		RoundTrip: milliseconds(link.RoundTrip), Delay: milliseconds(link.Delay), Rate: link.Rate,
 	}
 	if c != nil {
@@ -35,8 +35,11 @@ func (c *channel) describe(report *rtc.Report) {
 		report.Why = "WebRTC is still connecting"
 	}
 	if up {
-		report.Transport, report.Loss, c.worked = picture.BuiltinWebRTC.String(), loss, true
+		report.Transport, report.Loss, c.worked = WebRTC.String(), loss, true
 	}
 }
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
+
+// The two paths to a built-in viewer.
+var WebSocket, WebRTC = picture.NewTransport("websocket"), picture.NewTransport("webrtc")

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/internal/rtc"
 	"github.com/screenrelay/screenrelay/internal/rtc/shard"
 )
@@ -92,7 +91,7 @@ func (r *Router) answer(ctx context.Context, offer []byte) (*channel, string, er
 	}
 	sender := shard.NewSender(func(packet []byte) {
 		if peer.Write(packet) {
-			r.feed.Wrote(picture.BuiltinWebRTC, len(packet))
+			r.feed.Wrote(WebRTC, len(packet))
 		}
 	}, r.wake)
 	peer.Receive(func(packet []byte) error {
