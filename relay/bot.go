@@ -12,7 +12,7 @@ import (
 // ErrHumanHasControl is the fence's refusal.
 var ErrHumanHasControl = errors.New("a human has control of the screen; try again after the hand-back")
 
-// crossed is that refusal for a call that outlasted the takeover.
+// crossed is the refusal when a takeover began and ended during the call.
 type crossed struct{}
 
 func (crossed) Error() string {

@@ -20,7 +20,7 @@ type meter struct {
 	mu        sync.Mutex
 	holding   atomic.Bool // written under mu; every viewer's updates read it
 	atHold    Stats       // the totals when the hold began, with the memory as first reported after that
-	uncounted Stats       // what the holds that have ended added to the counts
+	uncounted Stats       // counts made during past takeovers, which are never reported
 	timings   [stages]struct {
 		sum   time.Duration
 		count int

@@ -18,7 +18,7 @@ type seat struct {
 	taken    *Viewer   // nil if it is empty
 	holder   string    // the ID that holds control
 	used     bool      // someone has sat there for this holder
-	reserved bool      // control was taken by connecting, so only a connection that does so resumes it
+	reserved bool      // the takeover was made by connecting, so only a connection with TookOver may refill the seat
 }
 
 // admit gives a new connection its viewer's rights, if they are its to have.
@@ -58,7 +58,7 @@ func (s *seat) follow(l lease.Lease) {
 	}
 }
 
-// refill follows a takeover that a person has asked for.
+// refill picks a connection anew, after a takeover that was not automatic.
 func (s *seat) refill() {
 	s.mu.Lock()
 	defer s.mu.Unlock()

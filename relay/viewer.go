@@ -24,9 +24,9 @@ type ViewerConfig struct {
 	// Recorder makes it see what the bot may see: nothing of any takeover.
 	Recorder bool
 
-	// Shared says that several people may connect with this ID, as stock clients on one token do. Each connection is
-	// then a viewer of its own, and when the ID holds control, one of them has it: the last that TookOver. If control was
-	// not taken by connecting, it is the newest at the time of the last takeover or, once that has left, the next to come.
+	// Shared lets several connections use this ID, each as its own viewer, as stock clients on one token do.
+	// When the ID holds control, only one has it: the last with TookOver or, after any other takeover, the newest
+	// at that time. If that newest one leaves, the next to connect gets it.
 	Shared bool
 	// TookOver says that this connection has just asked for control: see [Takeover.Automatic].
 	TookOver bool

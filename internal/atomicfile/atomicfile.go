@@ -19,7 +19,7 @@ type File struct {
 // It writes them all before it replaces any, so that a full disk changes nothing. Writers of one path must take turns.
 func Replace(files ...File) error { return write(files, ".tmp", os.Rename) }
 
-// Contend is Replace for writers that hold no lock. With os.Rename the last of them wins, and with os.Link the first.
+// Contend is Replace without a lock. Pass os.Rename for the last writer to win, or os.Link for the first.
 func Contend(file File, putInPlace func(draft, path string) error) error {
 	suffix := "." + rand.Text() + ".tmp"
 	defer os.Remove(file.Path + suffix)

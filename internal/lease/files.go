@@ -19,7 +19,7 @@ const (
 	maxFileSize = 1 << 20
 )
 
-// mark is what lease.json cannot be trusted to remember, since it may be torn, deleted, or counted anew by Hermes.
+// mark is our own record beside lease.json, which may be half written, deleted, or have its epoch reset by Hermes.
 type mark struct {
 	Epoch       uint64 `json:"epoch"`       // the highest announced
 	Fingerprint string `json:"fingerprint"` // of the lease file that had that epoch

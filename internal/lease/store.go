@@ -72,7 +72,7 @@ func (s *Store) reloadLocked() {
 	if next.Epoch == s.current.Epoch && file.fingerprint == s.seen.Fingerprint {
 		return
 	}
-	// The password may still be on the screen. Neither a damaged file nor Hermes would say so.
+	// Stay private: a secret may be on the screen, and Hermes or damage drops the flag.
 	if before := s.privacyBefore(saved); next.Human && before == private || next.Damage != "" && before != public {
 		next.Private = true
 	}

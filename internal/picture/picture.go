@@ -10,31 +10,6 @@ import (
 	"github.com/screenrelay/screenrelay/rfb"
 )
 
-// Kind says what an operation does. Its value is the operation's code in the built-in viewer's protocol.
-type Kind uint8
-
-// MaxKinds is above every kind.
-const MaxKinds = 16
-
-// KindNames has the name of each kind in the metrics.
-var KindNames = map[Kind]string{}
-
-func newKind(code Kind, name string) Kind {
-	KindNames[code] = name
-	return code
-}
-
-// The kinds of operation. Data, where compressed, is bare under 12 plain bytes and else a zlib stream of its own.
-var (
-	Raw     = newKind(0, "raw")     // Data holds plain pixels in the profile's format, for stock clients only
-	Copy    = newKind(2, "copy")    // Rect gets the pixels at From
-	Fill    = newKind(3, "fill")    // Rect gets Palette[0]
-	Indexed = newKind(4, "palette") // Data holds compressed indices into Palette, one bit each for two colours
-	Direct  = newKind(5, "rgb")     // Data holds compressed pixels in Tight's form
-	JPEG    = newKind(6, "jpeg")    // Data is a JFIF file
-	Text    = newKind(12, "text")   // Data names glyphs, which Text knows how to define
-)
-
 // An Op is one step of a patch. Its slices are shared, and never written to.
 type Op struct {
 	Kind    Kind
@@ -90,5 +65,6 @@ type Profile struct {
 	Raw     bool            // it has no Tight
 	NoCopy  bool
 	Glyphs  bool  // it has the text codec
-	Quality uint8 // of JPEG, 1 to 100; 0 forbids it
+	Photo   Kind  // the lossy kind for photos and motion; JPEG if unset, and the only one that RFB has
+	Quality uint8 // of that kind, 1 to 100; 0 forbids it
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"image"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -64,9 +65,10 @@ func checkFields(a client.Action) error {
 	if !known {
 		return badInput("%.40q is not an action; the actions are %s", a.Action, strings.Join(Verbs(), ", "))
 	}
-	given := map[string]bool{
-		"coordinate": a.Coordinate != nil, "start_coordinate": a.StartCoordinate != nil, "text": a.Text != "", "region": a.Region != nil,
-		"scroll_direction": a.ScrollDirection != "", "scroll_amount": a.ScrollAmount != nil, "duration": a.Duration != nil,
+	given := map[string]bool{}
+	for field, value := range reflect.ValueOf(a).Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		given[name] = name != "action" && !value.IsZero()
 	}
 	for field := range strings.FieldsSeq(v.needs) {
 		if !given[field] {

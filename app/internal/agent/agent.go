@@ -57,7 +57,7 @@ type Agent struct {
 	screen  *relay.Screen
 	desktop Desktop
 	browser browser
-	turn    chan struct{} // full while a batch of actions is under way, so that two never mix their keys
+	acting  chan struct{} // full while a batch of actions is under way, so that two never mix their keys
 
 	mu   sync.Mutex
 	seen uint64 // the latest epoch under which the bot has captured
@@ -65,7 +65,7 @@ type Agent struct {
 
 // New returns an agent whose calls end with life.
 func New(life context.Context, o Options) *Agent {
-	a := &Agent{Help: o.Help, life: life, screen: o.Screen, desktop: o.Desktop, turn: make(chan struct{}, 1)}
+	a := &Agent{Help: o.Help, life: life, screen: o.Screen, desktop: o.Desktop, acting: make(chan struct{}, 1)}
 	a.Runs = Runs{onNew: o.OnRun, actions: o.Metrics.Counter("agent_actions_total", "Pointer and keyboard actions of the agent.")}
 	a.CountRefusal = o.Metrics.Reasons("agent_refused_total", "Calls of the agent that were refused.",
 		"human_has_control", "stale_epoch", "capture_required", "screen_unreachable", "bad_request", "other")

@@ -93,8 +93,8 @@ type step func(ctx context.Context, result *client.Result) error
 func (p *performer) perform(ctx context.Context) ([]client.Result, error) {
 	if p.batch.count(acting) > 0 {
 		select {
-		case p.agent.turn <- struct{}{}:
-			defer func() { <-p.agent.turn }()
+		case p.agent.acting <- struct{}{}:
+			defer func() { <-p.agent.acting }()
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
 		}

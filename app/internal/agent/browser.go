@@ -25,7 +25,7 @@ type browser struct {
 	relayID string // tells this relay's sessions from an earlier one's
 
 	mu        sync.Mutex
-	unguarded uint64 // the first epoch at whose end nothing is set to settle the browser
+	unguarded uint64 // epochs below this already have a settleAfter callback
 }
 
 // settleEarlierRelay keeps a takeover settling while commands that came through an earlier relay may still take effect.
@@ -73,6 +73,10 @@ func (b *browser) caller(epoch uint64) devtools.Caller {
 // dial starts the browser if need be. The connection is cut soon after the epoch ends, but the caller must
 // check the lease before each message. The context bounds the dialling alone.
 func (b *browser) dial(ctx context.Context, epoch uint64) (*devtools.Conn, error) {
+	// A page can read the clipboard, so wait, as input does, until a human's is cleared.
+	if err := b.screen.Bot().Act(ctx, epoch); err != nil {
+		return nil, err
+	}
 	conn, err := b.dialOnce(ctx, epoch)
 	if errors.Is(err, devtools.ErrHungUp) { // it was closing, and a new one can start now
 		return b.dialOnce(ctx, epoch)

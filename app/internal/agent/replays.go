@@ -10,7 +10,7 @@ import (
 	"github.com/screenrelay/screenrelay/relay"
 )
 
-// replayed begins the events that Chromium stores and sends again to each new session, a human's among them.
+// replayed lists prefixes of the events that Chromium resends to each new session, even from a takeover.
 // Only the first three tell the time of day at which they happened.
 var replayed = []string{
 	`Runtime.consoleAPICalled"`, `Runtime.exceptionThrown"`, `Log.entryAdded"`,

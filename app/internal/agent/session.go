@@ -34,10 +34,6 @@ func (a *Agent) browse(ctx context.Context, epoch uint64, accept func() (*websoc
 	if _, err := liveSize(ctx, a.screen); err != nil {
 		return err
 	}
-	// A page can read the clipboard, so wait, as input does, until a human's is cleared.
-	if err := a.screen.Bot().Act(ctx, epoch); err != nil {
-		return err
-	}
 	if err := a.browser.awaitTabs(ctx, epoch); err != nil {
 		return err
 	}

@@ -62,7 +62,7 @@ func (b *Budget) Spend(ctx context.Context, cost int64, work func() error) (err 
 	return err
 }
 
-// admitsLocked says whether a's job would have room, and whether only by overdrawing, if just some accounts counted.
+// admitsLocked reports whether job fits, and whether by overdrawing, given only the accounts that counts accepts.
 func (b *Budget) admitsLocked(a *Account, job Job, counts func(*Account) bool) (admits, overdrawing bool) {
 	var used int64
 	for _, it := range b.items {

@@ -29,7 +29,7 @@ func hiddenCommands() []*cobra.Command {
 			return chromium.Profile(args[0]).Keep(cmd.Context(), args[1], args[2:])
 		}),
 		hidden(host.HelperCommand+" DIR VERB [ARGUMENT]...", 2, func(cmd *cobra.Command, args []string) error {
-			return passOnExit(host.Help(cmd.Context(), args[0], args[1], args[2:], streamsOf(cmd)))
+			return passOnExit(host.RunHelper(cmd.Context(), args[0], args[1], args[2:], streamsOf(cmd)))
 		}),
 	}
 }

@@ -25,8 +25,8 @@ type Desktop struct {
 	usage usage
 }
 
-// New returns the desktop of a screen without a source. It starts nothing. To adopt one that the settings do not
-// list, but that a command has started, keeps it in the sandbox where it was, although the settings name none.
+// New returns the desktop of a screen without a source. It starts nothing. Set adopt for one that a command
+// started and the settings omit: it then stays in the sandbox where it last ran.
 func New(dir statedir.Dir, screen config.Screen, adopt bool) (*Desktop, error) {
 	if screen.Source != "" {
 		return nil, ErrUnmanaged

@@ -17,7 +17,7 @@ const (
 	tendEvery = 250 * time.Millisecond
 	// How often a desktop is looked at when nothing suggests a change. A look into a sandbox costs a command.
 	localLookEvery, sandboxLookEvery = 2 * time.Second, 30 * time.Second
-	// dialWait is over the relay's longest pause between dials, which therefore stays at its shortest.
+	// dialWait exceeds the relay's longest backoff, so each dial that waits resets the backoff.
 	dialWait     = 6 * time.Second
 	livePatience = 15 * time.Second
 )

@@ -7,6 +7,7 @@
 package jpeg
 
 import (
+	"image"
 	"slices"
 	"sync"
 )
@@ -25,6 +26,11 @@ var encoders = sync.Pool{New: func() any { return new(encoder) }}
 type picture struct {
 	pix          []uint32
 	stride, w, h int
+}
+
+// Photo is Encode for a whole picture. It subsamples chroma at the qualities at which Xvnc does.
+func Photo(pix []uint32, size image.Point, quality int) []byte {
+	return Encode(pix, size.X, size.X, size.Y, quality, quality < 79)
 }
 
 // Encode encodes h rows of w pixels (0x00RRGGBB) that start stride apart in pix; both sides are from 1 to 65,535.

@@ -70,7 +70,7 @@ func (d *draft) recall(cached []byte) {
 	}
 }
 
-// add appends an operation, with the JPEG quality at which it was made or 0 if it is exact.
+// add appends an operation, with the quality at which it was made or 0 if it is exact.
 func (d *draft) add(op picture.Op, quality uint8) {
 	d.ops = append(d.ops, op)
 	d.cost += op.Cost()
@@ -80,7 +80,7 @@ func (d *draft) add(op picture.Op, quality uint8) {
 		}
 		d.lossy[i].remove(part)
 	}
-	if op.Kind == picture.JPEG {
+	if picture.LossyEncoders[op.Kind] != nil {
 		d.markLossy(op.Rect, quality)
 	}
 }

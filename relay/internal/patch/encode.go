@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"cmp"
 	"image"
 	"runtime"
 	"slices"
@@ -9,19 +10,14 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/screenrelay/screenrelay/internal/codec/jpeg"
 	"github.com/screenrelay/screenrelay/internal/codec/lossless"
 	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 	"github.com/screenrelay/screenrelay/rfb"
 )
 
-const (
-	// fullChromaQuality is where Xvnc, too, stops subsampling.
-	fullChromaQuality = 79
-	// pixelsPerWorker is the least work that pays for waking another core.
-	pixelsPerWorker = 128 << 10
-)
+// pixelsPerWorker is the least work that pays for waking another core.
+const pixelsPerWorker = 128 << 10
 
 var scratchPixels = sync.Pool{New: func() any { return new([]uint32) }}
 
@@ -64,14 +60,14 @@ func (p *Planner) encode(f *frame.Frame, piece piece, profile picture.Profile) p
 		return picture.Op{Kind: picture.Raw, Rect: piece.rect, Data: profile.Format.AppendPixels(nil, pix)}
 	}
 	key := pieceKey{content: xxh3.Hash128(frame.Bytes(pix)), width: piece.rect.Dx(), format: profile.Format}
-	if piece.photo {
-		key.quality = profile.Quality
+	if piece.photo && profile.Quality > 0 {
+		key.lossy, key.quality = cmp.Or(profile.Photo, picture.JPEG), profile.Quality
 	}
 	op, cached := p.pieces.get(key)
 	if cached {
 		p.Counters.PieceHits.Add(1)
 	} else {
-		op = compress(pix, piece.rect.Size(), key.quality, key.format)
+		op = compress(pix, piece.rect.Size(), key)
 		p.pieces.put(key, op)
 		p.Counters.PieceMisses.Add(1)
 	}
@@ -79,9 +75,9 @@ func (p *Planner) encode(f *frame.Frame, piece piece, profile picture.Profile) p
 	return op
 }
 
-func compress(pix []uint32, size image.Point, quality uint8, format rfb.PixelFormat) picture.Op {
-	if quality > 0 {
-		return picture.Op{Kind: picture.JPEG, Data: jpeg.Encode(pix, size.X, size.X, size.Y, int(quality), quality < fullChromaQuality)}
+func compress(pix []uint32, size image.Point, key pieceKey) picture.Op {
+	if key.quality > 0 {
+		return picture.Op{Kind: key.lossy, Data: picture.LossyEncoders[key.lossy](pix, size, int(key.quality))}
 	}
 	piece := lossless.Encode(pix, size.X, size.X, size.Y)
 	switch {
@@ -89,8 +85,8 @@ func compress(pix []uint32, size image.Point, quality uint8, format rfb.PixelFor
 		return picture.Op{Kind: picture.Fill, Palette: piece.Palette}
 	case len(piece.Palette) > 1:
 		return picture.Op{Kind: picture.Indexed, Palette: piece.Palette, Data: piece.Data}
-	case format != rfb.PixelFormat{}:
-		return picture.Op{Kind: picture.Direct, Data: lossless.Deflate(format.AppendTightPixels(nil, pix))}
+	case key.format != rfb.PixelFormat{}:
+		return picture.Op{Kind: picture.Direct, Data: lossless.Deflate(key.format.AppendTightPixels(nil, pix))}
 	default:
 		return picture.Op{Kind: picture.Direct, Data: piece.Data}
 	}

@@ -17,6 +17,7 @@ const (
 type pieceKey struct {
 	content frame.Hash
 	width   int
+	lossy   picture.Kind // and its quality; both are zero for exact pixels
 	quality uint8
 	format  rfb.PixelFormat
 

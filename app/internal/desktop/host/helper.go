@@ -14,7 +14,7 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/desktop/session"
 )
 
-// HelperCommand is the argument with which a program is run, in a sandbox, to call Help.
+// HelperCommand is the argument with which a program is run, in a sandbox, to call RunHelper.
 const HelperCommand = "desktop-helper"
 
 // replyMark begins the line of a reply. A login script may have printed others before it.
@@ -30,8 +30,8 @@ type reply struct {
 	Machine string `json:"machine,omitempty"`
 }
 
-// Help does in a sandbox what the relay asks of it, for the desktop in dir.
-func Help(ctx context.Context, dir, verb string, args []string, streams Streams) error {
+// RunHelper does in a sandbox what the relay asks of it, for the desktop in dir.
+func RunHelper(ctx context.Context, dir, verb string, args []string, streams Streams) error {
 	h := local(dir)
 	// Once the relay has hung up, a pulse must not end the process in the middle of its work.
 	signal.Notify(make(chan os.Signal, 1), unix.SIGPIPE)

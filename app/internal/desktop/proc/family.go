@@ -15,7 +15,7 @@ import (
 
 const killPatience = 3 * time.Second
 
-// markBits is the random part of a mark. The bit above it is set, which no limit that is meant as one has.
+// markBits is how many bits of a mark are random. The next is set, so that no real limit looks like a mark.
 const markBits = 61
 
 // Family is Root, the processes that bear Mark, and their descendants, except those that bear another mark.

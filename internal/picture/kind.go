@@ -1,0 +1,39 @@
+package picture
+
+import (
+	"image"
+
+	"github.com/screenrelay/screenrelay/internal/codec/jpeg"
+)
+
+// Kind says what an operation does. Its value is the operation's code in the built-in viewer's protocol,
+// which has other uses for 1 and for 7 to 11.
+type Kind uint8
+
+// The kinds of operation. Compressed Data is a zlib stream of its own; as in Tight, under 12 bytes stay uncompressed.
+var (
+	Raw     = newKind(0, "raw", nil)         // Data holds plain pixels in the profile's format, for stock clients only
+	Copy    = newKind(2, "copy", nil)        // Rect gets the pixels at From
+	Fill    = newKind(3, "fill", nil)        // Rect gets Palette[0]
+	Indexed = newKind(4, "palette", nil)     // Data holds compressed indices into Palette, one bit each for two colours
+	Direct  = newKind(5, "rgb", nil)         // Data holds compressed pixels in Tight's form
+	JPEG    = newKind(6, "jpeg", jpeg.Photo) // Data is a JFIF file
+	Text    = newKind(12, "text", nil)       // Data names glyphs, which Text knows how to define
+)
+
+// MaxKinds is above every kind.
+const MaxKinds = 16
+
+// A LossyEncoder encodes rows of pixels (0x00RRGGBB) at a quality of 1 to 100. Its result is cached, so it keeps no state.
+type LossyEncoder func(pix []uint32, size image.Point, quality int) []byte
+
+// Each kind has a name in the metrics. A lossy one also has an encoder, and what it paints is refined later.
+var (
+	KindNames     = map[Kind]string{}
+	LossyEncoders [MaxKinds]LossyEncoder
+)
+
+func newKind(code Kind, name string, lossy LossyEncoder) Kind {
+	KindNames[code], LossyEncoders[code] = name, lossy
+	return code
+}
