@@ -31,6 +31,10 @@ func (e Error) Error() string { return e.Message }
 
 // Open sends a request, with body as JSON unless that is nil, and returns the body of the answer. A refusal is an [Error].
 func (c Client) Open(ctx context.Context, method, path string, body any) (io.ReadCloser, error) {
+	return c.open(ctx, method, path, body, false)
+}
+
+func (c Client) open(ctx context.Context, method, path string, body any, ownConnection bool) (io.ReadCloser, error) {
 	var payload bytes.Buffer
 	if body != nil {
 		if err := json.NewEncoder(&payload).Encode(body); err != nil {
@@ -41,6 +45,7 @@ func (c Client) Open(ctx context.Context, method, path string, body any) (io.Rea
 	if err != nil {
 		return nil, err
 	}
+	request.Close = ownConnection
 	request.Header.Set("Authorization", "Bearer "+c.Token)
 	response, err := cmp.Or(c.HTTP, http.DefaultClient).Do(request)
 	if failed, ok := errors.AsType[*url.Error](err); ok {

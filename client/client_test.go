@@ -2,6 +2,7 @@ package client_test
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -56,5 +57,26 @@ func TestAStateComesBackEqualFromItsJSON(t *testing.T) {
 		if got != sent || !strings.Contains(string(text), want) {
 			t.Errorf("%s lacks %s, or came back as %+v", text, want, got)
 		}
+	}
+}
+
+func TestFollowNeverReusesAConnection(t *testing.T) {
+	callers := make(chan string, 2)
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		callers <- r.RemoteAddr
+		fmt.Fprint(w, "event: state\ndata: {}\n\n")
+		rig.Check(t, http.NewResponseController(w).Flush())
+		<-r.Context().Done()
+	}))
+	server.EnableHTTP2 = true
+	server.StartTLS()
+	defer server.Close()
+	for range 2 {
+		ctx, giveUp := context.WithCancel(t.Context())
+		_ = client.Client{URL: server.URL, HTTP: server.Client()}.Screen("desk").Follow(ctx, func(client.State) { giveUp() })
+		giveUp()
+	}
+	if first, second := <-callers, <-callers; first == second {
+		t.Errorf("both streams came from %s", first)
 	}
 }

@@ -69,7 +69,8 @@ func (s Screen) Record(ctx context.Context, fps int) (io.ReadCloser, error) {
 // Follow calls heard with the screen's latest state after each event, and so at least twice a second while the link
 // works. It returns why the events stopped, which is io.EOF if the relay ended them.
 func (s Screen) Follow(ctx context.Context, heard func(State)) error {
-	stream, err := s.client.Open(ctx, http.MethodGet, s.path+"/events", nil)
+	// Over HTTP/2, a caller who gave up on a silent stream would otherwise try again on the same dead connection.
+	stream, err := s.client.open(ctx, http.MethodGet, s.path+"/events", nil, true)
 	if err != nil {
 		return err
 	}

@@ -42,6 +42,7 @@ type Options struct {
 	Help    *HelpDesk
 	Metrics series.Set
 	Log     *slog.Logger
+	Workers *sync.WaitGroup // counts the agent's goroutines
 	// OnRun is called when a new run begins. It must not block.
 	OnRun func()
 }
@@ -75,7 +76,7 @@ func New(life context.Context, o Options) *Agent {
 	})
 	o.Help.attach(o.Screen.Bot())
 	a.browser = browser{life: life, screen: o.Screen, desktop: o.Desktop, log: o.Log, relayID: rand.Text()}
-	a.browser.settleEarlierRelay()
+	a.browser.settleEarlierRelay(o.Workers)
 	return a
 }
 

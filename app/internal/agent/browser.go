@@ -29,7 +29,7 @@ type browser struct {
 }
 
 // settleEarlierRelay keeps a takeover settling while commands that came through an earlier relay may still take effect.
-func (b *browser) settleEarlierRelay() {
+func (b *browser) settleEarlierRelay(workers *sync.WaitGroup) {
 	if !b.desktop.HasBrowser() {
 		return
 	}
@@ -38,10 +38,7 @@ func (b *browser) settleEarlierRelay() {
 		lease.Epoch-- // which has ended already
 	}
 	needless := b.settleAfter(lease.Epoch)
-	go func() {
-		b.settle(0)
-		needless()
-	}()
+	workers.Go(func() { b.settle(0); needless() })
 }
 
 func (b *browser) settleAfter(epoch uint64) (stop func()) {

@@ -18,9 +18,8 @@ const maxHelpReason = 2000 // bytes, as for a takeover's
 
 // helpRequest is help.json. The zero value is no request.
 type helpRequest struct {
-	Reason  string    `json:"reason"`
-	AskedAt time.Time `json:"asked_at"`
-	Epoch   uint64    `json:"epoch"`
+	client.Help
+	Epoch uint64 `json:"epoch"`
 }
 
 // A HelpDesk keeps the bot's request for a person, on disk too, or a restart would leave the bot waiting for nobody.
@@ -65,14 +64,14 @@ func (d *HelpDesk) Ask(reason string) error {
 func (d *HelpDesk) Request() client.Help {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return client.Help{Reason: d.request.Reason, AskedAt: client.TimeOf(d.request.AskedAt)}
+	return client.Help{Reason: d.request.Reason, AskedAt: client.TimeOf(d.request.AskedAt.Time)} // the file may have a local time
 }
 
 // Set replaces the request with one that was made under an epoch. The zero request dismisses it.
 func (d *HelpDesk) Set(request client.Help, epoch uint64) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.setLocked(helpRequest{request.Reason, request.AskedAt.Time, epoch})
+	d.setLocked(helpRequest{request, epoch})
 }
 
 // Follow keeps a request through the takeover, when it is read most, and ends it when the bot has control back.

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/screenrelay/screenrelay/app/internal/config"
+	"github.com/screenrelay/screenrelay/app/internal/statedir"
 )
 
 const (
@@ -100,6 +101,17 @@ func withConfig(work func(cmd *cobra.Command, cfg config.Config, args []string) 
 		}
 		return failure{err}
 	}
+}
+
+// withState is withConfig for work that needs the state directory.
+func withState(work func(*cobra.Command, config.Config, statedir.Dir, []string) error) func(*cobra.Command, []string) error {
+	return withConfig(func(cmd *cobra.Command, cfg config.Config, args []string) error {
+		dir, err := statedir.Open(cfg.StateDir)
+		if err != nil {
+			return err
+		}
+		return work(cmd, cfg, dir, args)
+	})
 }
 
 func newLogger(cmd *cobra.Command, cfg config.Config) *slog.Logger {

@@ -54,11 +54,7 @@ func optionalScreenName(cmd *cobra.Command, args []string) error {
 // changeControl goes through the running relay rather than the lease file, so
 // that input has stopped and the clipboard is clear when the command ends.
 func changeControl[R any](change func(client.Screen, context.Context, R) (client.Lease, error), request *R) func(*cobra.Command, []string) error {
-	return withConfig(func(cmd *cobra.Command, cfg config.Config, args []string) error {
-		dir, err := statedir.Open(cfg.StateDir)
-		if err != nil {
-			return err
-		}
+	return withState(func(cmd *cobra.Command, _ config.Config, dir statedir.Dir, args []string) error {
 		relay, err := localClient(dir, screens.SocketGrant, commandPatience, noRelay(dir))
 		if err != nil {
 			return err

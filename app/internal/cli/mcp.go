@@ -32,11 +32,7 @@ be running ("screenrelay up"); either may start first.`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			return errors.Join(optionalScreenName(cmd, args), box.Check())
 		},
-		RunE: withConfig(func(cmd *cobra.Command, cfg config.Config, args []string) error {
-			dir, err := statedir.Open(cfg.StateDir)
-			if err != nil {
-				return err
-			}
+		RunE: withState(func(cmd *cobra.Command, cfg config.Config, dir statedir.Dir, args []string) error {
 			screen := &toolScreen{cmd: cmd, cfg: cfg, args: args, dir: dir}
 			tools := mcpserver.New(mcpserver.Options{Version: cmd.Root().Version, Box: box, Screen: screen.find})
 			if err := tools.Run(cmd.Context(), &mcp.StdioTransport{}); cmd.Context().Err() == nil {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,7 +39,7 @@ Nothing shown during a takeover is recorded. A FILE of - is standard output.`,
 			}
 			return config.CheckScreenName(args[0])
 		}),
-		RunE: withConfig(flags.record),
+		RunE: withState(flags.record),
 	}
 	cmd.Flags().Var(&flags.fps, "fps", "record at most `N` pictures a second")
 	cmd.Flags().DurationVar(&flags.duration, "duration", 0, "stop after this `TIME`, such as 90s or 2h")
@@ -48,10 +47,9 @@ Nothing shown during a takeover is recorded. A FILE of - is standard output.`,
 	return cmd
 }
 
-func (f *recordFlags) record(cmd *cobra.Command, cfg config.Config, args []string) error {
+func (f *recordFlags) record(cmd *cobra.Command, _ config.Config, dir statedir.Dir, args []string) error {
 	name, path := args[0], args[1]
-	dir, err := statedir.Open(cfg.StateDir)
-	if err := cmp.Or(err, checkReplaceable(path, f.force)); err != nil {
+	if err := checkReplaceable(path, f.force); err != nil {
 		return err
 	}
 	ctx, stop := context.WithCancel(cmd.Context())

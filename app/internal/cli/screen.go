@@ -45,13 +45,10 @@ type managed struct {
 }
 
 func withDesktop(work func(cmd *cobra.Command, m managed, args []string) error) func(*cobra.Command, []string) error {
-	return withConfig(func(cmd *cobra.Command, cfg config.Config, args []string) (err error) {
-		m := managed{name: config.DefaultScreen, cfg: cfg}
+	return withState(func(cmd *cobra.Command, cfg config.Config, dir statedir.Dir, args []string) (err error) {
+		m := managed{name: config.DefaultScreen, cfg: cfg, dir: dir}
 		if len(args) > 0 {
 			m.name = args[0]
-		}
-		if m.dir, err = statedir.Open(cfg.StateDir); err != nil {
-			return err
 		}
 		adopt := cmd.Name() == "exec" // which may start it again, and must not move it out of a sandbox
 		if m.Desktop, err = desktop.New(m.dir, cfg.Screen(m.name), adopt); err == nil {

@@ -38,7 +38,7 @@ Roles:
   screenrelay token --rotate`,
 		Args:    cobra.NoArgs,
 		PreRunE: func(cmd *cobra.Command, _ []string) error { return t.check(cmd) },
-		RunE:    withConfig(t.run),
+		RunE:    withState(t.run),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&t.role, "role", "", "`ROLE` of the bearer: watch, control, agent or metrics")
@@ -75,11 +75,7 @@ func (t *tokenRequest) check(cmd *cobra.Command) error {
 	return t.grant.Check()
 }
 
-func (t *tokenRequest) run(cmd *cobra.Command, cfg config.Config, _ []string) error {
-	dir, err := statedir.Open(cfg.StateDir)
-	if err != nil {
-		return err
-	}
+func (t *tokenRequest) run(cmd *cobra.Command, cfg config.Config, dir statedir.Dir, _ []string) error {
 	if t.rotate {
 		if err := dir.RotateKey(); err != nil {
 			return err

@@ -91,7 +91,9 @@ func (s *Screen) open(set *Set, spec Spec) error {
 	}
 
 	metrics := series.Set{Registerer: set.Metrics.Registerer(s.Relay)}
-	s.Agent = agent.New(s.life, agent.Options{Screen: s.Relay, Desktop: workplace, Help: help, Metrics: metrics, Log: s.Log, OnRun: set.changed.Notify})
+	s.Agent = agent.New(s.life, agent.Options{
+		Screen: s.Relay, Desktop: workplace, Help: help, Metrics: metrics, Log: s.Log, Workers: &s.workers, OnRun: set.changed.Notify,
+	})
 	s.Viewers = newViewers(s.life, s.Relay, set.Quota, metrics, s.Log)
 	s.Thumbnails = &Thumbnails{screen: s.Relay, pictures: set.Pictures}
 	s.workers.Go(func() { s.Viewers.serveSocket(socket) })

@@ -102,7 +102,7 @@ func (c *channel) finish(ctx context.Context, in io.Reader, out io.Writer) error
 		_ = c.shell.CloseWrite() // fails if it has ended
 	}()
 	if _, err := io.Copy(out, c.in); err != nil {
-		return err
+		return cmp.Or(context.Cause(ctx), err)
 	}
 	if c.silence > 0 && !c.shell.ExitsWithin(c.silence) {
 		return fmt.Errorf("%w after its output had ended", errSilent)

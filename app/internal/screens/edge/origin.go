@@ -26,8 +26,12 @@ type Origin struct {
 // Its errors never repeat the source, which holds a token.
 func Find(source string) (*Origin, error) {
 	address, err := url.Parse(source)
-	if err != nil || (address.Scheme != "ws" && address.Scheme != "wss") || !rfbRoute.MatchString(address.Path) {
-		return nil, nil //nolint:nilerr // an exec: source need not be a URL
+	var route []string                                                     // the whole path, a proxy's prefix, and the screen
+	if err == nil && (address.Scheme == "ws" || address.Scheme == "wss") { // an exec: source need not be a URL
+		route = rfbRoute.FindStringSubmatch(address.Path)
+	}
+	if route == nil {
+		return nil, nil
 	}
 	query := address.Query()
 	token := strings.TrimSpace(query.Get("token"))
@@ -42,7 +46,6 @@ func Find(source string) (*Origin, error) {
 	// Sharing an identity with a person who bears the same token would show their private takeover to everyone here.
 	query.Set("viewer", rand.Text())
 	address.RawQuery = query.Encode()
-	route := rfbRoute.FindStringSubmatch(address.Path)
 	base := url.URL{Scheme: strings.Replace(address.Scheme, "ws", "http", 1), Host: address.Host, Path: route[1]}
 	return &Origin{Source: address.String(), screen: client.Client{URL: base.String(), Token: token}.Screen(route[2])}, nil
 }
