@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/pion/ice/v4"
-	"github.com/pion/interceptor"
 	"github.com/pion/webrtc/v4"
 )
 
@@ -44,7 +43,7 @@ func NewEndpoint(udp *net.UDPConn, tcp net.Listener, public []netip.AddrPort, se
 		}),
 		public: public, servers: servers,
 	}
-	settings := newSettings()
+	settings := NewSettings()
 	settings.SetICEUDPMux(e.udp)
 	settings.SetICETCPMux(e.tcp)
 	settings.SetNetworkTypes([]webrtc.NetworkType{webrtc.NetworkTypeUDP4, webrtc.NetworkTypeUDP6, webrtc.NetworkTypeTCP4, webrtc.NetworkTypeTCP6})
@@ -53,8 +52,7 @@ func NewEndpoint(udp *net.UDPConn, tcp net.Listener, public []netip.AddrPort, se
 	if bound := tcp.Addr().(*net.TCPAddr).IP; !bound.IsUnspecified() {
 		settings.SetIPFilter(bound.Equal)
 	}
-	e.api = webrtc.NewAPI(webrtc.WithSettingEngine(settings), webrtc.WithMediaEngine(&webrtc.MediaEngine{}),
-		webrtc.WithInterceptorRegistry(&interceptor.Registry{}))
+	e.api = NewAPI(settings)
 	return e
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/pion/ice/v4"
+	"github.com/pion/interceptor"
 	"github.com/pion/logging"
 	"github.com/pion/webrtc/v4"
 
@@ -35,7 +36,8 @@ var errBroken = errors.New("the WebRTC connection broke")
 // pion's log would repeat a peer's every stray packet.
 var silent = &logging.DefaultLoggerFactory{Writer: io.Discard, DefaultLogLevel: logging.LogLevelDisabled}
 
-func newSettings() webrtc.SettingEngine {
+// NewSettings tunes pion for either end of a picture's data channel.
+func NewSettings() webrtc.SettingEngine {
 	settings := webrtc.SettingEngine{LoggerFactory: silent}
 	settings.SetICEMulticastDNSMode(ice.MulticastDNSModeDisabled)
 	settings.SetIncludeLoopbackCandidate(true)
@@ -49,6 +51,12 @@ func newSettings() webrtc.SettingEngine {
 	settings.SetSCTPMaxReceiveBufferSize(receiveBuffer)
 	settings.EnableSCTPZeroChecksum(true) // DTLS checks every packet
 	return settings
+}
+
+// NewAPI returns pion's API for data channels alone.
+func NewAPI(settings webrtc.SettingEngine) *webrtc.API {
+	return webrtc.NewAPI(webrtc.WithSettingEngine(settings), webrtc.WithMediaEngine(&webrtc.MediaEngine{}),
+		webrtc.WithInterceptorRegistry(&interceptor.Registry{}))
 }
 
 // A Peer is one end of a data channel.

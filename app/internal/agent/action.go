@@ -101,11 +101,11 @@ func planPicture(p *performer, a client.Action) (step, error) {
 	}
 	return func(ctx context.Context, result *client.Result) (err error) {
 		if durationOf(a) > 0 {
-			if _, err := p.screen.Analytics().Wait(ctx, activity.Wait{Timeout: a.Duration, Quiet: new(min(settledAfter, *a.Duration))}); err != nil {
+			if _, err := p.agent.screen.Analytics().Wait(ctx, activity.Wait{Timeout: a.Duration, Quiet: new(min(settledAfter, *a.Duration))}); err != nil {
 				return err
 			}
 		}
-		result.Picture, err = capture(ctx, p.screen, p.account, p.box, func(size image.Point) (image.Rectangle, error) {
+		result.Picture, err = capture(ctx, p.agent.screen, p.account, p.box, func(size image.Point) (image.Rectangle, error) {
 			return space{p.box.Fit(size), size}.region(a.Region) // an earlier action may have resized the screen
 		})
 		return err

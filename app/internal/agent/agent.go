@@ -14,6 +14,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/app/internal/series"
 	"github.com/screenrelay/screenrelay/client"
+	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/relay"
 	"github.com/screenrelay/screenrelay/relay/activity"
 )
@@ -88,10 +89,9 @@ func fenced[T any](ctx context.Context, a *Agent, named *uint64, tool func(ctx c
 		if named != nil && *named != epoch {
 			return fmt.Errorf("%w: the call names epoch %d and the lease is at %d; capture the screen again", relay.ErrStaleEpoch, *named, epoch)
 		}
-		ctx, end := context.WithCancelCause(ctx)
-		defer end(nil)
-		defer context.AfterFunc(a.life, func() { end(context.Cause(a.life)) })()
-		defer a.screen.Bot().AfterEpoch(epoch, func() { end(nil) })()
+		ctx, cancel := wait.While(ctx, a.life)
+		defer cancel()
+		defer a.screen.Bot().AfterEpoch(epoch, cancel)()
 		if err = a.desktop.Use(ctx); err == nil {
 			result, err = tool(ctx, epoch)
 		}

@@ -32,7 +32,7 @@ func (a *Agent) Perform(ctx context.Context, account *budget.Account, sent clien
 		if !a.hasSeen(epoch) && (batch.count(acting) > 0 || batch.count(looking) == 0) {
 			return client.Outcome{}, ErrCaptureRequired
 		}
-		p := &performer{agent: a, screen: a.screen, account: account, epoch: epoch, batch: batch, box: Box(batch.Box)}
+		p := &performer{agent: a, account: account, epoch: epoch, batch: batch, box: Box(batch.Box)}
 		results, err := p.perform(ctx)
 		return client.Outcome{Epoch: epoch, Results: results}, err
 	})
@@ -78,7 +78,6 @@ func (b batch) blame(i int, err error) error {
 // performer carries out one batch.
 type performer struct {
 	agent   *Agent
-	screen  *relay.Screen
 	account *budget.Account
 	epoch   uint64
 	batch   batch
@@ -119,12 +118,12 @@ func (p *performer) perform(ctx context.Context) ([]client.Result, error) {
 func (p *performer) noteAction(action client.Action) {
 	p.agent.Runs.note(p.batch.Run)
 	if action.Action != "mouse_move" && action.Action != "left_mouse_down" { // which need not change the picture
-		p.screen.Analytics().NoteAction()
+		p.agent.screen.Analytics().NoteAction()
 	}
 }
 
 func (p *performer) plan(ctx context.Context) (steps []step, err error) {
-	size, err := liveSize(ctx, p.screen)
+	size, err := liveSize(ctx, p.agent.screen)
 	if err != nil {
 		return nil, err
 	}
@@ -146,7 +145,7 @@ func (p *performer) letGo(ctx context.Context) {
 }
 
 func (p *performer) send(ctx context.Context, inputs ...[]relay.Input) error {
-	return p.screen.Bot().Act(ctx, p.epoch, slices.Concat(inputs...)...)
+	return p.agent.screen.Bot().Act(ctx, p.epoch, slices.Concat(inputs...)...)
 }
 
 // liveSize waits for a first connection to the screen, or says why there is none.

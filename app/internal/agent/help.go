@@ -36,7 +36,8 @@ type HelpDesk struct {
 func OpenHelpDesk(dir string, log *slog.Logger) *HelpDesk {
 	d := &HelpDesk{path: filepath.Join(dir, "help.json"), log: log}
 	text, _ := os.ReadFile(d.path)
-	_ = json.Unmarshal(text, &d.request) // without a file there is no request
+	_ = json.Unmarshal(text, &d.request)                      // without a file there is no request
+	d.request.AskedAt = client.TimeOf(d.request.AskedAt.Time) // the file may have a local time
 	return d
 }
 
@@ -64,7 +65,7 @@ func (d *HelpDesk) Ask(reason string) error {
 func (d *HelpDesk) Request() client.Help {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return client.Help{Reason: d.request.Reason, AskedAt: client.TimeOf(d.request.AskedAt.Time)} // the file may have a local time
+	return d.request.Help
 }
 
 // Set replaces the request with one that was made under an epoch. The zero request dismisses it.

@@ -38,7 +38,7 @@ func (p *performer) aim(field string, xy []float64) (aimed func(context.Context)
 		at, err = p.space.point(field, xy)
 	}
 	return func(ctx context.Context) (relay.Pointer, error) {
-		pointer, err := p.screen.Bot().Pointer(ctx, p.epoch)
+		pointer, err := p.agent.screen.Bot().Pointer(ctx, p.epoch)
 		if xy != nil {
 			pointer.At = at
 		}
@@ -48,7 +48,7 @@ func (p *performer) aim(field string, xy []float64) (aimed func(context.Context)
 
 func planCursorPosition(p *performer, _ client.Action) (step, error) {
 	return func(ctx context.Context, result *client.Result) error {
-		pointer, err := p.screen.Bot().Pointer(ctx, p.epoch)
+		pointer, err := p.agent.screen.Bot().Pointer(ctx, p.epoch)
 		at := convert(pointer.At, p.space.screen, p.space.picture)
 		result.Coordinate = []int{at.X, at.Y}
 		return err

@@ -11,6 +11,7 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/desktop/host"
 	"github.com/screenrelay/screenrelay/app/internal/statedir"
 	"github.com/screenrelay/screenrelay/client"
+	"github.com/screenrelay/screenrelay/internal/wait"
 )
 
 // ErrUnmanaged says that a screen has no desktop of its own.
@@ -52,7 +53,7 @@ func (d *Desktop) Exec(ctx context.Context, argv []string, streams host.Streams)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func() {
-		for ; ctx.Err() == nil; time.Sleep(time.Second) {
+		for range wait.Every(ctx, time.Second) {
 			_ = d.usage.touchForAll() // at worst it is stopped as idle
 		}
 	}()

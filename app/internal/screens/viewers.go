@@ -14,6 +14,7 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/admission"
 	"github.com/screenrelay/screenrelay/app/internal/series"
 	"github.com/screenrelay/screenrelay/app/internal/token"
+	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/relay"
 )
 
@@ -53,9 +54,8 @@ func (v *Viewers) Admit(conn net.Conn, who relay.ViewerConfig) (leave func(), er
 
 // Serve runs a viewer's transport under a context that also ends when the screen is removed, and records why it ended.
 func (v *Viewers) Serve(ctx context.Context, who relay.ViewerConfig, transport func(context.Context) error) {
-	ctx, end := context.WithCancelCause(ctx)
-	defer end(nil)
-	defer context.AfterFunc(v.life, func() { end(ErrRemoved) })()
+	ctx, cancel := wait.While(ctx, v.life)
+	defer cancel()
 	err := transport(ctx)
 	err = cmp.Or(context.Cause(ctx), err)
 	reason, level := reasonFor(err), slog.LevelInfo

@@ -6,15 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"sync"
-	"time"
 
 	"github.com/gorilla/websocket"
-	"github.com/pion/ice/v4"
-	"github.com/pion/interceptor"
-	"github.com/pion/logging"
 	"github.com/pion/webrtc/v4"
 
 	"github.com/screenrelay/screenrelay/internal/rig/reassembly"
@@ -58,22 +53,12 @@ func Upgrade(ctx context.Context, socket *websocket.Conn) (*Client, error) {
 
 // newAPI tunes pion as the relay does, so that the client is not what a benchmark measures.
 func newAPI() *webrtc.API {
-	settings := webrtc.SettingEngine{LoggerFactory: &logging.DefaultLoggerFactory{Writer: io.Discard}}
-	settings.SetICEMulticastDNSMode(ice.MulticastDNSModeDisabled)
-	settings.SetIncludeLoopbackCandidate(true)
+	settings := rtc.NewSettings()
 	settings.SetIPFilter(net.IP.IsLoopback)
 	settings.SetRemoteIPFilter(net.IP.IsLoopback)
 	settings.SetNetworkTypes([]webrtc.NetworkType{webrtc.NetworkTypeUDP4})
-	settings.SetICETimeouts(15*time.Second, 5*time.Second, 5*time.Second)
-	settings.SetDTLSInsecureSkipHelloVerify(true)
-	settings.SetDTLSRetransmissionInterval(400 * time.Millisecond)
-	settings.SetSCTPMinCwnd(1 << 20)
-	settings.SetSCTPRTOMax(time.Second)
-	settings.SetSCTPMaxMessageSize(shard.MaxPacket)
 	settings.SetSCTPMaxReceiveBufferSize(maxBuffered)
-	settings.EnableSCTPZeroChecksum(true)
-	return webrtc.NewAPI(webrtc.WithSettingEngine(settings), webrtc.WithMediaEngine(&webrtc.MediaEngine{}),
-		webrtc.WithInterceptorRegistry(&interceptor.Registry{}))
+	return rtc.NewAPI(settings)
 }
 
 func (c *Client) offer() (err error) {

@@ -10,6 +10,8 @@ import (
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
+
+	"github.com/screenrelay/screenrelay/internal/wait"
 )
 
 // bindPause lets applications learn of a new binding before its key arrives. Without it Chromium types the old one.
@@ -89,7 +91,7 @@ func (d *Display) rebind(ctx context.Context, keys spares, fresh map[xproto.Keyc
 	if _, err := d.AwaitApplication(ctx); err != nil { // the pause is no use to one that is stalled
 		return err
 	}
-	return sleep(ctx, bindPause)
+	return wait.For(ctx, bindPause)
 }
 
 // setKey puts keysym on both levels, so that Shift does not matter.
@@ -136,16 +138,4 @@ func (d *Display) readSpares() (spares, error) {
 		code++
 	}
 	return keys, nil
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	if d <= 0 {
-		return nil
-	}
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 }

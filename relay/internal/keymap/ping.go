@@ -8,6 +8,8 @@ import (
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
+
+	"github.com/screenrelay/screenrelay/internal/wait"
 )
 
 const (
@@ -32,7 +34,10 @@ func (d *Display) awaitRead(ctx context.Context, codes []xproto.Keycode) error {
 	}
 	window, ping := d.pingable()
 	if ping == nil {
-		return sleep(ctx, blindRest-time.Since(lastUsed))
+		if rest := blindRest - time.Since(lastUsed); rest > 0 {
+			return wait.For(ctx, rest)
+		}
+		return nil
 	}
 	return d.awaitAnswer(ctx, window, ping)
 }
@@ -55,11 +60,11 @@ func (d *Display) isXterm(window xproto.Window) bool {
 func (d *Display) awaitAnswer(ctx context.Context, window xproto.Window, ping ping) error {
 	asked := time.Now()
 	for answered := ping(window); !answered(); {
-		if err := sleep(ctx, pingPoll); err != nil {
+		if err := wait.For(ctx, pingPoll); err != nil {
 			return err
 		}
 		if focused, _ := d.pingable(); focused != window {
-			return sleep(ctx, blindRest) // it closed, or the keys now go elsewhere
+			return wait.For(ctx, blindRest) // it closed, or the keys now go elsewhere
 		}
 	}
 	d.caughtUp = asked

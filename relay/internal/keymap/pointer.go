@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/jezek/xgb/xproto"
+
+	"github.com/screenrelay/screenrelay/internal/wait"
 )
 
 const releasePoll = time.Millisecond
@@ -32,7 +34,7 @@ func (d *Display) AwaitRelease(ctx context.Context, buttons uint8) error {
 		if _, held, err := d.Pointer(ctx); err != nil || held&buttons == 0 {
 			return err
 		}
-		if err := sleep(ctx, releasePoll); err != nil {
+		if err := wait.For(ctx, releasePoll); err != nil {
 			return err
 		}
 	}
