@@ -1,0 +1,117 @@
+package vp8
+
+import (
+	"encoding/binary"
+	"math"
+)
+
+// tryIntra tries predicting the macroblock from its neighbours, if that may beat the estimate of another way.
+func (c *coder) tryIntra(rival int) {
+	t := c.spare
+	mode, estimate := c.chooseWhole(t.pix.luma(), c.tile.luma(), c.current.luma(c.at), c.lumaPrices[:byBlocks])
+	if float64(estimate) > float64(rival)*tune[10] {
+		return
+	}
+	chromaMode, _ := c.chooseWhole(t.pix.chroma(), c.tile.chroma(), c.current.chroma(c.at), c.chromaPrices[:])
+	t.choice = choice{mode: mode, chromaMode: chromaMode}
+	fill(t.submodes[:], mode)
+	chromaScore := c.chromaPrices[chromaMode] + pixelWeight*squaredError(c.tile.chroma(), t.pix.chroma())
+	chromaChange := c.quantiseChroma(t)
+	t.score = chromaScore + c.lumaPrices[mode] + pixelWeight*squaredError(c.tile.luma(), t.pix.luma())
+	c.settle(t, chromaChange+c.quantiseLuma(t))
+	c.keepBetter()
+
+	limit := c.best.score - chromaScore - chromaChange - c.emptyPrices[0]
+	if c.plain || limit < c.bitPrice*oneBit*int(tune[14]) {
+		return
+	}
+	if t != c.spare {
+		*c.spare = *t
+		t = c.spare
+	}
+	if score := c.codeByBlocks(t, limit); score < limit {
+		t.score = score + chromaScore
+		c.settle(t, chromaChange)
+		c.keepBetter()
+	}
+}
+
+// chooseWhole leaves in dst the best prediction of a window as a whole, and returns its mode and estimated score.
+func (c *coder) chooseWhole(dst, source []byte, w window, prices []int) (best uint8, bestScore int) {
+	if c.plain {
+		prices = prices[:flat+1]
+	}
+	bestScore = math.MaxInt
+	for mode, price := range prices {
+		if price >= bestScore {
+			continue
+		}
+		c.predictWhole(dst, w, uint8(mode))
+		if score := price + c.estimate(source, dst); score < bestScore {
+			best, bestScore = uint8(mode), score
+		}
+	}
+	c.predictWhole(dst, w, best)
+	return best, bestScore
+}
+
+// predictWhole predicts the luma, or both planes of chroma (sections 12.2 and 12.3).
+func (c *coder) predictWhole(dst []byte, w window, mode uint8) {
+	side := 0 // from the pixel left of the first half to that which serves the second
+	if len(dst) == chromaBytes {
+		side = w.half
+	}
+	var first, second uint64
+	switch mode {
+	case trueMotion:
+		predictTrueMotion(dst, w, side)
+		return
+	case fromLeft:
+		for at := w.at - 1; len(dst) >= 16; dst, at = dst[16:], at+w.stride {
+			binary.LittleEndian.PutUint64(dst, eightTimes(w.pix[at]))
+			binary.LittleEndian.PutUint64(dst[8:], eightTimes(w.pix[at+side]))
+		}
+		return
+	case fromAbove:
+		above := w.pix[w.at-w.stride:]
+		first, second = binary.LittleEndian.Uint64(above), binary.LittleEndian.Uint64(above[w.half:])
+	case flat:
+		first = eightTimes(c.meanAround(w, len(dst)/16))
+		if second = first; side != 0 {
+			second = eightTimes(c.meanAround(w.moved(side, 0), 8))
+		}
+	}
+	for ; len(dst) >= 16; dst = dst[16:] {
+		binary.LittleEndian.PutUint64(dst, first)
+		binary.LittleEndian.PutUint64(dst[8:], second)
+	}
+}
+
+// meanAround averages the pixels above a square and to its left, as far as they are in the picture.
+func (c *coder) meanAround(w window, size int) byte {
+	var sum, count uint32
+	if c.at.Y > 0 {
+		for _, p := range w.pix[w.at-w.stride:][:size] {
+			sum += uint32(p)
+		}
+		count += uint32(size)
+	}
+	if c.at.X > 0 {
+		for y := range size {
+			sum += uint32(w.pix[w.at-1+y*w.stride])
+		}
+		count += uint32(size)
+	}
+	if count == 0 {
+		return 128
+	}
+	return byte((sum + count/2) / count)
+}
+
+func predictTrueMotionPortable(dst []byte, w window, side int) {
+	for i := range dst {
+		x, y := i%16, i/16
+		left := w.at - 1 + x/8*side
+		dst[i] = clampByte(int(w.pix[w.column(x)-w.stride]) + int(w.pix[left+y*w.stride]) - int(w.pix[left-w.stride]))
+	}
+}
