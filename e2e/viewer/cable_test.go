@@ -24,6 +24,7 @@ type cable struct {
 
 type lane struct {
 	delay atomic.Int64 // one way
+	rate  atomic.Int64 // bytes a second; 0 for no limit
 	lossy atomic.Bool
 	held  sync.RWMutex // locked while nothing passes
 	bytes atomic.Int64
@@ -76,7 +77,7 @@ func (l *lane) carry(from, to net.Conn, alive func() bool, random *rand.Rand) {
 	packets := make(chan packet, 4096)
 	go func() {
 		defer close(packets)
-		for {
+		for free := time.Now(); ; {
 			data := make([]byte, packetSize)
 			n, err := from.Read(data)
 			if err != nil {
@@ -86,7 +87,10 @@ func (l *lane) carry(from, to net.Conn, alive func() bool, random *rand.Rand) {
 			if l.lossy.Load() && random.Float64() < lossRate {
 				delay += repairTime
 			}
-			packets <- packet{data[:n], time.Now().Add(delay)}
+			if free = time.Now().Add(max(time.Until(free), 0)); l.rate.Load() > 0 {
+				free = free.Add(time.Duration(n) * time.Second / time.Duration(l.rate.Load()))
+			}
+			packets <- packet{data[:n], free.Add(delay)}
 		}
 	}()
 	for p := range packets {

@@ -17,18 +17,29 @@ type Options struct {
 	FixedSize bool // it cannot follow a resize, so it gets the picture cropped or padded
 	DimStale  bool // it cannot tell that a picture is old, so it gets that picture dimmed, or a banner if its own link is behind
 	OnRequest bool // it asks for each update, so each brings the whole change, whatever the link
+	Video     bool // it decodes operations of that kind
+	Shelves   bool // it can put whole pictures aside
 
 	Cache string // names its tile cache, if it has one; a reconnect that names it again finds it as it was
 }
 
-// An Update is the next thing for a viewer: one of these fields, or a Patch with a Recall.
+// An Update is the next thing for a viewer: one of these fields, or a Patch with its Shelve and Recall.
 type Update struct {
 	Size   image.Point // the old pixels mean nothing after it
 	Cursor *rfb.Cursor
 	Title  *string
 	Patch  *Patch
+	Shelve int   // the shelf, counted from 1, on which to put the whole picture before the patch; 0 for none
 	Recall []Run // tiles to paint from the cache, after the patch
 	Keep   []Run // tiles to put in the cache
+}
+
+// Ops returns those of the patch, if there is one.
+func (u Update) Ops() []Op {
+	if u.Patch == nil {
+		return nil
+	}
+	return u.Patch.Ops
 }
 
 // A viewer's tile cache has CacheSlots slots, each for one square of the screen's grid.
@@ -36,6 +47,9 @@ const (
 	TileSide   = 64
 	CacheSlots = 2048
 )
+
+// Shelves is how many earlier pictures a viewer can hold, for photos that come back in any place.
+const Shelves = 5
 
 // A Run pairs neighbouring tiles of one row with consecutive slots.
 type Run struct {

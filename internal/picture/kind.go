@@ -4,25 +4,30 @@ import (
 	"image"
 
 	"github.com/screenrelay/screenrelay/internal/codec/jpeg"
+	"github.com/screenrelay/screenrelay/internal/codec/vp8"
 )
 
 // Kind says what an operation does. Its value is the operation's code in the built-in viewer's protocol,
-// which has other uses for 1 and for 7 to 11.
+// which has other uses for 1, for 7 to 11 and for 13.
 type Kind uint8
 
-// The kinds of operation. Compressed Data is a zlib stream of its own; as in Tight, under 12 bytes stay uncompressed.
+// The kinds of operation. A lossy picture that is smaller than its Rect is stretched to fill it.
+// Compressed Data is a zlib stream of its own; as in Tight, under 12 bytes stay uncompressed.
 var (
-	Raw     = newKind(0, "raw", nil)         // Data holds plain pixels in the profile's format, for stock clients only
-	Copy    = newKind(2, "copy", nil)        // Rect gets the pixels at From
-	Fill    = newKind(3, "fill", nil)        // Rect gets Palette[0]
-	Indexed = newKind(4, "palette", nil)     // Data holds compressed indices into Palette, one bit each for two colours
-	Direct  = newKind(5, "rgb", nil)         // Data holds compressed pixels in Tight's form
-	JPEG    = newKind(6, "jpeg", jpeg.Photo) // Data is a JFIF file
-	Text    = newKind(12, "text", nil)       // Data names glyphs, which Text knows how to define
+	Raw      = newKind(0, "raw", nil)         // Data holds plain pixels in the profile's format, for stock clients only
+	Copy     = newKind(2, "copy", nil)        // Rect gets the pixels at From
+	Fill     = newKind(3, "fill", nil)        // Rect gets Palette[0]
+	Indexed  = newKind(4, "palette", nil)     // Data holds compressed indices into Palette, one bit each for two colours
+	Direct   = newKind(5, "rgb", nil)         // Data holds compressed pixels in Tight's form
+	JPEG     = newKind(6, "jpeg", jpeg.Photo) // Data is a JFIF file
+	Text     = newKind(12, "text", nil)       // Data names glyphs, which Text knows how to define
+	Unshelve = newKind(14, "shelf", nil)      // Rect gets the pixels at From of the picture on Shelf
+	WebP     = newKind(15, "webp", vp8.Still) // Data is a WebP file
+	Video    = newKind(16, "video", nil)      // Data holds VP8 frames, each after its u32 length; the last fills Rect, but paints only Parts
 )
 
 // MaxKinds is above every kind.
-const MaxKinds = 16
+const MaxKinds = 24
 
 // A LossyEncoder encodes rows of pixels (0x00RRGGBB) at a quality of 1 to 100. Its result is cached, so it keeps no state.
 type LossyEncoder func(pix []uint32, size image.Point, quality int) []byte

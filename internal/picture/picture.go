@@ -18,6 +18,8 @@ type Op struct {
 	Palette []uint32
 	Data    []byte
 	Text    *glyph.Piece
+	Parts   []image.Rectangle
+	Shelf   int
 }
 
 // Cost is about how many bytes the operation takes on the wire.
@@ -25,8 +27,19 @@ func (op *Op) Cost() int {
 	if op.Text != nil {
 		return 17 + len(op.Data) + op.Text.Novelty
 	}
-	return 16 + 3*len(op.Palette) + len(op.Data)
+	return 16 + 3*len(op.Palette) + 8*len(op.Parts) + len(op.Data)
 }
+
+// Painted returns the rectangles that the operation writes.
+func (op *Op) Painted() []image.Rectangle {
+	if op.Kind == Video {
+		return op.Parts
+	}
+	return []image.Rectangle{op.Rect}
+}
+
+// Lossy reports whether what the operation paints must be refined later.
+func (op *Op) Lossy() bool { return op.Kind == Video || LossyEncoders[op.Kind] != nil }
 
 // A Patch takes a viewer from one picture to another. All viewers in the same state share it.
 type Patch struct {
@@ -65,6 +78,10 @@ type Profile struct {
 	Raw     bool            // it has no Tight
 	NoCopy  bool
 	Glyphs  bool  // it has the text codec
-	Photo   Kind  // the lossy kind for photos and motion; JPEG if unset, and the only one that RFB has
-	Quality uint8 // of that kind, 1 to 100; 0 forbids it
+	Quality uint8 // of sharp photos, which are JPEG: 1 to 100; 0 forbids all lossy coding
+	Coarse  Kind  // the lossy kind below that quality; JPEG if unset, and the only one that RFB has
+	Shrink  uint8 // how many times smaller it shows the screen, up to MaxShrink; 0 if it cannot stretch a picture
 }
+
+// MaxShrink is the most by which each side of a photo is divided.
+const MaxShrink = 4

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"image"
 	"math"
+	"unsafe"
 )
 
 // A pixel's four bytes are weighed at once, each in 16 bits of a word, by weights that add up to 256.
@@ -77,4 +78,14 @@ func Fit(size, box image.Point, most float64) image.Point {
 	}
 	scaled := func(side int) int { return max(1, int(math.Round(float64(side)*most))) }
 	return image.Pt(scaled(size.X), scaled(size.Y))
+}
+
+// Divided returns a size with each side divided, and rounded up.
+func Divided(size image.Point, by int) image.Point { return size.Add(image.Pt(by-1, by-1)).Div(by) }
+
+// Divide shrinks rows of pixels to their Divided size.
+func Divide(pix []uint32, size image.Point, by int) []uint32 {
+	bytes := unsafe.Slice((*byte)(unsafe.Pointer(&pix[0])), 4*len(pix))
+	small := To(&image.RGBA{Pix: bytes, Stride: 4 * size.X, Rect: image.Rectangle{Max: size}}, Divided(size, by))
+	return unsafe.Slice((*uint32)(unsafe.Pointer(&small.Pix[0])), len(small.Pix)/4)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/screenrelay/screenrelay/relay/activity"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 	"github.com/screenrelay/screenrelay/relay/internal/motion"
-	"github.com/screenrelay/screenrelay/relay/internal/patch"
+	"github.com/screenrelay/screenrelay/relay/internal/texture"
 )
 
 const (
@@ -49,7 +49,7 @@ func classify(old, cur *frame.Frame, d difference, regions []region, streaks []s
 				pixels.Scroll += n
 			case r.kind == playing, !small(r.bounds) && now.Sub(s.began) >= motionTime:
 				pixels.Motion += n
-			case patch.LooksLikePhoto(cur.Tiles[i].Pix, rect):
+			case texture.Of(cur.Tiles[i].Pix, rect).Photo():
 				pixels.Photo += n
 			default:
 				pixels.Text += n

@@ -9,6 +9,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/internal/wait"
+	"github.com/screenrelay/screenrelay/relay/internal/film"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 	"github.com/screenrelay/screenrelay/relay/internal/pace"
 	"github.com/screenrelay/screenrelay/relay/internal/patch"
@@ -52,14 +53,16 @@ type Feed struct {
 	blocked   bool       // the last Next found no room
 
 	// What the viewer has been sent.
-	holding *patch.Holding
-	ages    ages
-	behind  bool // its link is too slow, and it is shown a banner that says so
-	tiles   tileCache
-	cursor  *rfb.Cursor
-	title   string
-	number  uint64    // of the last frame
-	readAt  time.Time // of the update that Sent has yet to record
+	holding   *patch.Holding
+	ages      ages
+	behind    bool // its link is too slow, and it is shown a banner that says so
+	tiles     tileCache
+	shelves   shelves
+	projector projector
+	cursor    *rfb.Cursor
+	title     string
+	number    uint64    // of the last frame
+	readAt    time.Time // of the update that Sent has yet to record
 }
 
 func (f *Feed) Greet(ctx context.Context) (image.Point, string) {
@@ -168,7 +171,7 @@ func (f *Feed) Pause(paused bool) {
 	switch {
 	case f.left || paused != f.paused.IsZero():
 	case paused:
-		f.paused = time.Now()
+		f.paused, f.projector.seat = time.Now(), film.Seat{} // a hidden page may lose its decoder
 		f.publisher.countLocked(-1)
 	default:
 		f.paused, f.resumedAt = time.Time{}, time.Now()
@@ -214,6 +217,7 @@ func (f *Feed) trim(now time.Time) {
 		return // it is planning, so it is not stalled
 	}
 	defer f.mu.Unlock()
+	f.shelves.trim(now)
 	idle := f.pacer.Waiting(now) > forgetAfter || !f.paused.IsZero() && now.Sub(f.paused) > forgetAfter
 	if idle && f.number != f.publisher.scene.Load().number {
 		f.holding = f.publisher.blank(f.holding.Size())

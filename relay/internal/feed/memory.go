@@ -24,14 +24,16 @@ func (p *Publisher) tileBytes() (newest, pinned int) {
 		return bytes
 	}
 	newest = count(p.Frame().Tiles)
-	counted := map[*patch.Holding]bool{}
+	counted := map[*patch.Holding]bool{nil: true}
 	for _, f := range feeds {
 		f.mu.Lock()
-		holding := f.holding
+		holdings := append(slices.Clone(f.shelves.held[:]), f.holding)
 		f.mu.Unlock()
-		if !counted[holding] {
-			counted[holding] = true
-			pinned += count(holding.Tiles())
+		for _, holding := range holdings {
+			if !counted[holding] {
+				counted[holding] = true
+				pinned += count(holding.Tiles())
+			}
 		}
 	}
 	return newest, pinned

@@ -6,6 +6,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/relay/internal/banner"
+	"github.com/screenrelay/screenrelay/relay/internal/film"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 	"github.com/screenrelay/screenrelay/relay/internal/patch"
 	"github.com/screenrelay/screenrelay/relay/internal/visibility"
@@ -39,7 +40,7 @@ func (f *Feed) Next() (picture.Update, bool) {
 	view := f.viewLocked(sc)
 	target := view.frame
 	if target.Size != f.holding.Size() {
-		f.holding = f.publisher.blank(target.Size)
+		f.holding, f.shelves = f.publisher.blank(target.Size), shelves{}
 		return picture.Update{Size: target.Size}, true
 	}
 	if view.cursor != nil && view.cursor != f.cursor {
@@ -50,7 +51,7 @@ func (f *Feed) Next() (picture.Update, bool) {
 		f.title = view.title
 		return picture.Update{Title: new(view.title)}, true
 	}
-	return f.pixelsLocked(sc, target, view.planner, now)
+	return f.pixelsLocked(sc, view, now)
 }
 
 // echoLocked returns what may be the echo of the person's input. It travels alone, and even on a full link.
@@ -64,7 +65,7 @@ func (f *Feed) echoLocked(now time.Time) (picture.Update, bool) {
 	if target.Size != f.holding.Size() || f.holding.Shows(target) {
 		return picture.Update{}, false
 	}
-	plan := view.planner.PlanEcho(patch.Request{From: f.holding, To: target, Profile: f.options.Profile})
+	plan := view.planner.PlanEcho(patch.Request{From: f.holding, To: target, Profile: f.options.Profile, Film: view.film})
 	if plan == nil {
 		return picture.Update{}, false
 	}
@@ -76,30 +77,31 @@ func (f *Feed) echoLocked(now time.Time) (picture.Update, bool) {
 }
 
 // pixelsLocked returns what is due of the picture, and sets the alarm for what will be.
-func (f *Feed) pixelsLocked(sc *scene, target *frame.Frame, planner *patch.Planner, now time.Time) (picture.Update, bool) {
+func (f *Feed) pixelsLocked(sc *scene, view view, now time.Time) (picture.Update, bool) {
+	target := view.frame
 	if runs := f.tiles.keep(f, target, now); runs != nil {
 		return picture.Update{Keep: runs}, true
 	}
-	request := patch.Request{To: target, Profile: f.options.Profile, Focus: f.focus}
+	request := patch.Request{To: target, Profile: f.options.Profile, Focus: f.focus, Film: view.film}
 	if f.options.DimStale && (f.behind || sc.dimmed != nil) {
 		request.Focus = banner.Area(target.Size)
 	}
 	if !f.options.OnRequest {
 		request.Budget = f.pacer.Budget()
 	}
-	for !f.holding.Shows(target) || reached(f.holding.RefinableAt(), now) {
-		request.From, request.Cached = f.holding, f.tiles.lookUp(f, target)
-		plan := planner.Plan(request)
-		f.holding = plan.Result
-		f.tiles.changed(now)
-		if len(plan.Patch.Ops)+len(plan.Recalled) > 0 {
+	for !f.holding.Shows(target) || reached(f.holding.RefinableAt(request.Profile), now) {
+		if wait := f.projectLocked(&request, sc.reels); wait > 0 {
+			f.wakeInLocked(wait)
+			return picture.Update{}, false
+		}
+		if plan, shelf := f.planLocked(request, view.planner, now); len(plan.Patch.Ops)+len(plan.Recalled)+shelf > 0 {
 			f.trackAgeLocked(sc, target, plan.Cost, now)
 			f.countLocked(plan, sc)
-			return picture.Update{Patch: &plan.Patch, Recall: f.tiles.recall(plan, target.Grid)}, true
+			return picture.Update{Patch: &plan.Patch, Shelve: shelf, Recall: f.tiles.recall(plan, target.Grid)}, true
 		}
 	}
 	f.trackAgeLocked(sc, target, 0, now)
-	alarm := f.holding.RefinableAt()
+	alarm := f.holding.RefinableAt(request.Profile)
 	if keepAt := f.tiles.keepAt; alarm.IsZero() || reached(keepAt, alarm) {
 		alarm = keepAt
 	}
@@ -107,6 +109,25 @@ func (f *Feed) pixelsLocked(sc *scene, target *frame.Frame, planner *patch.Plann
 		f.wakeInLocked(alarm.Sub(now))
 	}
 	return picture.Update{}, false
+}
+
+// planLocked completes a request with what the viewer has, and takes the answer to be sent, after the picture is put on a shelf.
+func (f *Feed) planLocked(r patch.Request, planner *patch.Planner, now time.Time) (_ *patch.Plan, shelf int) {
+	r.From, r.Cached = f.holding, f.tiles.lookUp(f, r.To)
+	if f.options.Shelves && r.Budget > 0 && r.Film == nil && !r.From.Shows(r.To) {
+		shelf = f.shelves.before(r.From, r.To, now)
+		r.Shelves = f.shelves.held
+	}
+	plan := planner.Plan(r)
+	if shelf > 0 {
+		f.shelves.put(shelf, r.From, now)
+	}
+	if r.Still != (patch.Grade{}) {
+		f.projector.stills.Learn(plan.FilmCost)
+	}
+	f.holding = plan.Result
+	f.tiles.changed(now)
+	return plan, shelf
 }
 
 // reached reports whether a time is set and has come.
@@ -118,12 +139,13 @@ type view struct {
 	cursor  *rfb.Cursor
 	title   string
 	planner *patch.Planner
+	film    *film.Area
 }
 
 func (f *Feed) viewLocked(sc *scene) view {
 	audience := f.Audience()
 	sight := sc.span.For(audience)
-	v := view{sc.frame, sc.cursor, sc.title, f.publisher.planner}
+	v := view{frame: sc.frame, cursor: sc.cursor, title: sc.title, planner: f.publisher.planner}
 	switch {
 	case !sight.Sees():
 		v = view{frame: f.publisher.curtains.get(sc.frame.Size, curtainText(audience, sight, sc.dimmed == nil)), planner: v.planner}
@@ -137,6 +159,9 @@ func (f *Feed) viewLocked(sc *scene) view {
 	}
 	if f.options.FixedSize && v.frame.Size != f.holding.Size() {
 		v.frame = v.frame.Fitted(f.holding.Size())
+	}
+	if v.frame == sc.frame && f.options.Quality > 0 {
+		v.film = sc.film
 	}
 	return v
 }

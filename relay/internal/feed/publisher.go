@@ -11,6 +11,7 @@ import (
 	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/relay/internal/banner"
+	"github.com/screenrelay/screenrelay/relay/internal/film"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 	"github.com/screenrelay/screenrelay/relay/internal/patch"
 	"github.com/screenrelay/screenrelay/relay/internal/visibility"
@@ -41,7 +42,8 @@ type Counters struct {
 // A scene is all that feeds read of their screen. It is immutable, so they take no lock.
 type scene struct {
 	frame  *frame.Frame
-	number uint64 // how many frames there have been
+	film   *film.Area // the frame's, if it has one
+	number uint64     // how many frames there have been
 	cursor *rfb.Cursor
 	title  string
 	dimmed func() *frame.Frame // set while the frame is not live
@@ -52,6 +54,7 @@ type scene struct {
 
 	span           visibility.Span
 	privatePlanner *patch.Planner // for what only the holder may see; replaced with the span, so that its caches go too
+	reels          *film.Library  // replaced with the span too, since video carries traces of earlier frames
 }
 
 // A Publisher holds a screen's newest frame and the feeds that follow it.
@@ -68,13 +71,14 @@ type Publisher struct {
 	mu       sync.Mutex // serialises changes of scene, and guards the rest
 	feeds    map[*Feed]struct{}
 	watching int
+	films    film.Finder
 }
 
 // NewPublisher returns a publisher that shows a screen as not yet reached.
 func NewPublisher(hooks Hooks) *Publisher {
 	p := &Publisher{hooks: hooks, feeds: map[*Feed]struct{}{}, indexes: tileIndexes{all: map[indexKey]*tileIndex{}}}
 	p.planner, p.Counters.BytesOver = p.newPlanner(), make([]atomic.Uint64, len(picture.TransportNames))
-	p.scene.Store(&scene{proof: new(proof), frame: frame.Black(placeholderSize), dimmed: sync.OnceValue(func() *frame.Frame {
+	p.scene.Store(&scene{proof: new(proof), reels: new(film.Library), frame: frame.Black(placeholderSize), dimmed: sync.OnceValue(func() *frame.Frame {
 		return banner.Curtain(placeholderSize, "Waiting for the screen")
 	})})
 	return p
@@ -104,7 +108,14 @@ func (p *Publisher) Frame() *frame.Frame { return p.scene.Load().frame }
 
 func (p *Publisher) ShowFrame(f *frame.Frame) {
 	marked := sync.OnceValue(func() *frame.Frame { return banner.Marked(f, "Not live: the connection is too slow") })
-	p.change(func(sc *scene) { sc.frame, sc.marked, sc.number = f, marked, sc.number+1 })
+	p.change(func(sc *scene) {
+		sc.frame, sc.film, sc.marked, sc.number = f, nil, marked, sc.number+1
+		if p.watching > 0 {
+			sc.film = p.films.Observe(f)
+		} else {
+			p.films = film.Finder{}
+		}
+	})
 }
 
 func (p *Publisher) ShowCursor(c *rfb.Cursor) { p.change(func(sc *scene) { sc.cursor = c }) }
@@ -124,7 +135,7 @@ func (p *Publisher) Dim(text string) {
 // ShowSpan says whose work the frame may show, which decides who sees it.
 func (p *Publisher) ShowSpan(span visibility.Span) {
 	p.change(func(sc *scene) {
-		sc.span, sc.privatePlanner = span, p.newPlanner()
+		sc.span, sc.privatePlanner, sc.reels = span, p.newPlanner(), new(film.Library)
 	})
 }
 
@@ -161,6 +172,7 @@ func (p *Publisher) Run(ctx context.Context) {
 // trim lets go of the old frames that stalled and paused viewers pin, and of the indexes of those long gone.
 func (p *Publisher) trim(now time.Time) {
 	p.indexes.trim(now)
+	p.scene.Load().reels.Trim(now)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for f := range p.feeds {

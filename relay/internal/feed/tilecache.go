@@ -36,7 +36,7 @@ func (c *tileCache) lookUp(f *Feed, target *frame.Frame) []byte {
 	clear(c.cached)
 	hits := 0
 	for i, tile := range target.Tiles {
-		if f.holding.Exact(i) == tile {
+		if f.holding.HasExactly(i, tile) {
 			continue
 		}
 		if n, found := c.index.findLocked(contentOf(tile, target.Cell(i))); found {
@@ -78,7 +78,7 @@ func (c *tileCache) keep(f *Feed, target *frame.Frame, now time.Time) (runs []pi
 	}
 	from := c.index.kept
 	for i, tile := range target.Tiles {
-		if f.holding.Exact(i) != tile || c.index.kept-from == picture.CacheSlots/2 {
+		if !f.holding.HasExactly(i, tile) || c.index.kept-from == picture.CacheSlots/2 {
 			continue
 		}
 		if now.Sub(tile.Born) < restBeforeKeeping {

@@ -6,128 +6,142 @@ import (
 	"time"
 
 	"github.com/screenrelay/screenrelay/internal/picture"
+	"github.com/screenrelay/screenrelay/relay/internal/film"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 	"github.com/screenrelay/screenrelay/relay/internal/motion"
+	"github.com/screenrelay/screenrelay/relay/internal/region"
 )
 
 // A draft is a patch being put together, with an account of what the viewer will hold after it.
 // Every operation writes the target's pixels, which keeps that account simple.
 type draft struct {
-	held, target *frame.Frame
-	missing      []image.Rectangle // for each tile, where it still differs from the target
-	lossy        []lossyPart
-	ops          []picture.Op
-	cost         int
-	recalled     []int
+	*Request
+	now time.Time
+
+	missing  []image.Rectangle // for each tile, around where it still differs from the target
+	painted  region.Region     // by the operations; these may overlap
+	blurs    blurs
+	film     *film.Area
+	ops      []picture.Op
+	cost     int
+	recalled []int
 }
 
-func newDraft(from *Holding, target *frame.Frame) *draft {
-	d := &draft{held: &from.picture, target: target, missing: make([]image.Rectangle, len(target.Tiles)), lossy: from.lossyCopy()}
-	for i, tile := range d.held.Tiles {
+func newDraft(r *Request, now time.Time) *draft {
+	d := &draft{Request: r, now: now, missing: make([]image.Rectangle, r.To.Len()), blurs: r.From.blurs, film: r.From.film}
+	for i, tile := range r.From.Tiles() {
 		switch tile {
-		case target.Tiles[i]:
+		case r.To.Tiles[i]:
 		case nil:
-			d.missing[i] = target.Cell(i)
+			d.missing[i] = r.To.Cell(i)
 		default:
-			d.missing[i] = tile.Pix.Difference(target.Tiles[i].Pix, target.Cell(i))
+			d.missing[i] = tile.Pix.Difference(r.To.Tiles[i].Pix, r.To.Cell(i))
 		}
 	}
 	return d
 }
 
-// move adds copies, which must come before any other operation.
-func (d *draft) move(moves []motion.Move) {
-	if len(moves) == 0 {
-		return
-	}
-	before := slices.Clone(d.lossy)
+// copy adds copies from a holding: the viewer's own, which must come before any other operation, or that on a shelf.
+func (d *draft) copy(moves []motion.Move, source *Holding, op picture.Op) {
 	for _, m := range moves {
-		d.add(picture.Op{Kind: picture.Copy, Rect: m.To, From: m.From}, 0)
-		for i, part := range d.held.Cells(m.Source()) {
-			d.markLossy(before[i].area.Intersect(part).Add(m.To.Min.Sub(m.From)), before[i].quality)
-		}
+		op.Rect, op.From = m.To, m.From
+		d.add(op, Grade{})
+		d.blurs.copyFrom(&source.blurs, m.To, m.From)
 	}
+	if len(moves) > 0 {
+		d.tighten()
+	}
+}
+
+// tighten finds what is really still missing of the tiles that have been painted in part.
+func (d *draft) tighten() {
 	var scratch frame.Pixels
 	for i, missing := range d.missing {
-		if d.held.Tiles[i] != nil && d.touches(missing) {
-			scratch.Paste(d.held.Tiles[i].Pix, missing)
-			d.replay(&scratch, i)
-			d.missing[i] = scratch.Difference(d.target.Tiles[i].Pix, missing)
+		if d.painted.Overlaps(missing) {
+			d.missing[i] = d.lacking(&scratch, i, missing)
 		}
 	}
+}
+
+// lacking returns the smallest rectangle around what the viewer still lacks of a part of tile i.
+func (d *draft) lacking(scratch *frame.Pixels, i int, part image.Rectangle) image.Rectangle {
+	scratch.Paste(d.held(i), part)
+	d.replay(scratch, i)
+	return scratch.Difference(d.To.Tiles[i].Pix, part)
+}
+
+// unknown stands for a tile that the viewer has never had. No pixel of a frame has these bits set.
+var unknown = (*frame.Pixels)(slices.Repeat([]uint32{0xFF000000}, len(frame.Pixels{})))
+
+func (d *draft) held(i int) *frame.Pixels {
+	if tile := d.From.Tiles()[i]; tile != nil {
+		return tile.Pix
+	}
+	return unknown
 }
 
 // minRecalledPixels leaves a caret to the encoder, so that it need not wait for the message that cached its tile.
 const minRecalledPixels = 64
 
 // recall leaves to the viewer's cache the tiles that it has there. They are painted last, over any operation.
-func (d *draft) recall(cached []byte) {
-	for i, has := range cached {
-		if has != 0 && area(d.missing[i])+area(d.lossy[i].area) >= minRecalledPixels {
-			d.recalled = append(d.recalled, i)
-			d.missing[i], d.lossy[i] = image.Rectangle{}, lossyPart{}
+func (d *draft) recall() {
+	for i, has := range d.Cached {
+		if cell := d.To.Cell(i); has != 0 && region.Pixels(d.missing[i])+d.blurs.pixelsIn(cell) >= minRecalledPixels {
+			d.recalled, d.missing[i] = append(d.recalled, i), image.Rectangle{}
+			d.blurs.clear(cell)
 		}
 	}
 }
 
-// add appends an operation, with the quality at which it was made or 0 if it is exact.
-func (d *draft) add(op picture.Op, quality uint8) {
+// add appends an operation, with the grade at which it was made if it is lossy.
+func (d *draft) add(op picture.Op, grade Grade) {
 	d.ops = append(d.ops, op)
 	d.cost += op.Cost()
-	for i, part := range d.target.Cells(op.Rect) {
-		if d.missing[i].In(part) {
-			d.missing[i] = image.Rectangle{}
+	for _, r := range op.Painted() {
+		d.painted = append(d.painted, r)
+		for i, part := range d.To.Cells(r) {
+			if d.missing[i].In(part) {
+				d.missing[i] = image.Rectangle{}
+			}
 		}
-		d.lossy[i].remove(part)
+		if op.Lossy() {
+			d.blurs.set(r, grade.blur(d.Profile))
+		} else {
+			d.blurs.clear(r)
+		}
 	}
-	if picture.LossyEncoders[op.Kind] != nil {
-		d.markLossy(op.Rect, quality)
-	}
-}
-
-func (d *draft) markLossy(area image.Rectangle, quality uint8) {
-	for i, part := range d.target.Cells(area) {
-		d.lossy[i].add(part, quality)
-	}
-}
-
-func (d *draft) touches(area image.Rectangle) bool {
-	return !area.Empty() && slices.ContainsFunc(d.ops, func(op picture.Op) bool { return op.Rect.Overlaps(area) })
 }
 
 // replay does to a copy of tile i what the operations do to it.
 func (d *draft) replay(pix *frame.Pixels, i int) {
-	cell := d.target.Cell(i)
-	for _, op := range d.ops {
-		pix.Paste(d.target.Tiles[i].Pix, op.Rect.Intersect(cell))
+	cell := d.To.Cell(i)
+	for _, r := range d.painted {
+		if r.Overlaps(cell) {
+			pix.Paste(d.To.Tiles[i].Pix, r.Intersect(cell))
+		}
 	}
 }
 
 // holding is what the viewer has once it has applied the operations.
-func (d *draft) holding(from *Holding, now time.Time) *Holding {
-	tiles, matches := slices.Clone(d.target.Tiles), d.target.Serial
+func (d *draft) holding() *Holding {
+	d.tighten()
+	tiles := slices.Clone(d.To.Tiles)
+	h := &Holding{picture: frame.Frame{Grid: d.To.Grid, Tiles: tiles}, blurs: d.blurs, film: d.film, matches: d.To.Serial}
 	for _, i := range d.recalled {
-		d.lossy[i] = lossyPart{}
+		h.blurs.clear(d.To.Cell(i))
 	}
-	var due []time.Time
 	for i, missing := range d.missing {
 		if missing.Empty() {
 			continue
 		}
-		if due == nil {
-			due, matches = make([]time.Time, len(tiles)), 0
+		if h.due == nil {
+			h.due, h.matches = make([]time.Time, len(tiles)), 0
 		}
-		due[i] = from.dueSince(i, now)
-		held := d.held.Tiles[i]
-		tiles[i] = held
-		if held == nil {
-			d.lossy[i] = lossyPart{}
-		} else if d.touches(d.target.Cell(i)) {
-			tiles[i] = frame.NewTile(held.Pix.Clone(), held.Born)
+		h.due[i] = d.From.dueSince(i, d.now)
+		if tiles[i] = d.From.Tiles()[i]; d.painted.Overlaps(d.To.Cell(i)) {
+			tiles[i] = frame.NewTile(d.held(i).Clone(), d.To.Tiles[i].Born)
 			d.replay(tiles[i].Pix, i)
 		}
 	}
-	h := newHolding(d.target.Grid, tiles, d.lossy, matches)
-	h.due = due
-	return h
+	return h.seal()
 }

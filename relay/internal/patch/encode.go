@@ -12,7 +12,9 @@ import (
 
 	"github.com/screenrelay/screenrelay/internal/codec/lossless"
 	"github.com/screenrelay/screenrelay/internal/picture"
+	"github.com/screenrelay/screenrelay/internal/scale"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
+	"github.com/screenrelay/screenrelay/relay/internal/region"
 	"github.com/screenrelay/screenrelay/rfb"
 )
 
@@ -21,30 +23,28 @@ const pixelsPerWorker = 128 << 10
 
 var scratchPixels = sync.Pool{New: func() any { return new([]uint32) }}
 
-// encodeAll encodes pieces on as many cores as they can keep busy.
-func (p *Planner) encodeAll(f *frame.Frame, pieces []piece, profile picture.Profile) []picture.Op {
+// addAll encodes pieces on as many cores as they can keep busy. The grade is for those that are photos.
+func (p *Planner) addAll(d *draft, pieces []piece, grade Grade) {
 	ops := make([]picture.Op, len(pieces))
-	pixels := 0
-	for _, piece := range pieces {
-		pixels += area(piece.rect)
-	}
 	var next atomic.Int64
 	work := func() {
 		for i := int(next.Add(1)) - 1; i < len(pieces); i = int(next.Add(1)) - 1 {
-			ops[i] = p.encode(f, pieces[i], profile)
+			ops[i] = p.encode(d.To, pieces[i], d.Profile, grade)
 		}
 	}
 	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(pieces), pixels/pixelsPerWorker) - 1 {
+	for range min(runtime.GOMAXPROCS(0), len(pieces), pixelsOf(pieces)/pixelsPerWorker) - 1 {
 		workers.Go(work)
 	}
 	work()
 	workers.Wait()
-	return ops
+	for _, op := range ops {
+		d.add(op, grade)
+	}
 }
 
 // encode returns the piece as an operation, from the cache if the same pixels were encoded before, anywhere on the screen.
-func (p *Planner) encode(f *frame.Frame, piece piece, profile picture.Profile) picture.Op {
+func (p *Planner) encode(f *frame.Frame, piece piece, profile picture.Profile, grade Grade) picture.Op {
 	scratch := scratchPixels.Get().(*[]uint32)
 	defer scratchPixels.Put(scratch)
 	if profile.Glyphs && !piece.photo {
@@ -52,16 +52,18 @@ func (p *Planner) encode(f *frame.Frame, piece piece, profile picture.Profile) p
 			return op
 		}
 	}
-	*scratch = slices.Grow((*scratch)[:0], area(piece.rect))
-	pix := (*scratch)[:area(piece.rect)]
+	*scratch = slices.Grow((*scratch)[:0], region.Pixels(piece.rect))
+	pix := (*scratch)[:region.Pixels(piece.rect)]
 	f.Read(pix, piece.rect)
 
 	if profile.Raw {
 		return picture.Op{Kind: picture.Raw, Rect: piece.rect, Data: profile.Format.AppendPixels(nil, pix)}
 	}
 	key := pieceKey{content: xxh3.Hash128(frame.Bytes(pix)), width: piece.rect.Dx(), format: profile.Format}
-	if piece.photo && profile.Quality > 0 {
-		key.lossy, key.quality = cmp.Or(profile.Photo, picture.JPEG), profile.Quality
+	if piece.photo {
+		if key.lossy, key.grade = picture.JPEG, grade; grade.blur(profile).coarse {
+			key.lossy = cmp.Or(profile.Coarse, picture.JPEG)
+		}
 	}
 	op, cached := p.pieces.get(key)
 	if cached {
@@ -76,8 +78,8 @@ func (p *Planner) encode(f *frame.Frame, piece piece, profile picture.Profile) p
 }
 
 func compress(pix []uint32, size image.Point, key pieceKey) picture.Op {
-	if key.quality > 0 {
-		return picture.Op{Kind: key.lossy, Data: picture.LossyEncoders[key.lossy](pix, size, int(key.quality))}
+	if encode, shrink := picture.LossyEncoders[key.lossy], int(key.grade.shrink); encode != nil {
+		return picture.Op{Kind: key.lossy, Data: encode(scale.Divide(pix, size, shrink), scale.Divided(size, shrink), int(key.grade.quality))}
 	}
 	piece := lossless.Encode(pix, size.X, size.X, size.Y)
 	switch {

@@ -8,87 +8,77 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/screenrelay/screenrelay/internal/picture"
+	"github.com/screenrelay/screenrelay/relay/internal/film"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 )
 
-// restBeforeRefinement is how long a tile must stay still before exact pixels are worth their bytes.
+// restBeforeRefinement is how long a tile must stay still before better pixels are worth their bytes.
 const restBeforeRefinement = 400 * time.Millisecond
 
 // A Holding is what a viewer has been sent, tile by tile. It is immutable, and shared by viewers in the same state.
 type Holding struct {
-	picture frame.Frame // the true pixels, also where the viewer has only a JPEG of them
-	lossy   []lossyPart // nil if all is exact
+	picture frame.Frame // the true pixels, also where the viewer has only a blur of them
+	blurs   blurs
+	film    *film.Area  // the last that it was sent, if any
 	due     []time.Time // since when each tile has been left out of patches; nil if none was
+	matches uint64      // the serial of the frame that it shows in full, or 0
+
+	// Derived from the rest, by seal.
 	id      frame.Hash
-	matches uint64    // the serial of the frame that it shows in full, or 0
-	restsAt time.Time // when the first lossy tile may be refined; zero if all is exact
-}
-
-// A lossyPart is the part of a tile that the viewer has only as JPEG.
-type lossyPart struct {
-	area    image.Rectangle
-	quality uint8
-}
-
-func (r *lossyPart) add(area image.Rectangle, quality uint8) {
-	if area.Empty() {
-		return
-	}
-	if !r.area.In(area) {
-		quality = min(quality, r.quality)
-	}
-	*r = lossyPart{r.area.Union(area), quality}
-}
-
-// remove takes out area as far as a rectangle can express it.
-func (r *lossyPart) remove(area image.Rectangle) {
-	cut := r.area.Intersect(area)
-	fullWidth, fullHeight := cut.Dx() == r.area.Dx(), cut.Dy() == r.area.Dy()
-	switch {
-	case cut.Empty():
-	case fullWidth && fullHeight:
-		*r = lossyPart{}
-	case fullWidth && cut.Min.Y == r.area.Min.Y:
-		r.area.Min.Y = cut.Max.Y
-	case fullWidth && cut.Max.Y == r.area.Max.Y:
-		r.area.Max.Y = cut.Min.Y
-	case fullHeight && cut.Min.X == r.area.Min.X:
-		r.area.Min.X = cut.Max.X
-	case fullHeight && cut.Max.X == r.area.Max.X:
-		r.area.Max.X = cut.Min.X
-	}
+	restsAt [len(blurs{})]time.Time // when the first tile with each blur may be refined; zero if there is none
 }
 
 // Nothing is the holding of a viewer that knows only the screen's size.
 func Nothing(size image.Point) *Holding {
 	grid := frame.Grid{Size: size}
-	return newHolding(grid, make([]*frame.Tile, grid.Len()), make([]lossyPart, grid.Len()), 0)
+	return (&Holding{picture: frame.Frame{Grid: grid, Tiles: make([]*frame.Tile, grid.Len())}}).seal()
 }
 
-func newHolding(grid frame.Grid, tiles []*frame.Tile, lossy []lossyPart, matches uint64) *Holding {
-	h := &Holding{picture: frame.Frame{Grid: grid, Tiles: tiles}, lossy: lossy, matches: matches}
-	state := make([]byte, 0, 8*len(tiles))
-	for i, tile := range tiles {
-		if tile == nil {
-			state = binary.LittleEndian.AppendUint64(state, 0)
-			continue
+func (h *Holding) seal() *Holding {
+	state := make([]byte, 0, 8*len(h.picture.Tiles)+256)
+	for i, tile := range h.picture.Tiles {
+		var serial uint64
+		if tile != nil {
+			serial = tile.Serial
+		} else {
+			h.blurs.clear(h.picture.Cell(i))
 		}
-		r := lossy[i]
-		if r.area.Empty() {
-			state = binary.LittleEndian.AppendUint64(state, tile.Serial)
-			continue
+		state = binary.LittleEndian.AppendUint64(state, serial)
+	}
+	for b, blurred := range h.blurs {
+		for _, r := range blurred {
+			state = binary.LittleEndian.AppendUint64(append(state, byte(b)), uint64(r.Min.X<<48|r.Min.Y<<32|r.Max.X<<16|r.Max.Y))
+			for i, part := range h.picture.Cells(r) {
+				h.restsAt[b] = earliest(h.restsAt[b], h.partRestsAt(i, part))
+			}
 		}
-		state = binary.LittleEndian.AppendUint64(state, ^tile.Serial)
-		state = append(state, r.quality, byte(r.area.Min.X), byte(r.area.Min.Y), byte(r.area.Max.X), byte(r.area.Max.Y))
-		if rests := tile.Born.Add(restBeforeRefinement); h.restsAt.IsZero() || rests.Before(h.restsAt) {
-			h.restsAt = rests
-		}
+	}
+	if h.restsAt == [len(blurs{})]time.Time{} {
+		h.film = nil // nothing is left of it, and viewers who saw it may share plans with those who did not
+	}
+	if h.film != nil {
+		state = binary.LittleEndian.AppendUint64(state, h.film.Serial)
 	}
 	h.id = xxh3.Hash128(state)
-	if h.restsAt.IsZero() {
-		h.lossy = nil
-	}
 	return h
+}
+
+// partRestsAt makes all of a film wait for its end, since the next frame would paint over even the parts that keep still.
+func (h *Holding) partRestsAt(tile int, part image.Rectangle) time.Time {
+	at := h.picture.Tiles[tile].Born.Add(restBeforeRefinement)
+	if h.film != nil && h.film.Until.After(at) && h.film.Parts.Overlaps(part) {
+		return h.film.Until
+	}
+	return at
+}
+
+// earliest takes the zero time for never.
+func earliest(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
 }
 
 func (h *Holding) Size() image.Point { return h.picture.Size }
@@ -99,12 +89,14 @@ func (h *Holding) Tiles() []*frame.Tile { return h.picture.Tiles }
 // Shows reports whether the viewer has all of f, exactly or not.
 func (h *Holding) Shows(f *frame.Frame) bool { return h.matches == f.Serial }
 
-// Exact returns tile i if the viewer has it exactly, or else nil.
-func (h *Holding) Exact(i int) *frame.Tile {
-	if h.lossy != nil && !h.lossy[i].area.Empty() {
-		return nil
-	}
-	return h.picture.Tiles[i]
+// Lacks reports whether the viewer has yet to be sent a moving area, which may be nil.
+func (h *Holding) Lacks(area *film.Area) bool {
+	return area != nil && (h.film == nil || h.film.Serial != area.Serial)
+}
+
+// HasExactly reports whether the viewer has a tile in place i, with every pixel true.
+func (h *Holding) HasExactly(i int, tile *frame.Tile) bool {
+	return h.picture.Tiles[i] == tile && !h.blurs.overlaps(h.picture.Cell(i))
 }
 
 func (h *Holding) dueSince(tile int, now time.Time) time.Time {
@@ -114,20 +106,21 @@ func (h *Holding) dueSince(tile int, now time.Time) time.Time {
 	return h.due[tile]
 }
 
-// RefinableAt is when there will be something to refine, or zero if every pixel is exact.
-func (h *Holding) RefinableAt() time.Time { return h.restsAt }
+// RefinableAt is when there will be something to refine, or zero if the viewer has all that it can show.
+func (h *Holding) RefinableAt(profile picture.Profile) (at time.Time) {
+	for b, rests := range h.restsAt {
+		if _, worthwhile := blurAt(b).next(&Request{Profile: profile}); worthwhile {
+			at = earliest(at, rests)
+		}
+	}
+	return at
+}
 
 // Without returns the holding with the tiles that touch area unknown.
 func (h *Holding) Without(area image.Rectangle) *Holding {
-	tiles, lossy := slices.Clone(h.picture.Tiles), h.lossyCopy()
+	rest := &Holding{picture: frame.Frame{Grid: h.picture.Grid, Tiles: slices.Clone(h.picture.Tiles)}, blurs: h.blurs}
 	for i := range h.picture.Cells(area) {
-		tiles[i], lossy[i] = nil, lossyPart{}
+		rest.picture.Tiles[i] = nil
 	}
-	return newHolding(h.picture.Grid, tiles, lossy, 0)
-}
-
-func (h *Holding) lossyCopy() []lossyPart {
-	lossy := make([]lossyPart, len(h.picture.Tiles))
-	copy(lossy, h.lossy)
-	return lossy
+	return rest.seal()
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/screenrelay/screenrelay/internal/rig/scripted"
 	"github.com/screenrelay/screenrelay/internal/rig/workload"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
+	"github.com/screenrelay/screenrelay/relay/internal/texture"
 )
 
 var likeNoVNC = picture.Profile{Quality: 79}
@@ -54,13 +55,19 @@ func (m *model) apply(plan *Plan, to *frame.Frame) *Plan {
 
 func (m *model) check(t *testing.T) {
 	t.Helper()
-	shown, lossy := m.screen.Commit(), m.holding.lossyCopy()
+	blurred := frame.NewBuilder(m.screen.Commit())
+	for _, r := range slices.Concat(m.holding.blurs[:]...) {
+		blurred.Blit(r, &m.holding.picture, r.Min)
+	}
+	shown := blurred.Commit()
 	for i, tile := range m.holding.picture.Tiles {
 		if tile == nil {
 			continue
 		}
-		if wrong := tile.Pix.Difference(shown.Tiles[i].Pix, shown.Cell(i)); !wrong.In(lossy[i].area) {
-			t.Fatalf("the viewer differs from its holding in %v, but only %v is marked lossy", wrong, lossy[i].area)
+		for at := range texture.Along(tile.Pix.Difference(shown.Tiles[i].Pix, shown.Cell(i))) {
+			if held := texture.At(&m.holding.picture, at); held != unknown[0] && held != texture.At(shown, at) {
+				t.Fatalf("the viewer differs from its holding at %v, which is not marked as blurred", at)
+			}
 		}
 	}
 }
@@ -88,7 +95,7 @@ func TestHoldingsStayTrueUnderAnyBudget(t *testing.T) {
 		time.Sleep(restBeforeRefinement)
 		last := desktop.Commit()
 		for budget, m := range viewers {
-			for steps := 0; !m.holding.Shows(last) || !m.holding.RefinableAt().IsZero(); steps++ {
+			for steps := 0; !m.holding.Shows(last) || !m.holding.RefinableAt(likeNoVNC).IsZero(); steps++ {
 				if m.step(p, last, budget); steps > 500 {
 					t.Fatalf("budget %d never converges", budget)
 				}
@@ -119,8 +126,8 @@ func TestTextIsExactAtOnceAndAPhotoOnceItRests(t *testing.T) {
 		if got := kinds(viewer.step(p, desktop.Commit(), 0)); !slices.Equal(got, []picture.Kind{picture.JPEG}) {
 			t.Errorf("a photo went as %v", got)
 		}
-		time.Sleep(time.Until(viewer.holding.RefinableAt()))
-		if plan := viewer.step(p, desktop.Commit(), 0); !plan.Patch.Refinement || !plan.Result.RefinableAt().IsZero() {
+		time.Sleep(time.Until(viewer.holding.RefinableAt(likeNoVNC)))
+		if plan := viewer.step(p, desktop.Commit(), 0); !plan.Patch.Refinement || !plan.Result.RefinableAt(likeNoVNC).IsZero() {
 			t.Errorf("a photo at rest was refined by %v, which leaves it lossy", kinds(plan))
 		}
 	})

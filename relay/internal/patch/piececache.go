@@ -17,8 +17,8 @@ const (
 type pieceKey struct {
 	content frame.Hash
 	width   int
-	lossy   picture.Kind // and its quality; both are zero for exact pixels
-	quality uint8
+	lossy   picture.Kind // and its grade; both are zero for exact pixels
+	grade   Grade
 	format  rfb.PixelFormat
 
 	// For the text codec: the part of the content to paint, and the dictionary's generation.

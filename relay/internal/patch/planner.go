@@ -12,6 +12,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/internal/codec/glyph"
 	"github.com/screenrelay/screenrelay/internal/picture"
+	"github.com/screenrelay/screenrelay/relay/internal/film"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 )
 
@@ -23,9 +24,14 @@ type Request struct {
 	From    *Holding
 	To      *frame.Frame // of the same size
 	Profile picture.Profile
-	Budget  int             // in bytes, 0 for no limit; viewers share plans only if they round it alike
-	Focus   image.Rectangle // under a budget, changes here go first
-	Cached  []byte          // for each tile of To, 1 if the viewer has it in its cache; or nil
+	Budget  int                       // in bytes, 0 for no limit; viewers share plans only if they round it alike
+	Focus   image.Rectangle           // under a budget, changes here go first
+	Cached  []byte                    // for each tile of To, 1 if the viewer has it in its cache; or nil
+	Shelves [picture.Shelves]*Holding // what it has put aside; nil for an empty shelf
+
+	Film  *film.Area // of To, if it has one; a viewer that lacks it is sent Clip, or else stills of the grade Still
+	Clip  film.Clip
+	Still Grade
 }
 
 // A Plan is a patch, which may be empty, and the holding that it leaves.
@@ -34,6 +40,7 @@ type Plan struct {
 	Recalled []int // tiles that the viewer must then paint from its cache
 	Result   *Holding
 	Cost     int
+	FilmCost int
 	CostsBy  [picture.MaxKinds]int
 	ReadAt   time.Time // when the oldest change that it brings came from the upstream; zero if it brings none
 
@@ -68,12 +75,17 @@ type planKey struct {
 	refines bool
 	profile picture.Profile
 	cached  frame.Hash
+	shelves [picture.Shelves]*Holding
+	film    *film.Area
+	clip    film.ClipID
+	still   Grade
 	budget  int
 	focus   image.Rectangle
 }
 
 func (r *Request) key() planKey {
 	key := planKey{from: r.From.id, to: r.To.Serial, size: r.To.Size, refines: r.From.Shows(r.To), profile: r.Profile}
+	key.shelves, key.film, key.clip, key.still = r.Shelves, r.Film, r.Clip.ID, r.Still
 	if r.Cached != nil {
 		key.cached = xxh3.Hash128(r.Cached)
 	}
@@ -102,7 +114,8 @@ func (p *Planner) Plan(r Request) *Plan {
 		shared = false
 		started := p.queue.enter()
 		defer p.queue.leave()
-		whole := p.compose(plan, r, started)
+		own := r // only now may it move to the heap
+		whole := p.compose(plan, &own, started)
 		p.store(key, plan, whole)
 		p.Encoded(time.Since(started))
 	})
@@ -136,7 +149,7 @@ func (p *Planner) store(key planKey, plan *Plan, whole bool) {
 	plan.whole.Store(whole)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.planBytes += 2*plan.Cost + 8*len(plan.Result.picture.Tiles) + 40*len(plan.Result.lossy)
+	p.planBytes += 2*plan.Cost + 8*len(plan.Result.picture.Tiles)
 	if whole && p.plans[key.unlimited()] == nil {
 		p.plans[key.unlimited()] = plan
 	}

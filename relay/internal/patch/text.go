@@ -9,11 +9,12 @@ import (
 	"github.com/screenrelay/screenrelay/internal/codec/glyph"
 	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
+	"github.com/screenrelay/screenrelay/relay/internal/region"
 )
 
 // joinText widens the pieces of a viewer with the text codec to whole rows of text, where a piece has no palette
 // to outgrow, and pixels that come along unchanged cost next to nothing.
-func joinText(pieces []piece, r Request) []piece {
+func joinText(pieces []piece, avoid region.Region, r *Request) []piece {
 	if !r.Profile.Glyphs {
 		return pieces
 	}
@@ -21,10 +22,9 @@ func joinText(pieces []piece, r Request) []piece {
 	if r.Budget > 0 {
 		limit = min(limit, max(maxTextPixels, textPixelsPerByte*r.Budget))
 	}
-	photos := slices.DeleteFunc(slices.Clone(pieces), func(p piece) bool { return !p.photo })
 	joined := pieces[:0]
 	for _, p := range pieces {
-		i := slices.IndexFunc(joined, func(j piece) bool { return joinable(j, p, limit, photos) })
+		i := slices.IndexFunc(joined, func(j piece) bool { return joinable(j, p, limit, avoid) })
 		if i < 0 {
 			joined = append(joined, p)
 		} else {
@@ -38,19 +38,18 @@ func joinText(pieces []piece, r Request) []piece {
 const textPixelsPerByte = 48
 
 // joinable lets only large pieces take others in, so that an echo stays small.
-func joinable(a, b piece, limit int, photos []piece) bool {
+func joinable(a, b piece, limit int, avoid region.Region) bool {
 	union := a.rect.Union(b.rect)
-	return !a.photo && !b.photo && max(a.pixels, b.pixels) > urgentPixels && area(union) <= min(limit, 2*(a.pixels+b.pixels)) &&
-		!slices.ContainsFunc(photos, func(p piece) bool { return p.rect.Overlaps(union) })
+	return max(a.pixels, b.pixels) > urgentPixels && region.Pixels(union) <= min(limit, 2*(a.pixels+b.pixels)) && !avoid.Overlaps(union)
 }
 
 // encodeText tries the text codec. Its pieces are cached by generation, so that none takes a viewer back to an old one.
 func (p *Planner) encodeText(f *frame.Frame, rect image.Rectangle, scratch *[]uint32) (picture.Op, bool) {
-	if area(rect) < glyph.MinPixels {
+	if region.Pixels(rect) < glyph.MinPixels {
 		return picture.Op{}, false
 	}
 	around := rect.Inset(-glyph.Margin).Intersect(f.Bounds())
-	*scratch = slices.Grow((*scratch)[:0], area(around))[:area(around)]
+	*scratch = slices.Grow((*scratch)[:0], region.Pixels(around))[:region.Pixels(around)]
 	f.Read(*scratch, around)
 	key := pieceKey{content: xxh3.Hash128(frame.Bytes(*scratch)), width: around.Dx(), text: rect.Sub(around.Min), generation: p.glyphs.Generation()}
 	op, cached := p.pieces.get(key)

@@ -48,6 +48,8 @@ func (s *Session) drain(ctx context.Context) {
 			if e.Do != "letgo" {
 				s.setHidden(e.Do == "hide")
 			}
+		case "display":
+			s.pictures.Display(e.Video, e.Shrink)
 		case "takeover":
 			s.report("Not taken over", s.takeOver(ctx, e))
 		case "handback":

@@ -136,4 +136,7 @@ type event struct {
 	Reason  string `json:"reason"`
 	Private bool   `json:"private"`
 	Force   bool   `json:"force"`
+
+	Video  bool `json:"video"`
+	Shrink int  `json:"shrink"`
 }

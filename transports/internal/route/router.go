@@ -58,7 +58,7 @@ func (r *Router) SendPicture(m wire.Message) error {
 	r.skipBeat = false
 	if sender := r.sender.Load(); sender != nil {
 		link := r.feed.Link()
-		if sender.Expect(link.Rate, link.RoundTrip); sender.Send(m.Head, m.Body, m.Small) {
+		if sender.Expect(link.Rate, link.RoundTrip); sender.Send(m.Head, m.Body, m.Urgent) {
 			return nil
 		}
 	}

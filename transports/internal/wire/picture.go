@@ -22,6 +22,7 @@ const (
 	opRecall = 9
 	opForget = 10
 	opDefine = 11
+	opShelve = 13
 )
 
 type encoder struct{}
@@ -36,6 +37,14 @@ func (encoder) Marshal(ops []picture.Op) []byte {
 		switch out = appendRect(out, byte(op.Kind), op.Rect); op.Kind {
 		case picture.Copy:
 			out = appendPoint(out, op.From)
+		case picture.Unshelve:
+			out = append(appendPoint(out, op.From), byte(op.Shelf))
+		case picture.Video:
+			out = binary.BigEndian.AppendUint16(out, uint16(len(op.Parts)))
+			for _, part := range op.Parts {
+				out = appendPoint(appendPoint(out, part.Min), part.Size())
+			}
+			out = appendData(out, op.Data)
 		case picture.Fill:
 			out = appendColours(out, op.Palette)
 		case picture.Indexed:

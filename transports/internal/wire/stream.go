@@ -25,13 +25,14 @@ const smallPixels = 32 * 32
 type Message struct {
 	Seq        uint32
 	Head, Body []byte
-	Small      bool // it may be the echo of a key, or something that an echo must wait for
+	Urgent     bool // it may be the echo of a key, or something that an echo or the next frame of a film must wait for
 }
 
 // A Stream numbers one connection's picture messages and works out which must wait for which.
 // Next is for one goroutine; the other methods are safe beside it.
 type Stream struct {
 	feed   picture.Feed
+	cache  string
 	size   image.Point // still to be told, if not zero
 	glyphs glyphSender
 
@@ -50,8 +51,15 @@ type sent struct {
 // cache names the viewer's tile cache, if it has one.
 func Open(ctx context.Context, feed picture.Feed, cache string) *Stream {
 	size, _ := feed.Greet(ctx)
-	feed.Configure(picture.Options{Cache: cache, Profile: picture.Profile{Quality: quality, Glyphs: true}})
-	return &Stream{feed: feed, size: size}
+	s := &Stream{feed: feed, cache: cache, size: size}
+	s.Display(false, 1)
+	return s
+}
+
+// Display says whether the viewer decodes video, and how many times smaller than its size it shows the screen.
+func (s *Stream) Display(video bool, shrink int) {
+	profile := picture.Profile{Quality: quality, Glyphs: true, Coarse: picture.WebP, Shrink: uint8(min(max(shrink, 1), picture.MaxShrink))}
+	s.feed.Configure(picture.Options{Profile: profile, Cache: s.cache, Video: video, Shelves: true})
 }
 
 // Next returns the message to write now, if there is one and the link has room. Call it until
@@ -84,7 +92,10 @@ func (s *Stream) Next() (Message, bool) {
 			head[5]++
 		}
 	}
-	message := Message{Seq: s.lastSent, Head: appendDelta(head, delta), Body: body, Small: area(update) <= smallPixels}
+	if update.Shelve > 0 {
+		head = append(head, opShelve, byte(update.Shelve))
+	}
+	message := Message{Seq: s.lastSent, Head: appendDelta(head, delta), Body: body, Urgent: area(update) <= smallPixels || hasVideo(update)}
 	s.unpainted = append(s.unpainted, sent{message, update, delta})
 	return message, true
 }
@@ -104,15 +115,17 @@ func (s *Stream) nextUpdate() (picture.Update, bool) {
 
 // area is how many pixels an update writes.
 func area(u picture.Update) (pixels int) {
-	if u.Patch != nil {
-		for i := range u.Patch.Ops {
-			pixels += u.Patch.Ops[i].Rect.Dx() * u.Patch.Ops[i].Rect.Dy()
-		}
+	for _, op := range u.Ops() {
+		pixels += op.Rect.Dx() * op.Rect.Dy()
 	}
 	for _, run := range u.Recall {
 		pixels += run.Rect.Dx() * run.Rect.Dy()
 	}
 	return pixels
+}
+
+func hasVideo(u picture.Update) bool {
+	return slices.ContainsFunc(u.Ops(), func(op picture.Op) bool { return op.Kind == picture.Video })
 }
 
 // Painted takes a message of TypePainted, type byte included.
@@ -138,7 +151,7 @@ func (s *Stream) LastSent() uint32 {
 
 // conflict reports whether the order of two updates matters.
 func conflict(a, b picture.Update) bool {
-	if a.Size != (image.Point{}) || b.Size != (image.Point{}) || cacheConflict(a, b) || cacheConflict(b, a) {
+	if touchesAll(a) || touchesAll(b) || hasVideo(a) && hasVideo(b) || cacheConflict(a, b) || cacheConflict(b, a) {
 		return true
 	}
 	if a.Patch == nil || b.Patch == nil {
@@ -153,6 +166,8 @@ func conflict(a, b picture.Update) bool {
 	}
 	return false
 }
+
+func touchesAll(u picture.Update) bool { return u.Size != (image.Point{}) || u.Shelve > 0 }
 
 // source is the part of the picture that an operation reads.
 func source(op *picture.Op) image.Rectangle {

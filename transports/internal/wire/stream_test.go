@@ -21,10 +21,11 @@ var size = image.Pt(330, 200)
 
 // A page applies updates without decoding them: each operation paints the true pixels of when it was planned.
 type page struct {
-	t      *testing.T
-	random *rand.Rand
-	shown  *rfb.Picture
-	slots  map[int][]uint32
+	t       *testing.T
+	random  *rand.Rand
+	shown   *rfb.Picture
+	slots   map[int][]uint32
+	shelves [picture.Shelves + 1]*rfb.Picture
 
 	viewer   *relay.Viewer
 	stream   *Stream
@@ -69,21 +70,32 @@ func (p *page) deliverOne() {
 		if slices.ContainsFunc(slices.Collect(slices.Chunk(m.Head[6:][:4*int(m.Head[5])], 4)), func(seq []byte) bool { return !p.applied[binary.BigEndian.Uint32(seq)] }) {
 			continue
 		}
-		p.apply(m.update, m.truth)
-		p.applied[m.Seq], p.onTheWay = true, slices.Delete(p.onTheWay, i, i+1)
-		rig.Check(p.t, p.stream.Painted(append(binary.BigEndian.AppendUint32([]byte{TypePainted}, m.Seq), 0)))
+		p.deliver(i)
 		return
 	}
 }
 
+func (p *page) deliver(i int) {
+	m := p.onTheWay[i]
+	p.apply(m.update, m.truth)
+	p.applied[m.Seq], p.onTheWay = true, slices.Delete(p.onTheWay, i, i+1)
+	rig.Check(p.t, p.stream.Painted(append(binary.BigEndian.AppendUint32([]byte{TypePainted}, m.Seq), 0)))
+}
+
 func (p *page) apply(u picture.Update, truth *rfb.Picture) {
-	if u.Patch != nil {
-		for _, op := range u.Patch.Ops {
-			if op.Kind == picture.Copy {
-				p.shown.Copy(op.Rect, op.From)
-				continue
+	if u.Shelve > 0 {
+		p.shelves[u.Shelve] = &rfb.Picture{Size: size, Pix: slices.Clone(p.shown.Pix)}
+	}
+	for _, op := range u.Ops() {
+		switch op.Kind {
+		case picture.Copy:
+			p.shown.Copy(op.Rect, op.From)
+		case picture.Unshelve:
+			p.shown.Paint(op.Rect, cut(p.shelves[op.Shelf], op.Rect.Add(op.From.Sub(op.Rect.Min))))
+		default:
+			for _, r := range op.Painted() {
+				p.shown.Paint(r, cut(truth, r))
 			}
-			p.shown.Paint(op.Rect, cut(truth, op.Rect))
 			if op.Kind != picture.Fill {
 				p.encoded++
 			}
@@ -116,7 +128,7 @@ func (p *page) settle(desktop *scripted.Desktop) {
 func startPage(t *testing.T, seed uint64) (*page, *scripted.Desktop, *relay.Screen) {
 	desktop := scripted.New(size)
 	t.Cleanup(desktop.Close)
-	screen, err := relay.Open(relay.Config{Dial: desktop.Dial, Logger: slog.New(slog.DiscardHandler)})
+	screen, err := relay.Open(relay.Config{Dial: desktop.Dial, LeaseDir: t.TempDir(), Logger: slog.New(slog.DiscardHandler)})
 	rig.Check(t, err)
 	t.Cleanup(func() { _ = screen.Close() })
 	p := &page{t: t, random: rand.New(rand.NewPCG(seed, 0)), shown: rfb.NewPicture(size), slots: map[int][]uint32{}}

@@ -17,11 +17,9 @@ type glyphSender struct {
 func (g *glyphSender) prepare(update picture.Update) glyph.Delta {
 	clear(g.pieces)
 	g.pieces = g.pieces[:0]
-	if update.Patch != nil {
-		for i := range update.Patch.Ops {
-			if piece := update.Patch.Ops[i].Text; piece != nil {
-				g.pieces = append(g.pieces, piece)
-			}
+	for _, op := range update.Ops() {
+		if op.Text != nil {
+			g.pieces = append(g.pieces, op.Text)
 		}
 	}
 	return g.tracker.Prepare(g.pieces)
@@ -33,7 +31,7 @@ func (g *glyphSender) follows(earlier *sent, delta glyph.Delta) bool {
 	case len(g.pieces) == 0:
 		return false
 	case delta.Forget:
-		return earlier.update.Patch != nil && slices.ContainsFunc(earlier.update.Patch.Ops, func(op picture.Op) bool { return op.Text != nil })
+		return slices.ContainsFunc(earlier.update.Ops(), func(op picture.Op) bool { return op.Text != nil })
 	default:
 		return earlier.delta.Forget || slices.ContainsFunc(earlier.delta.Definitions, func(d *glyph.Definitions) bool {
 			return slices.ContainsFunc(g.pieces, d.UsedBy)

@@ -36,11 +36,9 @@ func sharesSlots(a picture.Run, others []picture.Run) bool {
 
 // touches reports whether an update writes to area or, if asked, copies from it.
 func touches(u picture.Update, area image.Rectangle, orReads bool) bool {
-	if u.Patch != nil {
-		for i := range u.Patch.Ops {
-			if op := &u.Patch.Ops[i]; op.Rect.Overlaps(area) || orReads && source(op).Overlaps(area) {
-				return true
-			}
+	for _, op := range u.Ops() {
+		if op.Rect.Overlaps(area) || orReads && source(&op).Overlaps(area) {
+			return true
 		}
 	}
 	return slices.ContainsFunc(u.Recall, func(run picture.Run) bool { return run.Rect.Overlaps(area) })

@@ -38,7 +38,10 @@ const power = new Power(screen, (stopping) => handover.expect(stopping ? "deskto
 // The wall frames the page without its bars.
 element("#app").classList.toggle("bare", new URLSearchParams(location.search).has("bare"));
 const [scroller, picture, canvas] = [element("#scroller"), element("#picture"), find("#canvas", HTMLCanvasElement)];
-const viewport = new Viewport(scroller, picture, canvas, (fitted) => tools.showPressed(element("#zoom"), !fitted));
+const viewport = new Viewport(scroller, picture, canvas, (fitted, shrink) => {
+  tools.showPressed(element("#zoom"), !fitted);
+  if (!picture.hidden) link.showAt(shrink);
+});
 const cursor = new Cursor(picture, element("#pointer"), find("#pointer canvas", HTMLCanvasElement));
 const surface = new Surface(canvas, {
   resized() {

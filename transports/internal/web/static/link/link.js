@@ -1,4 +1,5 @@
 import { now } from "../common/clock.js";
+import { decodesVideo } from "../picture/video.js";
 import { Dialer } from "./dialer.js";
 import { silenceLimit } from "./freshness.js";
 import { Session } from "./session.js";
@@ -22,6 +23,7 @@ export class Link {
   #listener;
   #provedAt = -Infinity;
   #ticker;
+  #shrink = 1;
 
   /**
    * @param {string} screen
@@ -60,6 +62,17 @@ export class Link {
     this.#session?.send(event);
   }
 
+  /** @param {number} shrink how many times smaller than its size the screen is shown */
+  showAt(shrink) {
+    if (shrink === this.#shrink) return;
+    this.#shrink = shrink;
+    this.#describeDisplay();
+  }
+
+  async #describeDisplay() {
+    this.send({ do: "display", video: await decodesVideo(), shrink: this.#shrink });
+  }
+
   askForReport() {
     this.#session?.paths.askForReport();
   }
@@ -75,6 +88,7 @@ export class Link {
     this.#session?.close();
     this.#session = new Session(socket, this.#surface, { ...this.#listener, freshness: () => this.#judge() });
     if (document.hidden) this.send({ do: "hide" });
+    this.#describeDisplay();
   }
 
   /** @param {import("../common/api.js").Refusal} refusal */

@@ -78,6 +78,7 @@ export const Type = Object.freeze({
  * } Input
  * @typedef {{do: "takeover", reason: string, private: boolean}
  *   | {do: "handback", force: boolean}
+ *   | {do: "display", video: boolean, shrink: number}
  *   | {do: "letgo" | "hide" | "show"}
  * } Command
  */

@@ -4,19 +4,24 @@ import { Inflater } from "./inflater.js";
 import { opaque, readRect } from "./surface.js";
 import { define, forget, text } from "./text.js";
 import { keep, recall } from "./tilecache.js";
+import { video } from "./video.js";
 
 /**
  * @typedef {import("../link/protocol.js").Reader} Reader
  * @typedef {(surface: import("./surface.js").Surface) => void} Step
- * @typedef {(reader: Reader, inflater: Inflater) => Step | Promise<Step>} Operation
+ * @typedef {{inTurn(player: import("./video.js").Player): Promise<Step>}} Deferred a step that cannot be decoded ahead of earlier pictures
+ * @typedef {(reader: Reader, inflater: Inflater) => Step | Deferred | Promise<Step>} Operation
  */
 
 /** @type {Record<number, Operation | undefined>} */
-const operations = { 1: size, 2: copy, 3: fill, 4: palette, 5: rgb, 6: jpeg, 7: cursor, 8: keep, 9: recall, 10: forget, 11: define, 12: text };
+const operations = {
+  1: size, 2: copy, 3: fill, 4: palette, 5: rgb, 6: photo("image/jpeg"), 7: cursor, 8: keep, 9: recall, 10: forget, 11: define, 12: text,
+  13: shelve, 14: unshelve, 15: photo("image/webp"), 16: video,
+};
 
 /**
  * @param {Reader} reader at the first operation
- * @returns {Promise<Step[]>}
+ * @returns {Promise<(Step | Deferred)[]>}
  */
 export async function decode(reader) {
   const inflater = new Inflater();
@@ -45,6 +50,18 @@ function size(reader) {
 function copy(reader) {
   const [rect, x, y] = [readRect(reader), reader.u16(), reader.u16()];
   return (surface) => surface.copy(rect, x, y);
+}
+
+/** @type {Operation} */
+function shelve(reader) {
+  const shelf = reader.u8();
+  return (surface) => surface.shelve(shelf);
+}
+
+/** @type {Operation} */
+function unshelve(reader) {
+  const [rect, x, y, shelf] = [readRect(reader), reader.u16(), reader.u16(), reader.u8()];
+  return (surface) => surface.unshelve(shelf, rect, x, y);
 }
 
 /** @type {Operation} */
@@ -102,12 +119,16 @@ function expandRGB(pixels, at, width, view, from) {
   pixels[at] = opaque(view.getUint8(from), view.getUint8(from + 1), view.getUint8(from + 2));
 }
 
-/** @type {Operation} */
-async function jpeg(reader) {
-  const rect = readRect(reader);
-  const file = new Blob([reader.bytes(reader.u32())], { type: "image/jpeg" });
-  const bitmap = await createImageBitmap(file, { colorSpaceConversion: "none" });
-  return (surface) => surface.paintBitmap(rect, bitmap);
+/**
+ * @param {string} type
+ * @returns {Operation}
+ */
+function photo(type) {
+  return async (reader) => {
+    const rect = readRect(reader);
+    const bitmap = await createImageBitmap(new Blob([reader.bytes(reader.u32())], { type }), { colorSpaceConversion: "none" });
+    return (surface) => surface.paintImage(rect, bitmap, [rect]);
+  };
 }
 
 /** @type {Operation} */

@@ -1,17 +1,21 @@
 import { now } from "../common/clock.js";
 import { decode } from "./operations.js";
+import { Player } from "./video.js";
 
 /** Applies one session's pictures, each once and after those it depends on. */
 export class Pictures {
   #surface;
   #listener;
+  #player = new Player();
   #stopped = false;
   /** Every picture up to this one is applied. */
   #upTo = 0;
   /** @type {Set<number>} those applied beyond #upTo */
   #beyond = new Set();
-  /** @type {Map<number, {after: number[], arrived: number, steps?: import("./operations.js").Step[]}>} */
-  #waiting = new Map();
+  /** @type {Set<number>} those that have come and are not applied */
+  #received = new Set();
+  /** @type {Set<{after: number[], proceed(value: void): void}>} */
+  #waiting = new Set();
 
   /**
    * @param {import("./surface.js").Surface} surface
@@ -29,12 +33,17 @@ export class Pictures {
   async receive(reader) {
     try {
       const seq = reader.u32();
-      if (this.#applied(seq) || this.#waiting.has(seq)) return;
+      if (this.#applied(seq) || this.#received.has(seq)) return;
+      this.#received.add(seq);
       const after = Array.from({ length: reader.u8() }, () => reader.u32());
       const arrived = now();
-      this.#waiting.set(seq, { after, arrived });
-      this.#waiting.set(seq, { after, arrived, steps: await decode(reader) });
-      while (!this.#stopped && this.#applyOne());
+      const decoded = await decode(reader);
+      await new Promise((proceed) => {
+        this.#waiting.add({ after, proceed });
+        this.#release();
+      });
+      const steps = await Promise.all(decoded.map((step) => ("inTurn" in step ? step.inTurn(this.#player) : step)));
+      if (!this.#stopped) this.#apply(seq, steps, arrived);
     } catch (error) {
       this.#listener.failed(error);
     }
@@ -43,6 +52,7 @@ export class Pictures {
   /** Keeps pictures still being decoded off a surface that the next session owns. */
   stop() {
     this.#stopped = true;
+    this.#player.close();
   }
 
   /** @param {number} seq */
@@ -50,17 +60,26 @@ export class Pictures {
     return seq <= this.#upTo || this.#beyond.has(seq);
   }
 
-  #applyOne() {
-    for (const [seq, { after, arrived, steps }] of this.#waiting) {
-      if (!steps || !after.every((earlier) => this.#applied(earlier))) continue;
-      for (const step of steps) step(this.#surface);
-      this.#surface.present();
-      this.#waiting.delete(seq);
-      this.#beyond.add(seq);
-      while (this.#beyond.delete(this.#upTo + 1)) this.#upTo++;
-      this.#listener.painted(seq, this.#upTo, now() - arrived);
-      return true;
+  #release() {
+    for (const waiter of this.#waiting) {
+      if (this.#stopped || !waiter.after.every((earlier) => this.#applied(earlier))) continue;
+      this.#waiting.delete(waiter);
+      waiter.proceed();
     }
-    return false;
+  }
+
+  /**
+   * @param {number} seq
+   * @param {import("./operations.js").Step[]} steps
+   * @param {number} arrived
+   */
+  #apply(seq, steps, arrived) {
+    for (const step of steps) step(this.#surface);
+    this.#surface.present();
+    this.#received.delete(seq);
+    this.#beyond.add(seq);
+    while (this.#beyond.delete(this.#upTo + 1)) this.#upTo++;
+    this.#listener.painted(seq, this.#upTo, now() - arrived);
+    this.#release();
   }
 }

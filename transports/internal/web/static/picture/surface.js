@@ -39,6 +39,8 @@ export class Surface {
   #pixels = new Int32Array(this.#image.data.buffer);
   /** @type {{left: number, top: number, right: number, bottom: number} | null} */
   #dirty = null;
+  /** @type {Map<number, Int32Array>} */
+  #shelves = new Map();
 
   /**
    * @param {HTMLCanvasElement} canvas
@@ -57,6 +59,7 @@ export class Surface {
    * @param {number} height
    */
   resize(width, height) {
+    this.#shelves.clear();
     if (width * height === 0 || (width === this.#image.width && height === this.#image.height)) return;
     this.#image = new ImageData(width, height);
     this.#pixels = new Int32Array(this.#image.data.buffer);
@@ -107,18 +110,54 @@ export class Surface {
   }
 
   /**
-   * @param {Rect} rect
-   * @param {ImageBitmap} bitmap closed afterwards
+   * Puts the whole picture aside.
+   * @param {number} shelf
    */
-  paintBitmap(rect, bitmap) {
+  shelve(shelf) {
+    this.#shelves.set(shelf, this.#pixels.slice());
+  }
+
+  /**
+   * @param {number} shelf
+   * @param {Rect} rect
+   * @param {number} fromX
+   * @param {number} fromY
+   */
+  unshelve(shelf, rect, fromX, fromY) {
+    const shelved = this.#shelves.get(shelf);
+    if (!shelved) throw new Error(`picture: shelf ${shelf} is empty`);
+    this.#paintFrom(shelved, this.#image.width, rect, fromX, fromY);
+  }
+
+  /**
+   * Stretches an image over a rectangle, and paints parts of that.
+   * @param {Rect} rect
+   * @param {ImageBitmap | VideoFrame} image closed afterwards
+   * @param {Rect[]} parts
+   */
+  paintImage(rect, image, parts) {
     const { width, height } = rect;
     const { canvas } = this.#scratch;
     if (canvas.width < width) canvas.width = width;
     if (canvas.height < height) canvas.height = height;
-    this.#scratch.drawImage(bitmap, 0, 0);
-    bitmap.close();
+    this.#scratch.drawImage(image, 0, 0, width, height);
+    image.close();
     const source = new Int32Array(this.#scratch.getImageData(0, 0, width, height).data.buffer);
-    this.paintRows(rect, (pixels, at, row) => pixels.set(source.subarray(row * width, (row + 1) * width), at));
+    for (const part of parts) this.#paintFrom(source, width, part, part.x - rect.x, part.y - rect.y);
+  }
+
+  /**
+   * @param {Int32Array} source
+   * @param {number} stride
+   * @param {Rect} rect
+   * @param {number} fromX
+   * @param {number} fromY
+   */
+  #paintFrom(source, stride, rect, fromX, fromY) {
+    this.paintRows(rect, (pixels, at, row) => {
+      const from = (fromY + row) * stride + fromX;
+      pixels.set(source.subarray(from, from + rect.width), at);
+    });
   }
 
   /** Shows what has been painted. */

@@ -1,6 +1,9 @@
 const largestScale = 4;
+const largestShrink = 4;
 // A fitted picture shrinks by up to this factor, if that gives it a whole-number scale.
 const sharpnessWorth = 1.08;
+// At a phone's distance, nobody sees more of a photo than this many pixels to each CSS pixel.
+const usefulDensity = 1.5;
 
 /** @typedef {import("../input/controls.js").Point} Point */
 
@@ -18,7 +21,7 @@ export class Viewport {
    * @param {HTMLElement} scroller
    * @param {HTMLElement} picture
    * @param {HTMLCanvasElement} canvas
-   * @param {(fitted: boolean) => void} changed
+   * @param {(fitted: boolean, shrink: number) => void} changed shrink is how many pixels of a photo, across, could be one
    */
   constructor(scroller, picture, canvas, changed) {
     this.#scroller = scroller;
@@ -53,7 +56,9 @@ export class Viewport {
     });
     this.#picture.style.setProperty("--scale", String(this.#scale));
     this.#scroller.classList.toggle("fitted", this.#mode === "fit");
-    this.#changed(this.#mode === "fit");
+    // 1:1 is a wish to see every pixel, however small.
+    const shrink = this.#mode === "actual" ? 1 : Math.floor(1.05 / (this.#scale * Math.min(density, usefulDensity)));
+    this.#changed(this.#mode === "fit", Math.min(Math.max(shrink, 1), largestShrink));
   }
 
   /**

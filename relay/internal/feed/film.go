@@ -1,0 +1,46 @@
+package feed
+
+import (
+	"math"
+	"time"
+
+	"github.com/screenrelay/screenrelay/relay/internal/film"
+	"github.com/screenrelay/screenrelay/relay/internal/patch"
+)
+
+const (
+	// filmShare of the link's rate goes to a film. The rest is for parity, for other changes, and for keeping queues empty.
+	filmShare = 0.75
+	// Stills are made coarser until this many fit in a second. A viewer that cannot stretch them would lose too much for more.
+	stretchedStills, plainStills = 27, 12
+)
+
+// A projector is how one viewer gets a film: as video if it can, and otherwise as stills.
+type projector struct {
+	seat   film.Seat
+	stills patch.Stills
+}
+
+// projectLocked adds to a request the means to paint the film, or says how long to wait for them.
+func (f *Feed) projectLocked(r *patch.Request, reels *film.Library) (wait time.Duration) {
+	r.Clip, r.Still = film.Clip{}, patch.Grade{}
+	if !f.holding.Lacks(r.Film) || f.holding.Shows(r.To) {
+		return 0
+	}
+	rate := filmShare * f.pacer.Rate()
+	if f.options.Video {
+		if r.Clip, wait = reels.Next(&f.projector.seat, r.To, r.Film, film.Demand{Rate: rate, Shrink: int(r.Profile.Shrink)}); wait > 0 || r.Clip.ID != (film.ClipID{}) {
+			return wait
+		}
+	}
+	switch {
+	case r.Budget == 0:
+		rate = math.Inf(1)
+	case r.Profile.Shrink > 0:
+		rate /= stretchedStills
+	default:
+		rate /= plainStills
+	}
+	r.Still = f.projector.stills.Choose(rate, r.Film.Parts.Pixels(), r.Profile)
+	return 0
+}

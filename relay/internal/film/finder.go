@@ -1,0 +1,135 @@
+// Package film finds the part of a screen that plays like a film, and encodes it as video for the viewers that can decode that.
+package film
+
+import (
+	"image"
+	"slices"
+	"time"
+
+	"github.com/screenrelay/screenrelay/relay/internal/frame"
+	"github.com/screenrelay/screenrelay/relay/internal/motion"
+	"github.com/screenrelay/screenrelay/relay/internal/region"
+	"github.com/screenrelay/screenrelay/relay/internal/texture"
+)
+
+const (
+	// A film starts when this many pixels of a frame are new in places that have kept changing, and ends after a pause in which
+	// no frame had even the smaller number. Less than that is cheap enough as ordinary changes.
+	startPixels, sustainPixels = 24 << 10, 6 << 10
+	pause                      = 400 * time.Millisecond
+	// scrollCheck is how many frames of a film may pass before it is checked again for being only a scroll.
+	scrollCheck = 8
+	// maxMargin is how many times larger than what moves the encoded window may be.
+	maxMargin = 4
+)
+
+// An Area is the moving part of one frame, which a viewer is sent whole. It is immutable.
+type Area struct {
+	Parts    region.Region   // what moves
+	Captions region.Region   // text that lies among the parts, and stays exact
+	Window   image.Rectangle // holds the parts, and seldom changes, since video must then start afresh
+	Serial   uint64          // of the frame in which the parts or their pixels last changed
+	Until    time.Time       // when the film is over, unless it moves again
+}
+
+// A Finder follows the frames of one screen. The zero value is ready; it is not safe for concurrent use.
+type Finder struct {
+	last     *frame.Frame
+	earlier  [2]*frame.Frame // the frames before the film's last two changes, the older first
+	changed  []image.Rectangle
+	spots    spots
+	captions region.Region
+	area     *Area
+	played   int // frames of the present film
+}
+
+// Observe takes the next frame, and returns its moving area, or nil if it has none.
+func (s *Finder) Observe(f *frame.Frame) *Area {
+	last := s.last
+	if last == nil || last.Size != f.Size || s.area != nil && f.ReadAt.After(s.area.Until) {
+		*s = Finder{last: f}
+		return nil
+	}
+	s.last = f
+	text := s.compare(last, f)
+	moving, pixels := s.spots.moving()
+	if s.area == nil && pixels < startPixels {
+		return nil
+	}
+	if s.area != nil && pixels == 0 && !slices.ContainsFunc(s.changed, moving.Overlaps) {
+		return s.area
+	}
+	if 4*overlap(moving, text) > moving.Pixels() || s.played%scrollCheck == 0 && s.scrolled(last, f, moving, pixels) {
+		*s = Finder{last: f}
+		return nil
+	}
+	s.advance(last, f, moving, pixels >= sustainPixels)
+	return s.area
+}
+
+// compare notes where each tile has changed. It makes spots of what may be film, and returns the changes that are text.
+func (s *Finder) compare(last, f *frame.Frame) (text region.Region) {
+	s.changed = slices.Grow(s.changed[:0], f.Len())[:f.Len()]
+	clear(s.changed)
+	s.spots.nextFrame(f.ReadAt)
+	narrow := func(i int, r image.Rectangle) image.Rectangle { return f.Tiles[i].Pix.Difference(last.Tiles[i].Pix, r) }
+	for i, tile := range f.Tiles {
+		if tile != last.Tiles[i] {
+			s.changed[i] = narrow(i, f.Cell(i))
+		}
+	}
+	for part := range texture.Cut(f, s.changed, narrow) {
+		if filmic(part) {
+			s.spots.add(part.Rect, f.ReadAt)
+		} else if part.Text() {
+			text = append(text, part.Rect)
+		}
+	}
+	return text
+}
+
+// filmic reports whether a change may be part of a film. The change of a single letter has no flat part, like a photo.
+func filmic(p texture.Part) bool {
+	const letterPixels = 512
+	return p.Smooth() || p.Pictorial() && (p.Outline > 0 || region.Pixels(p.Rect) > letterPixels)
+}
+
+// scrolled reports whether most of what changed has only moved, which copies convey exactly and for less.
+func (s *Finder) scrolled(last, f *frame.Frame, moving region.Region, pixels int) bool {
+	var moved region.Region
+	for _, m := range motion.Find(last, f, s.changed) {
+		moved = append(moved, m.To)
+	}
+	return 2*overlap(moving, moved) > max(pixels, startPixels)
+}
+
+func (s *Finder) advance(last, f *frame.Frame, moving region.Region, sustained bool) {
+	next := &Area{Serial: f.Serial, Until: f.ReadAt.Add(pause)}
+	if s.area == nil {
+		s.earlier[1] = last
+	} else if next.Window = s.area.Window; !sustained {
+		next.Until = s.area.Until
+	}
+	s.earlier = [2]*frame.Frame{s.earlier[1], last}
+	s.captions = findCaptions(s.earlier[0], f, moving, keepCaptions(last, f, s.captions))
+	next.Parts, next.Captions = moving.Without(s.captions...), s.captions
+
+	if bounds := moving.Bounds(); !bounds.In(next.Window) || region.Pixels(next.Window) > maxMargin*region.Pixels(bounds) {
+		// What has not moved yet of the same picture is likely to.
+		if next.Window = texture.Outline(f, bounds, f.Bounds()); region.Pixels(next.Window) > maxMargin*region.Pixels(bounds) {
+			next.Window = bounds
+		}
+	}
+	if s.area, s.played = next, s.played+1; len(next.Parts) == 0 {
+		*s = Finder{last: f}
+	}
+}
+
+func overlap(a, b region.Region) (pixels int) {
+	for _, p := range a {
+		for _, q := range b {
+			pixels += region.Pixels(p.Intersect(q))
+		}
+	}
+	return pixels
+}

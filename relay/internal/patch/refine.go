@@ -1,0 +1,52 @@
+package patch
+
+import (
+	"slices"
+
+	"github.com/screenrelay/screenrelay/relay/internal/region"
+)
+
+const (
+	// A refinement is a small share of a budget, so that a change that comes just after it hardly waits.
+	refinementShare    = 4
+	minRefinementBytes = 2 << 10
+	// maxRefinementBytes is for a link too fast to have a budget.
+	maxRefinementBytes = 256 << 10
+)
+
+// refine takes what has rested one step towards the truth, the worst first.
+func (p *Planner) refine(d *draft) {
+	bytes := maxRefinementBytes
+	if d.Budget > 0 {
+		bytes = max(d.Budget/refinementShare, minRefinementBytes)
+	}
+	for b, blurred := range slices.Backward(d.blurs[:]) {
+		grade, worthwhile := blurAt(b).next(d.Request)
+		if !worthwhile {
+			continue
+		}
+		for _, r := range d.rested(blurred) {
+			for _, band := range appendBands(nil, r, grade.pixelsWithin(bytes), grade) {
+				// Half is enough, or the last piece could make it almost twice as much.
+				if d.add(p.encode(d.To, band, d.Profile, grade), grade); 2*d.cost >= bytes {
+					return
+				}
+			}
+		}
+		if len(d.ops) > 0 {
+			return
+		}
+	}
+}
+
+func (d *draft) rested(blurred region.Region) region.Region {
+	rested := blurred
+	for _, r := range blurred {
+		for i, part := range d.To.Cells(r) {
+			if d.From.partRestsAt(i, part).After(d.now) {
+				rested = rested.Without(part)
+			}
+		}
+	}
+	return rested
+}
