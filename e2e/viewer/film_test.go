@@ -52,8 +52,8 @@ func (d *desk) playFilm() (frames []*image.RGBA, stop func()) {
 }
 
 // sentAs is how many bytes of pictures the relay has sent in a codec.
-func (d *desk) sentAs(codec string) float64 {
-	text := d.relay.Get("/metrics", d.relay.Token("watch"))
+func (d *desk) sentAs(codec, token string) float64 {
+	text := d.relay.Get("/metrics", token)
 	match := regexp.MustCompile(`picture_bytes_total\{codec="` + codec + `".*} (.*)`).FindSubmatch(text)
 	if match == nil {
 		d.t.Fatalf("the metrics lack %s: %.200s", codec, text)
@@ -77,8 +77,6 @@ func psnr(a, b *image.RGBA, area image.Rectangle) float64 {
 const brokenDecoder = `VideoDecoder.prototype.decode = () => { throw new Error("broken") }; window.reportError = () => {}`
 
 func TestAFilmPlaysWholeOnASlowLinkWhateverTheBrowserDecodes(t *testing.T) {
-	d := newDesk(t)
-	d.x.HideCursor()
 	for _, c := range []struct {
 		name, host, script, codec string
 	}{
@@ -87,15 +85,16 @@ func TestAFilmPlaysWholeOnASlowLinkWhateverTheBrowserDecodes(t *testing.T) {
 		{"a decoder that fails", "127.0.0.1", brokenDecoder, "webp"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			d := &desk{t, d.x, d.relay}
+			d := newDesk(t)
+			d.x.HideCursor()
 			cable := d.cable()
 			cable.down.rate.Store(250e3)
 			cable.down.delay.Store(int64(50 * time.Millisecond))
 			address := strings.Replace(d.link(cable.url, "watch", "Wes"), plainHost, c.host, 1)
 			p := openPage(t, address, withoutWebRTC, running(c.script)).waitFreshness("live")
-			before := d.sentAs(c.codec)
+			scraper := d.relay.Token("metrics")
 			frames, stop := d.playFilm()
-			rig.Eventually(t, "the film as "+c.codec, func() bool { return d.sentAs(c.codec) > before+100e3 })
+			rig.Eventually(t, "the film as "+c.codec, func() bool { return d.sentAs(c.codec, scraper) > 100e3 })
 			rig.Retry(t, "one whole frame with an exact subtitle", func() error {
 				shown := p.picture()
 				for _, frame := range frames {

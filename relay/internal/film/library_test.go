@@ -106,7 +106,7 @@ func TestAViewerThatFallsBehindOrComesLateIsNeverLeftWithoutAPicture(t *testing.
 		if hiccuping.stills > 0 || hiccuping.bytes != steady.bytes {
 			t.Errorf("after a hiccup, a viewer got %d stills and %d of %d bytes", hiccuping.stills, hiccuping.bytes, steady.bytes)
 		}
-		s.play(20, steady, stalling)
+		s.play(28, steady, stalling) // its key frame is then gone, and another not yet due
 		s.play(30, steady, stalling, late)
 		if stalling.stills != 1 || late.stills == 0 || late.clips == 0 || late.stills+late.clips != 30 {
 			t.Errorf("the stalled viewer got %d stills; the late one %d, and %d clips", stalling.stills, late.stills, late.clips)
