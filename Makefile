@@ -38,6 +38,7 @@ dist:
 	GOFLAGS="$$(go env GOFLAGS) -trimpath" deploy/dist
 
 bench: deps
+	.ci/unpack-footage
 	go run ./bench
 
 deps: node_modules/.package-lock.json

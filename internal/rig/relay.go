@@ -2,6 +2,8 @@ package rig
 
 import (
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"io"
 	"net"
@@ -44,6 +46,7 @@ type Relay struct {
 	*Process
 	URL      string // such as http://127.0.0.1:41234
 	StateDir string
+	Roots    *x509.CertPool // what Client trusts, if not the machine's authorities
 
 	tb   TB
 	args []string
@@ -116,7 +119,8 @@ func (r *Relay) Client(token string) client.Client {
 		err = inNetwork(func() (err error) { conn, err = net.Dial(network, addr); return err })
 		return conn, err
 	}
-	return client.Client{URL: r.URL, Token: token, HTTP: &http.Client{Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true}}}
+	transport := &http.Transport{DialContext: dial, DisableKeepAlives: true, TLSClientConfig: &tls.Config{RootCAs: r.Roots}}
+	return client.Client{URL: r.URL, Token: token, HTTP: &http.Client{Transport: transport}}
 }
 
 // Refusal returns the relay's refusal that err holds, which is zero for any other outcome.

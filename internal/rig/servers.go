@@ -89,10 +89,10 @@ func (x *Xvnc) Resize(size image.Point) {
 	x.Run("xrandr", "--output", "VNC-0", "--mode", mode)
 }
 
-// StartXvfb runs an X server that serves no RFB.
-func StartXvfb(tb TB, size image.Point) *Display {
+// StartXvfb runs an X server that serves no RFB, with any further flags.
+func StartXvfb(tb TB, size image.Point, args ...string) *Display {
 	tb.Helper()
-	return startDisplay(tb, "Xvfb", "-screen", "0", geometry(size)+"x24")
+	return startDisplay(tb, "Xvfb", append([]string{"-screen", "0", geometry(size) + "x24"}, args...)...)
 }
 
 // X11vnc is x11vnc, serving an Xvfb on a TCP port of loopback.

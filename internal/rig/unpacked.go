@@ -18,6 +18,18 @@ func init() {
 	_ = os.Setenv("PATH", strings.Join(path, ":"))
 }
 
+// Footage returns where the cache holds a file of a package in .ci/debian-footage.
+func Footage(tb TB, debianPackage, file string) string {
+	tb.Helper()
+	cache, err := os.UserCacheDir()
+	Check(tb, err)
+	path := filepath.Join(cache, "screenrelay/footage", debianPackage, file)
+	if _, err := os.Stat(path); err != nil {
+		tb.Fatalf("%v (.ci/unpack-footage fetches it, as `make bench` does)", err)
+	}
+	return path
+}
+
 // SSHD prepares an sshd with the flags, and gives it what installing its package would have.
 func SSHD(tb TB, args ...string) *exec.Cmd {
 	tb.Helper()
