@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/screenrelay/screenrelay/internal/rig/link"
+	"github.com/screenrelay/screenrelay/internal/rig/workload"
 )
 
 // A client is a viewer in Chromium, and its way to Xvnc.
@@ -23,27 +24,44 @@ var (
 	stockClient     = client{"novnc", "noVNC through the relay", viaRelay, ""}
 	webSocketClient = client{"websocket", "built-in viewer, WebSocket", viaRelay, "websocket"}
 	webRTCClient    = client{"webrtc", "built-in viewer, WebRTC", viaRelay, "webrtc"}
+	stillsClient    = client{"stills", "built-in viewer, WebRTC, no TLS", viaRelay, "webrtc"} // and so no WebCodecs
+	phoneClient     = client{"phone", "built-in viewer, WebRTC, on a phone", viaRelay, "webrtc"}
+
+	usualClients = []client{baselineClient, floorClient, stockClient, webSocketClient, webRTCClient}
 )
 
 // linkOptions narrow and steer the measures on emulated links.
 type linkOptions struct {
-	clients []client // the references first
-	links   []link.Profile
-	seed    uint64
-	passes  int
-	charts  string
-	verbose bool
+	clients  []client // the references first
+	footages []workload.Footage
+	links    []link.Profile
+	crowds   []int
+	seed     uint64
+	passes   int
+	charts   string
+	shots    string
+	verbose  bool
 }
 
 func linkFlags() *linkOptions {
-	o := &linkOptions{clients: []client{baselineClient, floorClient, stockClient, webSocketClient, webRTCClient}, links: link.Profiles}
+	o := &linkOptions{clients: append(usualClients, stillsClient, phoneClient), links: link.Profiles, footages: workload.Footages}
 	subsetFlag(&o.clients, "clients", func(c client) string { return c.name })
 	subsetFlag(&o.links, "links", func(p link.Profile) string { return p.Name })
+	subsetFlag(&o.footages, "footage", func(f workload.Footage) string { return f.Name })
+	pflag.IntSliceVar(&o.crowds, "crowds", []int{1, 10, 100}, "the `numbers` of viewers in the measure film-crowd")
 	pflag.Uint64Var(&o.seed, "seed", 1, "the seed of the links' losses")
-	pflag.IntVar(&o.passes, "passes", 1, "how often each client browses on each link")
+	pflag.IntVar(&o.passes, "passes", 1, "how often each client browses, or sees a film, on each link")
 	pflag.StringVar(&o.charts, "charts", "", "draw the measure readable as `DIR`/LINK-link.svg")
-	pflag.BoolVarP(&o.verbose, "verbose", "v", false, "log every action on a link")
+	pflag.StringVar(&o.shots, "shots", "", "save pictures of the glass in `DIR`")
+	pflag.BoolVarP(&o.verbose, "verbose", "v", false, "log every action on a link, and every picture of a film")
 	return o
+}
+
+// chosen returns those of the usual clients, and of some further ones, that --clients keeps.
+func (o linkOptions) chosen(further ...client) []client {
+	return slices.DeleteFunc(slices.Clone(o.clients), func(c client) bool {
+		return !slices.Contains(usualClients, c) && !slices.Contains(further, c)
+	})
 }
 
 // subsetFlag adds a flag that keeps only the items that it names.

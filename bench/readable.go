@@ -12,9 +12,6 @@ import (
 	"github.com/screenrelay/screenrelay/internal/rig/workload"
 )
 
-// readableShare of a readable picture's pixels may be far from the truth.
-const readableShare = 0.002
-
 const tabSeenBefore = "tab seen before"
 
 // gestures are the browsing's actions, as a person makes them in a viewer.
@@ -82,7 +79,7 @@ func (r *remote) act(action workload.Action) (time.Duration, link.Counts) {
 	time.Sleep(time.Until(judgeAt))
 	sent := r.link.Down.Take()
 	r.learnTruth()
-	wait := pageTime(r.readableSince(screen, readableShare) - began)
+	wait := pageTime(r.readableSince(screen) - began)
 	if wait <= 0 {
 		r.Fatalf("%q changed nothing on the screen", action.Name)
 	}
@@ -103,7 +100,7 @@ func readableOverLinks(b *bench) (rows []row) {
 	for _, profile := range b.links {
 		var all []browsed
 		var baseline, floor browsed
-		for _, c := range b.clients {
+		for _, c := range b.chosen() {
 			result := b.browse(xvnc, script, c, profile)
 			switch all = append(all, result); c {
 			case baselineClient:
@@ -149,7 +146,7 @@ func readableRows(profile link.Profile, baseline, floor, got browsed) []row {
 func bytesOnTheWire(b *bench) (rows []row) {
 	xvnc, script := startDesktop(b, workload.Browsing)
 	var baseline int64
-	for _, c := range b.clients {
+	for _, c := range b.chosen() {
 		if c == floorClient {
 			continue
 		}

@@ -17,6 +17,7 @@ type relay struct {
 	tb           rig.TB
 	metricsToken string
 	profile      string
+	network      *rig.Network // where it listens, if not on the machine's loopback
 }
 
 func startRelay(tb rig.TB, xvnc *rig.Xvnc, profile string, flags ...string) *relay {
@@ -41,8 +42,15 @@ func (r *relay) startProfile(while time.Duration) (wait func()) {
 	var recording sync.WaitGroup
 	if r.profile != "" {
 		recording.Go(func() {
-			profile := r.Get(fmt.Sprintf("/debug/pprof/profile?seconds=%.0f", while.Seconds()), r.metricsToken)
-			rig.Check(r.tb, os.WriteFile(r.profile, profile, 0o600))
+			save := func() {
+				profile := r.Get(fmt.Sprintf("/debug/pprof/profile?seconds=%.0f", while.Seconds()), r.metricsToken)
+				rig.Check(r.tb, os.WriteFile(r.profile, profile, 0o600))
+			}
+			if r.network != nil {
+				r.network.Do(save)
+			} else {
+				save()
+			}
 		})
 	}
 	return recording.Wait

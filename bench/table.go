@@ -48,6 +48,15 @@ func beside[T any](measure, format string, baseline, relay T) row {
 	return row{measure: measure, baseline: fmt.Sprintf(format, baseline), relay: fmt.Sprintf(format, relay)}
 }
 
+// besideIf makes a row of a figure of two results, of which the first may not have been measured.
+func besideIf[T any](measured bool, measure string, baseline, relay T, figure func(T) string) row {
+	r := row{measure: measure, relay: figure(relay)}
+	if measured {
+		r.baseline = figure(baseline)
+	}
+	return r
+}
+
 const kB, MB = 1000, 1000 * 1000
 
 func size(bytes int64) string {
@@ -55,6 +64,14 @@ func size(bytes int64) string {
 		return fmt.Sprintf("%.1f MB", float64(bytes)/MB)
 	}
 	return fmt.Sprintf("%.1f kB", float64(bytes)/kB)
+}
+
+func bitRate(bytes int, in time.Duration) string {
+	return fmt.Sprintf("%.2f Mbit/s", 8*float64(bytes)/MB/in.Seconds())
+}
+
+func cores(cpu, in time.Duration) string {
+	return fmt.Sprintf("%.2f cores", cpu.Seconds()/in.Seconds())
 }
 
 func seconds(d time.Duration) string { return fmt.Sprintf("%.2f s", d.Seconds()) }

@@ -1,10 +1,14 @@
 package rig
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
 // Scope is a TB whose cleanups run at Close, so that what it started can end before the test does.
 type Scope struct {
 	TB
+	mu       sync.Mutex
 	cleanups []func()
 }
 
@@ -16,12 +20,18 @@ func NewScope(parent TB) *Scope {
 }
 
 // Cleanup registers a function for Close to call.
-func (s *Scope) Cleanup(f func()) { s.cleanups = append(s.cleanups, f) }
+func (s *Scope) Cleanup(f func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.cleanups = append(s.cleanups, f)
+}
 
 // Close calls the cleanups, newest first.
 func (s *Scope) Close() {
+	s.mu.Lock()
 	cleanups := s.cleanups
 	s.cleanups = nil
+	s.mu.Unlock()
 	for _, f := range slices.Backward(cleanups) {
 		f()
 	}

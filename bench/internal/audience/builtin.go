@@ -11,6 +11,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"github.com/screenrelay/screenrelay/bench/internal/load"
 	"github.com/screenrelay/screenrelay/internal/rig/rtcclient"
 	"github.com/screenrelay/screenrelay/internal/rtc"
 )
@@ -21,28 +22,10 @@ const (
 	typeHeartbeat, typePulse = 0x10, 0x20
 )
 
-// A line carries a session's messages.
-type line interface {
-	Receive() ([]byte, error)
-	Send([]byte) error
-	Close() error
-}
-
-type socketLine struct{ *websocket.Conn }
-
-func (l socketLine) Receive() ([]byte, error) {
-	_, message, err := l.ReadMessage()
-	return message, err
-}
-
-func (l socketLine) Send(message []byte) error {
-	return l.WriteMessage(websocket.BinaryMessage, message)
-}
-
 // A page is the built-in viewer's side of a session.
 type page struct {
 	*Viewer
-	line    line
+	line    load.Line
 	surface surface
 	upTo    uint32            // every picture up to this one is applied
 	beyond  map[uint32]bool   // those applied after it
@@ -57,7 +40,7 @@ func (v *Viewer) openBuiltin(ctx context.Context) (watch func() error, err error
 		return nil, err
 	}
 	socket.SetPingHandler(func(string) error { return nil }) // a pong that a stall made late would end the connection
-	p := &page{Viewer: v, line: socketLine{socket}, beyond: map[uint32]bool{}, waiting: map[uint32][]byte{}}
+	p := &page{Viewer: v, line: load.SocketLine{Conn: socket}, beyond: map[uint32]bool{}, waiting: map[uint32][]byte{}}
 	p.surface.Picture = &v.shown
 	if v.Over == BuiltinWebRTC {
 		if p.line, err = rtcclient.Upgrade(context.WithoutCancel(ctx), socket); err != nil {

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
 	"github.com/screenrelay/screenrelay/internal/rig"
@@ -120,6 +122,21 @@ func (t *Tab) Do(steps ...chromedp.Action[chromedp.Void]) {
 func (t *Tab) Navigate(url string) {
 	t.tb.Helper()
 	t.Do(chromedp.Navigate(url))
+}
+
+// Focus makes the page behave as if its window had the keyboard.
+func (t *Tab) Focus() {
+	t.tb.Helper()
+	t.Do(chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
+		_, err := cdp.Call(ctx, target, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+		return err
+	}))
+}
+
+// BecomePhone gives the page a touch screen of 390x844, with three pixels to each.
+func (t *Tab) BecomePhone() {
+	t.tb.Helper()
+	t.Do(chromedp.EmulateViewport(390, 844, chromedp.EmulateScale(3), chromedp.EmulateMobile, chromedp.EmulateTouch))
 }
 
 // Is reports whether a JavaScript expression is truthy.

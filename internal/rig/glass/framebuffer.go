@@ -22,6 +22,9 @@ type Framebuffer struct {
 	display *rig.Display
 	bounds  image.Rectangle
 	pixels  []byte // BGRX
+
+	mu    sync.Mutex
+	spare []byte // reserved for shots
 }
 
 // StartFramebuffer runs one until the test ends.
@@ -41,6 +44,25 @@ func StartFramebuffer(tb rig.TB, size image.Point) *Framebuffer {
 	return f
 }
 
+// Reserve sets memory aside for the shots to come. A virtual machine can take longer over the first touch
+// of a page than over all the rest of a shot, which a measurement of many large changes would feel.
+func (f *Framebuffer) Reserve(size int) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.spare = make([]byte, size)
+	for i := 0; i < size; i += os.Getpagesize() {
+		f.spare[i] = 1
+	}
+}
+
+// keep copies a row. The caller holds mu.
+func (f *Framebuffer) keep(row []byte) (kept []byte) {
+	if len(f.spare) >= len(row) {
+		kept, f.spare = f.spare[:0:len(row)], f.spare[len(row):]
+	}
+	return append(kept, row...)
+}
+
 // Look returns what an area shows now.
 func (f *Framebuffer) Look(area image.Rectangle) Shot {
 	f.tb.Helper()
@@ -51,6 +73,8 @@ func (f *Framebuffer) Look(area image.Rectangle) Shot {
 
 // shoot reads the area of the last shot again. It holds the X server meanwhile, so it never sees half of a drawing.
 func (f *Framebuffer) shoot(conn *xgb.Conn, last Shot) (shot Shot, changed bool, err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	if err := xproto.GrabServerChecked(conn).Check(); err != nil {
 		return last, false, err
 	}
@@ -59,7 +83,7 @@ func (f *Framebuffer) shoot(conn *xgb.Conn, last Shot) (shot Shot, changed bool,
 	for y, row := range last.rows {
 		now := f.pixels[4*((shot.area.Min.Y+y)*f.bounds.Dx()+shot.area.Min.X):][:4*shot.area.Dx()]
 		if !bytes.Equal(now, row) {
-			row, changed = bytes.Clone(now), true
+			row, changed = f.keep(now), true
 		}
 		shot.rows[y] = row
 	}

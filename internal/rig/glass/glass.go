@@ -25,6 +25,7 @@ func Open(tb rig.TB, network *rig.Network, flags ...string) *Glass {
 	g := &Glass{Framebuffer: StartFramebuffer(tb, Size)}
 	g.display.HideCursor() // or it would point at the remote screen
 	g.Tab = browser.HeadedIn(tb, network, g.display, append([]string{"--kiosk"}, flags...)...)
+	g.Tab.Focus() // no window manager does it
 	g.Tab.WaitFor(fmt.Sprintf("innerWidth >= %d && innerHeight >= %d", Size.X, Size.Y))
 	return g
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/gorilla/websocket"
+	"github.com/pion/ice/v4"
 	"github.com/pion/webrtc/v4"
 
 	"github.com/screenrelay/screenrelay/internal/rig/reassembly"
@@ -20,7 +21,7 @@ import (
 // maxBuffered bounds what waits in SCTP, in each direction.
 const maxBuffered = 2 << 20
 
-// A Client passes on the relay's messages from the WebSocket and the data channel. It reaches only a relay on loopback.
+// A Client passes on the relay's messages from the WebSocket and the data channel.
 type Client struct {
 	socket  *websocket.Conn
 	writing sync.Mutex // of socket
@@ -34,9 +35,24 @@ type Client struct {
 }
 
 // Upgrade takes over a WebSocket that is newly open to a screen's view route, and offers a data channel.
-// A Report among the messages tells when pictures have moved to it.
+// A Report among the messages tells when pictures have moved to it. It reaches only a relay on loopback.
 func Upgrade(ctx context.Context, socket *websocket.Conn) (*Client, error) {
-	peer, err := newAPI().NewPeerConnection(webrtc.Configuration{})
+	settings := newSettings()
+	settings.SetIPFilter(net.IP.IsLoopback)
+	settings.SetRemoteIPFilter(net.IP.IsLoopback)
+	return upgrade(ctx, socket, settings)
+}
+
+// UpgradeThrough is Upgrade with the caller's UDP socket, which may be in another network. It reaches only the WebSocket's host.
+func UpgradeThrough(ctx context.Context, socket *websocket.Conn, udp ice.UDPMux) (*Client, error) {
+	settings := newSettings()
+	settings.SetICEUDPMux(udp)
+	settings.SetRemoteIPFilter(socket.RemoteAddr().(*net.TCPAddr).IP.Equal)
+	return upgrade(ctx, socket, settings)
+}
+
+func upgrade(ctx context.Context, socket *websocket.Conn, settings webrtc.SettingEngine) (*Client, error) {
+	peer, err := rtc.NewAPI(settings).NewPeerConnection(webrtc.Configuration{})
 	if err != nil {
 		socket.Close()
 		return nil, err
@@ -51,14 +67,12 @@ func Upgrade(ctx context.Context, socket *websocket.Conn) (*Client, error) {
 	return c, nil
 }
 
-// newAPI tunes pion as the relay does, so that the client is not what a benchmark measures.
-func newAPI() *webrtc.API {
+// newSettings tunes pion as the relay does, so that the client is not what a benchmark measures.
+func newSettings() webrtc.SettingEngine {
 	settings := rtc.NewSettings()
-	settings.SetIPFilter(net.IP.IsLoopback)
-	settings.SetRemoteIPFilter(net.IP.IsLoopback)
 	settings.SetNetworkTypes([]webrtc.NetworkType{webrtc.NetworkTypeUDP4})
 	settings.SetSCTPMaxReceiveBufferSize(maxBuffered)
-	return rtc.NewAPI(settings)
+	return settings
 }
 
 func (c *Client) offer() (err error) {

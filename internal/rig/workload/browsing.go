@@ -14,28 +14,33 @@ const manual = "/usr/share/doc/python3-doc/html/"
 func browsing(tb rig.TB, display *rig.Display) Script {
 	tb.Helper()
 	display.StartChromium(page(tb, "library/functions.html"), page(tb, "tutorial/controlflow.html"))
-	xdotool := func(command string) func() {
-		return func() { display.Run("xdotool", strings.Fields(command)...) }
-	}
-	xdotool("windowfocus " + display.WaitWindow("Built-in Functions") + " mousemove 900 500")()
-	// Visit both tabs, so that loading them is no part of the script.
-	xdotool("key ctrl+Tab")()
-	display.WaitWindow("More Control Flow Tools")
-	display.WaitStill()
-	xdotool("key ctrl+Tab")()
-	display.WaitWindow("Built-in Functions")
+	return inTwoTabs(display, "Built-in Functions", "More Control Flow Tools", 1600*time.Millisecond,
+		"wheel down", "page down", "page down", "next tab", "wheel down", "page down", "tab seen before", "page up")
+}
 
-	const period = 1600 * time.Millisecond
-	return Script{
-		{"wheel down", xdotool("click --repeat 5 --delay 40 5"), period},
-		{"page down", xdotool("key Next"), period},
-		{"page down", xdotool("key Next"), period},
-		{"next tab", xdotool("key ctrl+Tab"), period},
-		{"wheel down", xdotool("click --repeat 5 --delay 40 5"), period},
-		{"page down", xdotool("key Next"), period},
-		{"tab seen before", xdotool("key ctrl+Tab"), period},
-		{"page up", xdotool("key Prior"), period},
+// gestures are what xdotool does for each action in a browser.
+var gestures = map[string]string{
+	"wheel down":      "click --repeat 5 --delay 40 5",
+	"page down":       "key Next",
+	"page up":         "key Prior",
+	"next tab":        "key ctrl+Tab",
+	"tab seen before": "key ctrl+Tab",
+}
+
+// inTwoTabs readies a Chromium whose tabs have these titles, and returns a script of the gestures.
+func inTwoTabs(display *rig.Display, first, second string, period time.Duration, actions ...string) (script Script) {
+	xdotool := func(command string) { display.Run("xdotool", strings.Fields(command)...) }
+	xdotool("windowfocus " + display.WaitWindow(first) + " mousemove 900 500")
+	// Visit both tabs, so that loading them is no part of the script.
+	xdotool("key ctrl+Tab")
+	display.WaitWindow(second)
+	display.WaitStill()
+	xdotool("key ctrl+Tab")
+	display.WaitWindow(first)
+	for _, name := range actions {
+		script = append(script, Action{name, func() { xdotool(gestures[name]) }, period})
 	}
+	return script
 }
 
 func page(tb rig.TB, name string) string {

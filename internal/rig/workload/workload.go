@@ -15,6 +15,7 @@ var Size = image.Pt(1440, 900)
 // The workloads' names.
 const (
 	Browsing = "browsing" // Chromium scrolls and switches between pages of documentation
+	Shop     = "shop"     // Chromium does the same with pages of photos, from .ci/debian-footage
 	Terminal = "terminal" // a full-screen xterm prints text
 	Typing   = "typing"   // someone types into an xterm
 	Motion   = "motion"   // a photo-like picture changes completely, all over MotionArea
@@ -22,6 +23,7 @@ const (
 
 var setups = map[string]func(rig.TB, *rig.Display) Script{
 	Browsing: browsing,
+	Shop:     shop,
 	Terminal: terminal,
 	Typing:   typing,
 	Motion:   motion,
