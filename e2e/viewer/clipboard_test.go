@@ -65,8 +65,8 @@ const copyPage = `<style>body {margin:0;background:teal} [id] {display:block;wid
 var slowNotices = running(`
 	window.deliver = () => { const late = withheld; withheld = null; late.forEach((send) => send()) };
 	window.WebSocket = class extends WebSocket {
-		constructor(url) {
-			super(url);
+		constructor(...call) {
+			super(...call);
 			this.addEventListener("message", (event) => {
 				if (!window.withheld || new Uint8Array(event.data)[0] !== 0x12) return;
 				event.stopImmediatePropagation();

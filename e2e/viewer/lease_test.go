@@ -66,7 +66,7 @@ func TestOnlyAMessageHandsBack(t *testing.T) {
 	term := d.terminal()
 	p, c := d.openOverCable("Ada", running(`
 		window.sockets = 0;
-		window.WebSocket = class extends WebSocket { constructor(url) { super(url); window.socket = this; sockets++ } }`))
+		window.WebSocket = class extends WebSocket { constructor(...call) { super(...call); window.socket = this; sockets++ } }`))
 	p.takeOver()
 	reconnecting := func(lose func()) func() {
 		return func() {

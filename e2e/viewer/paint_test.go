@@ -15,8 +15,8 @@ import (
 const recordPictures = `
 	window.recorded = [];
 	window.WebSocket = class extends WebSocket {
-		constructor(url) {
-			super(url);
+		constructor(...call) {
+			super(...call);
 			this.addEventListener("message", ({data}) => new Uint8Array(data)[0] === 1 && recorded.push(data));
 		}
 	}`

@@ -37,7 +37,7 @@ func (p *page) waitTransport(transport, why string) *page {
 func (p *page) watchForBreaks() func() {
 	p.run(`window.breaks = [];
 		new MutationObserver(() => app.dataset.freshness === "live" || breaks.push(app.dataset.freshness)).observe(app, {attributeFilter: ["data-freshness"]});
-		window.WebSocket = class extends WebSocket { constructor(url) { super(url); breaks.push("reconnected") } }`)
+		window.WebSocket = class extends WebSocket { constructor(...call) { super(...call); breaks.push("reconnected") } }`)
 	return func() {
 		p.t.Helper()
 		if breaks := browser.Eval[[]string](p.Tab, "breaks"); len(breaks) > 0 {

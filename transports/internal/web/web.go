@@ -1,72 +1,87 @@
 // Package web serves the built-in viewer: the wall of screens and a screen's page.
 // The pages hold no secrets, so they need no token, and their links are all
 // relative, so they work under a proxy's path prefix.
+//
+// Each request costs a round trip, so a page holds its style, its icon and the script that first calls
+// the relay, and fits TCP's first window. The rest of a screen's script arrives while its WebSocket opens.
 package web
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"embed"
+	"encoding/base64"
 	"fmt"
 	"html/template"
-	"io/fs"
 	"net/http"
-	"path"
-	"time"
-
-	"github.com/klauspost/compress/gzhttp"
-	"github.com/zeebo/xxh3"
+	"strings"
 )
 
-//go:embed pages static
+//go:generate go run ./bundler
+
+//go:embed pages bundle static/logo.svg
 var files embed.FS
 
+var screenScript = read("bundle/screen.js")
+
+// Build tells this version of a screen's script from every other.
+var Build = fingerprint(screenScript)
+
 type page struct {
-	Root    string   // the way up from the page to the relay's root
-	Modules []string // preloaded, which saves a round trip for each level of imports
+	Root   string // the way up from the page to the relay's root
+	Style  template.CSS
+	Script template.JS
+}
+
+var (
+	wall   = page{"./", template.CSS(read("bundle/wall.css")), template.JS(read("bundle/wall.js"))}
+	screen = page{"../../", template.CSS(read("bundle/screen.css")), template.JS(read("bundle/early.js"))}
+)
+
+func (page) Build() string { return Build }
+
+func (page) Logo() template.URL {
+	return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(read("static/logo.svg")))
 }
 
 func Handler() http.Handler {
 	mux := http.NewServeMux()
-	for _, name := range glob("static/*.*", "static/*/*.*") {
-		mux.Handle("GET /"+name, serve(name, must(files.ReadFile(name))))
-	}
-	wall := page{Root: "./", Modules: glob("static/common/*.js", "static/wall/*.js")}
-	screen := page{Root: "../../", Modules: glob("static/common/*.js", "static/link/*.js", "static/picture/*.js", "static/input/*.js", "static/ui/*.js")}
-	mux.Handle("GET /{$}", render("wall.html", wall))
-	mux.Handle("GET /screens/{name}/{$}", render("screen.html", screen))
-	return gzhttp.GzipHandler(mux)
+	mux.Handle("GET /{$}", newFile(wall.render("wall.html"), "text/html", revalidated))
+	mux.Handle("GET /screens/{name}/{$}", newFile(screen.render("screen.html"), "text/html", revalidated))
+	mux.Handle("GET /static/screen-"+Build+".js", newFile(screenScript, "text/javascript", immutable))
+	return mux
 }
 
-func render(name string, p page) http.Handler {
+// Policy is a content security policy that allows what the pages need. Of inline code, it allows only theirs.
+func Policy() string {
+	return fmt.Sprintf("default-src 'none'; script-src 'self' %s; style-src %s; img-src 'self' blob: data:; connect-src 'self'; "+
+		"worker-src 'self'; frame-src 'self'; font-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'",
+		hashSources(wall.Script, screen.Script), hashSources(wall.Style, screen.Style))
+}
+
+func hashSources[T ~string](inline ...T) string {
+	var sources []string
+	for _, text := range inline {
+		sum := sha256.Sum256([]byte(text))
+		sources = append(sources, "'sha256-"+base64.StdEncoding.EncodeToString(sum[:])+"'")
+	}
+	return strings.Join(sources, " ")
+}
+
+func (p page) render(name string) []byte {
 	var html bytes.Buffer
 	pages := template.Must(template.ParseFS(files, "pages/*.html"))
 	if err := pages.ExecuteTemplate(&html, name, p); err != nil {
 		panic(err)
 	}
-	return serve(name, html.Bytes())
+	return html.Bytes()
 }
 
-// serve has browsers revalidate each time, so that an upgraded relay never meets an old viewer.
-func serve(name string, content []byte) http.Handler {
-	etag := fmt.Sprintf(`"%016x"`, xxh3.Hash(content))
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Cache-Control", "no-cache")
-		w.Header().Set("ETag", etag)
-		http.ServeContent(w, r, path.Base(name), time.Time{}, bytes.NewReader(content))
-	})
-}
-
-func glob(patterns ...string) (names []string) {
-	for _, pattern := range patterns {
-		names = append(names, must(fs.Glob(files, pattern))...)
-	}
-	return names
-}
-
-// must is for the embedded files, where an error is a fault of the build.
-func must[T any](v T, err error) T {
+// read panics, since a missing file is a fault of the build.
+func read(name string) []byte {
+	content, err := files.ReadFile(name)
 	if err != nil {
 		panic(err)
 	}
-	return v
+	return content
 }

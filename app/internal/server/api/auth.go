@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gorilla/websocket"
+
 	"github.com/screenrelay/screenrelay/app/internal/token"
 	"github.com/screenrelay/screenrelay/relay"
 )
@@ -65,7 +67,13 @@ func (a *api) byHeaderOrQuery(c *call) error {
 	return a.verify(c, cmp.Or(bearer(c.r), c.r.URL.Query().Get("token")), "?token=TOKEN")
 }
 
-func (a *api) byTicket(c *call) error {
+// bySubprotocolOrTicket is for a page's WebSocket, whose subprotocols are the only header that it can set.
+func (a *api) bySubprotocolOrTicket(c *call) error {
+	for _, offered := range websocket.Subprotocols(c.r) {
+		if text, ok := strings.CutPrefix(offered, "bearer."); ok {
+			return a.verify(c, text, "the subprotocol bearer.TOKEN")
+		}
+	}
 	pass, err := a.tickets.Redeem(c.r.URL.Query().Get("ticket"))
 	if err != nil {
 		return err

@@ -12,10 +12,8 @@ import (
 	"strings"
 
 	"github.com/screenrelay/screenrelay/app/internal/config"
+	"github.com/screenrelay/screenrelay/transports"
 )
-
-const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: data:; connect-src 'self'; " +
-	"worker-src 'self'; frame-src 'self'; font-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
 
 // guard keeps other sites' pages out: by Origin, and by Host against DNS rebinding.
 type guard struct {
@@ -31,7 +29,7 @@ func Guard(next http.Handler, cfg config.Config, addr net.Addr) http.Handler {
 		next:    next,
 		hosts:   append([]string{"*.localhost"}, cfg.AllowedHosts...),
 		origins: slices.Clone(cfg.AllowedOrigins),
-		policy:  strings.Join(append([]string{contentPolicy}, cfg.EmbedOrigins...), " "),
+		policy:  strings.Join(append([]string{transports.PagesPolicy() + "; frame-ancestors 'self'"}, cfg.EmbedOrigins...), " "),
 	}
 	if name, err := os.Hostname(); err == nil {
 		g.hosts = append(g.hosts, strings.ToLower(name))

@@ -23,6 +23,16 @@ func (a *api) websockify(c *call) error {
 	return refuse(http.StatusNotFound, "no_such_screen", "the relay serves no screen that this token is for")
 }
 
+// upToDate turns away a page of another build, such as one that was open during an upgrade. Only pages name a build.
+func upToDate(handle func(*call) error) func(*call) error {
+	return func(c *call) error {
+		if build := c.r.URL.Query().Get("build"); build != "" && build != transports.PagesBuild() {
+			return refuse(http.StatusConflict, "page_outdated", "this page is from another version of the relay; reload it")
+		}
+		return handle(c)
+	}
+}
+
 func (a *api) view(c *call) error {
 	leave, err := a.admitSocket(c)
 	if err != nil {

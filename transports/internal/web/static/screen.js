@@ -1,5 +1,4 @@
 // A screen's page: joins the link, the picture, input and what is shown.
-import { adoptToken } from "./common/api.js";
 import { element, find } from "./common/dom.js";
 import { showAccessForm } from "./common/access.js";
 import { guardGestures } from "./common/gestures.js";
@@ -9,7 +8,7 @@ import { Field } from "./input/field.js";
 import { Keyboard } from "./input/keyboard.js";
 import { attachMouse } from "./input/mouse.js";
 import { Touch } from "./input/touch.js";
-import { viewerIdentity } from "./link/identity.js";
+import { headStart } from "./link/headstart.js";
 import { Link } from "./link/link.js";
 import { Surface } from "./picture/surface.js";
 import { ActivityPanel } from "./ui/activity.js";
@@ -30,9 +29,9 @@ const refusals = {
   long: "Not sent: the text is over the limit of 256 KiB.",
 };
 
-adoptToken();
 guardGestures("#scroller, #field");
-const screen = decodeURIComponent(location.pathname.split("/").at(-2) ?? "");
+const start = await headStart();
+const { screen } = start;
 const status = new Status(screen);
 const power = new Power(screen, (stopping) => handover.expect(stopping ? "desktop_stopped" : null));
 // The wall frames the page without its bars.
@@ -50,7 +49,7 @@ const surface = new Surface(canvas, {
 
 let dimmed = true;
 const statistics = new Statistics(() => link.askForReport());
-const link = new Link(screen, await viewerIdentity(screen), surface, {
+const link = new Link(start, surface, {
   state: onState,
   notice: onNotice,
   pointer: (pointer) => cursor.move(pointer),

@@ -1,7 +1,7 @@
 // The relay's HTTP API, wherever a proxy has mounted it.
 
-/** The relay's root, found from this file's own address. */
-export const root = new URL("../../", import.meta.url);
+/** The relay's root, to which each page knows its way. */
+export const root = new URL(document.documentElement.dataset.root ?? "", location.href);
 
 // Two relays may share an origin under different prefixes.
 const tokenKey = `screenrelay token ${root.pathname}`;
@@ -21,6 +21,10 @@ export class Refusal extends Error {
 /** @param {string} fragment */
 export function tokenIn(fragment) {
   return new URLSearchParams(fragment).get("token");
+}
+
+export function storedToken() {
+  return sessionStorage.getItem(tokenKey) ?? "";
 }
 
 /** @param {string} token */
@@ -43,8 +47,7 @@ export function adoptToken() {
  * @param {string} path
  */
 export function linkTo(path) {
-  const token = sessionStorage.getItem(tokenKey) ?? "";
-  return new URL(`${path}#${new URLSearchParams({ token })}`, root).href;
+  return new URL(`${path}#${new URLSearchParams({ token: storedToken() })}`, root).href;
 }
 
 /** @param {string} screen */
@@ -58,7 +61,7 @@ export function screenPath(screen) {
  * @param {{timeout: number, body?: object, method?: string}} options
  */
 export async function request(path, { timeout, body, method = body ? "POST" : "GET" }) {
-  const token = sessionStorage.getItem(tokenKey);
+  const token = storedToken();
   if (!token) throw new Refusal(401, "");
   const response = await fetch(new URL(path, root), {
     method,

@@ -1,33 +1,31 @@
-import { Refusal, request, root, screenPath } from "../common/api.js";
+import { Refusal, request, screenPath } from "../common/api.js";
+import { build } from "../common/build.js";
 import { now } from "../common/clock.js";
-import { cacheName } from "../picture/tilecache.js";
+import { Call, patientTimeout } from "./call.js";
 
 const retryVisible = 400;
 const retryHidden = 5000;
-const patientTimeout = 10000;
 const hastyTimeout = 1600;
 
 /**
- * Opens WebSockets to a screen. Attempts overlap, because one that began while
- * the link was down may take many seconds to notice that it is back.
+ * Opens WebSockets to a screen. After the page's first, each begins by asking for a ticket: a request can say why it
+ * is refused, and requests can overlap. One that began while the link was down may take many seconds to notice that it is back.
  */
 export class Dialer {
-  #path;
-  #viewer;
+  #start;
   #listener;
   #tried = -Infinity;
   #asking = 0;
   #opening = false;
 
   /**
-   * @param {string} screen
-   * @param {string} viewer
-   * @param {{wanted(): boolean, opened(socket: WebSocket): void, refused(refusal: Refusal): void}} listener
+   * @param {import("./headstart.js").HeadStart} start
+   * @param {{wanted(): boolean, opened(call: Call): void, refused(refusal: Refusal): void}} listener
    */
-  constructor(screen, viewer, listener) {
-    this.#path = screenPath(screen);
-    this.#viewer = viewer;
+  constructor(start, listener) {
+    this.#start = start;
     this.#listener = listener;
+    if (start.call) this.#follow(start.call);
   }
 
   /** Makes an attempt if one is wanted and due. */
@@ -35,10 +33,12 @@ export class Dialer {
     const pause = document.hidden ? retryHidden : retryVisible;
     if (this.#opening || now() - this.#tried < pause || !this.#listener.wanted()) return;
     this.#tried = now();
+    const { screen, viewer, cache } = this.#start;
     const timeout = this.#asking++ === 0 ? patientTimeout : hastyTimeout;
     try {
-      const response = await request(`${this.#path}/ticket`, { timeout, body: { viewer: this.#viewer } });
-      this.#open((await response.json()).ticket);
+      const response = await request(`${screenPath(screen)}/ticket?build=${build}`, { timeout, body: { viewer } });
+      const { ticket } = await response.json();
+      if (!this.#opening && this.#listener.wanted()) this.#follow(new Call(screen, { ticket, cache }));
     } catch (error) {
       if (error instanceof Refusal) this.#listener.refused(error);
     } finally {
@@ -46,21 +46,12 @@ export class Dialer {
     }
   }
 
-  /** @param {string} ticket */
-  #open(ticket) {
-    if (this.#opening || !this.#listener.wanted()) return;
+  /** @param {Call} call */
+  async #follow(call) {
     this.#opening = true;
-    const address = new URL(`${this.#path}/view?${new URLSearchParams({ ticket, cache: cacheName })}`, root);
-    const socket = new WebSocket(address.href.replace(/^http/, "ws"));
-    socket.binaryType = "arraybuffer";
-    const giveUp = setTimeout(() => socket.close(), patientTimeout);
-    socket.onclose = () => (this.#opening = false);
-    socket.onopen = () => {
-      clearTimeout(giveUp);
-      socket.onclose = null;
-      this.#opening = false;
-      if (this.#listener.wanted()) this.#listener.opened(socket);
-      else socket.close();
-    };
+    await call.settled;
+    this.#opening = false;
+    if (call.socket.readyState === WebSocket.OPEN && this.#listener.wanted()) this.#listener.opened(call);
+    else call.socket.close();
   }
 }

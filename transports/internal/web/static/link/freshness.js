@@ -37,6 +37,14 @@ export class Freshness {
     return this.provedAt > -Infinity;
   }
 
+  /**
+   * The relay's clock starts with the session, and so after the call. That dates heartbeats until one echoes a pulse.
+   * @param {number} time
+   */
+  calledAt(time) {
+    this.#offset = time;
+  }
+
   /** @param {import("./protocol.js").Heartbeat} heartbeat */
   heartbeat({ beat, upstream, confirmedAge, picture, age, echo }) {
     if (beat <= this.beat) return;

@@ -1,3 +1,4 @@
+import { reloading, reloadOutdated } from "../common/build.js";
 import { now } from "../common/clock.js";
 import { Dialer } from "./dialer.js";
 import { silenceLimit } from "./freshness.js";
@@ -6,6 +7,8 @@ import { Session } from "./session.js";
 const tickInterval = 100;
 // A first picture may hold up a slow link for a while, and dialling again would only start it over.
 const firstPicturePatience = 10000;
+// The status with which a relay refuses a page of another build.
+const outdated = 409;
 
 /**
  * @typedef {Omit<import("./session.js").SessionListener, "freshness"> & {
@@ -24,17 +27,16 @@ export class Link {
   #ticker;
 
   /**
-   * @param {string} screen
-   * @param {string} viewer
+   * @param {import("./headstart.js").HeadStart} start
    * @param {import("../picture/surface.js").Surface} surface
    * @param {LinkListener} listener
    */
-  constructor(screen, viewer, surface, listener) {
+  constructor(start, surface, listener) {
     this.#surface = surface;
     this.#listener = listener;
-    const dialer = new Dialer(screen, viewer, {
+    const dialer = new Dialer(start, {
       wanted: () => this.#lost(),
-      opened: (socket) => this.#adopt(socket),
+      opened: (call) => this.#adopt(call),
       refused: (refusal) => this.#refused(refusal),
     });
     const tick = () => {
@@ -70,15 +72,19 @@ export class Link {
     return now() - heardAt > (established ? silenceLimit : firstPicturePatience);
   }
 
-  /** @param {WebSocket} socket */
-  #adopt(socket) {
+  /** @param {import("./call.js").Call} call */
+  #adopt(call) {
     this.#session?.close();
-    this.#session = new Session(socket, this.#surface, { ...this.#listener, freshness: () => this.#judge() });
+    const session = (this.#session = new Session(call.socket, this.#surface, { ...this.#listener, freshness: () => this.#judge() }));
+    session.freshness.calledAt(now() - call.age);
+    call.forward((message) => session.paths.receive(message));
     if (document.hidden) this.send({ do: "hide" });
   }
 
   /** @param {import("../common/api.js").Refusal} refusal */
   #refused(refusal) {
+    if (refusal.status === outdated) reloadOutdated();
+    if (reloading) return;
     // A screen that was here may be listed again once a restarted relay has found it.
     const final = refusal.status === 401 || refusal.status === 403 || (refusal.status === 404 && !this.#session);
     if (!final) return this.#listener.notice({ id: 0, problem: refusal.message });

@@ -40,7 +40,7 @@ export class Paths {
   constructor(socket, listener) {
     this.#socket = socket;
     this.#listener = listener;
-    socket.onmessage = ({ data }) => this.#receive(data);
+    socket.onmessage = ({ data }) => this.receive(data);
     socket.onclose = listener.closed;
   }
 
@@ -72,8 +72,8 @@ export class Paths {
     if (channel?.readyState === "open" && channel.bufferedAmount < maxBuffered) channel.send(packet);
   }
 
-  /** @param {ArrayBuffer} message */
-  #receive(message) {
+  /** @param {ArrayBuffer} message from the WebSocket */
+  receive(message) {
     const reader = new Reader(message);
     switch (reader.u8()) {
       case Type.report:

@@ -1,4 +1,5 @@
 import { linkTo } from "../common/api.js";
+import { reloading } from "../common/build.js";
 import { element, find, onClick } from "../common/dom.js";
 import { followEnding } from "./ending.js";
 import { toast } from "./toast.js";
@@ -26,7 +27,7 @@ export class Handover {
       event.preventDefault();
       this.#ask({ do: "handback", force: false }, true);
     });
-    addEventListener("beforeunload", (event) => this.#lease?.mine && event.preventDefault());
+    addEventListener("beforeunload", (event) => this.#lease?.mine && !reloading && event.preventDefault());
   }
 
   /**

@@ -40,7 +40,11 @@ function versionOf({ freshness, lease }) {
 export class Card {
   element = instantiate("#card");
   #canvas = find("canvas", HTMLCanvasElement, this.element);
-  #observer = new IntersectionObserver((entries) => (this.#inView = entries[entries.length - 1].isIntersecting));
+  #observer = new IntersectionObserver((entries) => {
+    this.#inView = entries[entries.length - 1].isIntersecting;
+    if (this.#live) this.#refresh();
+  });
+  #live = false;
   #inView = false;
   #state;
   #starter;
@@ -96,9 +100,10 @@ export class Card {
     this.element.classList.toggle("asking", caption.chip.kind === "help");
     showMarks(this.element, silent ? null : this.#state);
     this.#autoOpen.show(caption);
-    if (freshness === "live") this.#refresh();
+    this.#live = freshness === "live";
+    if (this.#live) this.#refresh();
     // The panel's picture is a viewer's, and judges its own age.
-    const lagging = freshness === "live" && age > lagLimit;
+    const lagging = this.#live && age > lagLimit;
     showCaption(this.element, lagging ? { ...caption, cover: coverOfOld(age) } : caption);
   }
 

@@ -1,0 +1,26 @@
+// What early.js hands to screen.js. They are bundled apart, so they share no module's state, and meet on the window.
+import { storedToken } from "../common/api.js";
+import { cacheName } from "../picture/tilecache.js";
+import { Call } from "./call.js";
+import { viewerIdentity } from "./identity.js";
+
+/** @typedef {{screen: string, viewer: string, cache: string, call?: Call}} HeadStart */
+
+export function beginHeadStart() {
+  Reflect.set(window, "headStart", callFirst());
+}
+
+/** @returns {Promise<HeadStart>} */
+export function headStart() {
+  return Reflect.get(window, "headStart");
+}
+
+/** @returns {Promise<HeadStart>} */
+async function callFirst() {
+  const screen = decodeURIComponent(location.pathname.split("/").at(-2) ?? "");
+  const names = { viewer: await viewerIdentity(screen), cache: cacheName };
+  const token = storedToken();
+  // A ticket would cost a round trip, and the subprotocols are the one header that a page can set. They take no other characters.
+  const call = /^[\w.-]+$/.test(token) ? new Call(screen, names, ["binary", `bearer.${token}`]) : undefined;
+  return { screen, ...names, call };
+}
