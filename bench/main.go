@@ -34,6 +34,7 @@ var measures = []measure{
 	{"key", "time from a key to its picture", keyToPicture},
 	{"stall", "the delay for others when one viewer stops reading", stalledViewer},
 	{"analytics", "the share of analytics in the relay's CPU for Chromium", analyticsCost},
+	{"first", "time from following a link to a readable picture over the poor link, on the glass", firstPicture},
 	{"readable", "time from an action to its readable result over each link, in Chromium", readableOverLinks},
 	{"wire", "bytes of the browsing for each client on a flawless link, in Chromium", bytesOnTheWire},
 	{"echo", "key echo over each link on a still screen, in Chromium", keyEcho(false)},
