@@ -22,6 +22,10 @@ const (
 	// maxHeld is how long a viewer may take to paint. Beyond that it is the bottleneck, and is paced like one.
 	maxHeld = 80 * time.Millisecond
 
+	// Until its rate is measured, a link gets a window at once, in a few messages. That is mostly its first picture,
+	// and messages spaced at a guessed rate would only measure the guess.
+	firstBudget = 8 << 10
+
 	minBudget = 2 << 10
 	maxBudget = 64 << 10 // a link that earns more gets no limit
 	minWindow = 24 << 10
@@ -65,6 +69,9 @@ func (p *Pacer) duration(bytes int) time.Duration {
 // Budget is the size to aim for in the next message, 0 for no limit. It is a power of two, so that similar links share it.
 func (p *Pacer) Budget() int {
 	bytes := int(p.Rate() * max(slice, p.roundTrip.least/3).Seconds() * 1.4)
+	if !p.rate.measured() {
+		bytes = max(bytes, firstBudget)
+	}
 	if bytes >= 2*maxBudget {
 		return 0
 	}
@@ -79,6 +86,9 @@ func (p *Pacer) Room(now time.Time) (ok bool, wait time.Duration) {
 	window := minWindow + int(p.Rate()*(p.roundTrip.least+max(p.roundTrip.least/2, slack)+p.held).Seconds())
 	if p.sent-p.oldest == maxFlights || p.inFlight >= window || p.WantsPing() {
 		return false, 0
+	}
+	if !p.rate.measured() {
+		return true, 0
 	}
 	wait = p.freeAt.Sub(now) - lead
 	if p.unreported {

@@ -142,3 +142,27 @@ func TestAcknowledgementsCountOnceInAnyOrder(t *testing.T) {
 		t.Errorf("%d bytes are in flight, and the round trip is %v", p.inFlight, p.RoundTrip())
 	}
 }
+
+func TestAFirstPictureLeavesAtOnceAndTheRestIsPaced(t *testing.T) {
+	var p Pacer
+	now := time.Now()
+	fill := func() (bytes int) {
+		for room, _ := p.Room(now); room; room, _ = p.Room(now) {
+			bytes += p.Budget()
+			p.Sent(Flight{Bytes: p.Budget(), SentAt: now})
+		}
+		return bytes
+	}
+	if bytes := fill(); bytes < minWindow || bytes > 2*minWindow || p.sent > 4 {
+		t.Errorf("a new link is sent %d bytes in %d messages", bytes, p.sent)
+	}
+	p.roundTrip.observe(link.Thin.RoundTrip, true, now)
+	now = now.Add(link.Thin.RoundTrip)
+	for number := range p.sent {
+		now = now.Add(time.Duration(firstBudget / link.Thin.Rate * float64(time.Second)))
+		p.Acknowledge(number+1, 0, now)
+	}
+	if bytes := fill(); bytes != p.Budget() {
+		t.Errorf("a measured link is sent %d bytes at once, with a budget of %d", bytes, p.Budget())
+	}
+}

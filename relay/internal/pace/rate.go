@@ -37,6 +37,8 @@ type delivery struct {
 	bound  float64
 }
 
+func (r *rate) measured() bool { return r.count > 0 }
+
 func (r *rate) value(roundTrip time.Duration) float64 {
 	return cmp.Or(r.best, firstBytes/cmp.Or(roundTrip, firstRoundTrip).Seconds())
 }
