@@ -19,6 +19,9 @@ import (
 // builtinSilence ends the session of a page that is frozen or gone. It reconnects if it wakes.
 const builtinSilence = 30 * time.Second
 
+// openingBurst is long enough to write a session's first small messages, and the start of its picture behind them.
+const openingBurst = 20 * time.Millisecond
+
 const maxCacheName = 64
 
 // ServeBuiltin shows a screen to screenrelay's own web viewer, over a WebSocket, and offers it WebRTC unless t is nil.
@@ -46,6 +49,7 @@ func (t *WebRTC) ServeBuiltin(ctx context.Context, w http.ResponseWriter, r *htt
 	ctx, end := context.WithCancelCause(viewer.Context(ctx))
 	workers.Go(func() { <-ctx.Done(); conn.End(context.Cause(ctx)) })
 	session := builtin.Open(ctx, screen, viewer, who, cache)
+	socket.Cork(conn.Conn.NetConn(), openingBurst)
 	feed := picture.FeedOf(viewer)
 	router := route.New(endpoint, feed, builtinSender(conn, feed), session.Receive)
 	workers.Go(func() { end(session.Run(ctx, router)) })

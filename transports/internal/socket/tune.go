@@ -2,6 +2,7 @@ package socket
 
 import (
 	"net"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -12,20 +13,30 @@ const unsentMark = 32 << 10
 // Tune asks for BBR, which does not mistake random loss for congestion, and for a short send queue.
 // A kernel that refuses either is left as it is.
 func Tune(conn net.Conn) {
-	if wrapper, ok := conn.(interface{ NetConn() net.Conn }); ok { // such as TLS
-		Tune(wrapper.NetConn())
-		return
-	}
-	tcp, ok := conn.(*net.TCPConn)
-	if !ok {
-		return
-	}
-	raw, err := tcp.SyscallConn()
-	if err != nil {
-		return
-	}
-	_ = raw.Control(func(fd uintptr) {
-		_ = unix.SetsockoptString(int(fd), unix.IPPROTO_TCP, unix.TCP_CONGESTION, "bbr")
-		_ = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_NOTSENT_LOWAT, unsentMark)
+	control(conn, func(fd int) {
+		_ = unix.SetsockoptString(fd, unix.IPPROTO_TCP, unix.TCP_CONGESTION, "bbr")
+		_ = unix.SetsockoptInt(fd, unix.IPPROTO_TCP, unix.TCP_NOTSENT_LOWAT, unsentMark)
 	})
+}
+
+// Cork lets only full packets leave for a while. TCP's first window is ten packets, however little they hold.
+func Cork(conn net.Conn, while time.Duration) {
+	control(conn, func(fd int) {
+		_ = unix.SetsockoptInt(fd, unix.IPPROTO_TCP, unix.TCP_CORK, 1)
+		time.AfterFunc(while, func() {
+			control(conn, func(fd int) { _ = unix.SetsockoptInt(fd, unix.IPPROTO_TCP, unix.TCP_CORK, 0) })
+		})
+	})
+}
+
+// control calls set with the descriptor of the open TCP socket beneath conn, if there is one.
+func control(conn net.Conn, set func(fd int)) {
+	switch conn := conn.(type) {
+	case interface{ NetConn() net.Conn }: // such as TLS
+		control(conn.NetConn(), set)
+	case *net.TCPConn:
+		if raw, err := conn.SyscallConn(); err == nil {
+			_ = raw.Control(func(fd uintptr) { set(int(fd)) })
+		}
+	}
 }
