@@ -16,7 +16,6 @@ import (
 	"github.com/screenrelay/screenrelay/internal/rig/browser"
 	"github.com/screenrelay/screenrelay/internal/rig/scripted"
 	"github.com/screenrelay/screenrelay/internal/rig/workload"
-	"github.com/screenrelay/screenrelay/transports/internal/web"
 )
 
 // A playlist is a feed of given updates, none of which is ever acknowledged.
@@ -101,7 +100,7 @@ const paintBackwards = `(async (count) => {
 func TestChromiumPaintsTextExactlyInAnyOrderAndAcrossGenerations(t *testing.T) {
 	shots := append(workload.Sample(t, workload.Browsing, 2), workload.Sample(t, workload.Terminal, 1)...)
 	mux := http.NewServeMux()
-	mux.Handle("/static/", web.Handler())
+	mux.Handle("/static/", browser.ViewerSource(t))
 	mux.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<!doctype html><canvas></canvas>") })
 	tab := browser.Headless(t)
 	tab.Navigate(rig.StartSite(t, mux))
