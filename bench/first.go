@@ -23,19 +23,21 @@ const (
 type site struct {
 	name, canvas string
 	start        func(rig.TB, *rig.Xvnc) (url string)
+	flags        []string // for Chromium
 }
 
-var (
-	noVNCApp = site{"baseline", "#noVNC_container canvas", func(tb rig.TB, xvnc *rig.Xvnc) string {
-		rig.Start(tb, exec.Command("websockify", "--web", rig.Footage(tb, "novnc", "usr/share/novnc"), "--unix-target", xvnc.Socket, siteAddress))
-		rig.WaitListening(tb, "tcp", siteAddress)
-		return "http://" + siteAddress + "/vnc.html?autoconnect=true"
-	}}
-	builtinPage = site{"built-in", "#canvas", func(tb rig.TB, xvnc *rig.Xvnc) string {
-		relay := startRelay(tb, xvnc, "", "--listen", siteAddress)
+var noVNCApp = site{name: "baseline", canvas: "#noVNC_container canvas", start: func(tb rig.TB, xvnc *rig.Xvnc) string {
+	rig.Start(tb, exec.Command("websockify", "--web", rig.Footage(tb, "novnc", "usr/share/novnc"), "--unix-target", xvnc.Socket, siteAddress))
+	rig.WaitListening(tb, "tcp", siteAddress)
+	return "http://" + siteAddress + "/vnc.html?autoconnect=true"
+}}
+
+func builtinPage(name string, relayFlags []string, chromiumFlags ...string) site {
+	return site{name, "#canvas", func(tb rig.TB, xvnc *rig.Xvnc) string {
+		relay := startRelay(tb, xvnc, "", append(relayFlags, "--listen", siteAddress)...)
 		return fmt.Sprintf("%s/screens/%s/#token=%s", relay.URL, screenName, relay.Token("control"))
-	}}
-)
+	}, chromiumFlags}
+}
 
 // visits have, for each pass, the time from following a link to a readable picture, and the bytes of IP sent until then.
 type visits struct {
@@ -51,8 +53,10 @@ func firstPicture(b *bench) []row {
 	if slices.Contains(b.clients, baselineClient) {
 		baseline = b.visitTwice(xvnc, noVNCApp)
 	}
-	got := b.visitTwice(xvnc, builtinPage)
-	first, second := visitRows("empty cache", baseline[0], got[0]), visitRows("second visit", baseline[1], got[1])
+	got := b.visitTwice(xvnc, builtinPage("built-in", nil))
+	certificate := rig.NewCertificate(b, link.HubIP)
+	secure := b.visitTwice(xvnc, builtinPage("built-in, TLS", certificate.RelayFlags, certificate.ChromiumFlag))
+	first, second := visitRows("empty cache", baseline[0], got[0], secure[0]), visitRows("second visit", baseline[1], got[1], secure[1])
 	if baseline[0].waits != nil {
 		first[0] = first[0].aim("6.5x less", 6.5*percentile(got[0].waits, 50).Seconds() <= percentile(baseline[0].waits, 50).Seconds())
 	}
@@ -60,7 +64,7 @@ func firstPicture(b *bench) []row {
 	return append(first, second...)
 }
 
-func visitRows(which string, baseline, got visits) []row {
+func visitRows(which string, baseline, got, secure visits) []row {
 	if baseline.waits == nil {
 		baseline = visits{[]time.Duration{0}, []int64{0}}
 	}
@@ -68,6 +72,7 @@ func visitRows(which string, baseline, got visits) []row {
 		compare("Following a link to a readable picture, poor link, "+which+", median", percentile(baseline.waits, 50), percentile(got.waits, 50), seconds),
 		compare("… the slowest", slices.Max(baseline.waits), slices.Max(got.waits), seconds),
 		compare("… bytes of IP until then, median", percentile(baseline.bytes, 50), percentile(got.bytes, 50), size),
+		{measure: "… over TLS, median", relay: seconds(percentile(secure.waits, 50))},
 	}
 }
 
@@ -77,7 +82,7 @@ func (b *bench) visitTwice(xvnc *rig.Xvnc, s site) (all [2]visits) {
 		browsing := rig.NewScope(b)
 		hub := link.NewHub(browsing)
 		poor := hub.Attach(browsing, link.Poor, b.seed+uint64(pass))
-		g := glass.Open(browsing, poor.Network)
+		g := glass.Open(browsing, poor.Network, s.flags...)
 		for i := range all {
 			serving := rig.NewScope(browsing)
 			var url string
