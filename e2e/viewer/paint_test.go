@@ -3,6 +3,7 @@ package viewer_test
 import (
 	"fmt"
 	"image"
+	"net/http"
 	"testing"
 	"time"
 
@@ -25,7 +26,7 @@ const recordPictures = `
 // over. It gives the milliseconds until a pixel can be read back, which makes the browser finish drawing.
 const replayPictures = `(async (fresh) => {
 	const [{Pictures}, {Surface}, {Reader}] = await Promise.all(
-		["picture/pictures", "picture/surface", "link/protocol"].map((name) => import("/static/" + name + ".js")));
+		["picture/pictures", "picture/surface", "link/protocol"].map((name) => import("/source/static/" + name + ".js")));
 	if (fresh || !window.surface) {
 		document.querySelector("#replay")?.remove();
 		document.body.append(Object.assign(document.createElement("canvas"), {id: "replay"}));
@@ -55,7 +56,11 @@ func BenchmarkPaintText(b *testing.B) {
 	x.HideCursor()
 	x.Paint(image.Point{}, text)
 	relay := rig.StartRelay(b, "--screen", "desk="+x.Source())
-	p := openPage(b, fmt.Sprintf("%s/screens/desk/#token=%s", relay.URL, relay.Token("watch")), running(recordPictures), withoutWebRTC)
+	site := http.NewServeMux()
+	site.Handle("/source/", http.StripPrefix("/source", browser.ViewerSource(b)))
+	site.Handle("/", proxyTo(b, relay))
+	base := rig.StartSite(b, site)
+	p := openPage(b, fmt.Sprintf("%s/screens/desk/#token=%s", base, relay.Token("watch")), running(recordPictures), withoutWebRTC)
 	rig.WaitSamePicture(b, x.Screenshot, p.picture)
 
 	recorded := browser.Eval[string](p.Tab, "JSON.stringify(recorded.map((data) => [...new Uint8Array(data)]))")
@@ -66,7 +71,7 @@ func BenchmarkPaintText(b *testing.B) {
 			tab := p.Tab
 			for b.Loop() {
 				if onto == "new page" { // in a process of its own, where the decoder has never run
-					tab = openPage(b, relay.URL+"/").Tab
+					tab = openPage(b, base+"/").Tab
 					browser.Eval[bool](tab, "window.recorded = "+recorded+".map((bytes) => Uint8Array.from(bytes).buffer); true")
 					time.Sleep(500 * time.Millisecond)
 				}

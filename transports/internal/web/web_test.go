@@ -1,6 +1,8 @@
 package web_test
 
 import (
+	"compress/gzip"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -8,44 +10,82 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/transports/internal/web"
 )
 
-func get(handler http.Handler, path, etag string) *httptest.ResponseRecorder {
+var (
+	handler = http.StripPrefix("/prefix", web.Handler())
+	pages   = []string{"/prefix/", "/prefix/screens/desk/"}
+)
+
+func get(path string, headers http.Header) *httptest.ResponseRecorder {
 	request := httptest.NewRequest(http.MethodGet, path, nil)
-	request.Header.Set("If-None-Match", etag)
+	request.Header = headers
 	response := httptest.NewRecorder()
 	handler.ServeHTTP(response, request)
 	return response
 }
 
-func TestPagesLinkToTheirFilesUnderAPrefix(t *testing.T) {
-	handler := http.StripPrefix("/prefix", web.Handler())
-	for _, page := range []string{"/prefix/", "/prefix/screens/desk/"} {
-		links := regexp.MustCompile(`(?:src|href)="([^#"]+)"`).FindAllStringSubmatch(get(handler, page, "").Body.String(), -1)
-		if len(links) < 5 {
-			t.Fatalf("%s links to %d files", page, len(links))
+// filesOf returns what a page makes a browser fetch.
+func filesOf(page string) (paths []string) {
+	for _, link := range regexp.MustCompile(` (?:src|href)="([^#":]+)"`).FindAllStringSubmatch(get(page, nil).Body.String(), -1) {
+		paths = append(paths, (&url.URL{Path: page}).ResolveReference(&url.URL{Path: link[1]}).Path)
+	}
+	return paths
+}
+
+func TestOnlyAScreensScriptIsFetchedAndItIsKeptForGood(t *testing.T) {
+	wall, screen := filesOf(pages[0]), filesOf(pages[1])
+	if len(wall) != 0 || len(screen) != 1 || !strings.Contains(screen[0], web.Build) {
+		t.Fatalf("the wall fetches %q, and a screen %q", wall, screen)
+	}
+	script := get(screen[0], nil)
+	if h := script.Header(); script.Code != http.StatusOK || !strings.Contains(h.Get("Content-Type"), "javascript") || !strings.Contains(h.Get("Cache-Control"), "immutable") {
+		t.Errorf("%s: status %d, %v", screen[0], script.Code, h)
+	}
+}
+
+func TestPagesAreRevalidated(t *testing.T) {
+	for _, page := range pages {
+		h := get(page, nil).Header()
+		if again := get(page, http.Header{"If-None-Match": {h.Get("ETag")}}); h.Get("Cache-Control") != "no-cache" || again.Code != http.StatusNotModified {
+			t.Errorf("%s has %v, and status %d when asked for again", page, h, again.Code)
 		}
-		for _, link := range links {
-			file := (&url.URL{Path: page}).ResolveReference(&url.URL{Path: link[1]}).Path
-			response := get(handler, file, "")
-			if response.Code != http.StatusOK {
-				t.Errorf("%s links to %s: status %d", page, file, response.Code)
-			}
-			if kind := response.Header().Get("Content-Type"); strings.HasSuffix(file, ".js") && !strings.Contains(kind, "javascript") {
-				t.Errorf("%s is served as %q", file, kind)
-			}
-			if code := get(handler, file, response.Header().Get("ETag")).Code; code != http.StatusNotModified {
-				t.Errorf("%s, asked for again: status %d", file, code)
-			}
+	}
+}
+
+func TestPagesFitTCPsFirstWindow(t *testing.T) {
+	const room = 12000 // ten packets of 1,400 bytes, less the headers and one that is partly empty
+	for _, page := range pages {
+		if size := get(page, http.Header{"Accept-Encoding": {"gzip"}}).Body.Len(); size > room {
+			t.Errorf("%s has %d bytes, and more than %d cost every first visit a round trip", page, size, room)
+		}
+	}
+}
+
+func TestOnlyThoseWhoAcceptGzipGetIt(t *testing.T) {
+	plain := get(pages[1], nil)
+	for accepted, want := range map[string]bool{"gzip, deflate, br": true, "br, GZIP;q=0.5": true, "gzip; q=0.0": false, "gzip;q=0": false, "br": false} {
+		response := get(pages[1], http.Header{"Accept-Encoding": {accepted}})
+		h, body := response.Header(), io.Reader(response.Body)
+		if (h.Get("Content-Encoding") == "gzip") != want || (h.Get("ETag") != plain.Header().Get("ETag")) != want || h.Get("Vary") != "Accept-Encoding" {
+			t.Fatalf("%q gets %v", accepted, h)
+		}
+		if want {
+			var err error
+			body, err = gzip.NewReader(body)
+			rig.Check(t, err)
+		}
+		if content, err := io.ReadAll(body); err != nil || string(content) != plain.Body.String() {
+			t.Errorf("%q gets another page (%v)", accepted, err)
 		}
 	}
 }
 
 func TestNothingElseIsServed(t *testing.T) {
-	handler := web.Handler()
-	for _, path := range []string{"/static/", "/static/missing.js", "/pages/wall.html", "/screens/desk/more"} {
-		if code := get(handler, path, "").Code; code != http.StatusNotFound {
+	for _, path := range []string{"/static/", "/static/screen.js", "/static/screen-0123456789abcdef.js", "/pages/wall.html", "/screens/desk/more"} {
+		if code := get("/prefix"+path, nil).Code; code != http.StatusNotFound {
 			t.Errorf("%s: status %d", path, code)
 		}
 	}

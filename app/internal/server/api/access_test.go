@@ -14,6 +14,7 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/token"
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/rfb"
+	"github.com/screenrelay/screenrelay/transports"
 )
 
 // admitted gives the roles that may use each route.
@@ -57,6 +58,9 @@ func (f *fixture) try(pattern, bearer string) (result string) {
 	case desk + "/view":
 		if result = f.try("POST "+desk+"/ticket", bearer); result == "ok" {
 			_, result = f.tryConnect(path + "?ticket=" + f.ticket(bearer))
+		}
+		if _, direct := f.tryConnect(path, "binary", "bearer."+bearer); direct != result {
+			f.Errorf("%s: a ticket gets %s, and the token as a subprotocol %s", route, result, direct)
 		}
 	case "POST " + desk + "/actions":
 		result = outcome(f.open(route, bearer, strings.NewReader(`{"actions": [{"action": "screenshot"}]}`)))
@@ -147,6 +151,19 @@ func TestTicketOpensOneConnectionToOneScreen(t *testing.T) {
 	f.expect("403 wrong_screen", "GET /api/v1/screens/other/view?ticket="+misdirected, "", "")
 	rig.Check(t, f.dir.RotateKey())
 	f.expect("401 token_invalid", "GET "+desk+"/view?ticket="+rotated, "", "")
+}
+
+func TestViewDoesNotEchoItsTokenAndRefusesAnotherBuild(t *testing.T) {
+	f := start(t)
+	watch := f.token(token.Watch)
+	conn, result := f.tryConnect(desk+"/view?build="+transports.PagesBuild(), "bearer."+watch, "binary")
+	if result != "ok" || conn.Subprotocol() != "binary" {
+		t.Errorf("a page of this build gets %s, or another subprotocol than binary", result)
+	}
+	if _, result := f.tryConnect(desk+"/view?build=old", "binary", "bearer."+watch); result != "409 page_outdated" {
+		t.Errorf("a page of another build gets %s", result)
+	}
+	f.expect("409 page_outdated", "POST "+desk+"/ticket?build=old", watch, "")
 }
 
 func TestConnectionsEndWithTheirTokenAndTheLeaseStays(t *testing.T) {

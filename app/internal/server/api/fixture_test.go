@@ -163,9 +163,9 @@ func (f *fixture) await(what string, holds func(state) bool) {
 	rig.Eventually(f, what, func() bool { return holds(f.state(token.Watch)) })
 }
 
-func (f *fixture) tryConnect(path string) (*websocket.Conn, string) {
+func (f *fixture) tryConnect(path string, subprotocols ...string) (*websocket.Conn, string) {
 	f.Helper()
-	conn, response, err := websocket.DefaultDialer.Dial("ws"+strings.TrimPrefix(f.url, "http")+path, nil)
+	conn, response, err := (&websocket.Dialer{Subprotocols: subprotocols, HandshakeTimeout: rig.Patience}).Dial("ws"+strings.TrimPrefix(f.url, "http")+path, nil)
 	if response == nil {
 		f.Fatal(err)
 	}

@@ -4,14 +4,20 @@ export const build = document.documentElement.dataset.build ?? "";
 
 export let reloading = false;
 
+const key = `screenrelay outdated ${location.pathname}`;
+
 /**
- * Fetches the relay's own page in place of this one. It tries once for each build, since a cache on the way may
- * bring the same page again.
+ * Fetches the relay's own page in place of this one. It does not try again if that brings the same build, as a
+ * cache on the way may.
  */
 export function reloadOutdated() {
-  const key = `screenrelay outdated ${location.pathname}`;
   if (sessionStorage.getItem(key) === build) return;
   sessionStorage.setItem(key, build);
   reloading = true;
   location.reload();
+}
+
+/** The relay has accepted this build, so a later refusal is news. */
+export function noteUpToDate() {
+  sessionStorage.removeItem(key);
 }

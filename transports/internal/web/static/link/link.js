@@ -1,4 +1,4 @@
-import { reloading, reloadOutdated } from "../common/build.js";
+import { noteUpToDate, reloading, reloadOutdated } from "../common/build.js";
 import { now } from "../common/clock.js";
 import { Dialer } from "./dialer.js";
 import { silenceLimit } from "./freshness.js";
@@ -74,6 +74,7 @@ export class Link {
 
   /** @param {import("./call.js").Call} call */
   #adopt(call) {
+    noteUpToDate();
     this.#session?.close();
     const session = (this.#session = new Session(call.socket, this.#surface, { ...this.#listener, freshness: () => this.#judge() }));
     session.freshness.calledAt(now() - call.age);
