@@ -88,13 +88,13 @@ func TestAFilmPlaysWholeOnASlowLinkWhateverTheBrowserDecodes(t *testing.T) {
 			d := newDesk(t)
 			d.x.HideCursor()
 			cable := d.cable()
-			cable.down.rate.Store(250e3)
+			cable.down.rate.Store(100e3)
 			cable.down.delay.Store(int64(50 * time.Millisecond))
 			address := strings.Replace(d.link(cable.url, "watch", "Wes"), plainHost, c.host, 1)
 			p := openPage(t, address, withoutWebRTC, running(c.script)).waitFreshness("live")
 			scraper := d.relay.Token("metrics")
 			frames, stop := d.playFilm()
-			rig.Eventually(t, "the film as "+c.codec, func() bool { return d.sentAs(c.codec, scraper) > 100e3 })
+			rig.Eventually(t, "the film as "+c.codec, func() bool { return d.sentAs(c.codec, scraper) > 50e3 })
 			rig.Retry(t, "one whole frame with an exact subtitle", func() error {
 				shown := p.picture()
 				for _, frame := range frames {

@@ -2,6 +2,7 @@ package film
 
 import (
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -73,10 +74,10 @@ func (l *Library) Next(seat *Seat, f *frame.Frame, area *Area, demand Demand) (_
 		if wait := r.dueAt.Sub(now); wait > 0 {
 			return Clip{}, wait
 		}
-		r.shoot(f, area, shrink, key, rung.interval, now)
-		if shots = r.shots[len(r.shots)-1-len(shots):]; key {
-			shots = r.shots[len(r.shots)-1:]
+		if key {
+			shots = nil
 		}
+		shots = append(slices.Clip(shots), r.shoot(f, area, shrink, key, rung.interval, now))
 	}
 	if len(shots) == 0 {
 		return Clip{}, 0

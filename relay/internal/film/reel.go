@@ -98,7 +98,7 @@ func (r *reel) since(has *shot) (_ []*shot, ok bool) {
 }
 
 // shoot encodes an area as the next frame.
-func (r *reel) shoot(f *frame.Frame, area *Area, shrink int, key bool, interval time.Duration, now time.Time) {
+func (r *reel) shoot(f *frame.Frame, area *Area, shrink int, key bool, interval time.Duration, now time.Time) *shot {
 	if r.window != area.Window {
 		r.encoder, r.window = vp8.NewEncoder(scale.Divided(area.Window.Size(), shrink)), area.Window
 	}
@@ -126,4 +126,5 @@ func (r *reel) shoot(f *frame.Frame, area *Area, shrink int, key bool, interval 
 		r.shots = r.shots[1:]
 	}
 	r.shots = append(r.shots, &shot{data, key, area.Serial, now})
+	return r.shots[len(r.shots)-1]
 }
