@@ -33,32 +33,52 @@ func bitOf(set bool) int {
 	return 0
 }
 
-// A bitWriter is the arithmetic coder of section 7. It appends one partition to out.
+// A narrowing is what a decision does to the length of the coder's interval: it becomes the top byte of
+// length*factor + rounding. That is the rule of section 7.3, in a form that needs no branch.
+type narrowing struct{ factor, rounding uint32 }
+
+type narrowings [2 * slots]narrowing
+
+func (n *narrowings) set(m *model) {
+	for slot, o := range m {
+		odds := uint32(o)
+		n[2*slot], n[2*slot+1] = narrowing{odds << 16, (256 - odds) << 16}, narrowing{(256 - odds) << 16, (odds - 1) << 16}
+	}
+}
+
+// A bitWriter is the arithmetic coder. It appends one partition to out.
 type bitWriter struct {
 	out     []byte
 	low     uint64 // the interval's start: 8+pending bits, and a carry
-	span    uint32 // its length less one
+	length  uint32
 	pending uint
 }
 
-func newBitWriter(out []byte) bitWriter { return bitWriter{out: out, span: 254} }
+func newBitWriter(out []byte) bitWriter { return bitWriter{out: out, length: 255} }
 
-// putAll writes decisions, each with the odds of its slot.
-func (w *bitWriter) putAll(decisions []decision, odds *model) {
-	low, span, pending := w.low, w.span, w.pending
-	for _, d := range decisions {
-		split, one := span*uint32(odds[d>>1%slots])>>8, -uint32(d&1)
-		low += uint64((split + 1) & one)
-		span = split + (span-2*split-1)&one
-		shift := uint(8-bits.Len32(span+1|1)) & 7
-		span, low, pending = (span+1)<<shift-1, low<<shift, pending+shift
-		if pending >= 32 {
-			pending -= 32
-			w.emit(low >> (pending + 8))
-			low &= 1<<(pending+8) - 1
+func (w *bitWriter) putAll(r record, table *narrowings) {
+	for len(r) > 0 {
+		r = r[w.narrow(r, table):]
+		if w.pending >= 32 {
+			w.pending -= 32
+			w.emit(w.low >> (w.pending + 8))
+			w.low &= 1<<(w.pending+8) - 1
 		}
 	}
-	w.low, w.span, w.pending = low, span, pending
+}
+
+// narrow takes decisions until 32 bits are pending, and returns how many.
+func (w *bitWriter) narrow(r record, table *narrowings) (n int) {
+	low, length, pending := w.low, w.length, w.pending
+	for ; n < len(r) && pending < 32; n++ {
+		by := &table[r[n]%(2*slots)]
+		product := length*by.factor + by.rounding
+		shift := uint(bits.LeadingZeros32(product)) & 31
+		low = (low + uint64((length-product>>24)&-uint32(r[n]&1))) << shift
+		length, pending = product>>24<<shift, pending+shift
+	}
+	w.low, w.length, w.pending = low, length, pending
+	return n
 }
 
 // emit appends 32 bits, and adds the carry above them to what is written.

@@ -4,6 +4,8 @@ import "image"
 
 // A coder codes frames at a given step of the quantiser. It may code one frame several times before it advances.
 type coder struct {
+	scratch // first, so that its arrays are aligned for vectors
+
 	size, grid    image.Point // in pixels, and in macroblocks
 	source        []tile
 	current, last frame
@@ -16,14 +18,16 @@ type coder struct {
 
 	settings
 	position
-	scratch
 
 	odds                  model
 	header, modes, tokens record
 	tally                 tally
-	above                 []uint16 // of each column's neighbourhood
+	narrowings            narrowings
+	above                 []blockSet // of each column's neighbourhood
 	out                   []byte
-	squaredError          int // of the luma, before the loop filter
+	squaredError          int  // of the luma, before the loop filter
+	learnt                int  // how many tokens the prices reflect
+	changed               bool // from the last frame
 }
 
 // settings hold for a frame.
@@ -52,11 +56,12 @@ type position struct {
 }
 
 type scratch struct {
-	trials    [2]trial
-	blocks    [meansBlock + 1]block
-	marks     [meansBlock + 1]uint16
-	estimates [16]int32
-	halfway   [16 * (16 + 6)]byte // interpolated across, and not yet down
+	halfway               [16 * (16 + 6)]byte // interpolated across, and not yet down
+	blocks                [meansBlock + 1]block
+	estimates             [16]int32
+	marks                 [32]uint16
+	predictions, repeated lineup
+	trials                [2]trial
 }
 
 func (c *coder) resize(size image.Point) {
@@ -73,16 +78,24 @@ func (c *coder) resize(size image.Point) {
 
 func (c *coder) index(at image.Point) int { return (at.Y+1)*c.pitch + at.X + 1 }
 
-// encode returns the loaded picture as a frame. A step past the format's largest goes on raising the price of bits.
-func (c *coder) encode(step float64, key bool) []byte {
+// encode returns the loaded picture as a frame, and its length. If that is sure to be over the limit, it may stop early
+// with no frame and a guess at the length. A step past the format's largest goes on raising the price of bits.
+func (c *coder) encode(step float64, key bool, limit int) (frame []byte, length int) {
 	c.key, c.step = key, step
-	for c.plain = false; ; c.plain = true { // plain modes fit at any size
+	for c.plain = false; frame == nil; c.plain = true { // plain modes fit at any size
 		c.begin()
-		c.codeRows()
-		if frame := c.write(); frame != nil {
-			return frame
+		for y := range c.grid.Y {
+			c.codeRow(y)
+			if len(c.tokens)/8 > limit {
+				if least := c.tally.leastBytes(); least > limit {
+					return nil, least * c.grid.Y / (y + 1)
+				}
+			}
 		}
+		c.chooseLevels()
+		frame = c.write()
 	}
+	return frame, len(frame)
 }
 
 func (c *coder) begin() {
@@ -100,35 +113,28 @@ func (c *coder) begin() {
 	c.quantisers.setPrices(&c.odds, c.bitPrice)
 	c.setModePrices(&c.odds, c.key, c.bitPrice)
 	c.modes, c.tokens, c.tally, c.squaredError = c.modes[:0], c.tokens[:0], tally{}, 0
+	c.learnt, c.changed = 0, false
 	clear(c.above)
 	c.current.primeBorders()
 }
 
-func (c *coder) codeRows() {
-	changed, priced := false, 0
-	for y := range c.grid.Y {
-		counted := len(c.tokens)
-		c.neighbours.left = 0
-		for x := range c.grid.X {
-			c.codeMacroblock(image.Pt(x, y))
-			changed = changed || c.best.coded || c.best.mode != zeroMotion
-		}
-		c.current.extendRow(y)
-		c.tally.add(c.tokens[counted:])
-		if c.key && len(c.tokens) > priced*3/2+4000 {
-			priced = len(c.tokens)
-			c.learnPrices()
-		}
+func (c *coder) codeRow(y int) {
+	counted := len(c.tokens)
+	c.neighbours.left = 0
+	for x := range c.grid.X {
+		c.codeMacroblock(image.Pt(x, y))
 	}
-	level := min(int(c.step*tune[5]+tune[17]), 63) * bitOf(changed)
-	if c.levels = (filterLevels{level, level}); !c.key {
-		c.levels.unmoved = int(float64(level) * tune[6])
+	c.current.extendRow(y)
+	c.tally.add(c.tokens[counted:])
+	if c.key && len(c.tokens) > c.learnt*3/2+4000 {
+		c.learnPrices()
 	}
 }
 
 // learnPrices moves the prices of tokens from the default odds towards those of the frame so far.
 func (c *coder) learnPrices() {
 	const trust = 16 // as many decisions as the default counts for
+	c.learnt = len(c.tokens)
 	odds := c.odds
 	for slot := firstTokenSlot; slot < firstTokenSlot+tokenSlots; slot++ {
 		zeros, ones := int(c.tally[2*slot]), int(c.tally[2*slot+1])
@@ -147,15 +153,22 @@ func (c *coder) codeMacroblock(at image.Point) {
 		c.chooseInter()
 	}
 	t := c.best
+	if !t.coded {
+		t.withLevels = 0
+	}
 	c.reconstruct(t)
 	if t.mode == byBlocks {
 		gather(t.pix.luma(), c.current.luma(at))
 	}
 	c.squaredError += squaredError(c.tile.luma(), t.pix.luma())
+	c.changed = c.changed || t.coded || t.mode != zeroMotion
 	c.putModes(&t.choice)
 	c.putResidual(t)
 	c.choices[c.here], c.above[at.X] = t.choice, c.neighbours.above
 }
+
+// bits returns the price of whole bits.
+func (s *settings) bits(n int) int { return n * oneBit * s.bitPrice }
 
 // keepBetter makes the spare trial the best one, if it is.
 func (c *coder) keepBetter() {

@@ -32,6 +32,13 @@ func limitsFor(level int, key bool) (outer, inner edgeLimits) {
 	return edgeLimits{inner.across + 4, inner.beside, inner.variance, true}, inner
 }
 
+func (c *coder) chooseLevels() {
+	level := min(int(c.step*tune[5]+tune[17]), 63) * bitOf(c.changed)
+	if c.levels = (filterLevels{level, level}); !c.key {
+		c.levels.unmoved = int(float64(level) * tune[6])
+	}
+}
+
 func (c *coder) filter() {
 	for y := range c.grid.Y {
 		for x := range c.grid.X {

@@ -9,6 +9,7 @@ const maxFirstPartition = 1<<19 - 1
 func (c *coder) write() []byte {
 	c.tally.add(c.modes)
 	c.putHeader()
+	c.narrowings.set(&c.odds)
 	out := append(c.out[:0], 0, 0, 0)
 	if c.key {
 		out = append(out, 0x9d, 0x01, 0x2a)
@@ -16,14 +17,14 @@ func (c *coder) write() []byte {
 		out = binary.LittleEndian.AppendUint16(out, uint16(c.size.Y))
 	}
 	first := newBitWriter(out)
-	first.putAll(c.header, &c.odds)
-	first.putAll(c.modes, &c.odds)
+	first.putAll(c.header, &c.narrowings)
+	first.putAll(c.modes, &c.narrowings)
 	second := newBitWriter(first.finish())
 	length := len(second.out) - len(out)
 	if length > maxFirstPartition {
 		return nil
 	}
-	second.putAll(c.tokens, &c.odds)
+	second.putAll(c.tokens, &c.narrowings)
 	c.out = second.finish()
 	const shown = 1 << 4
 	tag := length<<5 | shown | bitOf(!c.key)

@@ -1,6 +1,9 @@
 package vp8
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A rest remembers that a macroblock was best left as it was, so that it is not searched again until something changes.
 type rest struct {
@@ -51,9 +54,10 @@ func (c *coder) compareModes(unmoved candidate) {
 		}
 	}
 	// Neither a new vector nor intra modes can save more than the whole score.
-	searching := best.estimate > c.bitPrice*oneBit*int(tune[8])
+	searching := best.estimate > c.bits(int(tune[8]))
 	if searching {
-		if found := c.search(best); found.mode == newMotion {
+		if v := c.search(best.vector); !slices.ContainsFunc(list, func(m candidate) bool { return m.vector == v }) {
+			found := candidate{newMotion, v, c.newMotionPrice(v) + c.estimateMotion(v)}
 			if list = append(list, found); found.estimate < best.estimate {
 				best = found
 			}
@@ -88,6 +92,10 @@ func (c *coder) tryMotion(m candidate) {
 	}
 	c.settle(t, c.quantiseLuma(t)+c.quantiseChroma(t))
 	c.keepBetter()
+}
+
+func (c *coder) newMotionPrice(v vector) int {
+	return c.motionPrices[newMotion] + c.bitPrice*c.vectorCosts.of(v.minus(c.nearby.base))
 }
 
 const worstScore = math.MaxInt / 4

@@ -2,27 +2,33 @@ package vp8
 
 import (
 	"encoding/binary"
-	"math"
 )
 
 // tryIntra tries predicting the macroblock from its neighbours, if that may beat the estimate of another way.
 func (c *coder) tryIntra(rival int) {
 	t := c.spare
-	mode, estimate := c.chooseWhole(t.pix.luma(), c.tile.luma(), c.current.luma(c.at), c.lumaPrices[:byBlocks])
+	mode := c.chooseWhole(t.pix.luma(), c.current.luma(c.at), c.lumaPrices[:byBlocks], func(prediction []byte) int {
+		return pixelWeight * 3 / 4 * squaredError(c.tile.luma(), prediction)
+	})
+	estimate := c.lumaPrices[mode] + c.estimate(c.tile.luma(), t.pix.luma())
 	if float64(estimate) > float64(rival)*tune[10] {
 		return
 	}
-	chromaMode, _ := c.chooseWhole(t.pix.chroma(), c.tile.chroma(), c.current.chroma(c.at), c.chromaPrices[:])
+	chromaMode := c.chooseWhole(t.pix.chroma(), c.current.chroma(c.at), c.chromaPrices[:], func(prediction []byte) int {
+		return c.estimate(c.tile.chroma(), prediction)
+	})
 	t.choice = choice{mode: mode, chromaMode: chromaMode}
 	fill(t.submodes[:], mode)
 	chromaScore := c.chromaPrices[chromaMode] + pixelWeight*squaredError(c.tile.chroma(), t.pix.chroma())
 	chromaChange := c.quantiseChroma(t)
-	t.score = chromaScore + c.lumaPrices[mode] + pixelWeight*squaredError(c.tile.luma(), t.pix.luma())
-	c.settle(t, chromaChange+c.quantiseLuma(t))
-	c.keepBetter()
+	if c.plain || estimate < c.bits(int(tune[27])) {
+		t.score = chromaScore + c.lumaPrices[mode] + pixelWeight*squaredError(c.tile.luma(), t.pix.luma())
+		c.settle(t, chromaChange+c.quantiseLuma(t))
+		c.keepBetter()
+	}
 
 	limit := c.best.score - chromaScore - chromaChange - c.emptyPrices[0]
-	if c.plain || limit < c.bitPrice*oneBit*int(tune[14]) {
+	if c.plain || limit < c.bits(int(tune[14])) {
 		return
 	}
 	if t != c.spare {
@@ -36,23 +42,26 @@ func (c *coder) tryIntra(rival int) {
 	}
 }
 
-// chooseWhole leaves in dst the best prediction of a window as a whole, and returns its mode and estimated score.
-func (c *coder) chooseWhole(dst, source []byte, w window, prices []int) (best uint8, bestScore int) {
+// chooseWhole leaves in dst the best prediction of a window as a whole, and returns its mode.
+func (c *coder) chooseWhole(dst []byte, w window, prices []int, judge func(prediction []byte) int) (best uint8) {
 	if c.plain {
 		prices = prices[:flat+1]
 	}
-	bestScore = math.MaxInt
+	bestScore, latest := worstScore, best
 	for mode, price := range prices {
 		if price >= bestScore {
 			continue
 		}
-		c.predictWhole(dst, w, uint8(mode))
-		if score := price + c.estimate(source, dst); score < bestScore {
-			best, bestScore = uint8(mode), score
+		latest = uint8(mode)
+		c.predictWhole(dst, w, latest)
+		if score := price + judge(dst); score < bestScore {
+			best, bestScore = latest, score
 		}
 	}
-	c.predictWhole(dst, w, best)
-	return best, bestScore
+	if best != latest {
+		c.predictWhole(dst, w, best)
+	}
+	return best
 }
 
 // predictWhole predicts the luma, or both planes of chroma (sections 12.2 and 12.3).

@@ -98,7 +98,7 @@ func inverse(pix []byte, blocks []block) {
 	}
 }
 
-func survey(marks []uint16, blocks []block, thresholds *block) uint16 {
+func survey(marks []uint16, blocks []block, thresholds *block) blockSet {
 	if useAVX2 {
 		return surveyAVX2(&marks[0], &blocks[0], len(blocks), thresholds)
 	}
@@ -172,7 +172,7 @@ func forwardAVX2(dst *block, n int, source, prediction *byte)
 func inverseAVX2(pix *byte, blocks *block, n int)
 
 //go:noescape
-func surveyAVX2(marks *uint16, blocks *block, n int, thresholds *block) uint16
+func surveyAVX2(marks *uint16, blocks *block, n int, thresholds *block) blockSet
 
 //go:noescape
 func estimateAVX2(scores *int32, blocks *block, n, knee int) int

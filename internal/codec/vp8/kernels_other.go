@@ -26,7 +26,7 @@ func forward(dst []block, source, prediction []byte) { forwardPortable(dst, sour
 
 func inverse(pix []byte, blocks []block) { inversePortable(pix, blocks) }
 
-func survey(marks []uint16, blocks []block, thresholds *block) uint16 {
+func survey(marks []uint16, blocks []block, thresholds *block) blockSet {
 	return surveyPortable(marks, blocks, thresholds)
 }
 

@@ -120,3 +120,12 @@ func (t *tally) cost(slot int, odds uint8) int {
 
 // saving is what a slot's decisions gain by a change of odds.
 func (t *tally) saving(slot int, from, to uint8) int { return t.cost(slot, from) - t.cost(slot, to) }
+
+// leastBytes is what the decisions would take with the best odds.
+func (t *tally) leastBytes() int {
+	sum := 0
+	for slot := range interSlot + 1 {
+		sum += t.cost(slot, t.bestOdds(slot))
+	}
+	return sum / (8 * oneBit)
+}

@@ -14,10 +14,9 @@ const (
 
 // A quantiser turns one kind of block into levels.
 type quantiser struct {
-	first      int    // place
-	steps      [2]int // of the first coefficient, and of the others
-	inverses   [2]int // 2^20 / step
-	thresholds block  // no coefficient up to these is worth a level
+	first      int                                    // place
+	places     [16]struct{ index, step, inverse int } // the inverse is 2^20 / step
+	thresholds block                                  // no coefficient up to these is worth a level
 	weight     int
 	prices     tokenPrices
 }
@@ -43,84 +42,85 @@ func (q *quantisers) set(step float64) {
 
 func (q *quantisers) setPrices(odds *model, bitPrice int) {
 	for kind := range q.kinds {
-		q.kinds[kind].prices.set(odds, kind, bitPrice)
+		q.kinds[kind].prices.set(odds, kind, bitPrice<<routeBits)
 	}
 }
 
 func (q *quantiser) set(kind, dc, ac, weight int) {
-	q.first, q.steps, q.inverses, q.weight = firstPlace(kind), [2]int{dc, ac}, [2]int{1 << 20 / dc, 1 << 20 / ac}, weight
-	for i := range q.thresholds {
-		q.thresholds[i] = int16(float64(q.steps[min(i, 1)]) * tune[12])
+	q.first, q.weight = firstPlace(kind), weight<<routeBits
+	step := dc
+	for place, index := range zigzag {
+		at := &q.places[place]
+		at.index, at.step, at.inverse = int(index), step, 1<<20/step
+		q.thresholds[index] = int16(float64(step) * tune[12])
+		step = ac
 	}
 	if q.first > 0 {
 		q.thresholds[0] = 1<<15 - 1
 	}
 }
 
-// A route is one way to quantise a block up to some place.
-type route struct {
-	score   int
-	context int    // for the next place
-	raised  uint16 // the places that have the higher of their two levels
-}
+// A route is one way to quantise a block up to some place: its score, above a bit for each place that has the higher
+// of its two levels. So the better of two routes is the lesser number.
+const routeBits = 16
 
 // quantise finds the best levels for the coefficients that survey marked, and returns their score less that of the
 // error of dropping them all. Each may take its nearest level or the one below, and since a level sets the odds of the
 // next, the best route to either is kept.
 func (q *quantiser) quantise(dst *levels, b *block, marks uint16, context int) int {
 	p := &q.prices
-	best, bestRaised, end := p.places[q.first][context].end, uint16(0), 0
-	high := route{context: context}
-	low := high
 	next := q.first
-	dst.values = [16]int16{}
-	for rest := marks; rest != 0; rest &= rest - 1 {
-		place := bits.TrailingZeros16(rest) & 15
+	afterHigh := &p.places[next][context&3]
+	afterLow, best := afterHigh, afterHigh.end
+	var high, low, bestEnd int
+	var sizes [16]int16
+	dst.values = sizes
+	for rest := uint32(marks); rest != 0; rest &= rest - 1 {
+		place := bits.TrailingZeros32(rest) & 15
 		if place > next {
-			zeros := p.zeros[place] - p.zeros[next+1]
-			high.score += p.places[next][high.context].token[0] + zeros
-			low.score += p.places[next][low.context].token[0] + zeros
-			if low.score < high.score {
-				high = low
-			}
-			high.context = 0
-			low = high
+			afterZeros := &p.places[place][0]
+			high = min(high+afterHigh.toZeros, low+afterLow.toZeros) + afterZeros.fromZeros
+			low, afterHigh, afterLow = high, afterZeros, afterZeros
 		}
 		next = place + 1
-		size, step := abs(int(b[zigzag[place]&15])), q.steps[min(place, 1)]
-		level := min((size*q.inverses[min(place, 1)]+1<<19)>>20, maxLevel)
-		dst.values[place] = int16(level)
-		fromHigh, fromLow := &p.places[place][high.context].token, &p.places[place][low.context].token
-		extend := func(level int) route {
-			s := spellings[level&maxLevel]
-			score, raised := high.score+fromHigh[s.token], high.raised
-			if other := low.score + fromLow[s.token]; other < score {
-				score, raised = other, low.raised
-			}
-			return route{score + int(s.cost)*p.bit + q.weight*level*step*(level*step-2*size), min(level, 2), raised}
+		at := &q.places[place]
+		size := abs(int(b[at.index&15]))
+		level := (size*at.inverse + 1<<19) >> 20 & maxLevel
+		sizes[place] = int16(level)
+		up, down := spellings[level], spellings[(level-1)&maxLevel]
+		miss := level*at.step - size
+		high, low = min(high+afterHigh.token[up.token], low+afterLow.token[up.token]),
+			min(high+afterHigh.token[down.token], low+afterLow.token[down.token])
+		high += int(up.cost)*p.bit + q.weight*(miss*miss-size*size) + 1<<place
+		miss -= at.step
+		low += int(down.cost)*p.bit + q.weight*(miss*miss-size*size)
+		afterHigh, afterLow = &p.places[next][min(level, 2)], &p.places[next][min(level-1, 2)&3]
+		ended := min(high+afterHigh.end, low+afterLow.end)
+		if ended < best {
+			bestEnd = next
 		}
-		high, low = extend(level), extend(level-1)
-		high.raised |= 1 << place
-		if score := high.score + p.places[next][high.context].end; score < best {
-			best, bestRaised, end = score, high.raised, next
-		}
-		if score := low.score + p.places[next][low.context].end; level > 1 && score < best {
-			best, bestRaised, end = score, low.raised, next
-		}
+		best = min(best, ended)
 	}
-	dst.end = end
-	for rest := marks & (1<<end - 1); rest != 0; rest &= rest - 1 {
-		place := bits.TrailingZeros16(rest) & 15
-		level, sign := dst.values[place]-1+int16(bestRaised>>place&1), b[zigzag[place]&15]>>15
-		dst.values[place] = level ^ sign - sign
+	places := uint32(0)
+	for rest := uint32(marks) & (1<<(bestEnd&31) - 1); rest != 0; rest &= rest - 1 {
+		place := bits.TrailingZeros32(rest) & 15
+		level, sign := sizes[place]-1+int16(best>>place&1), b[zigzag[place]&15]>>15
+		dst.values[place] = (level ^ sign) - sign
+		places |= uint32(bitOf(level != 0)) << place
 	}
-	return best
+	dst.places = uint16(places)
+	return best >> routeBits
 }
 
-// restore gives the coefficients that the decoder makes of levels.
+// restore sets in a cleared block the coefficients that the decoder makes of levels.
 func (q *quantiser) restore(dst *block, l *levels) {
-	*dst = block{}
-	for place, level := range l.values[:l.end] {
-		dst[zigzag[place]&15] = level * int16(q.steps[min(place, 1)])
+	for rest := uint32(l.places); rest != 0; rest &= rest - 1 {
+		place := bits.TrailingZeros32(rest) & 15
+		dst[q.places[place].index&15] = l.values[place] * int16(q.places[place].step)
 	}
+}
+
+// emptyPrice is that of a block without levels.
+func (q *quantiser) emptyPrice(context int) int {
+	return q.prices.places[q.first][context].end >> routeBits
 }

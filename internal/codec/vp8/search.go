@@ -16,14 +16,14 @@ var (
 
 func (v vector) times(n int16) vector { return vector{v.x * n, v.y * n} }
 
-// search looks for a new vector. It returns the rival if it finds nothing else.
-func (c *coder) search(rival candidate) candidate {
+// search looks for a new vector. It starts from the given one and those of the neighbours.
+func (c *coder) search(start vector) vector {
 	const reach = maxDifference - 7 // leaves room for rounding
 	base := c.nearby.base.whole()
 	s := searcher{coder: c, from: c.last.luma(c.at), score: worstScore, bounds: bounds{
 		c.nearby.bounds.clamp(base.minus(vector{reach, reach})), c.nearby.bounds.clamp(base.plus(vector{reach, reach})),
 	}}
-	s.try(rival.vector.whole())
+	s.try(start.whole())
 	// Choices that this frame has not yet made are still those of the last.
 	for _, offset := range [...]int{-1, -c.pitch, 1 - c.pitch, 0, 1, c.pitch} {
 		s.try(c.choices[c.here+offset].vector.whole())
@@ -31,7 +31,10 @@ func (c *coder) search(rival candidate) candidate {
 	s.descend(diamond, 4)
 	if float64(s.score) > tune[16]*256*c.step {
 		centre := s.best
-		for _, pixels := range [...]int16{2, 5, 10, 20, 36} {
+		for _, pixels := range [...]int16{2, 5, 10, 20, 36, 56, 80} {
+			if float64(pixels) > tune[30] {
+				break
+			}
 			for _, d := range star {
 				s.try(centre.plus(d.times(4 * pixels)))
 			}
@@ -41,11 +44,7 @@ func (c *coder) search(rival candidate) candidate {
 			s.descend(diamond, 4)
 		}
 	}
-	found := s.refine(rival)
-	if found.vector == rival.vector {
-		return rival
-	}
-	return found
+	return s.refine()
 }
 
 // whole rounds a vector to whole pixels.
@@ -55,7 +54,7 @@ func (s *searcher) try(v vector) {
 	if v = s.bounds.clamp(v); v == s.best && s.score != worstScore {
 		return
 	}
-	score := absoluteError(s.tile, s.from.moved(int(v.x>>2), int(v.y>>2))) + s.searchPrice*s.vectorCosts.of(v.minus(s.nearby.base))>>12
+	score := s.miss(v) + s.searchPrice*s.vectorCosts.of(v.minus(s.nearby.base))>>12
 	if score < s.score {
 		s.best, s.score = v, score
 	}
@@ -74,27 +73,42 @@ func (s *searcher) descend(pattern []vector, scale int16) {
 	}
 }
 
-// refine goes on to halves and quarters of a pixel, by the estimated score.
-func (s *searcher) refine(rival candidate) candidate {
-	price := func(v vector) int {
-		return s.motionPrices[newMotion] + s.bitPrice*s.vectorCosts.of(v.minus(s.nearby.base))
-	}
-	best := candidate{newMotion, s.best, worstScore}
-	try := func(v vector) {
-		if score := price(v); score < best.estimate && s.bounds.clamp(v) == v {
-			if score += s.estimateMotion(v); score < best.estimate {
-				best.vector, best.estimate = v, score
-			}
+// refine goes on to quarters of a pixel.
+func (s *searcher) refine() vector {
+	luma, best, bestScore := s.spare.pix.luma(), s.best, worstScore
+	try := func(v vector) bool {
+		score := s.newMotionPrice(v)
+		if score >= bestScore || s.bounds.clamp(v) != v {
+			return false
 		}
+		s.interpolate(luma, s.from, 2*int(v.x), 2*int(v.y))
+		if score += pixelWeight * squaredError(s.tile.luma(), luma); score >= bestScore {
+			return false
+		}
+		best, bestScore = v, score
+		return true
 	}
 	try(s.best)
-	for _, d := range [...]int16{2, 1} {
-		for _, axis := range [...]vector{{d, 0}, {0, d}} {
-			centre := best.vector
-			if try(centre.plus(axis)); best.vector == centre {
-				try(centre.minus(axis))
-			}
+	if tune[24] == 0 {
+		for _, axis := range [...]vector{{2, 0}, {0, 2}, {1, 0}, {0, 1}} {
+			_ = try(best.plus(axis)) || try(best.minus(axis))
+		}
+		return best
+	}
+	// The whole pixels on either side tell which way to go.
+	for _, axis := range [...]vector{{1, 0}, {0, 1}} {
+		if s.miss(s.best.minus(axis.times(4))) < s.miss(s.best.plus(axis.times(4))) {
+			axis = axis.times(-1)
+		}
+		if try(best.plus(axis)) {
+			_ = try(best.plus(axis)) && tune[24] > 2 && try(best.plus(axis))
+		} else if tune[24] > 1 {
+			try(best.minus(axis))
 		}
 	}
 	return best
+}
+
+func (s *searcher) miss(v vector) int {
+	return absoluteError(s.tile, s.from.moved(int(v.x>>2), int(v.y>>2)))
 }

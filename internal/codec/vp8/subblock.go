@@ -93,19 +93,19 @@ func repeatPortable(dst *lineup, rows []byte) {
 // codeByBlocks predicts and codes the luma a block at a time, straight into the frame, since each block is predicted
 // from those before it. It returns the score, and gives up once that reaches the limit.
 func (c *coder) codeByBlocks(t *trial, limit int) int {
-	q, n, luma := &c.quantisers.kinds[lumaBlock], c.neighbours, c.current.luma(c.at)
+	q, luma := &c.quantisers.kinds[lumaBlock], c.current.luma(c.at)
 	t.mode = byBlocks
-	t.withLevels &= 1<<meansBlock - 1<<firstChromaBlock
+	t.withLevels &= chromaBlocks
 	score := c.lumaPrices[byBlocks]
-	var source, predictions lineup
-	for i := 0; i < 16 && score+(16-i)*c.bitPrice*oneBit < limit; i++ {
+	source, predictions := &c.repeated, &c.predictions
+	for i := 0; i < 16 && score+c.bits(16-i) < limit && (i < 4 || tune[28] == 0 || float64(score) < float64(limit)*(tune[28]+float64(i)/16)); i++ {
 		w := luma.moved(i%4*4, i/4*4)
 		beyond := w.at - w.stride + 4
 		if i%4 == 3 {
 			beyond = luma.at - w.stride + 16
 		}
-		lineUp(&predictions, w, beyond)
-		repeat(&source, c.tile[i/4*64+i%4*4:])
+		lineUp(predictions, w, beyond)
+		repeat(source, c.tile[i/4*64+i%4*4:])
 		c.estimate(source[:], predictions[:])
 		costs := &submodeCosts[c.submodeContext(&t.choice, i)]
 		best := math.MaxInt
@@ -117,8 +117,9 @@ func (c *coder) codeByBlocks(t *trial, limit int) int {
 
 		b, l := &c.blocks[mode], &t.levels[i]
 		survey(c.marks[:1], c.blocks[mode:mode+1], &q.thresholds)
-		score += c.bitPrice*int(costs[mode]) + coefficientWeight*energy(b) + q.quantise(l, b, c.marks[0], n.context(uint8(i)))
-		if n = n.with(uint8(i), l.end > 0); l.end > 0 {
+		score += c.bitPrice*int(costs[mode]) + coefficientWeight*energy(b) + q.quantise(l, b, c.marks[0], c.neighbours.context(t.withLevels, i))
+		if l.places != 0 {
+			*b = block{}
 			t.withLevels |= 1 << i
 			q.restore(b, l)
 			inverse(predictions[mode/4*64:][:64], c.blocks[mode&^3:][:4])

@@ -87,8 +87,8 @@ func hadamard4(a, b, c, d int) (_, _, _, _ int) {
 }
 
 // surveyPortable marks each block's coefficients that exceed their thresholds, in zigzag order from the lowest bit.
-// It returns the union of the marks.
-func surveyPortable(marks []uint16, blocks []block, thresholds *block) (union uint16) {
+// It returns the blocks with any mark.
+func surveyPortable(marks []uint16, blocks []block, thresholds *block) (marked blockSet) {
 	for i := range blocks {
 		marks[i] = 0
 		for place, at := range zigzag {
@@ -96,9 +96,9 @@ func surveyPortable(marks []uint16, blocks []block, thresholds *block) (union ui
 				marks[i] |= 1 << place
 			}
 		}
-		union |= marks[i]
+		marked |= blockSet(bitOf(marks[i] != 0)) << i
 	}
-	return union
+	return marked
 }
 
 // estimatePortable guesses at the score of each block of some strips, as a squared error, and returns the sum.

@@ -149,8 +149,8 @@ strip:
 	VZEROUPPER
 	RET
 
-// func surveyAVX2(marks *uint16, blocks *block, n int, thresholds *block) uint16
-TEXT ·surveyAVX2(SB), NOSPLIT, $0-34
+// func surveyAVX2(marks *uint16, blocks *block, n int, thresholds *block) blockSet
+TEXT ·surveyAVX2(SB), NOSPLIT, $0-36
 	MOVQ    marks+0(FP), DI
 	MOVQ    blocks+8(FP), SI
 	MOVQ    n+16(FP), CX
@@ -158,21 +158,22 @@ TEXT ·surveyAVX2(SB), NOSPLIT, $0-34
 	VMOVDQU (AX), Y2
 	VMOVDQU ·zigzag(SB), X3
 	XORL    BX, BX
+	ADDQ    CX, CX
 
 block:
-	VPABSW       (SI), Y0
+	LEAQ         (CX*8), AX
+	VPABSW       -32(SI)(AX*2), Y0
 	VPCMPGTW     Y2, Y0, Y0
 	VEXTRACTI128 $1, Y0, X1
 	VPACKSSWB    X1, X0, X0
 	VPSHUFB      X3, X0, X0
 	VPMOVMSKB    X0, AX
-	MOVW         AX, (DI)
-	ORL          AX, BX
-	ADDQ         $32, SI
-	ADDQ         $2, DI
-	DECQ         CX
+	MOVW         AX, -2(DI)(CX*1)
+	NEGL         AX                // carries unless it is 0
+	ADCL         BX, BX
+	SUBQ         $2, CX
 	JNZ          block
-	MOVW         BX, ret+32(FP)
+	MOVL         BX, ret+32(FP)
 	VZEROUPPER
 	RET
 

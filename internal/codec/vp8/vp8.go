@@ -44,9 +44,9 @@ func (e *Encoder) Encode(pix []uint32, bytes int, key bool) []byte {
 	e.started = true
 	c.load(pix)
 	var frame []byte
-	e.rate.fit(max(bytes, 1), key, len(c.source), func(step float64) outcome {
-		frame = c.encode(step, key)
-		return outcome{len(frame), c.meanSquaredError()}
+	e.rate.fit(max(bytes, 1), key, len(c.source), func(step float64, limit int) outcome {
+		frame, bytes = c.encode(step, key, limit)
+		return outcome{bytes, c.meanSquaredError()}
 	})
 	c.advance()
 	return frame
@@ -61,7 +61,8 @@ func Still(pix []uint32, size image.Point, quality int) []byte {
 	defer stillCoders.Put(c)
 	c.resize(size)
 	c.load(pix)
-	return webP(c.encode(stillStep(quality), true))
+	frame, _ := c.encode(stillStep(quality), true, math.MaxInt)
+	return webP(frame)
 }
 
 // stillStep follows libjpeg's scale for its quantisers, by a curve that was fitted to photos.

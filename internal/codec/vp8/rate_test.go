@@ -1,0 +1,67 @@
+package vp8
+
+import (
+	"image"
+	"math/rand/v2"
+	"testing"
+)
+
+var smallFilm = image.Pt(192, 112)
+
+func TestNoFrameIsFarOverItsTarget(t *testing.T) {
+	e := NewEncoder(smallFilm)
+	for i, take := range randomFilm(rand.New(rand.NewPCG(2, 2)), smallFilm, 100) {
+		if got := len(e.Encode(take.pix, take.bytes, take.key)); 2*got > 5*take.bytes {
+			t.Errorf("frame %d has %d bytes for a target of %d", i, got, take.bytes)
+		}
+	}
+}
+
+func TestTheSmallestTargetHoldsForNoise(t *testing.T) {
+	size := image.Pt(960, 540)
+	e := NewEncoder(size)
+	for time := range 2 {
+		if got := len(e.Encode(scene(noise).at(size, time), 500, false)); got > 1250 {
+			t.Errorf("frame %d has %d bytes", time, got)
+		}
+	}
+}
+
+func TestFramesMeetTheTargetOnAverage(t *testing.T) {
+	const frames = 40
+	e, time := NewEncoder(smallFilm), 0
+	for _, target := range []int{600, 150, 1500} {
+		sum := 0
+		for range frames {
+			sum += len(e.Encode(camera(2.3, 1.4, 0.004).at(smallFilm, time), target, false))
+			time++
+		}
+		if mean := sum / frames; abs(mean-target) > target/10 {
+			t.Errorf("frames have %d bytes on average for a target of %d", mean, target)
+		}
+	}
+}
+
+func TestAnUnchangedPictureComesToRest(t *testing.T) {
+	e, pix := NewEncoder(smallFilm), scene(photo).at(smallFilm, 0)
+	for i := range 80 {
+		if got := len(e.Encode(pix, 700, false)); i >= 60 && got > 48 {
+			t.Errorf("frame %d has %d bytes", i, got)
+		}
+	}
+	if got := lumaPSNR(e.coder.last.visible(smallFilm), pix); got < 45 || got > 47.5 {
+		t.Errorf("it rests at %.1f dB, want about 46", got)
+	}
+}
+
+func TestAPanCostsLittle(t *testing.T) {
+	size := image.Pt(480, 272)
+	for _, pixels := range []float64{3, 30, 70} {
+		e, pan := NewEncoder(size), camera(pixels, -pixels/3, 0)
+		key := len(e.Encode(pan.at(size, 0), 8000, false))
+		e.coder.load(pan.at(size, 1))
+		if _, got := e.coder.encode(e.coder.step, false, key); got > key/2 {
+			t.Errorf("a pan by %v pixels takes %d bytes after a key frame of %d", pixels, got, key)
+		}
+	}
+}
