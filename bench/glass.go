@@ -37,6 +37,11 @@ func (r *remote) waitReadable(truth *image.RGBA) {
 
 // untilExact is for a screen at rest. It does not wait for Xvnc's own clients, since Xvnc refines only to a fine JPEG.
 func (r *remote) untilExact(from time.Time) time.Duration {
+	select {
+	case <-r.bridge.Exited():
+		r.Fatalf("the relay or websockify has ended")
+	default:
+	}
 	truth, patience := r.xvnc.Screenshot(), rig.Patience
 	if r.relay == nil {
 		patience = 0
