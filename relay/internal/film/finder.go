@@ -19,6 +19,10 @@ const (
 	pause                      = 400 * time.Millisecond
 	// scrollCheck is how many frames of a film may pass before it is checked again for being only a scroll.
 	scrollCheck = 8
+	// captionCheck is how many may pass before new captions are looked for.
+	captionCheck = 3
+	// One tile in textSample is checked for text that has replaced the film.
+	textSample = 5
 	// maxMargin is how many times larger than what moves the encoded window may be.
 	maxMargin = 4
 )
@@ -59,7 +63,7 @@ func (s *Finder) Observe(f *frame.Frame) *Area {
 	if s.area != nil && pixels == 0 && !slices.ContainsFunc(s.changed, moving.Overlaps) {
 		return s.area
 	}
-	if 4*overlap(moving, text) > moving.Pixels() || s.played%scrollCheck == 0 && s.scrolled(last, f, moving, pixels) {
+	if 4*text > moving.Pixels() || s.played%scrollCheck == 0 && s.scrolled(last, f, moving, pixels) {
 		*s = Finder{last: f}
 		return nil
 	}
@@ -67,22 +71,31 @@ func (s *Finder) Observe(f *frame.Frame) *Area {
 	return s.area
 }
 
-// compare notes where each tile has changed. It makes spots of what may be film, and returns the changes that are text.
-func (s *Finder) compare(last, f *frame.Frame) (text region.Region) {
-	s.changed = slices.Grow(s.changed[:0], f.Len())[:f.Len()]
-	clear(s.changed)
+// compare notes where each tile has changed, and makes spots of what may be film.
+// It returns about how many pixels of text have appeared in the spots that were moving.
+func (s *Finder) compare(last, f *frame.Frame) (text int) {
 	s.spots.nextFrame(f.ReadAt)
+	moving, _ := s.spots.moving()
 	narrow := func(i int, r image.Rectangle) image.Rectangle { return f.Tiles[i].Pix.Difference(last.Tiles[i].Pix, r) }
+	s.changed = slices.Grow(s.changed[:0], f.Len())[:f.Len()]
+	unplaced := make([]image.Rectangle, f.Len())
 	for i, tile := range f.Tiles {
-		if tile != last.Tiles[i] {
-			s.changed[i] = narrow(i, f.Cell(i))
+		if s.changed[i] = (image.Rectangle{}); tile == last.Tiles[i] {
+			continue
+		}
+		change := narrow(i, f.Cell(i))
+		// Nearly all of a film's changes lie where it was, so a sample of those will do.
+		if s.changed[i] = change; !slices.ContainsFunc(moving, change.In) {
+			unplaced[i] = change
+		} else if s.spots.add(change, f.ReadAt); i%textSample == 0 && texture.Of(tile.Pix, change).Text() {
+			text += textSample * region.Pixels(change)
 		}
 	}
-	for part := range texture.Cut(f, s.changed, narrow) {
+	for part := range texture.Cut(f, unplaced, narrow) {
 		if filmic(part) {
 			s.spots.add(part.Rect, f.ReadAt)
 		} else if part.Text() {
-			text = append(text, part.Rect)
+			text += moving.Within(part.Rect).Pixels()
 		}
 	}
 	return text
@@ -111,7 +124,9 @@ func (s *Finder) advance(last, f *frame.Frame, moving region.Region, sustained b
 		next.Until = s.area.Until
 	}
 	s.earlier = [2]*frame.Frame{s.earlier[1], last}
-	s.captions = findCaptions(s.earlier[0], f, moving, keepCaptions(last, f, s.captions))
+	if s.captions = keepCaptions(last, f, s.captions); s.played%captionCheck == 0 {
+		s.captions = findCaptions(s.earlier[0], f, moving, s.captions)
+	}
 	next.Parts, next.Captions = moving.Without(s.captions...), s.captions
 
 	if bounds := moving.Bounds(); !bounds.In(next.Window) || region.Pixels(next.Window) > maxMargin*region.Pixels(bounds) {

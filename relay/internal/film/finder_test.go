@@ -67,7 +67,7 @@ func TestAFilmIsFoundToThePixelAroundItsCaption(t *testing.T) {
 
 		words := scripted.Text(c.random, subtitle.Size())
 		subtitled := func() { film(); c.Paint(subtitle, words) }
-		wantParts(t, c.play(3, subtitled), region.Region{player}.Without(subtitle))
+		wantParts(t, c.play(2+captionCheck, subtitled), region.Region{player}.Without(subtitle))
 		words = scripted.Text(c.random, subtitle.Size())
 		wantParts(t, c.play(1, subtitled), region.Region{player}.Without(subtitle))
 

@@ -114,6 +114,19 @@ func TestAViewerThatFallsBehindOrComesLateIsNeverLeftWithoutAPicture(t *testing.
 	})
 }
 
+func TestAViewerMayLackFramesThatTheReelIsAboutToDrop(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, demand := newScreening(t), Demand{Rate: 150e3, Shrink: 1}
+		first, second := &spectator{Demand: demand}, &spectator{Demand: demand}
+		s.play(1, first, second)
+		s.play(4, first)
+		time.Sleep(keyEvery)
+		if s.play(1, second); second.bytes <= first.bytes {
+			t.Errorf("it got %d bytes, and the other %d", second.bytes, first.bytes)
+		}
+	})
+}
+
 func TestARateThatWaversKeepsItsEncoding(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, viewer := newScreening(t), &spectator{Demand: Demand{Shrink: 1}}
