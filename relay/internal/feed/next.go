@@ -90,7 +90,7 @@ func (f *Feed) pixelsLocked(sc *scene, view view, now time.Time) (picture.Update
 		request.Budget = f.pacer.Budget()
 	}
 	for !f.holding.Shows(target) || reached(f.holding.RefinableAt(request.Profile), now) {
-		if wait := f.projectLocked(&request, sc.reels); wait > 0 {
+		if wait := f.projectLocked(&request, sc.reels, now); wait > 0 {
 			f.wakeInLocked(wait)
 			return picture.Update{}, false
 		}
