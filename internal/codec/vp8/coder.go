@@ -7,8 +7,10 @@ type coder struct {
 	scratch // first, so that its arrays are aligned for vectors
 
 	size, grid    image.Point // in pixels, and in macroblocks
-	source        []tile
+	source        []tile      // the row in hand
 	current, last frame
+	halfway       frame // a prediction that is interpolated across, and not yet down
+	sameRows      frame // of stride 0
 	lastOdds      model
 
 	// These go by index, with a margin of one macroblock.
@@ -56,35 +58,38 @@ type position struct {
 }
 
 type scratch struct {
-	halfway               [16 * (16 + 6)]byte // interpolated across, and not yet down
 	blocks                [meansBlock + 1]block
 	estimates             [16]int32
 	marks                 [32]uint16
 	predictions, repeated lineup
+	shortlist             shortlist
 	trials                [2]trial
 }
 
 func (c *coder) resize(size image.Point) {
 	c.size, c.grid = size, size.Add(image.Pt(15, 15)).Div(16)
-	c.source = resized(c.source, c.grid.X*c.grid.Y)
+	c.source = resized(c.source, c.grid.X)
 	c.current.resize(c.grid)
 	c.pitch = c.grid.X + 1
 	c.choices = resized(c.choices, c.pitch*(c.grid.Y+2)+1)
 	clear(c.choices)
 	c.rests = resized(c.rests, len(c.choices))
 	c.above = resized(c.above, c.grid.X)
+	c.halfway = frame{pix: resized(c.halfway.pix, 16*(16+5)), stride: 16}
+	c.sameRows.pix = resized(c.sameRows.pix, 16)
 	c.best, c.spare = &c.trials[0], &c.trials[1]
 }
 
 func (c *coder) index(at image.Point) int { return (at.Y+1)*c.pitch + at.X + 1 }
 
-// encode returns the loaded picture as a frame, and its length. If that is sure to be over the limit, it may stop early
+// encode returns a picture as a frame, and its length. If that is sure to be over the limit, it may stop early
 // with no frame and a guess at the length. A step past the format's largest goes on raising the price of bits.
-func (c *coder) encode(step float64, key bool, limit int) (frame []byte, length int) {
+func (c *coder) encode(pix []uint32, step float64, key bool, limit int) (frame []byte, length int) {
 	c.key, c.step = key, step
 	for c.plain = false; frame == nil; c.plain = true { // plain modes fit at any size
 		c.begin()
 		for y := range c.grid.Y {
+			c.load(pix, y)
 			c.codeRow(y)
 			if len(c.tokens)/8 > limit {
 				if least := c.tally.leastBytes(); least > limit {
@@ -144,11 +149,11 @@ func (c *coder) learnPrices() {
 }
 
 func (c *coder) codeMacroblock(at image.Point) {
-	c.at, c.here, c.tile = at, c.index(at), &c.source[at.Y*c.grid.X+at.X]
+	c.at, c.here, c.tile = at, c.index(at), &c.source[at.X]
 	c.neighbours.above = c.above[at.X]
 	c.best.score = worstScore
 	if c.key {
-		c.tryIntra(worstScore)
+		c.tryIntra(candidate{rough: worstScore, estimate: worstScore})
 	} else {
 		c.chooseInter()
 	}
@@ -178,7 +183,7 @@ func (c *coder) keepBetter() {
 }
 
 func (c *coder) meanSquaredError() float64 {
-	return float64(c.squaredError) / float64(lumaBytes*len(c.source))
+	return float64(c.squaredError) / float64(lumaBytes*c.grid.X*c.grid.Y)
 }
 
 // advance makes the frame that was coded last the one that the next is predicted from.

@@ -10,11 +10,11 @@ const (
 	chromaOffset = 128<<17 + 1<<16 // for a sum of four pixels
 )
 
-// load converts a picture to tiles. Past its edge, its last column and row repeat.
-func (c *coder) load(pix []uint32) {
+// load converts a row of macroblocks to tiles. Past the picture's edge, its last column and row repeat.
+func (c *coder) load(pix []uint32, row int) {
 	width, height := c.size.X, c.size.Y
 	for i := range c.source {
-		x, y := i%c.grid.X*16, i/c.grid.X*16
+		x, y := 16*i, 16*row
 		if x+16 <= width && y+16 <= height {
 			convert(&c.source[i], pix[y*width+x:][:15*width+16], width)
 			continue

@@ -31,10 +31,9 @@ type frame struct {
 // A window is a place in a frame that is 16 pixels wide, in two halves of 8. Those of the luma adjoin, and those of
 // the chroma lie in its two planes, so that one kernel serves both.
 type window struct {
-	pix    []byte
-	at     int // the first pixel
-	half   int // from there to the second half
-	stride int
+	*frame
+	at   int // the first pixel
+	half int // from there to the second half
 }
 
 func (w window) moved(x, y int) window {
@@ -56,12 +55,12 @@ func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 // luma and chroma return the windows on a macroblock.
 func (f *frame) luma(at image.Point) window {
-	return window{f.pix, (border+16*at.Y)*f.stride + border + 16*at.X, 8, f.stride}
+	return window{f, (border+16*at.Y)*f.stride + border + 16*at.X, 8}
 }
 
 func (f *frame) chroma(at image.Point) window {
 	top := 16*f.grid.Y + 2*border
-	return window{f.pix, (top+border/2+8*at.Y)*f.stride + border/2 + 8*at.X, f.stride / 2, f.stride}
+	return window{f, (top+border/2+8*at.Y)*f.stride + border/2 + 8*at.X, f.stride / 2}
 }
 
 // planes calls visit with each plane's first pixel, size and border.

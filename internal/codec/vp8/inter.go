@@ -11,90 +11,111 @@ type rest struct {
 	step float32 // 0 if it is not at rest
 }
 
-// A candidate is a vector with the estimated score of its luma.
+// A candidate is a vector with what is known of its luma.
 type candidate struct {
 	mode     uint8
 	vector   vector
-	estimate int
+	rough    int // the score without levels
+	estimate int // the score with them, as guessed
 }
 
 // chooseInter finds the best way to code a macroblock of a frame that is not a key frame.
 func (c *coder) chooseInter() {
-	c.findNearby()
 	t, r := c.best, &c.rests[c.here]
 	t.choice = choice{mode: zeroMotion}
 	gather(t.pix.luma(), c.last.luma(c.at))
 	gather(t.pix.chroma(), c.last.chroma(c.at))
 	miss := squaredError(c.tile[:], t.pix[:])
+	c.findNearby()
 	if float64(miss) <= float64(r.miss)*tune[9] && c.step >= float64(r.step)*0.9 && r.step > 0 {
 		return
 	}
 	for mode := zeroMotion; mode <= newMotion; mode++ {
 		c.motionPrices[mode] = c.interPrice + c.bitPrice*motionTree[mode].cost(c.nearby.odds[:])
 	}
-	if c.plain {
-		c.tryMotion(candidate{mode: zeroMotion})
-		return
-	}
-	c.compareModes(candidate{zeroMotion, vector{}, c.motionPrices[zeroMotion] + c.estimate(c.tile.luma(), t.pix.luma())})
+	c.compareModes()
 	if *r = (rest{}); c.best.mode == zeroMotion && !c.best.coded {
 		*r = rest{int32(miss), float32(c.step)}
 	}
 }
 
-func (c *coder) compareModes(unmoved candidate) {
-	all := [4]candidate{unmoved}
-	list, best := all[:1], unmoved
-	for i, v := range [2]vector{c.nearby.nearest, c.nearby.near} {
-		if mode := nearestMotion + uint8(i); v != (vector{}) && v != list[len(list)-1].vector {
-			next := candidate{mode, v, c.motionPrices[mode] + c.estimateMotion(v)}
-			if list = append(list, next); next.estimate < best.estimate {
-				best = next
-			}
-		}
+// A shortlist holds the vectors that a macroblock may take, each with its prediction of the luma.
+type shortlist struct {
+	luma [4][lumaBytes]byte
+	all  [4]candidate
+	n    int
+	best candidate
+	_    [3]int
+}
+
+func (s *shortlist) has(v vector) bool {
+	return slices.ContainsFunc(s.all[:s.n], func(m candidate) bool { return m.vector == v })
+}
+
+// compareModes narrows the ways down by ever dearer measures: the squared error, the estimate, and the true score.
+func (c *coder) compareModes() {
+	list := &c.shortlist
+	list.n, list.best = 0, candidate{rough: worstScore, estimate: worstScore}
+	if !c.plain && c.nearby.nearest != (vector{}) {
+		c.propose(nearestMotion, c.nearby.nearest)
 	}
-	// Neither a new vector nor intra modes can save more than the whole score.
-	searching := best.estimate > c.bits(int(tune[8]))
+	c.propose(zeroMotion, vector{})
+	if !c.plain {
+		c.propose(nearMotion, c.nearby.near)
+	}
+	// Neither a new vector nor an intra mode can save more than the whole score.
+	searching := !c.plain && list.best.estimate > c.bits(int(tune[8]))
 	if searching {
-		if v := c.search(best.vector); !slices.ContainsFunc(list, func(m candidate) bool { return m.vector == v }) {
-			found := candidate{newMotion, v, c.newMotionPrice(v) + c.estimateMotion(v)}
-			if list = append(list, found); found.estimate < best.estimate {
-				best = found
-			}
+		c.propose(newMotion, c.search(list.best.vector))
+	}
+	for i, m := range list.all[:list.n] {
+		if float64(m.estimate) <= float64(list.best.estimate)*tune[11] {
+			c.tryMotion(m, list.luma[i][:])
 		}
 	}
-	for _, m := range list {
-		if float64(m.estimate) <= float64(best.estimate)*tune[11] {
-			c.tryMotion(m)
-		}
-	}
-	if searching {
-		c.tryIntra(best.estimate)
+	if searching && c.best.score > c.bits(int(tune[33])) {
+		c.tryIntra(list.best)
 	}
 }
 
-// estimateMotion guesses at the score of the luma that a vector misses.
-func (c *coder) estimateMotion(v vector) int {
-	luma := c.spare.pix.luma()
+func (c *coder) propose(mode uint8, v vector) {
+	list := &c.shortlist
+	if list.has(v) {
+		return
+	}
+	luma, price := list.luma[list.n][:], c.motionPrice(mode, v)
 	c.interpolate(luma, c.last.luma(c.at), 2*int(v.x), 2*int(v.y))
-	return c.estimate(c.tile.luma(), luma)
+	m := candidate{mode, v, price + pixelWeight*squaredError(c.tile.luma(), luma), worstScore}
+	if float64(m.rough) < float64(list.best.rough)*tune[31] {
+		m.estimate = price + c.estimate(c.tile.luma(), luma)
+	}
+	if m.estimate < list.best.estimate {
+		list.best = m
+	}
+	list.all[list.n] = m
+	list.n++
 }
 
-func (c *coder) tryMotion(m candidate) {
+func (c *coder) tryMotion(m candidate, luma []byte) {
 	t := c.spare
 	t.choice = choice{mode: m.mode, vector: m.vector}
-	x, y := int(m.vector.x), int(m.vector.y)
-	c.interpolate(t.pix.luma(), c.last.luma(c.at), 2*x, 2*y)
-	c.interpolate(t.pix.chroma(), c.last.chroma(c.at), x, y)
-	t.score = c.motionPrices[m.mode] + pixelWeight*squaredError(c.tile[:], t.pix[:])
-	if m.mode == newMotion {
-		t.score += c.bitPrice * c.vectorCosts.of(m.vector.minus(c.nearby.base))
+	copy(t.pix.luma(), luma)
+	c.interpolate(t.pix.chroma(), c.last.chroma(c.at), int(m.vector.x), int(m.vector.y))
+	chromaScore := pixelWeight * squaredError(c.tile.chroma(), t.pix.chroma())
+	t.score = m.rough + chromaScore
+	t.withLevels = 0
+	change := 0
+	if t.score > c.bits(int(tune[34])) {
+		change = c.quantiseLuma(t) + c.quantiseChroma(t)
 	}
-	c.settle(t, c.quantiseLuma(t)+c.quantiseChroma(t))
+	c.settle(t, change)
 	c.keepBetter()
 }
 
-func (c *coder) newMotionPrice(v vector) int {
+func (c *coder) motionPrice(mode uint8, v vector) int {
+	if mode != newMotion {
+		return c.motionPrices[mode]
+	}
 	return c.motionPrices[newMotion] + c.bitPrice*c.vectorCosts.of(v.minus(c.nearby.base))
 }
 

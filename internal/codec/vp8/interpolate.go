@@ -14,9 +14,8 @@ func (c *coder) interpolate(dst []byte, w window, x, y int) {
 	case x == 0:
 		blendDown(dst, w, &sixTaps[y])
 	default:
-		rows := c.halfway[:len(dst)+6*16]
-		blendAcross(rows, w.moved(0, -2), &sixTaps[x])
-		blendDown(dst, window{rows, 2 * 16, 8, 16}, &sixTaps[y])
+		blendAcross(c.halfway.pix[:len(dst)+5*16], w.moved(0, -2), &sixTaps[x])
+		blendDown(dst, window{&c.halfway, 2 * 16, 8}, &sixTaps[y])
 	}
 }
 

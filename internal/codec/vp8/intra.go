@@ -1,17 +1,19 @@
 package vp8
 
-import (
-	"encoding/binary"
-)
-
 // tryIntra tries predicting the macroblock from its neighbours, if that may beat the estimate of another way.
-func (c *coder) tryIntra(rival int) {
+func (c *coder) tryIntra(rival candidate) {
 	t := c.spare
+	if !c.key && tune[32] > 0 {
+		c.predictWhole(t.pix.luma(), c.current.luma(c.at), trueMotion)
+		if float64(pixelWeight*squaredError(c.tile.luma(), t.pix.luma())) > tune[32]*float64(rival.rough) {
+			return
+		}
+	}
 	mode := c.chooseWhole(t.pix.luma(), c.current.luma(c.at), c.lumaPrices[:byBlocks], func(prediction []byte) int {
 		return pixelWeight * 3 / 4 * squaredError(c.tile.luma(), prediction)
 	})
 	estimate := c.lumaPrices[mode] + c.estimate(c.tile.luma(), t.pix.luma())
-	if float64(estimate) > float64(rival)*tune[10] {
+	if float64(estimate) > float64(rival.estimate)*tune[10] {
 		return
 	}
 	chromaMode := c.chooseWhole(t.pix.chroma(), c.current.chroma(c.at), c.chromaPrices[:], func(prediction []byte) int {
@@ -70,29 +72,19 @@ func (c *coder) predictWhole(dst []byte, w window, mode uint8) {
 	if len(dst) == chromaBytes {
 		side = w.half
 	}
-	var first, second uint64
-	switch mode {
-	case trueMotion:
-		predictTrueMotion(dst, w, side)
-		return
-	case fromLeft:
-		for at := w.at - 1; len(dst) >= 16; dst, at = dst[16:], at+w.stride {
-			binary.LittleEndian.PutUint64(dst, eightTimes(w.pix[at]))
-			binary.LittleEndian.PutUint64(dst[8:], eightTimes(w.pix[at+side]))
-		}
-		return
+	switch row := c.sameRows.pix; mode {
+	case trueMotion, fromLeft:
+		predictFromLeft(dst, w, side, mode == trueMotion)
 	case fromAbove:
 		above := w.pix[w.at-w.stride:]
-		first, second = binary.LittleEndian.Uint64(above), binary.LittleEndian.Uint64(above[w.half:])
+		*(*[8]byte)(row), *(*[8]byte)(row[8:]) = [8]byte(above), [8]byte(above[w.half:])
+		gather(dst, window{&c.sameRows, 0, 8})
 	case flat:
-		first = eightTimes(c.meanAround(w, len(dst)/16))
-		if second = first; side != 0 {
-			second = eightTimes(c.meanAround(w.moved(side, 0), 8))
+		fill(row, c.meanAround(w, len(dst)/16))
+		if side != 0 {
+			fill(row[8:], c.meanAround(w.moved(side, 0), 8))
 		}
-	}
-	for ; len(dst) >= 16; dst = dst[16:] {
-		binary.LittleEndian.PutUint64(dst, first)
-		binary.LittleEndian.PutUint64(dst[8:], second)
+		gather(dst, window{&c.sameRows, 0, 8})
 	}
 }
 
@@ -117,10 +109,12 @@ func (c *coder) meanAround(w window, size int) byte {
 	return byte((sum + count/2) / count)
 }
 
-func predictTrueMotionPortable(dst []byte, w window, side int) {
+// predictFromLeftPortable repeats the pixel left of each row. If sloped, it adds how the row above differs from its own.
+func predictFromLeftPortable(dst []byte, w window, side int, sloped bool) {
 	for i := range dst {
 		x, y := i%16, i/16
 		left := w.at - 1 + x/8*side
-		dst[i] = clampByte(int(w.pix[w.column(x)-w.stride]) + int(w.pix[left+y*w.stride]) - int(w.pix[left-w.stride]))
+		slope := int(w.pix[w.column(x)-w.stride]) - int(w.pix[left-w.stride])
+		dst[i] = clampByte(int(w.pix[left+y*w.stride]) + slope*bitOf(sloped))
 	}
 }

@@ -44,11 +44,11 @@ func blendDown(dst []byte, w window, t *taps) {
 	}
 }
 
-func predictTrueMotion(dst []byte, w window, side int) {
+func predictFromLeft(dst []byte, w window, side int, sloped bool) {
 	if useAVX2 {
-		predictTrueMotionAVX2(&dst[0], len(dst), &w.pix[w.at], w.half, w.stride, side)
+		predictFromLeftAVX2(&dst[0], len(dst), &w.pix[w.at], w.half, w.stride, side, sloped)
 	} else {
-		predictTrueMotionPortable(dst, w, side)
+		predictFromLeftPortable(dst, w, side, sloped)
 	}
 }
 
@@ -151,7 +151,7 @@ func blendAcrossAVX2(dst *byte, n int, at *byte, half, stride int, t *taps)
 func blendDownAVX2(dst *byte, n int, at *byte, half, stride int, t *taps)
 
 //go:noescape
-func predictTrueMotionAVX2(dst *byte, n int, at *byte, half, stride, side int)
+func predictFromLeftAVX2(dst *byte, n int, at *byte, half, stride, side int, sloped bool)
 
 //go:noescape
 func lineUpAVX2(dst *lineup, at *byte, stride int, beyond *byte)

@@ -12,7 +12,9 @@ func blendAcross(dst []byte, w window, t *taps) { blendAcrossPortable(dst, w, t)
 
 func blendDown(dst []byte, w window, t *taps) { blendDownPortable(dst, w, t) }
 
-func predictTrueMotion(dst []byte, w window, side int) { predictTrueMotionPortable(dst, w, side) }
+func predictFromLeft(dst []byte, w window, side int, sloped bool) {
+	predictFromLeftPortable(dst, w, side, sloped)
+}
 
 func lineUp(dst *lineup, w window, beyond int) { lineUpPortable(dst, w, beyond) }
 

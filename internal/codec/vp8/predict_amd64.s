@@ -99,8 +99,8 @@ row:
 	VPSRLW       $8, Y0, Y0;        \
 	ADDQ         DX, SI
 
-// func predictTrueMotionAVX2(dst *byte, n int, at *byte, half, stride, side int)
-TEXT ·predictTrueMotionAVX2(SB), NOSPLIT, $0-48
+// func predictFromLeftAVX2(dst *byte, n int, at *byte, half, stride, side int, sloped bool)
+TEXT ·predictFromLeftAVX2(SB), NOSPLIT, $0-49
 	MOVQ       dst+0(FP), DI
 	MOVQ       n+8(FP), CX
 	MOVQ       at+16(FP), SI
@@ -113,6 +113,9 @@ TEXT ·predictTrueMotionAVX2(SB), NOSPLIT, $0-48
 	VPUNPCKLBW Y0, Y2, Y2
 	LEFT
 	VPSUBW     Y0, Y2, Y2
+	CMPB       sloped+48(FP), $0
+	JNE        row
+	VPXOR      Y2, Y2, Y2
 
 row:
 	LEFT

@@ -59,8 +59,7 @@ func TestAPanCostsLittle(t *testing.T) {
 	for _, pixels := range []float64{3, 30, 70} {
 		e, pan := NewEncoder(size), camera(pixels, -pixels/3, 0)
 		key := len(e.Encode(pan.at(size, 0), 8000, false))
-		e.coder.load(pan.at(size, 1))
-		if _, got := e.coder.encode(e.coder.step, false, key); got > key/2 {
+		if _, got := e.coder.encode(pan.at(size, 1), e.coder.step, false, key); got > key/2 {
 			t.Errorf("a pan by %v pixels takes %d bytes after a key frame of %d", pixels, got, key)
 		}
 	}

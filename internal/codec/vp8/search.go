@@ -44,6 +44,9 @@ func (c *coder) search(start vector) vector {
 			s.descend(diamond, 4)
 		}
 	}
+	if s.best == start.whole() && c.shortlist.best.estimate < c.bits(int(tune[35])) {
+		return start
+	}
 	return s.refine()
 }
 
@@ -77,7 +80,7 @@ func (s *searcher) descend(pattern []vector, scale int16) {
 func (s *searcher) refine() vector {
 	luma, best, bestScore := s.spare.pix.luma(), s.best, worstScore
 	try := func(v vector) bool {
-		score := s.newMotionPrice(v)
+		score := s.motionPrice(newMotion, v)
 		if score >= bestScore || s.bounds.clamp(v) != v {
 			return false
 		}
@@ -89,19 +92,13 @@ func (s *searcher) refine() vector {
 		return true
 	}
 	try(s.best)
-	if tune[24] == 0 {
-		for _, axis := range [...]vector{{2, 0}, {0, 2}, {1, 0}, {0, 1}} {
-			_ = try(best.plus(axis)) || try(best.minus(axis))
-		}
-		return best
-	}
 	// The whole pixels on either side tell which way to go.
 	for _, axis := range [...]vector{{1, 0}, {0, 1}} {
 		if s.miss(s.best.minus(axis.times(4))) < s.miss(s.best.plus(axis.times(4))) {
 			axis = axis.times(-1)
 		}
 		if try(best.plus(axis)) {
-			_ = try(best.plus(axis)) && tune[24] > 2 && try(best.plus(axis))
+			_ = try(best.plus(axis)) && try(best.plus(axis))
 		} else if tune[24] > 1 {
 			try(best.minus(axis))
 		}

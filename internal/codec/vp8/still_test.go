@@ -58,7 +58,7 @@ func TestColoursAreBT601InLimitedRange(t *testing.T) {
 
 func TestAStillIsAsTrueAsJPEGAndSmaller(t *testing.T) {
 	size := image.Pt(400, 300)
-	pix := scene(photo).at(size, 0)
+	pix := camera(0, 0, 3).at(size, 1) // zoomed out, for the detail of a real photo
 	for _, quality := range []int{10, 25, 50} {
 		ours, theirs := Still(pix, size, quality), jpeg.Photo(pix, size, quality)
 		img, err := plainjpeg.Decode(bytes.NewReader(theirs))

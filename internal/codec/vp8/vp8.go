@@ -42,10 +42,9 @@ func (e *Encoder) Encode(pix []uint32, bytes int, key bool) []byte {
 	c := &e.coder
 	key = key || !e.started
 	e.started = true
-	c.load(pix)
 	var frame []byte
-	e.rate.fit(max(bytes, 1), key, len(c.source), func(step float64, limit int) outcome {
-		frame, bytes = c.encode(step, key, limit)
+	e.rate.fit(max(bytes, 1), key, c.grid.X*c.grid.Y, func(step float64, limit int) outcome {
+		frame, bytes = c.encode(pix, step, key, limit)
 		return outcome{bytes, c.meanSquaredError()}
 	})
 	c.advance()
@@ -60,8 +59,7 @@ func Still(pix []uint32, size image.Point, quality int) []byte {
 	c := stillCoders.Get().(*coder)
 	defer stillCoders.Put(c)
 	c.resize(size)
-	c.load(pix)
-	frame, _ := c.encode(stillStep(quality), true, math.MaxInt)
+	frame, _ := c.encode(pix, stillStep(quality), true, math.MaxInt)
 	return webP(frame)
 }
 
@@ -72,7 +70,7 @@ func stillStep(quality int) float64 {
 	if q < 50 {
 		scale = 50 / q
 	}
-	return max(tune[0]*math.Pow(scale, tune[1]), 3)
+	return min(max(tune[0]*math.Pow(scale, tune[1]), 3), 220)
 }
 
 func webP(frame []byte) []byte {
