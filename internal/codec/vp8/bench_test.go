@@ -16,15 +16,21 @@ func BenchmarkFilm(b *testing.B) {
 			for time := range film {
 				film[time] = s.at(size, time)
 			}
-			e, pix, bytes, time := NewEncoder(size), film[0], 0, 0
-			e.Encode(pix, 4*target, true)
-			b.ReportAllocs()
-			for b.Loop() {
+			e, pix, time := NewEncoder(size), film[0], 0
+			next := func() int {
 				time++
 				pix = film[abs((time+frames)%(2*frames)-frames)]
-				bytes += len(e.Encode(pix, target, false))
+				return len(e.Encode(pix, target, false))
 			}
-			b.ReportMetric(float64(bytes)/float64(time), "bytes")
+			for range 2 * frames { // the step settles
+				next()
+			}
+			b.ReportAllocs()
+			bytes := 0
+			for b.Loop() {
+				bytes += next()
+			}
+			b.ReportMetric(float64(bytes)/float64(b.N), "bytes")
 			b.ReportMetric(lumaPSNR(e.coder.last.visible(size), pix), "dB")
 		})
 	}

@@ -46,26 +46,6 @@ type settings struct {
 	modePrices
 }
 
-// position is the macroblock in hand.
-type position struct {
-	at           image.Point
-	here         int // its index
-	tile         *tile
-	neighbours   neighbourhood
-	nearby       nearby
-	motionPrices [newMotion + 1]int
-	best, spare  *trial
-}
-
-type scratch struct {
-	blocks                [meansBlock + 1]block
-	estimates             [16]int32
-	marks                 [32]uint16
-	predictions, repeated lineup
-	shortlist             shortlist
-	trials                [2]trial
-}
-
 func (c *coder) resize(size image.Point) {
 	c.size, c.grid = size, size.Add(image.Pt(15, 15)).Div(16)
 	c.source = resized(c.source, c.grid.X)
@@ -85,35 +65,45 @@ func (c *coder) index(at image.Point) int { return (at.Y+1)*c.pitch + at.X + 1 }
 // encode returns a picture as a frame, and its length. If that is sure to be over the limit, it may stop early
 // with no frame and a guess at the length. A step past the format's largest goes on raising the price of bits.
 func (c *coder) encode(pix []uint32, step float64, key bool, limit int) (frame []byte, length int) {
-	c.key, c.step = key, step
-	for c.plain = false; frame == nil; c.plain = true { // plain modes fit at any size
-		c.begin()
-		for y := range c.grid.Y {
-			c.load(pix, y)
-			c.codeRow(y)
-			if len(c.tokens)/8 > limit {
-				if least := c.tally.leastBytes(); least > limit {
-					return nil, least * c.grid.Y / (y + 1)
-				}
+	c.key, c.step, c.plain = key, step, false
+	if frame, length = c.pass(pix, limit); length == 0 {
+		c.plain = true // these modes fit at any size
+		return c.pass(pix, limit)
+	}
+	return frame, length
+}
+
+// pass is encode with the settings in force. The length is 0 if the modes take more room than the format has.
+func (c *coder) pass(pix []uint32, limit int) (frame []byte, length int) {
+	c.begin()
+	for y := range c.grid.Y {
+		c.load(pix, y)
+		c.codeRow(y)
+		if (len(c.modes)+len(c.tokens))/8 > limit {
+			if least := c.tally.leastBytes(); least > limit {
+				return nil, least * c.grid.Y / (y + 1)
 			}
 		}
-		c.chooseLevels()
-		frame = c.write()
 	}
+	c.chooseLevels()
+	frame = c.write()
 	return frame, len(frame)
 }
 
+// bitWorth is the squared error of a coefficient that a bit is worth, in squared steps. Like the other thresholds of
+// this package, it was fitted to footage.
+const bitWorth = 0.057
+
 func (c *coder) begin() {
-	price := tune[2]
 	if c.odds = c.lastOdds; c.key {
-		c.odds, price = defaultModel, tune[3]
+		c.odds = defaultModel
 		clear(c.rests)
 	} else {
 		c.vectorCosts.set(&c.odds)
 	}
-	c.bitPrice = int(price*c.step*c.step*coefficientWeight/oneBit + 0.5)
-	c.searchPrice = int(c.step * 16 * 0.18 * tune[13])
-	c.knee = int(min(c.step*tune[4], 1000))
+	c.bitPrice = int(bitWorth*c.step*c.step*coefficientWeight/oneBit + 0.5)
+	c.searchPrice = int(3 * c.step)
+	c.knee = int(min(0.65*c.step, 1000))
 	c.quantisers.set(c.step)
 	c.quantisers.setPrices(&c.odds, c.bitPrice)
 	c.setModePrices(&c.odds, c.key, c.bitPrice)
@@ -124,13 +114,14 @@ func (c *coder) begin() {
 }
 
 func (c *coder) codeRow(y int) {
-	counted := len(c.tokens)
+	modes, tokens := len(c.modes), len(c.tokens)
 	c.neighbours.left = 0
 	for x := range c.grid.X {
 		c.codeMacroblock(image.Pt(x, y))
 	}
 	c.current.extendRow(y)
-	c.tally.add(c.tokens[counted:])
+	c.tally.add(c.modes[modes:])
+	c.tally.add(c.tokens[tokens:])
 	if c.key && len(c.tokens) > c.learnt*3/2+4000 {
 		c.learnPrices()
 	}
@@ -148,39 +139,8 @@ func (c *coder) learnPrices() {
 	c.quantisers.setPrices(&odds, c.bitPrice)
 }
 
-func (c *coder) codeMacroblock(at image.Point) {
-	c.at, c.here, c.tile = at, c.index(at), &c.source[at.X]
-	c.neighbours.above = c.above[at.X]
-	c.best.score = worstScore
-	if c.key {
-		c.tryIntra(candidate{rough: worstScore, estimate: worstScore})
-	} else {
-		c.chooseInter()
-	}
-	t := c.best
-	if !t.coded {
-		t.withLevels = 0
-	}
-	c.reconstruct(t)
-	if t.mode == byBlocks {
-		gather(t.pix.luma(), c.current.luma(at))
-	}
-	c.squaredError += squaredError(c.tile.luma(), t.pix.luma())
-	c.changed = c.changed || t.coded || t.mode != zeroMotion
-	c.putModes(&t.choice)
-	c.putResidual(t)
-	c.choices[c.here], c.above[at.X] = t.choice, c.neighbours.above
-}
-
 // bits returns the price of whole bits.
 func (s *settings) bits(n int) int { return n * oneBit * s.bitPrice }
-
-// keepBetter makes the spare trial the best one, if it is.
-func (c *coder) keepBetter() {
-	if c.spare.score < c.best.score {
-		c.best, c.spare = c.spare, c.best
-	}
-}
 
 func (c *coder) meanSquaredError() float64 {
 	return float64(c.squaredError) / float64(lumaBytes*c.grid.X*c.grid.Y)

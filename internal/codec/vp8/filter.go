@@ -33,9 +33,9 @@ func limitsFor(level int, key bool) (outer, inner edgeLimits) {
 }
 
 func (c *coder) chooseLevels() {
-	level := min(int(c.step*tune[5]+tune[17]), 63) * bitOf(c.changed)
+	level := min(int(0.6*c.step), 63) * bitOf(c.changed)
 	if c.levels = (filterLevels{level, level}); !c.key {
-		c.levels.unmoved = int(float64(level) * tune[6])
+		c.levels.unmoved = level / 2
 	}
 }
 

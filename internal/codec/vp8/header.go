@@ -7,7 +7,6 @@ const maxFirstPartition = 1<<19 - 1
 
 // write fits the odds to what was recorded, and returns the frame (section 9), or nil if its modes take too much room.
 func (c *coder) write() []byte {
-	c.tally.add(c.modes)
 	c.putHeader()
 	c.narrowings.set(&c.odds)
 	out := append(c.out[:0], 0, 0, 0)
@@ -43,9 +42,7 @@ func (c *coder) putHeader() {
 	c.putFilter()
 	h.putNumber(0, 2) // one partition of tokens
 	h.putNumber(c.quantisers.index, 7)
-	for _, offset := range c.quantisers.offsets {
-		h.putOptional(offset, 4)
-	}
+	h.putNumber(0, 5) // it serves every kind of coefficient
 	if !c.key {
 		h.putNumber(0, 8) // the golden and alternate frames stay as they are
 	}

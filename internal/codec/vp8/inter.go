@@ -1,7 +1,6 @@
 package vp8
 
 import (
-	"math"
 	"slices"
 )
 
@@ -9,6 +8,11 @@ import (
 type rest struct {
 	miss int32   // the squared error then
 	step float32 // 0 if it is not at rest
+}
+
+// holds allows for noise in the picture, and for a step that wavers.
+func (r rest) holds(miss int, step float64) bool {
+	return r.step > 0 && miss <= int(r.miss+r.miss/10) && step >= 0.9*float64(r.step)
 }
 
 // A candidate is a vector with what is known of its luma.
@@ -27,7 +31,7 @@ func (c *coder) chooseInter() {
 	gather(t.pix.chroma(), c.last.chroma(c.at))
 	miss := squaredError(c.tile[:], t.pix[:])
 	c.findNearby()
-	if float64(miss) <= float64(r.miss)*tune[9] && c.step >= float64(r.step)*0.9 && r.step > 0 {
+	if r.holds(miss, c.step) {
 		return
 	}
 	for mode := zeroMotion; mode <= newMotion; mode++ {
@@ -39,13 +43,14 @@ func (c *coder) chooseInter() {
 	}
 }
 
+var noCandidate = candidate{rough: worstScore, estimate: worstScore}
+
 // A shortlist holds the vectors that a macroblock may take, each with its prediction of the luma.
 type shortlist struct {
 	luma [4][lumaBytes]byte
 	all  [4]candidate
 	n    int
 	best candidate
-	_    [3]int
 }
 
 func (s *shortlist) has(v vector) bool {
@@ -55,8 +60,8 @@ func (s *shortlist) has(v vector) bool {
 // compareModes narrows the ways down by ever dearer measures: the squared error, the estimate, and the true score.
 func (c *coder) compareModes() {
 	list := &c.shortlist
-	list.n, list.best = 0, candidate{rough: worstScore, estimate: worstScore}
-	if !c.plain && c.nearby.nearest != (vector{}) {
+	list.n, list.best = 0, noCandidate
+	if !c.plain && c.nearby.nearest != (vector{}) { // first, as the likeliest
 		c.propose(nearestMotion, c.nearby.nearest)
 	}
 	c.propose(zeroMotion, vector{})
@@ -64,16 +69,16 @@ func (c *coder) compareModes() {
 		c.propose(nearMotion, c.nearby.near)
 	}
 	// Neither a new vector nor an intra mode can save more than the whole score.
-	searching := !c.plain && list.best.estimate > c.bits(int(tune[8]))
+	searching := !c.plain && list.best.estimate > c.bits(28)
 	if searching {
 		c.propose(newMotion, c.search(list.best.vector))
 	}
 	for i, m := range list.all[:list.n] {
-		if float64(m.estimate) <= float64(list.best.estimate)*tune[11] {
+		if m.estimate <= list.best.estimate+list.best.estimate/12 {
 			c.tryMotion(m, list.luma[i][:])
 		}
 	}
-	if searching && c.best.score > c.bits(int(tune[33])) {
+	if searching {
 		c.tryIntra(list.best)
 	}
 }
@@ -86,7 +91,7 @@ func (c *coder) propose(mode uint8, v vector) {
 	luma, price := list.luma[list.n][:], c.motionPrice(mode, v)
 	c.interpolate(luma, c.last.luma(c.at), 2*int(v.x), 2*int(v.y))
 	m := candidate{mode, v, price + pixelWeight*squaredError(c.tile.luma(), luma), worstScore}
-	if float64(m.rough) < float64(list.best.rough)*tune[31] {
+	if m.rough < list.best.rough+list.best.rough/4 {
 		m.estimate = price + c.estimate(c.tile.luma(), luma)
 	}
 	if m.estimate < list.best.estimate {
@@ -101,11 +106,10 @@ func (c *coder) tryMotion(m candidate, luma []byte) {
 	t.choice = choice{mode: m.mode, vector: m.vector}
 	copy(t.pix.luma(), luma)
 	c.interpolate(t.pix.chroma(), c.last.chroma(c.at), int(m.vector.x), int(m.vector.y))
-	chromaScore := pixelWeight * squaredError(c.tile.chroma(), t.pix.chroma())
-	t.score = m.rough + chromaScore
+	t.score = m.rough + pixelWeight*squaredError(c.tile.chroma(), t.pix.chroma())
 	t.withLevels = 0
 	change := 0
-	if t.score > c.bits(int(tune[34])) {
+	if t.score > c.bits(20) { // else levels cannot pay for themselves
 		change = c.quantiseLuma(t) + c.quantiseChroma(t)
 	}
 	c.settle(t, change)
@@ -118,5 +122,3 @@ func (c *coder) motionPrice(mode uint8, v vector) int {
 	}
 	return c.motionPrices[newMotion] + c.bitPrice*c.vectorCosts.of(v.minus(c.nearby.base))
 }
-
-const worstScore = math.MaxInt / 4

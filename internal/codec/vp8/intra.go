@@ -1,19 +1,19 @@
 package vp8
 
-// tryIntra tries predicting the macroblock from its neighbours, if that may beat the estimate of another way.
+// tryIntra tries predicting the macroblock from its neighbours, unless a vector is clearly better.
 func (c *coder) tryIntra(rival candidate) {
-	t := c.spare
-	if !c.key && tune[32] > 0 {
-		c.predictWhole(t.pix.luma(), c.current.luma(c.at), trueMotion)
-		if float64(pixelWeight*squaredError(c.tile.luma(), t.pix.luma())) > tune[32]*float64(rival.rough) {
+	t, luma := c.spare, c.current.luma(c.at)
+	if !c.key {
+		c.predictWhole(t.pix.luma(), luma, trueMotion)
+		if pixelWeight*squaredError(c.tile.luma(), t.pix.luma()) > 12*rival.rough {
 			return
 		}
 	}
-	mode := c.chooseWhole(t.pix.luma(), c.current.luma(c.at), c.lumaPrices[:byBlocks], func(prediction []byte) int {
-		return pixelWeight * 3 / 4 * squaredError(c.tile.luma(), prediction)
+	mode := c.chooseWhole(t.pix.luma(), luma, c.lumaPrices[:byBlocks], func(prediction []byte) int {
+		return pixelWeight * 3 / 4 * squaredError(c.tile.luma(), prediction) // as good a guide as the estimate
 	})
 	estimate := c.lumaPrices[mode] + c.estimate(c.tile.luma(), t.pix.luma())
-	if float64(estimate) > float64(rival.estimate)*tune[10] {
+	if estimate > rival.estimate+rival.estimate/2 {
 		return
 	}
 	chromaMode := c.chooseWhole(t.pix.chroma(), c.current.chroma(c.at), c.chromaPrices[:], func(prediction []byte) int {
@@ -23,17 +23,17 @@ func (c *coder) tryIntra(rival candidate) {
 	fill(t.submodes[:], mode)
 	chromaScore := c.chromaPrices[chromaMode] + pixelWeight*squaredError(c.tile.chroma(), t.pix.chroma())
 	chromaChange := c.quantiseChroma(t)
-	if c.plain || estimate < c.bits(int(tune[27])) {
+	if c.plain || estimate < c.bits(400) { // else blocks nearly always win
 		t.score = chromaScore + c.lumaPrices[mode] + pixelWeight*squaredError(c.tile.luma(), t.pix.luma())
 		c.settle(t, chromaChange+c.quantiseLuma(t))
 		c.keepBetter()
 	}
 
 	limit := c.best.score - chromaScore - chromaChange - c.emptyPrices[0]
-	if c.plain || limit < c.bits(int(tune[14])) {
+	if c.plain || limit < c.bits(110) { // sixteen modes cost too much of that
 		return
 	}
-	if t != c.spare {
+	if t != c.spare { // it is the best so far, and the chroma serves again
 		*c.spare = *t
 		t = c.spare
 	}

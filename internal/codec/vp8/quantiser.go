@@ -1,6 +1,7 @@
 package vp8
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 )
@@ -10,6 +11,8 @@ const (
 	pixelWeight       = 1 << 14
 	coefficientWeight = pixelWeight / 4
 	meansWeight       = coefficientWeight / 4
+
+	worstScore = math.MaxInt / 4 // leaves room for sums
 )
 
 // A quantiser turns one kind of block into levels.
@@ -21,23 +24,20 @@ type quantiser struct {
 	prices     tokenPrices
 }
 
-// quantisers are those of a frame, with what its header says of them (section 9.6).
+// quantisers are those of a frame, with the index that names them in its header.
 type quantisers struct {
-	kinds   [blockKinds]quantiser
-	index   int
-	offsets [5]int // from index, for the luma's DC, the means' DC and AC, and the chroma's DC and AC
+	kinds [blockKinds]quantiser
+	index int
 }
 
-// set chooses the quantisers whose step for luma is nearest above the given one.
+// set chooses the quantisers whose step for luma is nearest above the given one, or the coarsest (section 14.1).
 func (q *quantisers) set(step float64) {
-	index, _ := slices.BinarySearch(acSteps[:127], int(step+0.5))
-	q.index = index
-	q.offsets = [5]int{int(tune[20]), int(tune[21]), int(tune[22]), int(tune[23]), int(tune[23])}
-	at := func(i int) int { return min(max(index+q.offsets[i], 0), 127) }
-	q.kinds[lumaBlock].set(lumaBlock, dcSteps[at(0)], acSteps[index], coefficientWeight)
-	q.kinds[lumaLessMean].set(lumaLessMean, dcSteps[at(0)], acSteps[index], coefficientWeight)
-	q.kinds[lumaMeans].set(lumaMeans, 2*dcSteps[at(1)], max(acSteps[at(2)]*155/100, 8), meansWeight)
-	q.kinds[chromaBlock].set(chromaBlock, min(dcSteps[at(3)], 132), acSteps[at(4)], coefficientWeight)
+	q.index, _ = slices.BinarySearch(acSteps[:len(acSteps)-1], int(step+0.5))
+	dc, ac := dcSteps[q.index], acSteps[q.index]
+	q.kinds[lumaBlock].set(lumaBlock, dc, ac, coefficientWeight)
+	q.kinds[lumaLessMean].set(lumaLessMean, dc, ac, coefficientWeight)
+	q.kinds[lumaMeans].set(lumaMeans, 2*dc, max(ac*155/100, 8), meansWeight)
+	q.kinds[chromaBlock].set(chromaBlock, min(dc, 132), ac, coefficientWeight)
 }
 
 func (q *quantisers) setPrices(odds *model, bitPrice int) {
@@ -52,11 +52,11 @@ func (q *quantiser) set(kind, dc, ac, weight int) {
 	for place, index := range zigzag {
 		at := &q.places[place]
 		at.index, at.step, at.inverse = int(index), step, 1<<20/step
-		q.thresholds[index] = int16(float64(step) * tune[12])
+		q.thresholds[index] = int16(step * 5 / 8)
 		step = ac
 	}
 	if q.first > 0 {
-		q.thresholds[0] = 1<<15 - 1
+		q.thresholds[0] = math.MaxInt16
 	}
 }
 

@@ -3,11 +3,13 @@ package vp8
 import "math"
 
 const (
-	finestStep   = 5
+	finestStep = 7
+	// fineStep is worth reaching whatever the mean error, which a large flat area would flatter.
+	fineStep     = 24
 	largestStep  = 284  // that the format has
 	coarsestStep = 8000 // at which no error is worth a bit
 	// goodEnough is the mean squared error of 46 dB.
-	goodEnough0 = 1.63
+	goodEnough = 1.63
 	// ceiling is the largest frame that is let through, as a multiple of its target.
 	ceiling = 2.4
 )
@@ -30,7 +32,7 @@ func (code attempt) within(target, aim, step float64) (float64, outcome) {
 		if o.bytes <= limit {
 			return step, o
 		}
-		step = clampStep(step * math.Pow(float64(o.bytes)/(aim*target), tries*tune[29]))
+		step = clampStep(step * math.Pow(float64(o.bytes)/(aim*target), (tries+1)/2))
 	}
 	return step, code(step, math.MaxInt)
 }
@@ -39,7 +41,8 @@ func (code attempt) within(target, aim, step float64) (float64, outcome) {
 type rateControl struct {
 	step   float64 // for the next frame, if its target is the same
 	target float64 // of the last frame; 0 if that was a key frame
-	age    float64 // in frames, since a key frame or a cut
+	finest float64 // that is of use for this scene
+	age    float64 // in frames, since a key frame, a cut or a leap of the target
 }
 
 // fit makes attempts until the last gives a frame that may be sent.
@@ -53,41 +56,44 @@ func (r *rateControl) fit(bytes int, key bool, macroblocks int, code attempt) {
 
 func (r *rateControl) fitInter(target float64, code attempt) {
 	if r.target > 0 {
-		r.step = clampStep(r.step * math.Pow(r.target/target, 0.6))
+		r.step *= math.Pow(r.target/target, 0.6)
+		if max(r.target, target) > 2*min(r.target, target) {
+			r.age = 0
+		}
 	}
-	r.target = target
-	step, o := code.within(target, 1.7, r.step)
+	r.step, r.target = clampStep(max(r.step, r.finest)), target
+	step, o := code.within(target, 1.8, r.step)
 	if step != r.step {
 		r.step, r.age = step, 0
 		return
 	}
 	// Errors of size add up in the step, so they cancel out over time. A new scene has yet to find its step.
 	r.age++
-	gain := max(tune[7], tune[18]/math.Sqrt(r.age))
-	if step > largestStep {
+	gain := max(0.1, 0.6/math.Sqrt(r.age))
+	if step > largestStep { // here the size responds slowly
 		gain = 0.5
 	}
-	change := gain * (float64(o.bytes)/target - 1)
-	r.step = clampStep(step * math.Exp(max(change, min(o.room()/2, 0))))
+	r.step, r.finest = step*math.Exp(gain*(float64(o.bytes)/target-1)), o.finestUseful(step, 0.3)
 }
 
-// room is the logarithm of the change of step that would make the frame just good enough.
-func (o outcome) room() float64 { return 0.6 * math.Log(goodEnough/o.meanSquaredError) }
+// finestUseful moves the step that gave an outcome towards the one that is just good enough, all the way at a pace
+// of about 0.6.
+func (o outcome) finestUseful(step, pace float64) float64 {
+	return min(step*math.Pow(goodEnough/o.meanSquaredError, pace), fineStep)
+}
 
 // fitKey has no like frame to go by, so it codes the frame until its size is near the target.
 func (r *rateControl) fitKey(target float64, macroblocks int, code attempt) {
-	step := clampStep(150 * math.Pow(target/float64(macroblocks), -0.7))
+	step, o := clampStep(150*math.Pow(target/float64(macroblocks), -0.7)), outcome{}
 	for tries := 1; ; tries++ {
-		var o outcome
 		step, o = code.within(target, 1, step)
-		change := max(math.Log(float64(o.bytes)/target), min(o.room(), 0))
-		next := clampStep(step * math.Exp(change))
+		next := clampStep(max(step*float64(o.bytes)/target, o.finestUseful(step, 0.6)))
 		if tries == 3 || math.Abs(math.Log(next/step)) < 0.2 {
 			break
 		}
 		step = next
 	}
-	*r = rateControl{step: min(step, 2*largestStep)}
+	*r = rateControl{step: min(step, 2*largestStep), finest: o.finestUseful(step, 0.3)}
 }
 
 func clampStep(step float64) float64 { return min(max(step, finestStep), coarsestStep) }

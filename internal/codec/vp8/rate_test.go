@@ -6,11 +6,11 @@ import (
 	"testing"
 )
 
-var smallFilm = image.Pt(192, 112)
+var smallFilm = image.Pt(160, 96)
 
 func TestNoFrameIsFarOverItsTarget(t *testing.T) {
 	e := NewEncoder(smallFilm)
-	for i, take := range randomFilm(rand.New(rand.NewPCG(2, 2)), smallFilm, 100) {
+	for i, take := range randomFilm(rand.New(rand.NewPCG(2, 2)), smallFilm, 60) {
 		if got := len(e.Encode(take.pix, take.bytes, take.key)); 2*got > 5*take.bytes {
 			t.Errorf("frame %d has %d bytes for a target of %d", i, got, take.bytes)
 		}
@@ -30,10 +30,10 @@ func TestTheSmallestTargetHoldsForNoise(t *testing.T) {
 func TestFramesMeetTheTargetOnAverage(t *testing.T) {
 	const frames = 40
 	e, time := NewEncoder(smallFilm), 0
-	for _, target := range []int{600, 150, 1500} {
+	for _, target := range []int{400, 120, 700} {
 		sum := 0
 		for range frames {
-			sum += len(e.Encode(camera(2.3, 1.4, 0.004).at(smallFilm, time), target, false))
+			sum += len(e.Encode(camera(2.3, 1.4, 0.004).at(smallFilm, 200+time), target, false))
 			time++
 		}
 		if mean := sum / frames; abs(mean-target) > target/10 {

@@ -29,12 +29,9 @@ func (c *coder) search(start vector) vector {
 		s.try(c.choices[c.here+offset].vector.whole())
 	}
 	s.descend(diamond, 4)
-	if float64(s.score) > tune[16]*256*c.step {
+	if s.score > int(0.3*c.step*lumaBytes) { // a poor match, so look far and wide
 		centre := s.best
 		for _, pixels := range [...]int16{2, 5, 10, 20, 36, 56, 80} {
-			if float64(pixels) > tune[30] {
-				break
-			}
 			for _, d := range star {
 				s.try(centre.plus(d.times(4 * pixels)))
 			}
@@ -44,7 +41,7 @@ func (c *coder) search(start vector) vector {
 			s.descend(diamond, 4)
 		}
 	}
-	if s.best == start.whole() && c.shortlist.best.estimate < c.bits(int(tune[35])) {
+	if s.best == start.whole() && c.shortlist.best.estimate < c.bits(100) { // little is left to gain
 		return start
 	}
 	return s.refine()
@@ -92,14 +89,16 @@ func (s *searcher) refine() vector {
 		return true
 	}
 	try(s.best)
-	// The whole pixels on either side tell which way to go.
+	// The whole pixels on either side tell which way to try first.
 	for _, axis := range [...]vector{{1, 0}, {0, 1}} {
 		if s.miss(s.best.minus(axis.times(4))) < s.miss(s.best.plus(axis.times(4))) {
 			axis = axis.times(-1)
 		}
-		if try(best.plus(axis)) {
-			_ = try(best.plus(axis)) && try(best.plus(axis))
-		} else if tune[24] > 1 {
+		moves := 0
+		for moves < 3 && try(best.plus(axis)) {
+			moves++
+		}
+		if moves == 0 {
 			try(best.minus(axis))
 		}
 	}

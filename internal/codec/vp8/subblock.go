@@ -17,7 +17,8 @@ const (
 // A lineup is three strips in which block n is for mode n.
 type lineup [3 * 64]byte
 
-func lineupOffset(mode int) int { return mode/4*64 + mode%4*4 }
+// blockOffset returns the first pixel of a block in a run of strips.
+func blockOffset(n int) int { return n/4*64 + n%4*4 }
 
 // Most modes take each pixel from a smoothed rim (section 12.3). A digit is the place on which a mean of three pixels
 // is centred; a capital letter, counted from A, is the first of two.
@@ -39,7 +40,7 @@ var picks = func() (p struct{ ofThree, ofTwo lineup }) {
 	fill(p.ofTwo[:], noPick)
 	for mode, places := range directions {
 		for i, place := range []byte(places) {
-			switch at := lineupOffset(mode) + i/5*16 + i%5; {
+			switch at := blockOffset(mode) + i/5*16 + i%5; {
 			case place >= 'a':
 				p.ofThree[at] = place - 'a' + 10
 			case place >= 'A':
@@ -79,7 +80,7 @@ func lineUpPortable(dst *lineup, w window, beyond int) {
 		}
 	}
 	for i := range 16 {
-		dst[lineupOffset(trueMotion)+i/4*16+i%4] = clampByte(int(r[rimAbove+i%4]) + int(r[rimCorner-1-i/4]) - int(r[rimCorner]))
+		dst[blockOffset(trueMotion)+i/4*16+i%4] = clampByte(int(r[rimAbove+i%4]) + int(r[rimCorner-1-i/4]) - int(r[rimCorner]))
 	}
 }
 
@@ -91,47 +92,51 @@ func repeatPortable(dst *lineup, rows []byte) {
 }
 
 // codeByBlocks predicts and codes the luma a block at a time, straight into the frame, since each block is predicted
-// from those before it. It returns the score, and gives up once that reaches the limit.
+// from those before it. It returns the score, or the limit as soon as it is not on course to stay under that.
 func (c *coder) codeByBlocks(t *trial, limit int) int {
 	q, luma := &c.quantisers.kinds[lumaBlock], c.current.luma(c.at)
 	t.mode = byBlocks
 	t.withLevels &= chromaBlocks
 	score := c.lumaPrices[byBlocks]
-	source, predictions := &c.repeated, &c.predictions
-	for i := 0; i < 16 && score+c.bits(16-i) < limit && (i < 4 || tune[28] == 0 || float64(score) < float64(limit)*(tune[28]+float64(i)/16)); i++ {
+	predictions := &c.predictions
+	for i := range 16 {
+		if score+c.bits(16-i) >= limit || i >= 4 && score >= limit/16*(i+3) {
+			return limit
+		}
 		w := luma.moved(i%4*4, i/4*4)
 		beyond := w.at - w.stride + 4
 		if i%4 == 3 {
 			beyond = luma.at - w.stride + 16
 		}
 		lineUp(predictions, w, beyond)
-		repeat(source, c.tile[i/4*64+i%4*4:])
-		c.estimate(source[:], predictions[:])
-		costs := &submodeCosts[c.submodeContext(&t.choice, i)]
-		best := math.MaxInt
-		for mode, cost := range costs {
-			best = min(best, (coefficientWeight*int(c.estimates[mode])+c.bitPrice*int(cost))<<4|mode)
-		}
-		mode := best & 15
+		mode, price := c.chooseSubmode(t, i)
 		t.submodes[i] = uint8(mode)
 
 		b, l := &c.blocks[mode], &t.levels[i]
 		survey(c.marks[:1], c.blocks[mode:mode+1], &q.thresholds)
-		score += c.bitPrice*int(costs[mode]) + coefficientWeight*energy(b) + q.quantise(l, b, c.marks[0], c.neighbours.context(t.withLevels, i))
+		score += price + coefficientWeight*energy(b) + q.quantise(l, b, c.marks[0], c.neighbours.context(t.withLevels, i))
 		if l.places != 0 {
 			*b = block{}
 			t.withLevels |= 1 << i
 			q.restore(b, l)
 			inverse(predictions[mode/4*64:][:64], c.blocks[mode&^3:][:4])
 		}
-		for y, from := 0, predictions[lineupOffset(mode):]; y < 4; y++ {
+		for y, from := 0, predictions[blockOffset(mode):]; y < 4; y++ {
 			binary.LittleEndian.PutUint32(w.pix[w.at+y*w.stride:], binary.LittleEndian.Uint32(from[16*y:]))
 		}
-		if i == 15 {
-			return score
-		}
 	}
-	return limit
+	return score
+}
+
+// chooseSubmode picks from the lineup of predictions for a block. It leaves what each misses in c.blocks.
+func (c *coder) chooseSubmode(t *trial, block int) (mode, price int) {
+	repeat(&c.repeated, c.tile[blockOffset(block):])
+	c.estimate(c.repeated[:], c.predictions[:])
+	costs, best := &submodeCosts[c.submodeContext(&t.choice, block)], math.MaxInt
+	for mode, cost := range costs {
+		best = min(best, (coefficientWeight*int(c.estimates[mode])+c.bitPrice*int(cost))<<4|mode)
+	}
+	return best & 15, c.bitPrice * int(costs[best&15])
 }
 
 func energyPortable(b *block) (sum int) {

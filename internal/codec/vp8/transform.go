@@ -15,7 +15,7 @@ func forwardPortable(dst []block, source, prediction []byte) {
 	for i := range dst {
 		var columns [16]int
 		for x := range 4 {
-			at := i/4*64 + i%4*4 + x
+			at := blockOffset(i) + x
 			miss := func(y int) int { return 8 * (int(source[at+16*y]) - int(prediction[at+16*y])) }
 			columns[x], columns[4+x], columns[8+x], columns[12+x] = forward4(miss(0), miss(1), miss(2), miss(3))
 		}
@@ -45,7 +45,7 @@ func inversePortable(pix []byte, blocks []block) {
 			var row [4]int
 			row[0], row[1], row[2], row[3] = inverse4(columns[4*y], columns[4*y+1], columns[4*y+2], columns[4*y+3])
 			for x, v := range row {
-				p := &pix[i/4*64+i%4*4+16*y+x]
+				p := &pix[blockOffset(i)+16*y+x]
 				*p = clampByte(int(*p) + (v+4)>>3)
 			}
 		}

@@ -1,7 +1,7 @@
 // Package vp8 encodes film as VP8 (RFC 6386) in real time, and a picture as WebP, which is one VP8 key frame.
 // Colour is BT.601 in limited range, 4:2:0.
 //
-// A frame is coded a macroblock of 16x16 pixels at a time (coder.go). Each is predicted from the last frame (inter.go)
+// A frame is coded a macroblock of 16x16 pixels at a time (macroblock.go). Each is predicted from the last frame (inter.go)
 // or from its neighbours (intra.go), and what the prediction misses is transformed and quantised (residual.go). Every
 // choice goes to the lowest score, which adds the error to the price of the bits. The choices are recorded, and are
 // written once the odds that suit them are known (header.go). Each function named Portable has a twin in assembly that
@@ -54,7 +54,7 @@ func (e *Encoder) Encode(pix []uint32, bytes int, key bool) []byte {
 var stillCoders = sync.Pool{New: func() any { return new(coder) }}
 
 // Still returns a WebP file of size.Y rows of size.X pixels (0x00RRGGBB). Quality is clamped to 1..100, and is about
-// as true to a photo as JPEG of the same quality. It is safe for concurrent use.
+// as true to a photo as JPEG of the same quality with 4:2:0 chroma. It is safe for concurrent use.
 func Still(pix []uint32, size image.Point, quality int) []byte {
 	c := stillCoders.Get().(*coder)
 	defer stillCoders.Put(c)
@@ -70,7 +70,7 @@ func stillStep(quality int) float64 {
 	if q < 50 {
 		scale = 50 / q
 	}
-	return min(max(tune[0]*math.Pow(scale, tune[1]), 3), 220)
+	return min(max(42*math.Pow(scale, 0.7), 3), largestStep)
 }
 
 func webP(frame []byte) []byte {

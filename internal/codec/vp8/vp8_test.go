@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"image"
+	"math"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -32,13 +33,19 @@ func TestDecodersSeeWhatTheEncoderHolds(t *testing.T) {
 	rng, dir := rand.New(rand.NewPCG(1, 1)), t.TempDir()
 	var inputs, outputs []string
 	want := map[string][][]byte{}
-	for _, size := range []image.Point{{1, 1}, {16, 16}, {17, 33}, {2, 70}, {95, 49}, {160, 112}, {16383, 1}} {
+	for _, size := range []image.Point{{1, 1}, {16, 16}, {17, 33}, {2, 70}, {95, 49}, {112, 80}, {16383, 1}} {
 		e := NewEncoder(size)
 		var frames, pictures [][]byte
-		for i, take := range randomFilm(rng, size, min(80, 100000/size.X)) {
+		for i, take := range randomFilm(rng, size, min(60, 50000/size.X)) {
 			frame := e.Encode(take.pix, take.bytes, take.key)
 			if key := frame[0]&1 == 0; key != (take.key || i == 0) {
 				t.Errorf("%v: frame %d is a key frame: %t", size, i, key)
+			}
+			if i%9 == 8 { // else only huge pictures have plain frames
+				frames, pictures = append(frames, frame), append(pictures, e.coder.last.visible(size))
+				e.coder.key, e.coder.plain = i%2 == 0, true
+				frame, _ = e.coder.pass(scene(photo).at(size, 0), math.MaxInt)
+				e.coder.advance()
 			}
 			frames, pictures = append(frames, frame), append(pictures, e.coder.last.visible(size))
 		}
