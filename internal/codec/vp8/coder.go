@@ -14,9 +14,9 @@ type coder struct {
 	lastOdds      model
 
 	// These go by index, with a margin of one macroblock.
-	pitch   int
-	choices []choice
-	rests   []rest
+	pitch                  int
+	choices                []choice
+	verdicts, lastVerdicts []verdict
 
 	settings
 	position
@@ -37,6 +37,7 @@ type settings struct {
 	key         bool
 	plain       bool // only the cheapest modes, and no flag for empty macroblocks
 	step        float64
+	limit       int // in bytes
 	quantisers  quantisers
 	levels      filterLevels
 	knee        int // for estimate
@@ -53,7 +54,7 @@ func (c *coder) resize(size image.Point) {
 	c.pitch = c.grid.X + 1
 	c.choices = resized(c.choices, c.pitch*(c.grid.Y+2)+1)
 	clear(c.choices)
-	c.rests = resized(c.rests, len(c.choices))
+	c.verdicts, c.lastVerdicts = resized(c.verdicts, len(c.choices)), resized(c.lastVerdicts, len(c.choices))
 	c.above = resized(c.above, c.grid.X)
 	c.halfway = frame{pix: resized(c.halfway.pix, 16*(16+5)), stride: 16}
 	c.sameRows.pix = resized(c.sameRows.pix, 16)
@@ -65,22 +66,22 @@ func (c *coder) index(at image.Point) int { return (at.Y+1)*c.pitch + at.X + 1 }
 // encode returns a picture as a frame, and its length. If that is sure to be over the limit, it may stop early
 // with no frame and a guess at the length. A step past the format's largest goes on raising the price of bits.
 func (c *coder) encode(pix []uint32, step float64, key bool, limit int) (frame []byte, length int) {
-	c.key, c.step, c.plain = key, step, false
-	if frame, length = c.pass(pix, limit); length == 0 {
+	c.key, c.step, c.limit, c.plain = key, step, limit, false
+	if frame, length = c.pass(pix); length == 0 {
 		c.plain = true // these modes fit at any size
-		return c.pass(pix, limit)
+		return c.pass(pix)
 	}
 	return frame, length
 }
 
 // pass is encode with the settings in force. The length is 0 if the modes take more room than the format has.
-func (c *coder) pass(pix []uint32, limit int) (frame []byte, length int) {
+func (c *coder) pass(pix []uint32) (frame []byte, length int) {
 	c.begin()
 	for y := range c.grid.Y {
 		c.load(pix, y)
 		c.codeRow(y)
-		if (len(c.modes)+len(c.tokens))/8 > limit {
-			if least := c.tally.leastBytes(); least > limit {
+		if (len(c.modes)+len(c.tokens))/8 > c.limit {
+			if least := c.tally.leastBytes(); least > c.limit {
 				return nil, least * c.grid.Y / (y + 1)
 			}
 		}
@@ -97,7 +98,7 @@ const bitWorth = 0.057
 func (c *coder) begin() {
 	if c.odds = c.lastOdds; c.key {
 		c.odds = defaultModel
-		clear(c.rests)
+		clear(c.verdicts)
 	} else {
 		c.vectorCosts.set(&c.odds)
 	}
@@ -151,4 +152,5 @@ func (c *coder) advance() {
 	c.filter()
 	c.current.extendBorders()
 	c.current, c.last, c.lastOdds = c.last, c.current, c.odds
+	c.verdicts, c.lastVerdicts = c.lastVerdicts, c.verdicts
 }

@@ -2,17 +2,28 @@ package vp8
 
 import (
 	"slices"
+
+	"github.com/zeebo/xxh3"
 )
 
-// A rest remembers that a macroblock was best left as it was, so that it is not searched again until something changes.
-type rest struct {
-	miss int32   // the squared error then
-	step float32 // 0 if it is not at rest
+// A verdict is what came of the latest search for a macroblock. It stands until the picture or the step changes.
+type verdict struct {
+	source uint64  // a hash of the tile
+	miss   int32   // the squared error, if it was best left as it was
+	step   float32 // 0 if there is no verdict
 }
 
-// holds allows for noise in the picture, and for a step that wavers.
-func (r rest) holds(miss int, step float64) bool {
-	return r.step > 0 && miss <= int(r.miss+r.miss/10) && step >= 0.9*float64(r.step)
+// fits says whether a macroblock is as it was. One whose source is the same is left even if more levels would pay,
+// since the loop filter would undo them, again and again. Others are allowed some noise.
+func (v verdict) fits(source uint64, miss int) bool {
+	return v.step > 0 && (source == v.source || miss <= int(v.miss+v.miss/10))
+}
+
+// refines says whether to look again at a macroblock that is as it was. All of a still picture falls due at once, so
+// what does not fit this frame waits for the next.
+func (c *coder) refines(v verdict) bool {
+	const decisionsPerByte = 5 // of the limit, which makes a frame of about half that
+	return c.step < 0.9*float64(v.step) && len(c.tokens)/decisionsPerByte < c.limit
 }
 
 // A candidate is a vector with what is known of its luma.
@@ -25,22 +36,24 @@ type candidate struct {
 
 // chooseInter finds the best way to code a macroblock of a frame that is not a key frame.
 func (c *coder) chooseInter() {
-	t, r := c.best, &c.rests[c.here]
+	t, source := c.best, xxh3.Hash(c.tile[:])
 	t.choice = choice{mode: zeroMotion}
 	gather(t.pix.luma(), c.last.luma(c.at))
 	gather(t.pix.chroma(), c.last.chroma(c.at))
 	miss := squaredError(c.tile[:], t.pix[:])
 	c.findNearby()
-	if r.holds(miss, c.step) {
+	v := &c.verdicts[c.here]
+	if *v = c.lastVerdicts[c.here]; v.fits(source, miss) && !c.refines(*v) {
 		return
 	}
 	for mode := zeroMotion; mode <= newMotion; mode++ {
 		c.motionPrices[mode] = c.interPrice + c.bitPrice*motionTree[mode].cost(c.nearby.odds[:])
 	}
 	c.compareModes()
-	if *r = (rest{}); c.best.mode == zeroMotion && !c.best.coded {
-		*r = rest{int32(miss), float32(c.step)}
+	if c.best.mode != zeroMotion || c.best.coded {
+		miss = 0
 	}
+	*v = verdict{source, int32(miss), float32(c.step)}
 }
 
 var noCandidate = candidate{rough: worstScore, estimate: worstScore}

@@ -3,7 +3,7 @@ package vp8
 import "math"
 
 const (
-	finestStep = 7
+	finestStep = 5
 	// fineStep is worth reaching whatever the mean error, which a large flat area would flatter.
 	fineStep     = 24
 	largestStep  = 284  // that the format has

@@ -43,14 +43,23 @@ func TestFramesMeetTheTargetOnAverage(t *testing.T) {
 }
 
 func TestAnUnchangedPictureComesToRest(t *testing.T) {
-	e, pix := NewEncoder(smallFilm), scene(photo).at(smallFilm, 0)
-	for i := range 80 {
-		if got := len(e.Encode(pix, 700, false)); i >= 60 && got > 48 {
-			t.Errorf("frame %d has %d bytes", i, got)
+	for _, c := range []struct {
+		size           image.Point
+		scene          scene
+		target, frames int
+	}{
+		{image.Pt(480, 272), photo, 2000, 64},
+		{image.Pt(96, 64), camera(0, 0, 7), 80, 200}, // one finer step for all of it would take many frames' bytes
+	} {
+		e, pix := NewEncoder(c.size), c.scene.at(c.size, 1)
+		for i := range c.frames {
+			if got := len(e.Encode(pix, c.target, false)); i >= c.frames-8 && got > 60 {
+				t.Errorf("%v: frame %d has %d bytes", c.size, i, got)
+			}
 		}
-	}
-	if got := lumaPSNR(e.coder.last.visible(smallFilm), pix); got < 45 || got > 47.5 {
-		t.Errorf("it rests at %.1f dB, want about 46", got)
+		if got := lumaPSNR(e.coder.last.visible(c.size), pix); got < 45 || got > 47.5 {
+			t.Errorf("%v rests at %.1f dB, want about 46", c.size, got)
+		}
 	}
 }
 

@@ -43,8 +43,8 @@ func TestDecodersSeeWhatTheEncoderHolds(t *testing.T) {
 			}
 			if i%9 == 8 { // else only huge pictures have plain frames
 				frames, pictures = append(frames, frame), append(pictures, e.coder.last.visible(size))
-				e.coder.key, e.coder.plain = i%2 == 0, true
-				frame, _ = e.coder.pass(scene(photo).at(size, 0), math.MaxInt)
+				e.coder.key, e.coder.plain, e.coder.limit = i%2 == 0, true, math.MaxInt
+				frame, _ = e.coder.pass(scene(photo).at(size, 0))
 				e.coder.advance()
 			}
 			frames, pictures = append(frames, frame), append(pictures, e.coder.last.visible(size))
