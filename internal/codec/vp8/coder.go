@@ -7,14 +7,16 @@ type coder struct {
 	scratch // first, so that its arrays are aligned for vectors
 
 	size, grid    image.Point // in pixels, and in macroblocks
-	source        []tile
+	source        []tile      // the row in hand
 	current, last frame
+	halfway       frame // a prediction that is interpolated across, and not yet down
+	sameRows      frame // of stride 0
 	lastOdds      model
 
 	// These go by index, with a margin of one macroblock.
-	pitch   int
-	choices []choice
-	rests   []rest
+	pitch                  int
+	choices                []choice
+	verdicts, lastVerdicts []verdict
 
 	settings
 	position
@@ -35,6 +37,7 @@ type settings struct {
 	key         bool
 	plain       bool // only the cheapest modes, and no flag for empty macroblocks
 	step        float64
+	limit       int // in bytes
 	quantisers  quantisers
 	levels      filterLevels
 	knee        int // for estimate
@@ -44,71 +47,64 @@ type settings struct {
 	modePrices
 }
 
-// position is the macroblock in hand.
-type position struct {
-	at           image.Point
-	here         int // its index
-	tile         *tile
-	neighbours   neighbourhood
-	nearby       nearby
-	motionPrices [newMotion + 1]int
-	best, spare  *trial
-}
-
-type scratch struct {
-	halfway               [16 * (16 + 6)]byte // interpolated across, and not yet down
-	blocks                [meansBlock + 1]block
-	estimates             [16]int32
-	marks                 [32]uint16
-	predictions, repeated lineup
-	trials                [2]trial
-}
-
 func (c *coder) resize(size image.Point) {
 	c.size, c.grid = size, size.Add(image.Pt(15, 15)).Div(16)
-	c.source = resized(c.source, c.grid.X*c.grid.Y)
+	c.source = resized(c.source, c.grid.X)
 	c.current.resize(c.grid)
 	c.pitch = c.grid.X + 1
 	c.choices = resized(c.choices, c.pitch*(c.grid.Y+2)+1)
 	clear(c.choices)
-	c.rests = resized(c.rests, len(c.choices))
+	c.verdicts, c.lastVerdicts = resized(c.verdicts, len(c.choices)), resized(c.lastVerdicts, len(c.choices))
 	c.above = resized(c.above, c.grid.X)
+	c.halfway = frame{pix: resized(c.halfway.pix, 16*(16+5)), stride: 16}
+	c.sameRows.pix = resized(c.sameRows.pix, 16)
 	c.best, c.spare = &c.trials[0], &c.trials[1]
 }
 
 func (c *coder) index(at image.Point) int { return (at.Y+1)*c.pitch + at.X + 1 }
 
-// encode returns the loaded picture as a frame, and its length. If that is sure to be over the limit, it may stop early
+// encode returns a picture as a frame, and its length. If that is sure to be over the limit, it may stop early
 // with no frame and a guess at the length. A step past the format's largest goes on raising the price of bits.
-func (c *coder) encode(step float64, key bool, limit int) (frame []byte, length int) {
-	c.key, c.step = key, step
-	for c.plain = false; frame == nil; c.plain = true { // plain modes fit at any size
-		c.begin()
-		for y := range c.grid.Y {
-			c.codeRow(y)
-			if len(c.tokens)/8 > limit {
-				if least := c.tally.leastBytes(); least > limit {
-					return nil, least * c.grid.Y / (y + 1)
-				}
+func (c *coder) encode(pix []uint32, step float64, key bool, limit int) (frame []byte, length int) {
+	c.key, c.step, c.limit, c.plain = key, step, limit, false
+	if frame, length = c.pass(pix); length == 0 {
+		c.plain = true // these modes fit at any size
+		return c.pass(pix)
+	}
+	return frame, length
+}
+
+// pass is encode with the settings in force. The length is 0 if the modes take more room than the format has.
+func (c *coder) pass(pix []uint32) (frame []byte, length int) {
+	c.begin()
+	for y := range c.grid.Y {
+		c.load(pix, y)
+		c.codeRow(y)
+		if (len(c.modes)+len(c.tokens))/8 > c.limit {
+			if least := c.tally.leastBytes(); least > c.limit {
+				return nil, least * c.grid.Y / (y + 1)
 			}
 		}
-		c.chooseLevels()
-		frame = c.write()
 	}
+	c.chooseLevels()
+	frame = c.write()
 	return frame, len(frame)
 }
 
+// bitWorth is the squared error of a coefficient that a bit is worth, in squared steps. Like the other thresholds of
+// this package, it was fitted to footage.
+const bitWorth = 0.057
+
 func (c *coder) begin() {
-	price := tune[2]
 	if c.odds = c.lastOdds; c.key {
-		c.odds, price = defaultModel, tune[3]
-		clear(c.rests)
+		c.odds = defaultModel
+		clear(c.verdicts)
 	} else {
 		c.vectorCosts.set(&c.odds)
 	}
-	c.bitPrice = int(price*c.step*c.step*coefficientWeight/oneBit + 0.5)
-	c.searchPrice = int(c.step * 16 * 0.18 * tune[13])
-	c.knee = int(min(c.step*tune[4], 1000))
+	c.bitPrice = int(bitWorth*c.step*c.step*coefficientWeight/oneBit + 0.5)
+	c.searchPrice = int(3 * c.step)
+	c.knee = int(min(0.65*c.step, 1000))
 	c.quantisers.set(c.step)
 	c.quantisers.setPrices(&c.odds, c.bitPrice)
 	c.setModePrices(&c.odds, c.key, c.bitPrice)
@@ -119,13 +115,14 @@ func (c *coder) begin() {
 }
 
 func (c *coder) codeRow(y int) {
-	counted := len(c.tokens)
+	modes, tokens := len(c.modes), len(c.tokens)
 	c.neighbours.left = 0
 	for x := range c.grid.X {
 		c.codeMacroblock(image.Pt(x, y))
 	}
 	c.current.extendRow(y)
-	c.tally.add(c.tokens[counted:])
+	c.tally.add(c.modes[modes:])
+	c.tally.add(c.tokens[tokens:])
 	if c.key && len(c.tokens) > c.learnt*3/2+4000 {
 		c.learnPrices()
 	}
@@ -143,42 +140,11 @@ func (c *coder) learnPrices() {
 	c.quantisers.setPrices(&odds, c.bitPrice)
 }
 
-func (c *coder) codeMacroblock(at image.Point) {
-	c.at, c.here, c.tile = at, c.index(at), &c.source[at.Y*c.grid.X+at.X]
-	c.neighbours.above = c.above[at.X]
-	c.best.score = worstScore
-	if c.key {
-		c.tryIntra(worstScore)
-	} else {
-		c.chooseInter()
-	}
-	t := c.best
-	if !t.coded {
-		t.withLevels = 0
-	}
-	c.reconstruct(t)
-	if t.mode == byBlocks {
-		gather(t.pix.luma(), c.current.luma(at))
-	}
-	c.squaredError += squaredError(c.tile.luma(), t.pix.luma())
-	c.changed = c.changed || t.coded || t.mode != zeroMotion
-	c.putModes(&t.choice)
-	c.putResidual(t)
-	c.choices[c.here], c.above[at.X] = t.choice, c.neighbours.above
-}
-
 // bits returns the price of whole bits.
 func (s *settings) bits(n int) int { return n * oneBit * s.bitPrice }
 
-// keepBetter makes the spare trial the best one, if it is.
-func (c *coder) keepBetter() {
-	if c.spare.score < c.best.score {
-		c.best, c.spare = c.spare, c.best
-	}
-}
-
 func (c *coder) meanSquaredError() float64 {
-	return float64(c.squaredError) / float64(lumaBytes*len(c.source))
+	return float64(c.squaredError) / float64(lumaBytes*c.grid.X*c.grid.Y)
 }
 
 // advance makes the frame that was coded last the one that the next is predicted from.
@@ -186,4 +152,5 @@ func (c *coder) advance() {
 	c.filter()
 	c.current.extendBorders()
 	c.current, c.last, c.lastOdds = c.last, c.current, c.odds
+	c.verdicts, c.lastVerdicts = c.lastVerdicts, c.verdicts
 }

@@ -1,17 +1,19 @@
 package vp8
 
-import (
-	"encoding/binary"
-)
-
-// tryIntra tries predicting the macroblock from its neighbours, if that may beat the estimate of another way.
-func (c *coder) tryIntra(rival int) {
-	t := c.spare
-	mode := c.chooseWhole(t.pix.luma(), c.current.luma(c.at), c.lumaPrices[:byBlocks], func(prediction []byte) int {
-		return pixelWeight * 3 / 4 * squaredError(c.tile.luma(), prediction)
+// tryIntra tries predicting the macroblock from its neighbours, unless a vector is clearly better.
+func (c *coder) tryIntra(rival candidate) {
+	t, luma := c.spare, c.current.luma(c.at)
+	if !c.key {
+		c.predictWhole(t.pix.luma(), luma, trueMotion)
+		if pixelWeight*squaredError(c.tile.luma(), t.pix.luma()) > 12*rival.rough {
+			return
+		}
+	}
+	mode := c.chooseWhole(t.pix.luma(), luma, c.lumaPrices[:byBlocks], func(prediction []byte) int {
+		return pixelWeight * 3 / 4 * squaredError(c.tile.luma(), prediction) // as good a guide as the estimate
 	})
 	estimate := c.lumaPrices[mode] + c.estimate(c.tile.luma(), t.pix.luma())
-	if float64(estimate) > float64(rival)*tune[10] {
+	if estimate > rival.estimate+rival.estimate/2 {
 		return
 	}
 	chromaMode := c.chooseWhole(t.pix.chroma(), c.current.chroma(c.at), c.chromaPrices[:], func(prediction []byte) int {
@@ -21,17 +23,17 @@ func (c *coder) tryIntra(rival int) {
 	fill(t.submodes[:], mode)
 	chromaScore := c.chromaPrices[chromaMode] + pixelWeight*squaredError(c.tile.chroma(), t.pix.chroma())
 	chromaChange := c.quantiseChroma(t)
-	if c.plain || estimate < c.bits(int(tune[27])) {
+	if c.plain || estimate < c.bits(400) { // else blocks nearly always win
 		t.score = chromaScore + c.lumaPrices[mode] + pixelWeight*squaredError(c.tile.luma(), t.pix.luma())
 		c.settle(t, chromaChange+c.quantiseLuma(t))
 		c.keepBetter()
 	}
 
 	limit := c.best.score - chromaScore - chromaChange - c.emptyPrices[0]
-	if c.plain || limit < c.bits(int(tune[14])) {
+	if c.plain || limit < c.bits(110) { // sixteen modes cost too much of that
 		return
 	}
-	if t != c.spare {
+	if t != c.spare { // it is the best so far, and the chroma serves again
 		*c.spare = *t
 		t = c.spare
 	}
@@ -70,29 +72,19 @@ func (c *coder) predictWhole(dst []byte, w window, mode uint8) {
 	if len(dst) == chromaBytes {
 		side = w.half
 	}
-	var first, second uint64
-	switch mode {
-	case trueMotion:
-		predictTrueMotion(dst, w, side)
-		return
-	case fromLeft:
-		for at := w.at - 1; len(dst) >= 16; dst, at = dst[16:], at+w.stride {
-			binary.LittleEndian.PutUint64(dst, eightTimes(w.pix[at]))
-			binary.LittleEndian.PutUint64(dst[8:], eightTimes(w.pix[at+side]))
-		}
-		return
+	switch row := c.sameRows.pix; mode {
+	case trueMotion, fromLeft:
+		predictFromLeft(dst, w, side, mode == trueMotion)
 	case fromAbove:
 		above := w.pix[w.at-w.stride:]
-		first, second = binary.LittleEndian.Uint64(above), binary.LittleEndian.Uint64(above[w.half:])
+		*(*[8]byte)(row), *(*[8]byte)(row[8:]) = [8]byte(above), [8]byte(above[w.half:])
+		gather(dst, window{&c.sameRows, 0, 8})
 	case flat:
-		first = eightTimes(c.meanAround(w, len(dst)/16))
-		if second = first; side != 0 {
-			second = eightTimes(c.meanAround(w.moved(side, 0), 8))
+		fill(row, c.meanAround(w, len(dst)/16))
+		if side != 0 {
+			fill(row[8:], c.meanAround(w.moved(side, 0), 8))
 		}
-	}
-	for ; len(dst) >= 16; dst = dst[16:] {
-		binary.LittleEndian.PutUint64(dst, first)
-		binary.LittleEndian.PutUint64(dst[8:], second)
+		gather(dst, window{&c.sameRows, 0, 8})
 	}
 }
 
@@ -117,10 +109,12 @@ func (c *coder) meanAround(w window, size int) byte {
 	return byte((sum + count/2) / count)
 }
 
-func predictTrueMotionPortable(dst []byte, w window, side int) {
+// predictFromLeftPortable repeats the pixel left of each row. If sloped, it adds how the row above differs from its own.
+func predictFromLeftPortable(dst []byte, w window, side int, sloped bool) {
 	for i := range dst {
 		x, y := i%16, i/16
 		left := w.at - 1 + x/8*side
-		dst[i] = clampByte(int(w.pix[w.column(x)-w.stride]) + int(w.pix[left+y*w.stride]) - int(w.pix[left-w.stride]))
+		slope := int(w.pix[w.column(x)-w.stride]) - int(w.pix[left-w.stride])
+		dst[i] = clampByte(int(w.pix[left+y*w.stride]) + slope*bitOf(sloped))
 	}
 }

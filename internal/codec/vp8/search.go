@@ -29,12 +29,9 @@ func (c *coder) search(start vector) vector {
 		s.try(c.choices[c.here+offset].vector.whole())
 	}
 	s.descend(diamond, 4)
-	if float64(s.score) > tune[16]*256*c.step {
+	if s.score > int(0.3*c.step*lumaBytes) { // a poor match, so look far and wide
 		centre := s.best
 		for _, pixels := range [...]int16{2, 5, 10, 20, 36, 56, 80} {
-			if float64(pixels) > tune[30] {
-				break
-			}
 			for _, d := range star {
 				s.try(centre.plus(d.times(4 * pixels)))
 			}
@@ -43,6 +40,9 @@ func (c *coder) search(start vector) vector {
 			s.descend(star, 8)
 			s.descend(diamond, 4)
 		}
+	}
+	if s.best == start.whole() && c.shortlist.best.estimate < c.bits(100) { // little is left to gain
+		return start
 	}
 	return s.refine()
 }
@@ -77,7 +77,7 @@ func (s *searcher) descend(pattern []vector, scale int16) {
 func (s *searcher) refine() vector {
 	luma, best, bestScore := s.spare.pix.luma(), s.best, worstScore
 	try := func(v vector) bool {
-		score := s.newMotionPrice(v)
+		score := s.motionPrice(newMotion, v)
 		if score >= bestScore || s.bounds.clamp(v) != v {
 			return false
 		}
@@ -89,20 +89,16 @@ func (s *searcher) refine() vector {
 		return true
 	}
 	try(s.best)
-	if tune[24] == 0 {
-		for _, axis := range [...]vector{{2, 0}, {0, 2}, {1, 0}, {0, 1}} {
-			_ = try(best.plus(axis)) || try(best.minus(axis))
-		}
-		return best
-	}
-	// The whole pixels on either side tell which way to go.
+	// The whole pixels on either side tell which way to try first.
 	for _, axis := range [...]vector{{1, 0}, {0, 1}} {
 		if s.miss(s.best.minus(axis.times(4))) < s.miss(s.best.plus(axis.times(4))) {
 			axis = axis.times(-1)
 		}
-		if try(best.plus(axis)) {
-			_ = try(best.plus(axis)) && tune[24] > 2 && try(best.plus(axis))
-		} else if tune[24] > 1 {
+		moves := 0
+		for moves < 3 && try(best.plus(axis)) {
+			moves++
+		}
+		if moves == 0 {
 			try(best.minus(axis))
 		}
 	}
