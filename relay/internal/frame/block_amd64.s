@@ -1,6 +1,6 @@
 #include "textflag.h"
 
-// Both kernels walk a row eight pixels at a time and end on its last eight, which may overlap the step before.
+// The first three kernels walk a row eight pixels at a time and end on its last eight, which may overlap the step before.
 // DI tile, SI source, DX source stride in bytes, BX offset of the last eight, CX rows left, Y15 the colour bits.
 #define SETUP \
 	SHLQ     $2, DX           \
@@ -65,5 +65,66 @@ step:
 	ADDQ    DX, SI
 	DECQ    CX
 	JNZ     row
+	VZEROUPPER
+	RET
+
+// func unequalRowsAVX2(a, b *uint32, w, h int) uint64
+// No branch depends on the pixels, so loads run far ahead. R8 gathers the rows, and R9 is this row's bit.
+TEXT ·unequalRowsAVX2(SB), NOSPLIT, $0-40
+	MOVQ a+0(FP), DI
+	MOVQ b+8(FP), SI
+	MOVQ w+16(FP), BX
+	MOVQ h+24(FP), CX
+	LEAQ -32(BX*4), BX
+	XORQ R8, R8
+	MOVQ $1, R9
+
+row:
+	VMOVDQU (SI)(BX*1), Y0
+	VPXOR   (DI)(BX*1), Y0, Y0
+	XORQ    AX, AX
+
+step:
+	VMOVDQU (SI)(AX*1), Y1
+	VPXOR   (DI)(AX*1), Y1, Y1
+	VPOR    Y1, Y0, Y0
+	ADDQ    $32, AX
+	CMPQ    AX, BX
+	JLT     step
+	LEAQ    (R8)(R9*1), AX
+	VPTEST  Y0, Y0
+	CMOVQNE AX, R8
+	ADDQ    R9, R9
+	ADDQ    $256, DI
+	ADDQ    $256, SI
+	DECQ    CX
+	JNZ     row
+	MOVQ    R8, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func unequalColumnsAVX2(a, b *uint32, h int) uint8
+// Y0 is set in the columns that have agreed so far. It ends early once none has.
+TEXT ·unequalColumnsAVX2(SB), NOSPLIT, $0-25
+	MOVQ     a+0(FP), DI
+	MOVQ     b+8(FP), SI
+	MOVQ     h+16(FP), CX
+	VPCMPEQD Y0, Y0, Y0
+
+row:
+	VMOVDQU  (SI), Y1
+	VPCMPEQD (DI), Y1, Y1
+	VPAND    Y1, Y0, Y0
+	VPTEST   Y0, Y0
+	JZ       done
+	ADDQ     $256, DI
+	ADDQ     $256, SI
+	DECQ     CX
+	JNZ      row
+
+done:
+	VMOVMSKPS Y0, AX
+	NOTL      AX
+	MOVB      AX, ret+24(FP)
 	VZEROUPPER
 	RET

@@ -52,13 +52,7 @@ func (t *Tile) Hash() Hash {
 
 // Flat reports whether cell, the tile's part of the screen, has one colour.
 func (t *Tile) Flat(cell image.Rectangle) bool {
-	top := t.Pix[:cell.Dx()]
-	for y := 1; y < cell.Dy(); y++ {
-		if !Equal(t.Pix[y*Side:][:len(top)], top) {
-			return false
-		}
-	}
-	return Flat(top)
+	return Flat(t.Pix[:cell.Dx()]) && blockEqual(t.Pix[:], t.Pix[:], 0, cell.Dx(), cell.Dy())
 }
 
 // Clone copies the pixels without clearing the new storage first.
@@ -74,34 +68,9 @@ func (p *Pixels) Row(x0, x1, y int) []uint32 {
 
 // Paste copies r, in screen coordinates and within one tile, from another version of that tile.
 func (p *Pixels) Paste(from *Pixels, r image.Rectangle) {
-	for y := r.Min.Y; y < r.Max.Y; y++ {
-		copy(p.Row(r.Min.X, r.Max.X, y), from.Row(r.Min.X, r.Max.X, y))
+	if !r.Empty() {
+		blockCopy(p.from(r.Min), from.from(r.Min), Side, r.Dx(), r.Dy())
 	}
-}
-
-// Difference returns the smallest rectangle within r outside which p and q agree.
-func (p *Pixels) Difference(q *Pixels, r image.Rectangle) image.Rectangle {
-	same := func(y int) bool { return Equal(p.Row(r.Min.X, r.Max.X, y), q.Row(r.Min.X, r.Max.X, y)) }
-	for r.Min.Y < r.Max.Y && same(r.Min.Y) {
-		r.Min.Y++
-	}
-	if r.Empty() {
-		return image.Rectangle{}
-	}
-	for same(r.Max.Y - 1) {
-		r.Max.Y--
-	}
-	left, right := r.Dx(), 0
-	for y := r.Min.Y; y < r.Max.Y && (left > 0 || right < r.Dx()); y++ {
-		a, b := p.Row(r.Min.X, r.Max.X, y), q.Row(r.Min.X, r.Max.X, y)
-		if !Equal(a[:left], b[:left]) {
-			left = CommonPrefix(a, b)
-		}
-		if !Equal(a[right:], b[right:]) {
-			right = len(a) - CommonSuffix(a, b)
-		}
-	}
-	return image.Rect(r.Min.X+left, r.Min.Y, r.Min.X+right, r.Max.Y)
 }
 
 // Bytes views pixels as memory, for the runtime's vectorised comparison and for hashing.
