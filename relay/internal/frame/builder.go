@@ -14,6 +14,7 @@ type Builder struct {
 	written []int
 	started time.Time
 	scratch []uint32
+	storage storage
 }
 
 func NewBuilder(base *Frame) *Builder {
@@ -85,7 +86,7 @@ func (b *Builder) paint(r image.Rectangle, pix []uint32, stride int) {
 			if blockEqual(tile.Pix[at:], src, stride, part.Dx(), part.Dy()) {
 				continue
 			}
-			tile = b.own(i, part == b.draft.Cell(i))
+			tile = b.own(i, part.Size() == image.Pt(Side, Side))
 		}
 		blockCopy(tile.Pix[at:], src, stride, part.Dx(), part.Dy())
 	}
@@ -93,13 +94,7 @@ func (b *Builder) paint(r image.Rectangle, pix []uint32, stride int) {
 
 // own gives the draft a private version of tile i.
 func (b *Builder) own(i int, overwritten bool) *Tile {
-	var pix *Pixels
-	if overwritten {
-		pix = new(Pixels)
-	} else {
-		pix = b.base.Tiles[i].Pix.Clone()
-	}
-	b.draft.Tiles[i] = NewTile(pix, b.started)
+	b.draft.Tiles[i] = NewTile(b.storage.take(b.base.Tiles[i].Pix, overwritten), b.started)
 	b.written = append(b.written, i)
 	return b.draft.Tiles[i]
 }
@@ -108,10 +103,11 @@ func (b *Builder) own(i int, overwritten bool) *Tile {
 func (b *Builder) Commit() *Frame {
 	changed := false
 	for _, i := range b.written {
-		if Equal(b.draft.Tiles[i].Pix[:], b.base.Tiles[i].Pix[:]) {
-			b.draft.Tiles[i] = b.base.Tiles[i] // painted over and back within one update
+		if tile, before := b.draft.Tiles[i], b.base.Tiles[i]; Equal(tile.Pix[:], before.Pix[:]) {
+			b.storage.giveBack(tile.Pix)
+			b.draft.Tiles[i] = before // painted over and back within one update
 		} else {
-			changed = true
+			tile.Pix, changed = b.storage.share(tile.Pix), true
 		}
 	}
 	if changed {
