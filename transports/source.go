@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/screenrelay/screenrelay/internal/rawsock"
 	"github.com/screenrelay/screenrelay/internal/unixsock"
 )
 
@@ -61,7 +62,7 @@ func (s Source) String() string { return s.label }
 
 func unixSource(path string) Source {
 	return Source{label: "unix:" + path, dial: func(ctx context.Context) (io.ReadWriteCloser, error) {
-		return unixsock.Dial(ctx, path)
+		return rawsock.Wrap(unixsock.Dial(ctx, path))
 	}}
 }
 
@@ -73,7 +74,7 @@ func tcpSource(address string) (Source, error) {
 	address = net.JoinHostPort(host, port)
 	local := host == "" || host == "localhost" || net.ParseIP(host).IsLoopback()
 	return Source{label: "tcp:" + address, remote: !local, dial: func(ctx context.Context) (io.ReadWriteCloser, error) {
-		return new(net.Dialer).DialContext(ctx, "tcp", address)
+		return rawsock.Wrap(new(net.Dialer).DialContext(ctx, "tcp", address))
 	}}, nil
 }
 
