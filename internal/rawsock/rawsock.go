@@ -1,8 +1,9 @@
 // Package rawsock reads and writes sockets without telling Go's scheduler.
 //
 // An ordinary system call in an idle process wakes the runtime's monitor thread, which then wakes itself some fifty times
-// more to see whether the call has blocked. A relay is idle between frames, so that cost it a quarter of its CPU. Go's
-// sockets never block, so the monitor has nothing to find.
+// more to see whether the call has blocked. A relay is idle between frames, so it would pay that for each. Go's
+// sockets never block, so the monitor has nothing to find. The price is that nothing is preempted until a timer, a
+// collection or another system call wakes it.
 package rawsock
 
 import (
@@ -14,25 +15,25 @@ import (
 	"unsafe"
 )
 
-// A Socket is a TCP or Unix stream connection.
-type Socket interface {
+type socket interface {
 	net.Conn
 	syscall.Conn
 	CloseWrite() error
 }
 
 type conn struct {
-	Socket
+	socket
 	raw     syscall.RawConn
 	in, out transfer
 }
 
-// Wrap returns a connection that behaves as c does, which must be a [Socket]. It passes an error on, so that it can be put around a dial.
+// Wrap returns a connection that behaves as c does, which must be a TCP or Unix stream.
+// It passes an error on, so that it can be put around a dial.
 func Wrap(c net.Conn, err error) (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &conn{Socket: c.(Socket)}
+	w := &conn{socket: c.(socket)}
 	if w.raw, err = w.SyscallConn(); err != nil {
 		_ = c.Close()
 		return nil, err
@@ -47,7 +48,7 @@ type Listener struct{ net.Listener }
 func (l Listener) Accept() (net.Conn, error) { return Wrap(l.Listener.Accept()) }
 
 // NetConn returns the socket itself, as tls.Conn's does.
-func (c *conn) NetConn() net.Conn { return c.Socket }
+func (c *conn) NetConn() net.Conn { return c.socket }
 
 func (c *conn) Read(p []byte) (int, error) {
 	if len(p) == 0 {

@@ -70,19 +70,23 @@ func TestResizeAndFitKeepTheSharedCorner(t *testing.T) {
 	}
 }
 
-func TestDifferenceIsTight(t *testing.T) {
-	random := rand.New(rand.NewPCG(2, 2))
-	cell := image.Rect(128, 64, 192, 128)
-	for range 500 {
-		var a, b Pixels
-		var want image.Rectangle
-		for range random.IntN(4) {
-			x, y := cell.Min.X+random.IntN(Side), cell.Min.Y+random.IntN(Side)
-			b.Row(x, x+1, y)[0] = 1
-			want = want.Union(image.Rect(x, y, x+1, y+1))
+func TestBlankTilesSharePixelsThatAreNeverWrittenAgain(t *testing.T) {
+	size := image.Pt(3*Side, Side)
+	b := NewBuilder(Black(size))
+	var frames []*Frame
+	for colour := range uint32(3 * maxFlatColours) {
+		b.Fill(image.Rectangle{Max: size}, 1+colour)
+		b.Fill(image.Rect(0, 0, 1, 1), 0)
+		frames = append(frames, b.Commit())
+	}
+	for n, f := range frames {
+		if f.Tiles[1].Pix != f.Tiles[2].Pix {
+			t.Errorf("frame %d: two blank tiles have pixels of their own", n)
 		}
-		if got := a.Difference(&b, cell); got != want {
-			t.Fatalf("got %v, want %v", got, want)
+		for i, p := range pixelsOf(f) {
+			if want := uint32((1 + n) * min(i, 1)); p != want {
+				t.Fatalf("frame %d: pixel %d is %x, want %x", n, i, p, want)
+			}
 		}
 	}
 }
@@ -105,6 +109,11 @@ func TestKernelsEqualTheirPortableTwins(t *testing.T) {
 		src[random.IntN(len(src))] ^= 1 << random.IntN(32)
 		if blockEqual(fast[at:], src, stride, w, h) != blockEqualPortable(fast[at:], src, stride, w, h) {
 			t.Fatalf("comparison of %dx%d differs", w, h)
+		}
+		portable[at+random.IntN(h)*Side+random.IntN(w)]++
+		a, b, narrow := fast[at:], portable[at:], min(w, vectorPixels)
+		if unequalRows(a, b, w, h) != unequalRowsPortable(a, b, w, h) || unequalColumns(a, b, narrow, h) != unequalColumnsPortable(a, b, narrow, h) {
+			t.Fatalf("the unequal rows or columns of %dx%d differ", w, h)
 		}
 	}
 }

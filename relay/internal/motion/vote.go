@@ -21,7 +21,7 @@ const (
 	maxOffsets  = 3
 	minVotes    = 3
 	sieveBits   = 16
-	runnerUp    = 6 // an offset needs this fraction of the winner's votes
+	runnerUp    = 6 // an offset counts if the winner has at most so many times its votes
 )
 
 type anchor struct {
