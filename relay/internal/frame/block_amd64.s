@@ -8,6 +8,13 @@
 	VPCMPEQD Y15, Y15, Y15    \
 	VPSRLD   $8, Y15, Y15
 
+// FETCH asks early for a tile's row of pixels. The processor's own fetching stops at each page, and a tile has four.
+#define FETCH(ahead, from) \
+	PREFETCHT0 ahead(from)       \
+	PREFETCHT0 (ahead+64)(from)  \
+	PREFETCHT0 (ahead+128)(from) \
+	PREFETCHT0 (ahead+192)(from)
+
 // func blockEqualAVX2(tile, src *uint32, stride, w, h int) bool
 TEXT ·blockEqualAVX2(SB), NOSPLIT, $0-41
 	MOVQ tile+0(FP), DI
@@ -51,6 +58,7 @@ TEXT ·blockCopyAVX2(SB), NOSPLIT, $0-40
 	SETUP
 
 row:
+	FETCH(256, SI) // the next tile's
 	XORQ AX, AX
 
 step:
@@ -80,6 +88,8 @@ TEXT ·unequalRowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ $1, R9
 
 row:
+	FETCH(2048, SI) // eight rows on
+	FETCH(2048, DI)
 	VMOVDQU (SI)(BX*1), Y0
 	VPXOR   (DI)(BX*1), Y0, Y0
 	XORQ    AX, AX

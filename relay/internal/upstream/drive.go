@@ -57,7 +57,7 @@ func (c *Conn) due() dueMessages {
 		due.fence, due.stamp = p.fenced, c.stampLocked(p)
 		due.pixel = (!p.fenced || p.proves && !c.isRelay) && !due.repaint
 	}
-	if c.watched && c.canStream && c.hasFences {
+	if c.streamsLocked() {
 		due.stream, c.requested = due.screen, false
 		return due
 	}
@@ -67,6 +67,9 @@ func (c *Conn) due() dueMessages {
 	c.requested = c.requested || due.update || due.repaint
 	return due
 }
+
+// streamsLocked reports whether the server is to send changes unasked.
+func (c *Conn) streamsLocked() bool { return c.watched && c.canStream && c.hasFences }
 
 func (c *Conn) send(due dueMessages, streamChanged bool) error {
 	var errs [5]error

@@ -120,7 +120,6 @@ type update struct {
 }
 
 func (c *Conn) updated(u update) {
-	defer c.nudge()
 	c.mu.Lock()
 	// A request that brought nothing new is made again, so that the next change need not wait for a heartbeat.
 	c.requested, c.askAgain = false, !u.painted || u.cornerPainted && !u.changed
@@ -129,6 +128,9 @@ func (c *Conn) updated(u update) {
 	}
 	if u.cornerPainted {
 		c.answerPixelLocked()
+	}
+	if c.repaint || !c.streamsLocked() {
+		defer c.nudge()
 	}
 	reachedAt := c.reachedAt
 	c.mu.Unlock()
