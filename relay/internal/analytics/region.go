@@ -33,7 +33,7 @@ func compare(old, cur *frame.Frame) difference {
 		case old.Size != cur.Size:
 			d.rects[i] = cur.Cell(i)
 		case old.Tiles[i] != tile:
-			d.rects[i] = old.Tiles[i].Pix.Difference(tile.Pix, cur.Cell(i))
+			d.rects[i] = tile.Difference(old.Tiles[i], cur.Cell(i))
 		}
 	}
 	return d

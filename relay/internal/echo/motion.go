@@ -84,7 +84,7 @@ func (m *motion) see(f *frame.Frame, now time.Time, keys int) {
 		default:
 			changed = append(changed, i)
 			if bounds.Dx() <= caretWidth {
-				bounds = bounds.Union(before.Pix.Difference(tile.Pix, f.Cell(i)))
+				bounds = bounds.Union(tile.Difference(before, f.Cell(i)))
 			}
 		}
 	}

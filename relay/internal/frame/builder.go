@@ -89,12 +89,18 @@ func (b *Builder) paint(r image.Rectangle, pix []uint32, stride int) {
 			tile = b.own(i, part.Size() == image.Pt(Side, Side))
 		}
 		blockCopy(tile.Pix[at:], src, stride, part.Dx(), part.Dy())
+		// Now is the cheap time to compare, with both tiles in the processor's cache.
+		if part.Overlaps(tile.changed) {
+			part, tile.changed = part.Union(tile.changed), image.Rectangle{}
+		}
+		tile.changed = tile.changed.Union(tile.Pix.Difference(b.base.Tiles[i].Pix, part))
 	}
 }
 
 // own gives the draft a private version of tile i.
 func (b *Builder) own(i int, overwritten bool) *Tile {
 	b.draft.Tiles[i] = NewTile(b.storage.take(b.base.Tiles[i].Pix, overwritten), b.started)
+	b.draft.Tiles[i].parent = b.base.Tiles[i].Serial
 	b.written = append(b.written, i)
 	return b.draft.Tiles[i]
 }
@@ -103,9 +109,9 @@ func (b *Builder) own(i int, overwritten bool) *Tile {
 func (b *Builder) Commit() *Frame {
 	changed := false
 	for _, i := range b.written {
-		if tile, before := b.draft.Tiles[i], b.base.Tiles[i]; Equal(tile.Pix[:], before.Pix[:]) {
+		if tile := b.draft.Tiles[i]; tile.changed.Empty() {
 			b.storage.giveBack(tile.Pix)
-			b.draft.Tiles[i] = before // painted over and back within one update
+			b.draft.Tiles[i] = b.base.Tiles[i] // painted over and back within one update
 		} else {
 			tile.Pix, changed = b.storage.share(tile.Pix), true
 		}

@@ -38,6 +38,9 @@ func TestBuilderFollowsAPlainPictureAndLeavesOldFramesAlone(t *testing.T) {
 			if (tile == last.Tiles[i]) != (*tile.Pix == *last.Tiles[i].Pix) {
 				t.Fatalf("step %d: tile %d is shared if and only if it is unchanged", step, i)
 			}
+			if got, want := tile.Difference(last.Tiles[i], f.Cell(i)), tile.Pix.Difference(last.Tiles[i].Pix, f.Cell(i)); got != want {
+				t.Fatalf("step %d: tile %d is said to differ in %v, not %v", step, i, got, want)
+			}
 		}
 		last, lastPixels = f, slices.Clone(plain.Pix)
 	}
@@ -53,6 +56,17 @@ func TestDamageWithoutChangeMakesNoFrame(t *testing.T) {
 	b.Fill(image.Rect(5, 5, 9, 9), 0x123456)
 	if b.Commit() != first {
 		t.Fatal("a repaint with the same colours made a new frame")
+	}
+}
+
+func TestPaintingBackNarrowsTheDifference(t *testing.T) {
+	cell := image.Rect(0, 0, Side, Side)
+	b := NewBuilder(Black(cell.Max))
+	old := b.Commit()
+	b.Fill(image.Rect(5, 5, 20, 9), 1)
+	b.Fill(image.Rect(9, 0, 30, 30), 0)
+	if got, want := b.Commit().Tiles[0].Difference(old.Tiles[0], cell), image.Rect(5, 5, 9, 9); got != want {
+		t.Fatalf("got %v, want %v", got, want)
 	}
 }
 

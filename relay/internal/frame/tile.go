@@ -30,6 +30,9 @@ type Tile struct {
 	Serial uint64  // unique in this process, and never 0
 	Born   time.Time
 
+	parent  uint64          // the serial of the tile that a Builder replaced with it, or 0
+	changed image.Rectangle // where it differs from that one
+
 	hashOnce sync.Once
 	hash     Hash
 }
@@ -48,6 +51,14 @@ func NewTile(pix *Pixels, born time.Time) *Tile {
 func (t *Tile) Hash() Hash {
 	t.hashOnce.Do(func() { t.hash = xxh3.Hash128(Bytes(t.Pix[:])) })
 	return t.hash
+}
+
+// Difference is that of the two tiles' pixels in cell, their part of the screen. For the tile that t replaced it is known already.
+func (t *Tile) Difference(old *Tile, cell image.Rectangle) image.Rectangle {
+	if t.parent == old.Serial && t.changed.In(cell) {
+		return t.changed
+	}
+	return t.Pix.Difference(old.Pix, cell)
 }
 
 // Flat reports whether cell, the tile's part of the screen, has one colour.
