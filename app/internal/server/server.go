@@ -39,6 +39,7 @@ func Run(ctx context.Context, cfg config.Config, log *slog.Logger, ready func(ur
 	}
 	defer lock.Close()
 
+	paceCollector()
 	collector := metrics.NewCollector()
 	set := screens.NewSet(screens.Options{Dir: dir, MaxViewers: cfg.MaxViewers, Recording: cfg.Shared.Recording, Metrics: collector, Log: log})
 	defer set.Close()
