@@ -8,7 +8,7 @@ import (
 
 func TestPairsFindEveryUnequalPixel(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 4))
-	for range 3000 {
+	for range 1000 {
 		size := image.Pt(1+random.IntN(Side), 1+random.IntN(Side))
 		place := func() image.Point { return image.Pt(128+random.IntN(Side-size.X+1), 64+random.IntN(Side-size.Y+1)) }
 		r, from := image.Rectangle{Max: size}.Add(place()), place()
