@@ -15,6 +15,19 @@
 	PREFETCHT0 (ahead+128)(from) \
 	PREFETCHT0 (ahead+192)(from)
 
+// XOR_ROW sets in Y0 each bit in which some pixels of the two rows differ.
+#define XOR_ROW \
+	VMOVDQU (SI)(BX*1), Y0         \
+	VPXOR   (DI)(BX*1), Y0, Y0     \
+	XORQ    AX, AX                 \
+step:                              \
+	VMOVDQU (SI)(AX*1), Y1         \
+	VPXOR   (DI)(AX*1), Y1, Y1     \
+	VPOR    Y1, Y0, Y0             \
+	ADDQ    $32, AX                \
+	CMPQ    AX, BX                 \
+	JLT     step
+
 // func blockEqualAVX2(tile, src *uint32, stride, w, h int) bool
 TEXT ·blockEqualAVX2(SB), NOSPLIT, $0-41
 	MOVQ tile+0(FP), DI
@@ -25,17 +38,7 @@ TEXT ·blockEqualAVX2(SB), NOSPLIT, $0-41
 	SETUP
 
 row:
-	VMOVDQU (SI)(BX*1), Y0
-	VPXOR   (DI)(BX*1), Y0, Y0
-	XORQ    AX, AX
-
-step:
-	VMOVDQU (SI)(AX*1), Y1
-	VPXOR   (DI)(AX*1), Y1, Y1
-	VPOR    Y1, Y0, Y0
-	ADDQ    $32, AX
-	CMPQ    AX, BX
-	JLT     step
+	XOR_ROW
 	VPTEST  Y15, Y0
 	JNZ     done
 	ADDQ    $256, DI
@@ -90,17 +93,7 @@ TEXT ·unequalRowsAVX2(SB), NOSPLIT, $0-40
 row:
 	FETCH(2048, SI) // eight rows on
 	FETCH(2048, DI)
-	VMOVDQU (SI)(BX*1), Y0
-	VPXOR   (DI)(BX*1), Y0, Y0
-	XORQ    AX, AX
-
-step:
-	VMOVDQU (SI)(AX*1), Y1
-	VPXOR   (DI)(AX*1), Y1, Y1
-	VPOR    Y1, Y0, Y0
-	ADDQ    $32, AX
-	CMPQ    AX, BX
-	JLT     step
+	XOR_ROW
 	LEAQ    (R8)(R9*1), AX
 	VPTEST  Y0, Y0
 	CMOVQNE AX, R8
