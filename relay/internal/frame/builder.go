@@ -14,6 +14,7 @@ type Builder struct {
 	written []int
 	started time.Time
 	scratch []uint32
+	storage storage
 }
 
 func NewBuilder(base *Frame) *Builder {
@@ -85,21 +86,21 @@ func (b *Builder) paint(r image.Rectangle, pix []uint32, stride int) {
 			if blockEqual(tile.Pix[at:], src, stride, part.Dx(), part.Dy()) {
 				continue
 			}
-			tile = b.own(i, part == b.draft.Cell(i))
+			tile = b.own(i, part.Size() == image.Pt(Side, Side))
 		}
 		blockCopy(tile.Pix[at:], src, stride, part.Dx(), part.Dy())
+		// Now is the cheap time to compare, with both tiles in the processor's cache.
+		if part.Overlaps(tile.changed) {
+			part, tile.changed = part.Union(tile.changed), image.Rectangle{}
+		}
+		tile.changed = tile.changed.Union(tile.Pix.Difference(b.base.Tiles[i].Pix, part))
 	}
 }
 
 // own gives the draft a private version of tile i.
 func (b *Builder) own(i int, overwritten bool) *Tile {
-	var pix *Pixels
-	if overwritten {
-		pix = new(Pixels)
-	} else {
-		pix = b.base.Tiles[i].Pix.Clone()
-	}
-	b.draft.Tiles[i] = NewTile(pix, b.started)
+	b.draft.Tiles[i] = NewTile(b.storage.take(b.base.Tiles[i].Pix, overwritten), b.started)
+	b.draft.Tiles[i].parent = b.base.Tiles[i].Serial
 	b.written = append(b.written, i)
 	return b.draft.Tiles[i]
 }
@@ -108,10 +109,11 @@ func (b *Builder) own(i int, overwritten bool) *Tile {
 func (b *Builder) Commit() *Frame {
 	changed := false
 	for _, i := range b.written {
-		if Equal(b.draft.Tiles[i].Pix[:], b.base.Tiles[i].Pix[:]) {
+		if tile := b.draft.Tiles[i]; tile.changed.Empty() {
+			b.storage.giveBack(tile.Pix)
 			b.draft.Tiles[i] = b.base.Tiles[i] // painted over and back within one update
 		} else {
-			changed = true
+			tile.Pix, changed = b.storage.share(tile.Pix), true
 		}
 	}
 	if changed {
