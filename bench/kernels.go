@@ -15,7 +15,7 @@ import (
 // kernels reports the rows that Go benchmarks measure.
 func kernels(b *bench) []row {
 	ingest := goBenchmark(b, "./relay/internal/frame", "BenchmarkIngest")
-	text := goBenchmark(b, "./relay/internal/lossless", "BenchmarkText")
+	text := goBenchmark(b, "./internal/codec/lossless", "BenchmarkText")
 	fanOut := goBenchmark(b, "./relay", "BenchmarkFanOut")
 
 	copying, ingesting := time.Duration(ingest("plain", "ns/op")), time.Duration(ingest("relay", "ns/op"))

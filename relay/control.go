@@ -48,6 +48,7 @@ func (c *control) open() {
 	c.gate = gate.New(gate.Config{
 		Store:       lease.NewStore(c.config.LeaseDir),
 		Dir:         c.config.LeaseDir,
+		Watch:       c.config.WatchLease,
 		OpenDisplay: displayOpener(c.config.DialDisplay),
 		Remote:      c.config.Remote,
 		OnLease:     c.setLease,

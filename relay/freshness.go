@@ -90,7 +90,7 @@ func (f *freshness) checkAge() time.Duration {
 		deadline = f.confirmedAt.Add(staleAfter)
 	}
 	if now.Before(deadline) {
-		return min(deadline.Sub(now), upstream.Heartbeat)
+		return min(deadline.Sub(now), wait.UntilTick(upstream.Heartbeat))
 	}
 	f.judgeLocked(Stale, nil)
 	return upstream.Heartbeat

@@ -43,6 +43,9 @@ type Config struct {
 
 	// LeaseDir holds the lease, which says who controls the screen. Without one it can only be watched.
 	LeaseDir string
+	// WatchLease has inotify tell of other processes' changes to the lease, which is otherwise read 25 times a second.
+	// It does not work under testing/synctest.
+	WatchLease bool
 	// OnTransition hears of every change of control, in order. It must be quick, and must neither read nor change the lease.
 	OnTransition func(Transition)
 	// LastLease is the lease of the last transition that an earlier run told of. What has become of it is told during Open.

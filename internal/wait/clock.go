@@ -7,20 +7,27 @@ import (
 	"time"
 )
 
-// Every yields at each tick of a clock, until ctx ends. The first is one period from now.
+// Every yields at each tick of a clock, until ctx ends.
 func Every(ctx context.Context, period time.Duration) iter.Seq[time.Time] {
 	return func(yield func(time.Time) bool) {
-		for tick := time.Tick(period); ; {
+		for tick := time.NewTimer(UntilTick(period)); ; tick.Reset(UntilTick(period)) {
 			select {
 			case <-ctx.Done():
 				return
-			case now := <-tick:
+			case now := <-tick.C:
 				if !yield(now) {
 					return
 				}
 			}
 		}
 	}
+}
+
+// UntilTick is the time to the next multiple of period. Chores that keep to such ticks wake the process together, and
+// waking costs more than most of them do.
+func UntilTick(period time.Duration) time.Duration {
+	now := time.Now()
+	return now.Add(period / 64).Truncate(period).Add(period).Sub(now) // a timer that is slightly early must not tick twice
 }
 
 // For sleeps, and returns the context's cause if that ends first.

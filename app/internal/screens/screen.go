@@ -61,7 +61,7 @@ type Screen struct {
 // open builds a screen's parts, and starts their goroutines.
 func (s *Screen) open(set *Set, spec Spec) error {
 	dir, recording := set.Dir.Screen(spec.Name), cmp.Or(spec.Recording, set.Recording)
-	settings := relay.Config{Name: spec.Name, LeaseDir: cmp.Or(spec.LeaseDir, dir), Logger: set.Log}
+	settings := relay.Config{Name: spec.Name, LeaseDir: cmp.Or(spec.LeaseDir, dir), WatchLease: true, Logger: set.Log}
 	origin, err := edge.Find(spec.Source)
 	switch s.IsEdge = origin != nil; {
 	case err != nil:

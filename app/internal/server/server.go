@@ -21,6 +21,7 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/server/api"
 	"github.com/screenrelay/screenrelay/app/internal/statedir"
 	"github.com/screenrelay/screenrelay/app/internal/token"
+	"github.com/screenrelay/screenrelay/internal/rawsock"
 	"github.com/screenrelay/screenrelay/internal/unixsock"
 	"github.com/screenrelay/screenrelay/metrics"
 )
@@ -154,9 +155,9 @@ func (s *server) listen(address, flag string) (net.Listener, error) {
 // serve speaks TLS unless secure is nil.
 func (s *server) serve(l net.Listener, secure *tls.Config, handler http.Handler) {
 	if secure != nil {
-		l = tls.NewListener(stallListener{s.Screens.Door.Listen(l, nil)}, secure)
+		l = tls.NewListener(stallListener{s.Screens.Door.Listen(rawsock.Listener{Listener: l}, nil)}, secure)
 	} else {
-		l = stallListener{s.Screens.Door.Listen(l, api.Farewell())}
+		l = stallListener{s.Screens.Door.Listen(rawsock.Listener{Listener: l}, api.Farewell())}
 	}
 	sparing := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if s.Screens.Door.Crowded() {

@@ -14,11 +14,11 @@ func (p *Publisher) tileBytes() (newest, pinned int) {
 	feeds := slices.Collect(maps.Keys(p.feeds))
 	p.mu.Unlock()
 
-	seen := map[*frame.Tile]bool{nil: true}
+	seen := map[*frame.Pixels]bool{}
 	count := func(tiles []*frame.Tile) (bytes int) {
 		for _, tile := range tiles {
-			if !seen[tile] {
-				seen[tile], bytes = true, bytes+frame.TileBytes
+			if tile != nil && !seen[tile.Pix] {
+				seen[tile.Pix], bytes = true, bytes+frame.TileBytes
 			}
 		}
 		return bytes

@@ -83,7 +83,7 @@ func (s *Finder) compare(last, f *frame.Frame) (text int) {
 		if s.changed[i] = (image.Rectangle{}); tile == last.Tiles[i] {
 			continue
 		}
-		change := narrow(i, f.Cell(i))
+		change := tile.Difference(last.Tiles[i], f.Cell(i))
 		// Nearly all of a film's changes lie where it was, so a sample of those will do.
 		if s.changed[i] = change; !slices.ContainsFunc(moving, change.In) {
 			unplaced[i] = change

@@ -28,10 +28,6 @@ var (
 	ErrNoDisplay    = errors.New("the screen's X display is not known")
 )
 
-// pollInterval is how soon a change by another process is seen. Polling, unlike inotify, also works
-// for a directory that does not exist yet, is replaced, or is written from another machine.
-const pollInterval = 40 * time.Millisecond
-
 // closePatience is how long Close waits for a frozen screen.
 const closePatience = 250 * time.Millisecond
 
@@ -53,6 +49,7 @@ type Config struct {
 	Store       *lease.Store
 	Dir         string // the store's, where the gate keeps the pointer's state too
 	OpenDisplay func(context.Context) (*keymap.Display, error)
+	Watch       bool // the store's directory, in place of polling it
 	Remote      bool // a round trip is too slow to make before every input
 
 	OnLease   func(l lease.Lease, settling bool) // in order, and before the change is answered
@@ -166,8 +163,11 @@ func (g *Gate) SetUpstream(upstream Upstream, live bool) {
 func (g *Gate) SetCapsLock(on bool) { g.writer.capsLock.Store(on) }
 
 func (g *Gate) poll() {
-	for range wait.Every(g.ctx, pollInterval) {
-		g.Lease()
+	reread := func() { g.Lease() }
+	if g.cfg.Watch {
+		lease.Watch(g.ctx, g.cfg.Dir, reread)
+	} else {
+		lease.Poll(g.ctx, reread)
 	}
 }
 

@@ -35,7 +35,7 @@ func newDraft(r *Request, now time.Time) *draft {
 		case nil:
 			d.missing[i] = r.To.Cell(i)
 		default:
-			d.missing[i] = tile.Pix.Difference(r.To.Tiles[i].Pix, r.To.Cell(i))
+			d.missing[i] = r.To.Tiles[i].Difference(tile, r.To.Cell(i))
 		}
 	}
 	return d
@@ -65,7 +65,7 @@ func (d *draft) tighten() {
 
 // lacking returns the smallest rectangle around what the viewer still lacks of a part of tile i.
 func (d *draft) lacking(scratch *frame.Pixels, i int, part image.Rectangle) image.Rectangle {
-	scratch.Paste(d.held(i), part)
+	*scratch = *d.held(i) // Paste would clear the bits that mark the unknown
 	d.replay(scratch, i)
 	return scratch.Difference(d.To.Tiles[i].Pix, part)
 }

@@ -16,11 +16,11 @@ import (
 
 var shopSize = image.Pt(640, 480)
 
-// shop has photos that leave slivers in the tiles around them, and text close under each.
+// shop has photos on black, which a new viewer must not be taken to have. They leave slivers in the tiles around them,
+// and have text close under them.
 func shop(seed uint64) (_ *frame.Frame, photos region.Region) {
 	random := rand.New(rand.NewPCG(seed, 7))
 	desktop := frame.NewBuilder(frame.Black(shopSize))
-	desktop.Fill(image.Rectangle{Max: shopSize}, 0xFFFFFF)
 	for _, at := range []image.Point{{59, 3}, {330, 3}, {59, 251}, {330, 251}} {
 		photo := image.Rect(0, 0, 262, 193).Add(at)
 		desktop.Paint(photo, scripted.Photo(random, photo.Size()))
@@ -38,6 +38,7 @@ func TestPhotosAreLossyToTheirEdgesAndNoFurther(t *testing.T) {
 			if slices.Contains(kinds(viewer.step(p, page, budget)), picture.JPEG) {
 				messages++
 			}
+			viewer.check(t)
 		}
 		blurred := region.Region(slices.Concat(viewer.holding.blurs[:]...))
 		if exact, text := photos.Without(blurred...), blurred.Without(photos...); len(exact)+len(text) > 0 || messages != 1 {

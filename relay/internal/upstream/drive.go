@@ -4,6 +4,8 @@ import (
 	"errors"
 	"image"
 	"time"
+
+	"github.com/screenrelay/screenrelay/internal/wait"
 )
 
 // Heartbeat is how often an unwatched screen is read, and its frame proved. A watched one is proved twice
@@ -31,14 +33,14 @@ func (c *Conn) drive() error {
 		select {
 		case <-c.wake:
 		case <-beat.C:
-			beat.Reset(c.beat())
+			beat.Reset(wait.UntilTick(c.beat()))
 		case <-c.done:
 			return nil
 		}
 	}
 }
 
-// beat asks for a proof, and returns when the next is due.
+// beat asks for a proof, and returns how often one is due.
 func (c *Conn) beat() time.Duration {
 	c.mu.Lock()
 	defer c.mu.Unlock()
