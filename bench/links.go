@@ -30,6 +30,8 @@ var (
 	usualClients = []client{baselineClient, floorClient, stockClient, webSocketClient, webRTCClient}
 )
 
+var flawless = link.Profile{Name: "flawless"}
+
 // linkOptions narrow and steer the measures on emulated links.
 type linkOptions struct {
 	clients  []client // the references first
@@ -46,7 +48,7 @@ type linkOptions struct {
 func linkFlags() *linkOptions {
 	o := &linkOptions{clients: append(usualClients, stillsClient, phoneClient), links: link.Profiles, footages: workload.Footages}
 	subsetFlag(&o.clients, "clients", func(c client) string { return c.name })
-	subsetFlag(&o.links, "links", func(p link.Profile) string { return p.Name })
+	subsetFlag(&o.links, "links", func(p link.Profile) string { return p.Name }, flawless)
 	subsetFlag(&o.footages, "footage", func(f workload.Footage) string { return f.Name })
 	pflag.IntSliceVar(&o.crowds, "crowds", []int{1, 10, 100}, "the `numbers` of viewers in the measure film-crowd")
 	pflag.Uint64Var(&o.seed, "seed", 1, "the seed of the links' losses")
@@ -64,9 +66,9 @@ func (o linkOptions) chosen(further ...client) []client {
 	})
 }
 
-// subsetFlag adds a flag that keeps only the items that it names.
-func subsetFlag[T any](items *[]T, flag string, nameOf func(T) string) {
-	all := *items
+// subsetFlag adds a flag that keeps only the items that it names. It may also name further ones.
+func subsetFlag[T any](items *[]T, flag string, nameOf func(T) string, further ...T) {
+	all := slices.Concat(*items, further)
 	var names []string
 	for _, item := range all {
 		names = append(names, nameOf(item))

@@ -150,7 +150,7 @@ func bytesOnTheWire(b *bench) (rows []row) {
 		if c == floorClient {
 			continue
 		}
-		bytes := int64(b.browse(xvnc, script, c, link.Profile{Name: "flawless"}).sent.Bytes / b.passes)
+		bytes := int64(b.browse(xvnc, script, c, flawless).sent.Bytes / b.passes)
 		r := compare("Bytes of IP for the browsing on a flawless link, "+c.label, baseline, bytes, size)
 		switch {
 		case c == baselineClient:
