@@ -27,14 +27,15 @@ func addQuotient(dst, src []byte, divisor byte) {
 	}
 }
 
-// repairShare is the share of messages that may have to wait a round trip for a repair.
-const repairShare = 0.01
+// The share of messages that may have to wait a round trip for a repair. Parity comes in whole shards, so
+// about half as many do. A film's frames are urgent: each needs the one before, and so each wait is a freeze.
+const repairShare, urgentRepairShare = 0.01, 0.0075
 
 // parityFor returns how many shards must follow count of them, on a path that loses this share of packets.
-func parityFor(count int, loss float64) (parity int) {
+func parityFor(count int, loss, mayWait float64) (parity int) {
 	// The number lost before count have arrived is negative binomial.
 	exactly := math.Pow(1-loss, float64(count))
-	for enough := exactly; enough < 1-repairShare; enough += exactly {
+	for enough := exactly; enough < 1-mayWait; enough += exactly {
 		parity++
 		exactly *= loss * float64(count+parity-1) / float64(parity)
 	}

@@ -52,7 +52,11 @@ func (p *path) parity(count int, urgent bool) int {
 	if p.least < nearRoundTrip {
 		return 0
 	}
-	parity := parityFor(count, min(p.loss, maxLoss))
+	mayWait := repairShare
+	if urgent {
+		mayWait = urgentRepairShare
+	}
+	parity := parityFor(count, min(p.loss, maxLoss), mayWait)
 	switch {
 	case count == 1 && urgent:
 		return max(parity, 1)

@@ -81,7 +81,7 @@ func (s *Sender) Expect(rate float64, roundTrip time.Duration) {
 	}
 }
 
-// Send takes head and body as one message, and keeps neither. An urgent one is worth sending twice.
+// Send takes head and body as one message, and keeps neither. An urgent one is worth more parity, or a whole copy.
 // Unless it reports false, the message will arrive or be among the Stranded.
 func (s *Sender) Send(head, body []byte, urgent bool) bool {
 	s.mu.Lock()

@@ -168,6 +168,30 @@ func TestLossSeldomCostsARoundTrip(t *testing.T) {
 	}
 }
 
+// It runs the estimate of the loss without a link, since a share this small takes many messages to see.
+func TestAFilmSeldomWaitsForARepair(t *testing.T) {
+	const frames = 50_000
+	random := rand.New(rand.NewPCG(1, 2))
+	for count := 1; count <= 8; count++ {
+		p, waited, added := path{least: 2 * oneWay, loss: assumedLoss}, 0, 0
+		for range frames {
+			parity, lost := p.parity(count, true), 0
+			for range count + parity {
+				arrived := random.Float64() >= 0.02
+				if p.counted(arrived); !arrived {
+					lost++
+				}
+			}
+			if added += parity; lost > parity {
+				waited++
+			}
+		}
+		if waited > frames/200 || added > 2*frames {
+			t.Errorf("of %d frames of %d shards, %d waited, with %d shards of parity", frames, count, waited, added)
+		}
+	}
+}
+
 func TestCleanLinkCarriesNoParity(t *testing.T) {
 	onLink(t, func(t *testing.T, l *link) {
 		l.stream(60, fixed(16000))
