@@ -25,7 +25,10 @@ type window struct {
 }
 
 func (w *window) hasRoom(rate float64, p *path) bool {
-	size := minWindow + int(windowGain*rate*(p.least+ackAllowance).Seconds())
+	// As in the pacer's window, minWindow fades out on a fast link. Were that to slow, it would only add to the packets
+	// dropped, each of which SCTP sends again at once.
+	spare := int(rate * ackAllowance.Seconds())
+	size := int(windowGain*rate*p.least.Seconds()) + max(spare, minWindow+min(spare, minWindow))
 	return w.extra > 0 || w.flying < size && (w.limit == 0 || w.flying < w.limit)
 }
 

@@ -76,8 +76,7 @@ func (p *Pacer) Room(now time.Time) (ok bool, wait time.Duration) {
 	if p.sent == p.oldest {
 		return true, 0
 	}
-	window := minWindow + int(p.Rate()*(p.roundTrip.least+max(p.roundTrip.least/2, slack)+p.held).Seconds())
-	if p.sent-p.oldest == maxFlights || p.inFlight >= window || p.WantsPing() {
+	if p.sent-p.oldest == maxFlights || p.inFlight >= p.window() || p.WantsPing() {
 		return false, 0
 	}
 	wait = p.freeAt.Sub(now) - lead
@@ -85,6 +84,13 @@ func (p *Pacer) Room(now time.Time) (ok bool, wait time.Duration) {
 		wait = p.freeAt.Sub(now) - unreportedLead
 	}
 	return wait <= 0, max(wait, 0)
+}
+
+// window bounds the bytes in flight. When a link slows, what exceeds its queue is lost, and the rest delays every picture. So
+// minWindow, which a slow link needs to carry a few messages at once, fades out on a link whose slack holds as many.
+func (p *Pacer) window() int {
+	spare := int(p.Rate() * max(p.roundTrip.least/2, slack).Seconds())
+	return int(p.Rate()*(p.roundTrip.least+p.held).Seconds()) + max(spare, minWindow+min(spare, minWindow))
 }
 
 // RoomForEcho reports whether a message too small to matter to the link may be sent, whatever Room says.

@@ -2,6 +2,7 @@ package pace
 
 import (
 	"cmp"
+	"path"
 	"testing"
 	"time"
 
@@ -50,6 +51,25 @@ func TestFollowsTheLinkDownAndUpWithinTwoSeconds(t *testing.T) {
 			}
 		})
 	}
+}
+
+// No pacer could save about 40 kB, by which a round trip at the old rate exceeds the queue. The rest is the windows' room to spare.
+func TestALinkThatSlowsTenfoldDropsABoundedAmount(t *testing.T) {
+	profile := link.Bursty
+	profile.BurstGap = 0
+	simulate(t, profile, func(t *testing.T, s *simulation) {
+		s.saturate(2 * time.Second)
+		s.setRate(profile.LowerRate)
+		for range 150 {
+			s.offer(1 << 30)
+			s.rest(time.Millisecond)
+		}
+		counts := s.down.Take()
+		limit := map[string]int{"stream": 100e3, "shards": 75e3}[path.Base(t.Name())]
+		if dropped := counts.Dropped * counts.Bytes / counts.Packets; dropped > limit {
+			t.Errorf("%d bytes were dropped", dropped)
+		}
+	})
 }
 
 func TestFollowsARoundTripThatGrowsInFullMotion(t *testing.T) {
