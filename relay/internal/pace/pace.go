@@ -50,6 +50,7 @@ type Pacer struct {
 	roundTrip roundTrip
 	rate      rate
 	recheck   recheck
+	opening   opening
 }
 
 // RoundTrip is the path's delay without queues, or 0 before the first acknowledgement.
@@ -76,7 +77,7 @@ func (p *Pacer) Room(now time.Time) (ok bool, wait time.Duration) {
 	if p.sent == p.oldest {
 		return true, 0
 	}
-	if p.sent-p.oldest == maxFlights || p.inFlight >= p.window() || p.WantsPing() {
+	if p.sent-p.oldest == maxFlights || p.inFlight >= p.window() || p.recheck.active() {
 		return false, 0
 	}
 	wait = p.freeAt.Sub(now) - lead
@@ -94,18 +95,18 @@ func (p *Pacer) window() int {
 }
 
 // RoomForEcho reports whether a message too small to matter to the link may be sent, whatever Room says.
-func (p *Pacer) RoomForEcho() bool { return p.sent-p.oldest < maxFlights/2 && !p.WantsPing() }
+func (p *Pacer) RoomForEcho() bool { return p.sent-p.oldest < maxFlights/2 && !p.recheck.active() }
 
 // WantsPing reports whether the next message that there is room for should be empty, to time the round trip.
-func (p *Pacer) WantsPing() bool { return p.recheck.pings > 0 }
+func (p *Pacer) WantsPing() bool { return p.recheck.active() || p.opening.due }
 
 // Sent records a message and returns its number, counting from 1.
 func (p *Pacer) Sent(f Flight) uint32 {
 	if p.sent-p.oldest == maxFlights {
 		p.land(p.oldest + 1) // sent without asking for room: the oldest is no longer timed
 	}
-	f.alone = p.sent == p.oldest
-	if f.alone && p.WantsPing() {
+	f.alone, p.opening.due = p.sent == p.oldest, false
+	if f.alone && p.recheck.active() {
 		p.recheck.pings--
 	}
 	if f.alone || p.freeAt.Before(f.SentAt) {
@@ -135,6 +136,7 @@ func (p *Pacer) Acknowledge(number uint32, held time.Duration, now time.Time) (F
 	if p.recheck.observe(p.rate.best, p.Budget() == minBudget, now) {
 		p.roundTrip.unqueued, p.roundTrip.periodEnd = 0, now
 	}
+	p.opening.observe(p.roundTrip.least, now)
 	p.correctFreeAt(arrived)
 	return f, true
 }

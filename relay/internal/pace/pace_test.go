@@ -72,6 +72,21 @@ func TestALinkThatSlowsTenfoldDropsABoundedAmount(t *testing.T) {
 	})
 }
 
+func TestALateFirstAnswerDoesNotInflateTheRate(t *testing.T) {
+	profile := link.Poor
+	profile.Loss = 0
+	simulate(t, profile, func(t *testing.T, s *simulation) {
+		s.Pacer = Pacer{}
+		s.Acknowledge(s.Sent(Flight{Bytes: 6, SentAt: time.Now().Add(-profile.RoundTrip - 25*time.Millisecond)}), 0, time.Now())
+		for frame := range 30 {
+			s.offer(4500)
+			if s.rest(time.Second / 30); s.Rate() > 1.1*profile.Rate {
+				t.Fatalf("after %d frames the rate is taken for %.0f", frame, s.Rate())
+			}
+		}
+	})
+}
+
 func TestFollowsARoundTripThatGrowsInFullMotion(t *testing.T) {
 	simulate(t, link.Poor, func(t *testing.T, s *simulation) {
 		s.typing = true

@@ -16,6 +16,8 @@ type recheck struct {
 	pings  int // still to be sent
 }
 
+func (r *recheck) active() bool { return r.pings > 0 }
+
 // observe takes the rate, and whether it earns only the least budget. It reports whether a recheck begins.
 func (r *recheck) observe(rate float64, starved bool, now time.Time) bool {
 	switch r.peak = max(r.peak, rate); {
