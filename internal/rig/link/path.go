@@ -15,17 +15,17 @@ type Counts struct {
 	Dropped        int             // by the full queue
 	Waits          []time.Duration // in the queue, of each packet that it took
 
-	offers []offer
+	log []offered
 }
 
-type offer struct {
+type offered struct {
 	at    time.Time
 	bytes int
 }
 
 // BytesBetween adds up those of the Bytes that were offered in a span of time.
 func (c Counts) BytesBetween(from, to time.Time) (bytes int) {
-	for _, o := range c.offers {
+	for _, o := range c.log {
 		if !o.at.Before(from) && o.at.Before(to) {
 			bytes += o.bytes
 		}
@@ -38,7 +38,7 @@ func (c Counts) DroppedShare() float64 { return float64(c.Dropped) / float64(max
 
 // Plus adds two counts.
 func (c Counts) Plus(d Counts) Counts {
-	return Counts{c.Packets + d.Packets, c.Bytes + d.Bytes, c.Dropped + d.Dropped, append(c.Waits, d.Waits...), append(c.offers, d.offers...)}
+	return Counts{c.Packets + d.Packets, c.Bytes + d.Bytes, c.Dropped + d.Dropped, append(c.Waits, d.Waits...), append(c.log, d.log...)}
 }
 
 // A Path is one direction of a link: a queue, a bottleneck, loss, then delay. It is safe for concurrent use.
@@ -62,7 +62,7 @@ func (p *Path) Carry(bytes int, now time.Time) (arrival time.Time, arrives bool)
 	defer p.mu.Unlock()
 	p.counts.Packets++
 	p.counts.Bytes += bytes
-	p.counts.offers = append(p.counts.offers, offer{now, bytes})
+	p.counts.log = append(p.counts.log, offered{now, bytes})
 	wait := max(p.freeAt.Sub(now), 0)
 	if wait > queueLimit {
 		p.counts.Dropped++
