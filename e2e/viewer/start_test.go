@@ -23,11 +23,11 @@ func proxyTo(t testing.TB, relay *rig.Relay) http.Handler {
 // behind puts a proxy before the relay, which passes on each request unless intercept answers it.
 func (d *desk) behind(intercept func(w http.ResponseWriter, r *http.Request) (answered bool)) (base string) {
 	relay := proxyTo(d.t, d.relay)
-	return plain(rig.StartSite(d.t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return rig.StartSite(d.t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !intercept(w, r) {
 			relay.ServeHTTP(w, r)
 		}
-	})))
+	}))
 }
 
 func isScript(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, "/static/") }
@@ -133,6 +133,33 @@ func TestAnOutdatedPageReloadsWithoutLoopingAndKeepsControl(t *testing.T) {
 	if loads.Load() != 3 || p.prompts.Load() != 0 {
 		t.Errorf("the page was loaded %d times, and asked %d times before leaving", loads.Load(), p.prompts.Load())
 	}
+}
+
+func TestASecondVisitAsksForNoPageUnlessItsCallFails(t *testing.T) {
+	d := newDesk(t)
+	var loads atomic.Int32
+	var loggedOut atomic.Bool
+	base := d.behind(func(w http.ResponseWriter, r *http.Request) bool {
+		if !strings.HasPrefix(r.URL.Path, "/api/") {
+			loads.Add(1)
+		}
+		if !loggedOut.Load() {
+			return false
+		}
+		_, _ = w.Write([]byte("<h1>The proxy asks you to log in</h1>"))
+		return true
+	})
+	link := d.link(base, "watch", "Wes")
+	openPage(t, link).waitFreshness("live")
+	first := loads.Load()
+	p := openPage(t, link).waitFreshness("live")
+	if more := loads.Load() - first; more != 0 {
+		t.Errorf("the second visit fetched %d files", more)
+	}
+	loggedOut.Store(true)
+	p.Navigate("about:blank")
+	p.run(`location.href = "` + link + `"`)
+	p.waitText("h1", "log in")
 }
 
 func TestAPageWhoseScriptIsGoneReloads(t *testing.T) {

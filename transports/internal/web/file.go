@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// A page is revalidated at each visit, so that it names the script of the relay as it is now.
 	revalidated = "no-cache"
+	kept        = "private, max-age=2592000"
 	immutable   = "public, max-age=31536000, immutable"
 )
 

@@ -13,6 +13,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"html/template"
+	"io/fs"
 	"net/http"
 	"strings"
 )
@@ -22,10 +23,8 @@ import (
 //go:embed pages bundle static/logo.svg
 var files embed.FS
 
-var screenScript = read("bundle/screen.js")
-
-// Build tells this version of a screen's script from every other.
-var Build = fingerprint(screenScript)
+// Build tells this version of the viewer from every other.
+var Build = fingerprint(read("*/*"))
 
 type page struct {
 	Root   string // the way up from the page to the relay's root
@@ -47,9 +46,25 @@ func (page) Logo() template.URL {
 func Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /{$}", newFile(wall.render("wall.html"), "text/html", revalidated))
-	mux.Handle("GET /screens/{name}/{$}", newFile(screen.render("screen.html"), "text/html", revalidated))
-	mux.Handle("GET /static/screen-"+Build+".js", newFile(screenScript, "text/javascript", immutable))
+	mux.Handle("GET /screens/{name}/{$}", keptUnlessFramed(newFile(screen.render("screen.html"), "text/html", revalidated)))
+	mux.Handle("GET /static/screen-"+Build+".js", newFile(read("bundle/screen.js"), "text/javascript", immutable))
 	return mux
+}
+
+// keptUnlessFramed spares a later visit the page's two or three round trips. That is safe for a screen's page, which reloads
+// if its first call fails, as that of another build does. A frame must get the current list of sites that may frame it, and
+// so must whatever may be one: without TLS, browsers do not say.
+func keptUnlessFramed(page file) http.HandlerFunc {
+	keptPage := page
+	keptPage.caching = kept
+	return func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Add("Vary", "Sec-Fetch-Dest")
+		if r.Header.Get("Sec-Fetch-Dest") == "document" {
+			keptPage.ServeHTTP(w, r)
+		} else {
+			page.ServeHTTP(w, r)
+		}
+	}
 }
 
 // Policy is a content security policy that allows what the pages need. Of inline code, it allows only theirs.
@@ -77,11 +92,15 @@ func (p page) render(name string) []byte {
 	return html.Bytes()
 }
 
-// read panics, since a missing file is a fault of the build.
-func read(name string) []byte {
-	content, err := files.ReadFile(name)
-	if err != nil {
-		panic(err)
+// read joins the embedded files that match. It panics, since a missing one is a fault of the build.
+func read(pattern string) (content []byte) {
+	names, _ := fs.Glob(files, pattern)
+	if names == nil {
+		panic("the viewer has no " + pattern)
+	}
+	for _, name := range names {
+		more, _ := files.ReadFile(name) // it was just listed
+		content = append(content, more...)
 	}
 	return content
 }

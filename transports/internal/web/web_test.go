@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,6 +56,18 @@ func TestPagesAreRevalidated(t *testing.T) {
 	}
 }
 
+func TestOnlyAScreenInAWindowOfItsOwnIsKept(t *testing.T) {
+	for _, page := range pages {
+		for _, place := range []string{"document", "iframe", "embed"} {
+			h := get(page, http.Header{"Sec-Fetch-Dest": {place}}).Header()
+			kept := h.Get("Cache-Control") != "no-cache"
+			if kept != (page == pages[1] && place == "document") || kept && !slices.Contains(h["Vary"], "Sec-Fetch-Dest") {
+				t.Errorf("%s as %s has %v", page, place, h)
+			}
+		}
+	}
+}
+
 func TestPagesFitTCPsFirstWindow(t *testing.T) {
 	const room = 12000 // ten packets of 1,400 bytes, less the headers and one that is partly empty
 	for _, page := range pages {
@@ -69,7 +82,7 @@ func TestOnlyThoseWhoAcceptGzipGetIt(t *testing.T) {
 	for accepted, want := range map[string]bool{"gzip, deflate, br": true, "br, GZIP;q=0.5": true, "gzip; q=0.0": false, "gzip;q=0": false, "br": false} {
 		response := get(pages[1], http.Header{"Accept-Encoding": {accepted}})
 		h, body := response.Header(), io.Reader(response.Body)
-		if (h.Get("Content-Encoding") == "gzip") != want || (h.Get("ETag") != plain.Header().Get("ETag")) != want || h.Get("Vary") != "Accept-Encoding" {
+		if (h.Get("Content-Encoding") == "gzip") != want || (h.Get("ETag") != plain.Header().Get("ETag")) != want || !slices.Contains(h["Vary"], "Accept-Encoding") {
 			t.Fatalf("%q gets %v", accepted, h)
 		}
 		if want {
