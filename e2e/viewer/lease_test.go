@@ -208,7 +208,7 @@ func TestSettlingIsShownUnlessBrief(t *testing.T) {
 	ada := d.open("Ada", phone, running(`
 		window.waits = [];
 		const realTimeout = setTimeout;
-		window.setTimeout = (run, wait, ...rest) => (run.name === "toast" && waits.push(wait), realTimeout(run, wait, ...rest))`))
+		window.setTimeout = (run, wait, ...rest) => (String(rest[0]).includes("What you type is held") && waits.push(wait), realTimeout(run, wait, ...rest))`))
 	d.botActs("", client.Action{Action: "type", Text: "bot"})
 	d.x.Pause()
 	ada.takeOver().waitText("#toasts", "What you type is held")
