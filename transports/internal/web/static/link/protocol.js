@@ -101,6 +101,7 @@ export class Reader {
 
   /** @param {number} length */
   #take(length) {
+    if (length > this.remaining) throw new Error("protocol: a message is cut short");
     this.#at += length;
     return this.#at - length;
   }
@@ -127,11 +128,20 @@ export class Reader {
   }
 
   json() {
-    return JSON.parse(new TextDecoder().decode(this.bytes(this.remaining)));
+    const value = JSON.parse(new TextDecoder().decode(this.bytes(this.remaining)));
+    if (value?.constructor !== Object) throw new Error("protocol: a message's JSON is not an object");
+    return value;
   }
 }
 
 const upstreams = /** @type {const} */ (["live", "stale", "offline"]);
+
+/** @param {Reader} reader */
+function readUpstream(reader) {
+  const code = reader.u8();
+  if (code >= upstreams.length) throw new Error(`protocol: unknown upstream ${code}`);
+  return upstreams[code];
+}
 
 /**
  * @param {Reader} reader
@@ -144,7 +154,7 @@ export function readHeartbeat(reader) {
   };
   return {
     beat: reader.u64(),
-    upstream: upstreams[reader.u8()],
+    upstream: readUpstream(reader),
     confirmedAge: age(),
     picture: reader.u32(),
     age: age(),

@@ -5,6 +5,8 @@ const lengths = 32;
 const learntBits = 7;
 const [lowAt, highAt, valueAt] = [0, 1, 2];
 const signBit = 1 << 31;
+// The encoder leaves out this many zeros at the end.
+const padding = 3;
 
 /** The probabilities for one kind of number. */
 export function numberModel() {
@@ -24,7 +26,14 @@ export class ArithmeticDecoder {
   }
 
   #shiftIn() {
-    this.#registers[valueAt] = (this.#registers[valueAt] << 8) | (this.#at < this.#bytes.length ? this.#bytes[this.#at++] : 0);
+    const at = this.#at++;
+    if (at >= this.#bytes.length + padding) throw new Error("picture: text is cut short");
+    this.#registers[valueAt] = (this.#registers[valueAt] << 8) | (at < this.#bytes.length ? this.#bytes[at] : 0);
+  }
+
+  /** Damaged data seldom ends on its last byte, so this serves as a checksum. */
+  end() {
+    if (this.#at !== this.#bytes.length + padding) throw new Error("picture: text has bytes left over");
   }
 
   /**
@@ -78,6 +87,16 @@ export class ArithmeticDecoder {
     let value = 1;
     for (; bits > 0; bits--) value = (value << 1) | this.flag(model, lengths);
     return value - 1;
+  }
+
+  /**
+   * @param {Int16Array} model
+   * @param {number} limit
+   */
+  below(model, limit) {
+    const value = this.number(model);
+    if (value >= limit) throw new Error(`picture: a number in text is ${value}, and must be below ${limit}`);
+    return value;
   }
 
   /** @param {Int16Array} model */

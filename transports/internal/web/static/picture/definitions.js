@@ -7,6 +7,21 @@ import { opaque } from "./surface.js";
 
 const toneBits = 5;
 const guessBits = 14;
+const maxSide = 48;
+const generationBytes = 4 << 20;
+const glyphOverhead = 128;
+const maxGlyphs = generationBytes / glyphOverhead;
+
+/**
+ * Adds a glyph to the bytes of a generation, as the relay counts and bounds them.
+ * @param {number} bytes
+ * @param {Glyph} glyph
+ */
+export function withGlyph(bytes, { pixels }) {
+  bytes += pixels.byteLength + glyphOverhead;
+  if (bytes > generationBytes) throw new Error("picture: a generation of glyphs is too large");
+  return bytes;
+}
 
 /** @param {Uint8Array} bytes */
 export function readGlyphs(bytes) {
@@ -15,13 +30,16 @@ export function readGlyphs(bytes) {
   const [ids, widths, heights, tones] = [numberModel(), numberModel(), numberModel(), new Int16Array(1 << toneBits)];
   /** @type {Glyph[]} */
   const glyphs = [];
-  for (let count = decoder.number(numberModel()), id = -1; count > 0; count--) {
-    id += 1 + decoder.number(ids);
-    const width = 1 + decoder.number(widths);
-    const height = 1 + decoder.number(heights);
+  for (let count = decoder.number(numberModel()), id = -1, held = 0; count > 0; count--) {
+    id += 1 + decoder.below(ids, maxGlyphs - 1 - id);
+    const width = 1 + decoder.below(widths, maxSide);
+    const height = 1 + decoder.below(heights, maxSide);
     const pixels = shapes.read(width, height, decoder.tree(tones, toneBits));
-    glyphs.push({ id, width, height, pixels: toCanvasOrder(pixels) });
+    const glyph = { id, width, height, pixels: toCanvasOrder(pixels) };
+    held = withGlyph(held, glyph);
+    glyphs.push(glyph);
   }
+  decoder.end();
   return glyphs;
 }
 

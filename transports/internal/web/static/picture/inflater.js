@@ -1,6 +1,8 @@
 // Pixel data shorter than this travels uncompressed.
 const bareLimit = 12;
 const zlibHeader = 2;
+// Deflate packs no tighter: 258 bytes in two bits.
+const maxRatio = 1032;
 const finalBlock = Uint8Array.of(3, 0);
 
 /**
@@ -20,6 +22,8 @@ export class Inflater {
    * @returns {() => Uint8Array} the plain bytes, to be asked for after run
    */
   add(data, plainLength) {
+    const fits = plainLength < bareLimit ? data.length === plainLength : plainLength <= maxRatio * data.length;
+    if (!fits) throw new Error(`picture: ${data.length} bytes cannot hold ${plainLength} of pixels`);
     if (plainLength < bareLimit) return () => data;
     const start = this.#plainLength;
     this.#plainLength += plainLength;
@@ -31,7 +35,9 @@ export class Inflater {
     if (this.#pieces.length === 0) return;
     const { readable, writable } = new DecompressionStream("deflate-raw");
     const writer = writable.getWriter();
-    await Promise.all([writer.write(join([...this.#pieces, finalBlock])), writer.close(), this.#collect(readable)]);
+    await Promise.all([writer.write(join([...this.#pieces, finalBlock])), writer.close(), this.#collect(readable)]).catch((cause) => {
+      throw new Error(`picture: pixels do not inflate: ${cause.message}`, { cause });
+    });
   }
 
   /** @param {ReadableStream<Uint8Array>} readable */
@@ -40,10 +46,11 @@ export class Inflater {
     const reader = readable.getReader();
     let filled = 0;
     for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+      if (filled + chunk.value.length > this.#plainLength) throw new Error(`over ${this.#plainLength} bytes`);
       this.#plain.set(chunk.value, filled);
       filled += chunk.value.length;
     }
-    if (filled !== this.#plainLength) throw new Error(`picture: ${filled} bytes of pixels, not ${this.#plainLength}`);
+    if (filled !== this.#plainLength) throw new Error(`${filled} bytes, not ${this.#plainLength}`);
   }
 }
 

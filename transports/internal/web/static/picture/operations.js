@@ -1,5 +1,6 @@
 // The operations of a picture message. Each reads its fields and returns the
 // step that paints it, once whatever it needs has been decoded.
+import { checkJPEG, checkWebP } from "./headers.js";
 import { Inflater } from "./inflater.js";
 import { opaque, readRect } from "./surface.js";
 import { define, forget, text } from "./text.js";
@@ -15,9 +16,12 @@ import { video } from "./video.js";
 
 /** @type {Record<number, Operation | undefined>} */
 const operations = {
-  1: size, 2: copy, 3: fill, 4: palette, 5: rgb, 6: photo("image/jpeg"), 7: cursor, 8: keep, 9: recall, 10: forget, 11: define, 12: text,
-  13: shelve, 14: unshelve, 15: photo("image/webp"), 16: video,
+  1: size, 2: copy, 3: fill, 4: palette, 5: rgb, 6: photo("image/jpeg", checkJPEG), 7: cursor, 8: keep, 9: recall, 10: forget, 11: define,
+  12: text, 13: shelve, 14: unshelve, 15: photo("image/webp", checkWebP), 16: video,
 };
+
+/** A picture has at most one of each of these, which cost far more than their bytes. */
+const single = [size, shelve, video];
 
 /**
  * @param {Reader} reader at the first operation
@@ -26,11 +30,19 @@ const operations = {
 export async function decode(reader) {
   const inflater = new Inflater();
   const steps = [];
-  while (reader.remaining > 0) {
-    const code = reader.u8();
-    const operation = operations[code];
-    if (!operation) throw new Error(`picture: unknown operation ${code}`);
-    steps.push(operation(reader, inflater));
+  const seen = new Set();
+  try {
+    while (reader.remaining > 0) {
+      const code = reader.u8();
+      const operation = operations[code];
+      if (!operation) throw new Error(`picture: unknown operation ${code}`);
+      if (seen.has(code)) throw new Error(`picture: operation ${code} comes twice`);
+      if (single.includes(operation)) seen.add(code);
+      steps.push(operation(reader, inflater));
+    }
+  } catch (error) {
+    await Promise.allSettled(steps); // those under way may fail too
+    throw error;
   }
   return (await Promise.all([Promise.all(steps), inflater.run()]))[0];
 }
@@ -73,9 +85,9 @@ function fill(reader) {
 /** @type {Operation} */
 function palette(reader, inflater) {
   const rect = readRect(reader);
-  const colours = new Int32Array(reader.u8() + 1);
-  for (let i = 0; i < colours.length; i++) colours[i] = readColour(reader);
-  const [rowLength, expand] = colours.length === 2 ? [(rect.width + 7) >> 3, expandBits] : [rect.width, expandBytes];
+  const [count, colours] = [reader.u8() + 1, new Int32Array(256)];
+  for (let i = 0; i < count; i++) colours[i] = readColour(reader);
+  const [rowLength, expand] = count === 2 ? [(rect.width + 7) >> 3, expandBits] : [rect.width, expandBytes];
   const plain = inflater.add(reader.bytes(reader.u32()), rowLength * rect.height);
   return (surface) => {
     const indices = plain();
@@ -92,7 +104,10 @@ function expandBits(pixels, at, width, indices, from, colours) {
 
 /** @type {Expand} */
 function expandBytes(pixels, at, width, indices, from, colours) {
-  for (let x = 0; x < width; x++) pixels[at + x] = colours[indices[from + x]];
+  // A colour is opaque, so negative, and the rest of the table is 0.
+  let common = -1;
+  for (let x = 0; x < width; x++) common &= pixels[at + x] = colours[indices[from + x]];
+  if (common >= 0) throw new Error("picture: a colour is not in its palette");
 }
 
 /** @type {Operation} */
@@ -121,13 +136,15 @@ function expandRGB(pixels, at, width, view, from) {
 
 /**
  * @param {string} type
+ * @param {(file: Uint8Array, rect: import("./surface.js").Rect) => void} check
  * @returns {Operation}
  */
-function photo(type) {
-  return async (reader) => {
-    const rect = readRect(reader);
-    const bitmap = await createImageBitmap(new Blob([reader.bytes(reader.u32())], { type }), { colorSpaceConversion: "none" });
-    return (surface) => surface.paintImage(rect, bitmap, [rect]);
+function photo(type, check) {
+  return (reader) => {
+    const [rect, file] = [readRect(reader), reader.bytes(reader.u32())];
+    check(file, rect);
+    const decoded = createImageBitmap(new Blob([file], { type }), { colorSpaceConversion: "none" });
+    return decoded.then((bitmap) => (surface) => surface.paintImage(rect, bitmap, [rect]));
   };
 }
 

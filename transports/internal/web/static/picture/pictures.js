@@ -36,6 +36,7 @@ export class Pictures {
       if (this.#applied(seq) || this.#received.has(seq)) return;
       this.#received.add(seq);
       const after = Array.from({ length: reader.u8() }, () => reader.u32());
+      if (after.some((earlier) => earlier >= seq)) throw new Error(`picture: ${seq} waits for one that is not earlier`);
       const arrived = now();
       const decoded = await decode(reader);
       await new Promise((proceed) => {

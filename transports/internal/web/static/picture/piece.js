@@ -11,31 +11,44 @@ import { opaque } from "./surface.js";
 
 const gapClasses = 4;
 const maxColours = 64;
+// The relay's largest piece: maxPhotoPixels in relay/internal/patch.
+const maxPixels = 256 << 10;
 
-/** @param {Uint8Array} bytes */
-export function readPiece(bytes) {
+/**
+ * @param {Uint8Array} bytes
+ * @param {import("./surface.js").Rect} rect
+ */
+export function readPiece(bytes, rect) {
   const decoder = new ArithmeticDecoder(bytes);
   const counts = numberModel();
-  const stripes = readStripes(decoder, decoder.number(counts));
+  // Each stripe, and each glyph, has a pixel of its own.
+  const tooMany = Math.min(rect.width * rect.height, maxPixels) + 1;
+  const stripes = readStripes(decoder, decoder.below(counts, tooMany), rect);
   const instances = new InstanceReader(decoder);
-  return { stripes, lines: instances.readLines(decoder.number(counts)), ids: instances.ids };
+  const lines = instances.readLines(decoder.below(counts, tooMany));
+  decoder.end();
+  return { stripes, lines, ids: instances.ids };
 }
 
 /**
  * @param {ArithmeticDecoder} decoder
  * @param {number} count
+ * @param {import("./surface.js").Rect} rect
  * @returns {Stripe[]}
  */
-function readStripes(decoder, count) {
+function readStripes(decoder, count, rect) {
   const [rows, lefts, widths, indices, channels] = Array.from({ length: 5 }, numberModel);
   /** @type {number[][]} */
   const colours = [];
   let [y, left, width, rgb] = [0, 0, 0, [0, 0, 0]];
   return Array.from({ length: count }, () => {
-    y += decoder.number(rows);
+    const down = decoder.below(rows, rect.height - y);
+    const free = down > 0 ? 0 : left + width;
+    y += down;
     left += decoder.signed(lefts);
     width += decoder.signed(widths);
-    const known = decoder.number(indices);
+    if (left < free || width < 1 || left + width > rect.width) throw new Error("picture: a stripe is out of place");
+    const known = decoder.below(indices, colours.length + 1);
     rgb = known > 0 ? colours[known - 1] : rgb.map((level) => (level + decoder.signed(channels)) & 0xff);
     if (known === 0 && colours.length < maxColours) colours.push(rgb);
     return { y, left, right: left + width, colour: opaque(rgb[0], rgb[1], rgb[2]) };
@@ -77,7 +90,7 @@ class InstanceReader {
         line = { x: line.x + decoder.signed(across), baseline: line.baseline + decoder.signed(down), instances: [] };
         lines.push(line);
         this.#previous = null;
-      }
+      } else if (lines.length === 0) throw new Error("picture: a glyph is on no line");
       line.instances.push(this.#readInstance());
     }
     return lines;
@@ -101,7 +114,7 @@ class InstanceReader {
   }
 
   #readID() {
-    if (!this.#decoder.flag(this.#fresh, 0)) return this.#predictors[this.#decoder.number(this.#index)];
+    if (!this.#decoder.flag(this.#fresh, 0)) return this.#predictors[this.#decoder.below(this.#index, this.ids.length)];
     const index = this.ids.length;
     this.ids.push((this.ids.at(-1) ?? 0) + this.#decoder.signed(this.#id));
     this.#predictors.push({ index, next: null, before: 0, after: 0, descent: 0 });

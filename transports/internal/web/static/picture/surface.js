@@ -3,9 +3,25 @@
  * @typedef {{x: number, y: number, image: ImageData | null}} CursorShape x and y are the hotspot
  */
 
+// The relay's own limits: rfb.MaxScreenSide and picture.Shelves.
+const maxSide = 8192;
+const shelfCount = 5;
+// How many times one picture may go over the screen. The relay's operations overlap, but by far less.
+const maxCoats = 64;
+
 /** @param {import("../link/protocol.js").Reader} reader */
 export function readRect(reader) {
   return { x: reader.u16(), y: reader.u16(), width: reader.u16(), height: reader.u16() };
+}
+
+/**
+ * @param {Rect} rect
+ * @param {Rect} bounds
+ */
+function checkInside({ x, y, width, height }, bounds) {
+  if (width < 1 || height < 1 || x < bounds.x || y < bounds.y || x + width > bounds.x + bounds.width || y + height > bounds.y + bounds.height) {
+    throw new Error(`picture: ${width}x${height} at ${x},${y} is not inside ${bounds.width}x${bounds.height} at ${bounds.x},${bounds.y}`);
+  }
 }
 
 /**
@@ -41,6 +57,9 @@ export class Surface {
   #dirty = null;
   /** @type {Map<number, Int32Array>} */
   #shelves = new Map();
+  #bounds = { x: 0, y: 0, width: 1, height: 1 };
+  /** How many pixels the present picture has read or written. */
+  #visited = 0;
 
   /**
    * @param {HTMLCanvasElement} canvas
@@ -59,10 +78,13 @@ export class Surface {
    * @param {number} height
    */
   resize(width, height) {
+    if (Math.max(width, height) > maxSide) throw new Error(`picture: a screen of ${width}x${height} is too large`);
     this.#shelves.clear();
+    this.#visited = 0;
     if (width * height === 0 || (width === this.#image.width && height === this.#image.height)) return;
     this.#image = new ImageData(width, height);
     this.#pixels = new Int32Array(this.#image.data.buffer);
+    this.#bounds = { x: 0, y: 0, width, height };
     Object.assign(this.#context.canvas, { width, height });
     this.listener.resized();
   }
@@ -81,6 +103,7 @@ export class Surface {
    * @param {(pixels: Int32Array, at: number, row: number) => void} readRow reads rect.width pixels from at
    */
   readRows(rect, readRow) {
+    this.#admit(rect);
     const stride = this.#image.width;
     for (let row = 0; row < rect.height; row++) readRow(this.#pixels, (rect.y + row) * stride + rect.x, row);
   }
@@ -99,6 +122,8 @@ export class Surface {
    * @param {number} fromY
    */
   copy(rect, fromX, fromY) {
+    this.#admit(rect);
+    this.#admit({ ...rect, x: fromX, y: fromY });
     const stride = this.#image.width;
     for (let i = 0; i < rect.height; i++) {
       // Moving down starts at the bottom, so that no row is overwritten before it is read.
@@ -114,6 +139,7 @@ export class Surface {
    * @param {number} shelf
    */
   shelve(shelf) {
+    if (shelf < 1 || shelf > shelfCount) throw new Error(`picture: there is no shelf ${shelf}`);
     this.#shelves.set(shelf, this.#pixels.slice());
   }
 
@@ -126,7 +152,7 @@ export class Surface {
   unshelve(shelf, rect, fromX, fromY) {
     const shelved = this.#shelves.get(shelf);
     if (!shelved) throw new Error(`picture: shelf ${shelf} is empty`);
-    this.#paintFrom(shelved, this.#image.width, rect, fromX, fromY);
+    this.#paintFrom(shelved, this.#bounds, rect, fromX, fromY);
   }
 
   /**
@@ -136,6 +162,7 @@ export class Surface {
    * @param {Rect[]} parts
    */
   paintImage(rect, image, parts) {
+    this.#admit(rect);
     const { width, height } = rect;
     const { canvas } = this.#scratch;
     if (canvas.width < width) canvas.width = width;
@@ -143,29 +170,41 @@ export class Surface {
     this.#scratch.drawImage(image, 0, 0, width, height);
     image.close();
     const source = new Int32Array(this.#scratch.getImageData(0, 0, width, height).data.buffer);
-    for (const part of parts) this.#paintFrom(source, width, part, part.x - rect.x, part.y - rect.y);
+    for (const part of parts) this.#paintFrom(source, rect, part, part.x, part.y);
   }
 
   /**
    * @param {Int32Array} source
-   * @param {number} stride
+   * @param {Rect} place where the source lies on the screen
    * @param {Rect} rect
    * @param {number} fromX
    * @param {number} fromY
    */
-  #paintFrom(source, stride, rect, fromX, fromY) {
+  #paintFrom(source, place, rect, fromX, fromY) {
+    checkInside({ ...rect, x: fromX, y: fromY }, place);
     this.paintRows(rect, (pixels, at, row) => {
-      const from = (fromY + row) * stride + fromX;
+      const from = (fromY - place.y + row) * place.width + fromX - place.x;
       pixels.set(source.subarray(from, from + rect.width), at);
     });
   }
 
   /** Shows what has been painted. */
   present() {
+    this.#visited = 0;
     if (!this.#dirty) return;
     const { left, top, right, bottom } = this.#dirty;
     this.#context.putImageData(this.#image, 0, 0, left, top, right - left, bottom - top);
     this.#dirty = null;
+  }
+
+  /**
+   * Every rectangle passes here before its pixels are read or written.
+   * @param {Rect} rect
+   */
+  #admit(rect) {
+    checkInside(rect, this.#bounds);
+    this.#visited += rect.width * rect.height;
+    if (this.#visited > maxCoats * this.#pixels.length) throw new Error("picture: it goes over the screen too often");
   }
 
   /** @param {Rect} rect */

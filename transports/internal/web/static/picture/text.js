@@ -1,5 +1,5 @@
 // The operations of the text codec: the relay defines glyphs, then names them.
-import { readGlyphs } from "./definitions.js";
+import { readGlyphs, withGlyph } from "./definitions.js";
 import { readRect } from "./surface.js";
 import { readPiece } from "./piece.js";
 
@@ -10,7 +10,7 @@ import { readPiece } from "./piece.js";
  * @typedef {import("./surface.js").Surface} Surface
  */
 
-/** @type {WeakMap<Surface, Map<number, Glyph[]>>} by generation, then id */
+/** @type {WeakMap<Surface, Map<number, {glyphs: Glyph[], bytes: number}>>} by generation; glyphs by id */
 const dictionaries = new WeakMap();
 
 /**
@@ -25,8 +25,9 @@ export function forget() {
 export function define(reader) {
   const [generation, glyphs] = [reader.u32(), readGlyphs(reader.bytes(reader.u32()))];
   return (surface) => {
-    const known = dictionaries.get(surface)?.get(generation) ?? [];
-    for (const glyph of glyphs) known[glyph.id] = glyph;
+    const known = dictionaries.get(surface)?.get(generation) ?? { glyphs: [], bytes: 0 };
+    known.bytes = glyphs.reduce(withGlyph, known.bytes);
+    for (const glyph of glyphs) known.glyphs[glyph.id] = glyph;
     dictionaries.get(surface)?.set(generation, known);
   };
 }
@@ -34,19 +35,21 @@ export function define(reader) {
 /** @type {Operation} */
 export function text(reader) {
   const rect = readRect(reader);
-  const [generation, { stripes, lines, ids }] = [reader.u32(), readPiece(reader.bytes(reader.u32()))];
+  const [generation, { stripes, lines, ids }] = [reader.u32(), readPiece(reader.bytes(reader.u32()), rect)];
   return (surface) => {
-    const known = dictionaries.get(surface)?.get(generation);
+    const known = dictionaries.get(surface)?.get(generation)?.glyphs;
     const glyphs = ids.map((id) => {
       if (!known?.[id]) throw new Error(`picture: glyph ${id} of generation ${generation} is not defined`);
       return known[id];
     });
     const target = paintBackground(surface, rect, stripes);
+    let free = rect.width * rect.height;
     for (const { x, baseline, instances } of lines) {
       let left = x;
       for (const { index, gap, descent } of instances) {
         const glyph = glyphs[index];
-        stamp(target, glyph, left + gap, baseline + descent - glyph.height);
+        free -= stamp(target, glyph, left + gap, baseline + descent - glyph.height);
+        if (free < 0) throw new Error("picture: glyphs overlap");
         left += gap + glyph.width;
       }
     }
@@ -82,13 +85,16 @@ function paintBackground(surface, rect, stripes) {
  * @param {Glyph} glyph
  * @param {number} left
  * @param {number} top
+ * @returns {number} how many pixels that is
  */
 function stamp({ pixels, rows, width }, glyph, left, top) {
   const inks = glyph.pixels;
   const from = Math.max(0, -left);
   const to = Math.min(glyph.width, width - left);
   const bottom = Math.min(glyph.height, rows.length - top);
-  for (let y = Math.max(0, -top); y < bottom; y++) {
+  const first = Math.max(0, -top);
+  if (from >= to || first >= bottom) throw new Error("picture: a glyph is outside its text");
+  for (let y = first; y < bottom; y++) {
     const source = y * glyph.width;
     const start = rows[top + y] + left;
     for (let x = from; x < to; x++) {
@@ -96,4 +102,5 @@ function stamp({ pixels, rows, width }, glyph, left, top) {
       if (ink !== 0) pixels[start + x] = ink;
     }
   }
+  return (to - from) * (bottom - first);
 }

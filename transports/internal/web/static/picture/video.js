@@ -1,3 +1,4 @@
+import { checkVP8, isKeyFrame } from "./headers.js";
 import { readRect } from "./surface.js";
 
 /** @type {VideoDecoderConfig} */
@@ -22,6 +23,7 @@ export class Player {
   #decoder;
   #waiter = { output: (/** @type {VideoFrame} */ frame) => frame.close(), error: (/** @type {Error} */ error) => reportError(error) };
   #timestamp = 0;
+  #playing = false;
 
   /**
    * Decodes frames, one call at a time.
@@ -29,6 +31,10 @@ export class Player {
    * @returns {Promise<VideoFrame>} the last of them
    */
   async play(frames) {
+    // These faults are the message's, so they leave video on.
+    if (this.#playing) throw new Error("video: a picture did not wait for the last");
+    if (!this.#decoder && !isKeyFrame(frames[0])) throw new Error("video: it does not start with a key frame");
+    this.#playing = true;
     let timer = 0;
     try {
       return await new Promise((resolve, error) => {
@@ -43,18 +49,18 @@ export class Player {
       throw error;
     } finally {
       clearTimeout(timer);
+      this.#playing = false;
     }
   }
 
   /** @param {Uint8Array} data */
   #decode(data) {
-    const key = (data[0] & 1) === 0;
+    const key = isKeyFrame(data);
     if (key && this.#decoder?.state !== "configured") {
       this.#decoder = new VideoDecoder({ output: (frame) => this.#waiter.output(frame), error: (error) => this.#waiter.error(error) });
       this.#decoder.configure(config);
     }
-    if (!this.#decoder) throw new Error("video: it does not start with a key frame");
-    this.#decoder.decode(new EncodedVideoChunk({ type: key ? "key" : "delta", timestamp: ++this.#timestamp, data }));
+    this.#decoder?.decode(new EncodedVideoChunk({ type: key ? "key" : "delta", timestamp: ++this.#timestamp, data }));
   }
 
   /** Lets what is being decoded finish first, so that the end of a session is not taken for a failure. */
@@ -71,8 +77,10 @@ export function video(reader) {
   /** @type {Uint8Array[]} */
   const frames = [];
   const length = reader.u32();
-  for (const end = reader.remaining - length; reader.remaining > end; ) frames.push(reader.bytes(reader.u32()));
-  if (frames.length === 0) throw new Error("video: no frame");
+  const end = reader.remaining - length;
+  while (reader.remaining > end) frames.push(reader.bytes(reader.u32()));
+  if (frames.length === 0 || reader.remaining !== end) throw new Error("video: its frames do not fill its length");
+  for (const frame of frames) checkVP8(frame, rect);
   return {
     async inTurn(player) {
       const frame = await player.play(frames);
