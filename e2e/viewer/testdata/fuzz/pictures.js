@@ -56,21 +56,27 @@ function markPixels() {
   let screen;
   surface.readRows({ x: 0, y: 0, width: 1, height: 1 }, (pixels) => (screen = pixels));
   surface.present(); // or that read would count towards the next picture
-  for (let i = 0; i < screen.length; i++) screen[i] = i;
+  mark(screen, 0, screen.length);
   return screen;
 }
 
 function checkPixels(pixels, { operations }, applied) {
   const { width, height } = canvas;
   const inside = (r) => (r.clipped ? r.x < width && r.y < height : r.x + r.width <= width && r.y + r.height <= height);
-  const opaque = applied && !operations.some(({ moves }) => moves);
-  if (applied) must(operations.every(({ paints, reads }) => [...paints, ...reads].every(inside)), "acknowledged, though it leaves the screen");
   const rects = operations.flatMap(({ paints }) => paints);
-  if (opaque) for (const rect of rects) eachRow(rect, (from, to) => must(allOpaque(pixels, from, to), "acknowledged with pixels left unpainted"));
-  for (const rect of rects) eachRow(rect, (from, to) => pixels.fill(-1, from, to));
+  let opaque = true;
+  for (const rect of rects) eachRow(rect, (from, to) => (opaque &&= allOpaque(pixels, from, to)));
+  for (const rect of rects) eachRow(rect, (from, to) => mark(pixels, from, to));
   let i = 0;
-  while (pixels[i] === i || pixels[i] === -1) i++;
+  while (pixels[i] === i) i++;
   must(i === pixels.length, "painted outside its rectangles");
+  if (!applied) return;
+  must(operations.every(({ paints, reads }) => [...paints, ...reads].every(inside)), "acknowledged, though it leaves the screen");
+  must(opaque || operations.some(({ moves }) => moves), "acknowledged with pixels left unpainted");
+}
+
+function mark(pixels, from, to) {
+  for (let i = from; i < to; i++) pixels[i] = i;
 }
 
 function allOpaque(pixels, from, to) {
