@@ -46,11 +46,12 @@ func filmOverLinks(b *bench) []row {
 				for pass := range b.passes {
 					b.screen(c, viewer, profile, pass, &got)
 				}
-				if viewer == baselineClient {
+				switch viewer {
+				case baselineClient:
 					baseline = got
-				} else if viewer == floorClient {
+				case floorClient:
 					rows = append(rows, floorRow(c.footage, profile, got))
-				} else {
+				default:
 					rows = append(rows, filmRows(c.footage, profile, viewer, baseline, got)...)
 				}
 			}
