@@ -74,6 +74,7 @@ func (d *desk) openWithLateScript() (p *page, deliver func()) {
 }
 
 func TestThePictureOvertakesTheScriptAndIsDatedWithoutAPulse(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	d.x.HideCursor()
 	p, deliver := d.openWithLateScript()
@@ -101,6 +102,7 @@ func TestAPictureThatWaitedForTheScriptIsNotLive(t *testing.T) {
 }
 
 func TestAScreensPageSaysWhyItsTokenIsRefused(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	expiring := d.relay.Token("watch", "--ttl", "1s")
 	p := openPage(t, "about:blank")
@@ -112,6 +114,7 @@ func TestAScreensPageSaysWhyItsTokenIsRefused(t *testing.T) {
 }
 
 func TestAnOutdatedPageReloadsWithoutLoopingAndKeepsControl(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	var outdatedUntil, loads atomic.Int32 // the relay is of another build until the page has been loaded so often
 	base := d.behind(func(_ http.ResponseWriter, r *http.Request) bool {
@@ -136,6 +139,7 @@ func TestAnOutdatedPageReloadsWithoutLoopingAndKeepsControl(t *testing.T) {
 }
 
 func TestASecondVisitAsksForNoPageUnlessItsCallFails(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	var loads atomic.Int32
 	var loggedOut atomic.Bool
@@ -163,6 +167,7 @@ func TestASecondVisitAsksForNoPageUnlessItsCallFails(t *testing.T) {
 }
 
 func TestAPageWhoseScriptIsGoneReloads(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	var scripts atomic.Int32
 	base := d.behind(func(_ http.ResponseWriter, r *http.Request) bool {
