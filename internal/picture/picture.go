@@ -78,8 +78,8 @@ type Profile struct {
 	Raw     bool            // it has no Tight
 	NoCopy  bool
 	Glyphs  bool  // it has the text codec
-	Quality uint8 // of sharp photos, which are JPEG: 1 to 100; 0 forbids all lossy coding
-	Coarse  Kind  // the lossy kind below that quality; JPEG if unset, and the only one that RFB has
+	Quality uint8 // of sharp photos, 1 to 100; 0 forbids all lossy coding
+	Photo   Kind  // a lossy kind that takes more work than JPEG and fewer bytes, for a slow link; 0 if it has none
 	Shrink  uint8 // how many times smaller it shows the screen, up to MaxShrink; 0 if it cannot stretch a picture
 }
 

@@ -107,13 +107,14 @@ func filmic(p texture.Part) bool {
 	return p.Smooth() || p.Pictorial() && (p.Outline > 0 || region.Pixels(p.Rect) > letterPixels)
 }
 
-// scrolled reports whether most of what changed has only moved, which copies convey exactly and for less.
+// scrolled reports whether part of what changed has only moved, which copies convey exactly and for less.
+// In a film nothing moves exactly, and in a fast scroll most is new.
 func (s *Finder) scrolled(last, f *frame.Frame, moving region.Region, pixels int) bool {
 	var moved region.Region
 	for _, m := range motion.Find(last, f, s.changed) {
 		moved = append(moved, m.To)
 	}
-	return 2*overlap(moving, moved) > max(pixels, startPixels)
+	return 6*overlap(moving, moved) > max(pixels, startPixels)
 }
 
 func (s *Finder) advance(last, f *frame.Frame, moving region.Region, sustained bool) {
@@ -125,7 +126,11 @@ func (s *Finder) advance(last, f *frame.Frame, moving region.Region, sustained b
 	}
 	s.earlier = [2]*frame.Frame{s.earlier[1], last}
 	if s.captions = keepCaptions(last, f, s.captions); s.played%captionCheck == 0 {
-		s.captions = findCaptions(s.earlier[0], f, moving, s.captions)
+		captions := texture.Captions{Frame: f, Earlier: s.earlier[0], Found: s.captions}
+		for _, spot := range moving {
+			captions.Search(spot, spot)
+		}
+		s.captions = captions.Found
 	}
 	next.Parts, next.Captions = moving.Without(s.captions...), s.captions
 
@@ -147,4 +152,17 @@ func overlap(a, b region.Region) (pixels int) {
 		}
 	}
 	return pixels
+}
+
+// keepCaptions returns those in which nothing but text has changed.
+func keepCaptions(last, f *frame.Frame, captions region.Region) region.Region {
+	return slices.DeleteFunc(slices.Clone(captions), func(caption image.Rectangle) bool {
+		for i, part := range f.Cells(caption) {
+			pix := f.Tiles[i].Pix
+			if change := pix.Difference(last.Tiles[i].Pix, part); filmic(texture.Part{Rect: change, Grain: texture.Of(pix, change)}) {
+				return true
+			}
+		}
+		return false
+	})
 }

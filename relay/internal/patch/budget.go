@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/screenrelay/screenrelay/internal/picture"
 )
 
 const (
@@ -27,20 +29,34 @@ func (p *Planner) spend(d *draft, text, photos []piece) (whole bool) {
 	slices.SortStableFunc(text, func(a, b piece) int { return cmp.Or(d.rank(a)-d.rank(b), a.since.Compare(b.since)) })
 	sent, spent := 0, d.cost
 	for ; sent < len(text) && d.cost-spent < d.Budget; sent++ {
-		d.add(p.encode(d.To, text[sent], d.Profile, Grade{}), Grade{})
+		d.add(p.encode(d.Request, text[sent], Grade{}), Grade{})
 	}
 	if len(photos) == 0 {
 		return sent == len(text)
 	}
-	grade := firstGrade(pixelsOf(photos), d.Request)
 	waited := d.now.Sub(slices.MinFunc(photos, func(a, b piece) int { return a.since.Compare(b.since) }).since)
 	// Text need not wait for the packets of large photos, but it gets only one message's start.
 	small := typicalBytes(readable, pixelsOf(photos), d.Profile) <= float64(d.Budget)/2
 	if waited < photoPatience && (sent < len(text) || sent > 0 && waited == 0 && !small) {
 		return false
 	}
+	grade := p.gradeFor(d, photos)
 	p.addAll(d, photos, grade)
-	return sent == len(text) && grade == sharpest(d.Profile)
+	return sent == len(text) && grade == sharpest(d.Profile) && d.photoKind() == picture.JPEG
+}
+
+// gradeFor tries the likely grade, and lowers it if the photos have more detail than most. The pieces of the trial are cached.
+func (p *Planner) gradeFor(d *draft, photos []piece) Grade {
+	pixels, bytes := pixelsOf(photos), 0
+	step := firstStep(pixels, 1, d.Request)
+	if step < readable {
+		for _, photo := range photos {
+			op := p.encode(d.Request, photo, gradeAt(step, d.Profile))
+			bytes += op.Cost()
+		}
+		step = max(step, firstStep(pixels, float64(bytes)/typicalBytes(step, pixels, d.Profile), d.Request))
+	}
+	return gradeAt(step, d.Profile)
 }
 
 // PlanEcho returns a plan of just the small changes beside motion, or nil if there are none or no motion.
@@ -62,7 +78,7 @@ func (p *Planner) PlanEcho(r Request) *Plan {
 	for _, piece := range text {
 		if piece.pixels <= room {
 			room -= piece.pixels
-			d.add(p.encode(r.To, piece, r.Profile, Grade{}), Grade{})
+			d.add(p.encode(d.Request, piece, Grade{}), Grade{})
 		}
 	}
 	if len(d.ops) == 0 {

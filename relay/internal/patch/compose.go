@@ -20,7 +20,7 @@ func (p *Planner) compose(plan *Plan, r *Request, now time.Time) (whole bool) {
 		d.move()
 		d.recall()
 		plan.FilmCost = p.paintFilm(d)
-		whole = p.catchUp(d)
+		whole = p.catchUp(d) && (r.Budget == 0 || plan.FilmCost == 0)
 		d.blurs.simplify(r.To.Grid)
 	}
 	plan.finish(d)

@@ -1,7 +1,6 @@
 package patch
 
 import (
-	"cmp"
 	"image"
 	"runtime"
 	"slices"
@@ -29,7 +28,7 @@ func (p *Planner) addAll(d *draft, pieces []piece, grade Grade) {
 	var next atomic.Int64
 	work := func() {
 		for i := int(next.Add(1)) - 1; i < len(pieces); i = int(next.Add(1)) - 1 {
-			ops[i] = p.encode(d.To, pieces[i], d.Profile, grade)
+			ops[i] = p.encode(d.Request, pieces[i], grade)
 		}
 	}
 	var workers sync.WaitGroup
@@ -44,10 +43,11 @@ func (p *Planner) addAll(d *draft, pieces []piece, grade Grade) {
 }
 
 // encode returns the piece as an operation, from the cache if the same pixels were encoded before, anywhere on the screen.
-func (p *Planner) encode(f *frame.Frame, piece piece, profile picture.Profile, grade Grade) picture.Op {
+func (p *Planner) encode(r *Request, piece piece, grade Grade) picture.Op {
+	f, profile := r.To, r.Profile
 	scratch := scratchPixels.Get().(*[]uint32)
 	defer scratchPixels.Put(scratch)
-	if profile.Glyphs && !piece.photo {
+	if profile.Glyphs && !piece.photo && !piece.plain {
 		if op, ok := p.encodeText(f, piece.rect, scratch); ok {
 			return op
 		}
@@ -61,9 +61,7 @@ func (p *Planner) encode(f *frame.Frame, piece piece, profile picture.Profile, g
 	}
 	key := pieceKey{content: xxh3.Hash128(frame.Bytes(pix)), width: piece.rect.Dx(), format: profile.Format}
 	if piece.photo {
-		if key.lossy, key.grade = picture.JPEG, grade; grade.blur(profile).coarse {
-			key.lossy = cmp.Or(profile.Coarse, picture.JPEG)
-		}
+		key.lossy, key.grade = r.photoKind(), grade
 	}
 	op, cached := p.pieces.get(key)
 	if cached {
@@ -75,6 +73,13 @@ func (p *Planner) encode(f *frame.Frame, piece piece, profile picture.Profile, g
 	}
 	op.Rect = piece.rect
 	return op
+}
+
+func (r *Request) photoKind() picture.Kind {
+	if r.Budget > 0 && r.Profile.Photo != 0 {
+		return r.Profile.Photo
+	}
+	return picture.JPEG
 }
 
 func compress(pix []uint32, size image.Point, key pieceKey) picture.Op {

@@ -15,11 +15,12 @@ var ladder = [...]struct {
 	Grade
 	bits float64 // for each pixel, in a typical photo, before it is shrunk
 }{
-	{Grade{100, 1}, 1.7}, // stands for the viewer's own quality
+	{Grade{100, 1}, 1.3}, // stands for the viewer's own quality
 	{Grade{60, 1}, 0.8},
 	{Grade{35, 1}, 0.55},
-	{Grade{15, 1}, 0.33},
-	{Grade{60, 2}, 0.8},
+	{Grade{20, 1}, 0.4},
+	{Grade{10, 1}, 0.27},
+	{Grade{55, 2}, 0.75},
 	{Grade{45, 2}, 0.65},
 	{Grade{30, 2}, 0.5},
 	{Grade{15, 2}, 0.33},
@@ -28,7 +29,7 @@ var ladder = [...]struct {
 }
 
 // readable is the lowest step of the ladder that leaves the detail of a photo recognisable.
-const readable = 3
+const readable = 4
 
 // gradeAt fits a step of the ladder to what a viewer can decode and show.
 func gradeAt(step int, profile picture.Profile) Grade {
@@ -51,17 +52,6 @@ func stepWithin(bytes float64, pixels int, profile picture.Profile) (step int) {
 		step++
 	}
 	return step
-}
-
-// firstGrade is that of new photos. They are sharp at once only if that delays nothing. Otherwise they are as coarse as is still
-// readable, unless even that would hold the link for long.
-func firstGrade(pixels int, r *Request) Grade {
-	if r.Budget == 0 {
-		return sharpest(r.Profile)
-	}
-	const patience = 8 // budgets
-	quick, bearable := stepWithin(float64(r.Budget/4), pixels, r.Profile), stepWithin(float64(patience*r.Budget), pixels, r.Profile)
-	return gradeAt(min(quick, max(readable, bearable)), r.Profile)
 }
 
 // Stills chooses the grade for one viewer's stills of a film, from the size of those before. The zero value is ready.
@@ -92,4 +82,12 @@ func (g Grade) pixelsWithin(bytes int) int {
 		return min(bytes/3, maxTextPixels)
 	}
 	return min(int(float64(8*bytes)/ladder[0].bits)*int(g.shrink), maxPhotoPixels)
+}
+
+// firstStep is that of new photos, with some times the typical detail. They are sharp at once only if that delays nothing.
+// Otherwise they are as coarse as is still readable, unless even that would hold the link for long.
+func firstStep(pixels int, detail float64, r *Request) int {
+	const patience = 8 // budgets
+	budget := float64(r.Budget) / detail
+	return min(stepWithin(budget/2, pixels, r.Profile), max(readable, stepWithin(patience*budget, pixels, r.Profile)))
 }

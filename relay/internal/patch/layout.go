@@ -12,6 +12,7 @@ import (
 type piece struct {
 	rect    image.Rectangle
 	photo   bool
+	plain   bool      // exact, but known to be no text
 	outline int       // of the photo that it is part of
 	pixels  int       // how many of them need sending
 	since   time.Time // since when its oldest tile has waited to be sent
@@ -20,12 +21,13 @@ type piece struct {
 // Small changes are joined into wide pieces, because each piece pays for a header, a palette and a cold compressor. Text pieces
 // stay small enough for one palette, and all stay small enough to share out among cores.
 const (
-	maxPieceWidth  = 2048 // Tight's limit
-	maxTextPixels  = 512 * frame.Side
-	maxPhotoPixels = 256 << 10
-	minPhotoPixels = 1024 // below it, JPEG's tables outweigh its gain
-	freeWaste      = 1024 // unchanged pixels that are cheaper to resend than a second header
-	partsPerTile   = 4    // as the corner of a photo makes
+	maxPieceWidth   = 2048 // Tight's limit
+	maxTextPixels   = 512 * frame.Side
+	maxPhotoPixels  = 256 << 10
+	minPhotoPixels  = 1024 // below it, a change may be a letter, and JPEG's tables outweigh its gain
+	minSliverPixels = 128  // for what is known to be a photo's
+	freeWaste       = 1024 // unchanged pixels that are cheaper to resend than a second header
+	partsPerTile    = 4    // as the corner of a photo makes
 )
 
 func pixelsOf(pieces []piece) (pixels int) {
@@ -100,7 +102,7 @@ func appendBands(pieces []piece, r image.Rectangle, maxPixels int, grade Grade) 
 	for y := r.Min.Y; y < r.Max.Y; y += height {
 		for x := r.Min.X; x < r.Max.X; x += width {
 			band := image.Rect(x, y, x+width, y+height).Intersect(r)
-			pieces = append(pieces, piece{rect: band, photo: grade != Grade{} && region.Pixels(band) >= minPhotoPixels})
+			pieces = append(pieces, piece{rect: band, photo: grade != Grade{} && region.Pixels(band) >= minSliverPixels})
 		}
 	}
 	return pieces

@@ -12,7 +12,6 @@ import (
 	"github.com/screenrelay/screenrelay/internal/rig/scripted"
 	"github.com/screenrelay/screenrelay/internal/rig/workload"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
-	"github.com/screenrelay/screenrelay/relay/internal/texture"
 )
 
 var likeNoVNC = picture.Profile{Quality: 79}
@@ -64,9 +63,10 @@ func (m *model) check(t *testing.T) {
 		if tile == nil {
 			continue
 		}
-		for at := range texture.Along(tile.Pix.Difference(shown.Tiles[i].Pix, shown.Cell(i))) {
-			if held := texture.At(&m.holding.picture, at); held != unknown[0] && held != texture.At(shown, at) {
-				t.Fatalf("the viewer differs from its holding at %v, which is not marked as blurred", at)
+		wrong := tile.Pix.Difference(shown.Tiles[i].Pix, shown.Cell(i))
+		for y := wrong.Min.Y; y < wrong.Max.Y; y++ {
+			if !slices.EqualFunc(tile.Pix.Row(wrong.Min.X, wrong.Max.X, y), shown.Run(wrong.Min.X, wrong.Max.X, y), func(held, has uint32) bool { return held == has || held == unknown[0] }) {
+				t.Fatalf("the viewer differs from its holding in %v, which is not marked as blurred", wrong)
 			}
 		}
 	}

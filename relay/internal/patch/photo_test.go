@@ -47,9 +47,9 @@ func TestPhotosAreLossyToTheirEdgesAndNoFurther(t *testing.T) {
 	}
 }
 
-func TestAWindowOnAWallpaperKeepsItsTextExact(t *testing.T) {
+func TestTextOverAPhotoIsExactAtOnce(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
-	desktop, window := frame.NewBuilder(frame.Black(shopSize)), image.Rect(128, 128, 448, 320)
+	desktop, window := frame.NewBuilder(frame.Black(shopSize)), image.Rect(131, 117, 440, 149)
 	desktop.Paint(image.Rectangle{Max: shopSize}, scripted.Photo(random, shopSize))
 	desktop.Paint(window, scripted.Text(random, window.Size()))
 	viewer := newModel(shopSize)
@@ -59,7 +59,7 @@ func TestAWindowOnAWallpaperKeepsItsTextExact(t *testing.T) {
 }
 
 func TestPhotosGoCoarseThenSharpThenExactInSmallSteps(t *testing.T) {
-	const budget = 16 << 10
+	const budget = 8 << 10
 	for shown, want := range map[uint8][]blur{1: {{1, true}, {1, false}}, 3: {{3, true}, {3, false}}} {
 		synctest.Test(t, func(t *testing.T) {
 			page, photos := shop(3)
@@ -70,7 +70,7 @@ func TestPhotosGoCoarseThenSharpThenExactInSmallSteps(t *testing.T) {
 				for !r.From.Shows(page) || !r.From.RefinableAt(r.Profile).IsZero() {
 					time.Sleep(restBeforeRefinement)
 					plan := p.Plan(r)
-					if r.From = plan.Result; plan.Patch.Refinement && plan.Cost > budget/2 {
+					if r.From = plan.Result; plan.Patch.Refinement && plan.Cost > 3*budget/4 {
 						t.Fatalf("a refinement of %d bytes would hold up the next change", plan.Cost)
 					}
 					for b, blurred := range r.From.blurs {

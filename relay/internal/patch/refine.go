@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	// A refinement is a small share of a budget, so that a change that comes just after it hardly waits.
-	refinementShare    = 4
-	minRefinementBytes = 2 << 10
+	// A refinement is a share of a budget, so that a change that comes just after it hardly waits.
+	refinementShare    = 2
+	minRefinementBytes = 3 << 10 // less would be mostly parity
 	// maxRefinementBytes is for a link too fast to have a budget.
 	maxRefinementBytes = 256 << 10
 )
@@ -27,10 +27,12 @@ func (p *Planner) refine(d *draft) {
 		}
 		for _, r := range d.rested(blurred) {
 			for _, band := range appendBands(nil, r, grade.pixelsWithin(bytes), grade) {
-				// Half is enough, or the last piece could make it almost twice as much.
-				if d.add(p.encode(d.To, band, d.Profile, grade), grade); 2*d.cost >= bytes {
-					return
+				band.plain = true
+				op := p.encode(d.Request, band, grade)
+				if d.cost > 0 && d.cost+op.Cost() > bytes {
+					return // it is cached for the next time
 				}
+				d.add(op, grade)
 			}
 		}
 		if len(d.ops) > 0 {

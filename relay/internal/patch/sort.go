@@ -23,9 +23,10 @@ func (d *draft) pieces() (text, photos []piece) {
 		}
 	}
 	for _, p := range join(photoParts, maxPhotoPixels, lettered) {
-		if p.photo = region.Pixels(p.rect) >= minPhotoPixels; p.photo {
+		if pixels := region.Pixels(p.rect); pixels >= minPhotoPixels || p.outline > 0 && pixels >= minSliverPixels {
 			photos = append(photos, p)
 		} else {
+			p.photo = false
 			text = append(text, p)
 		}
 	}

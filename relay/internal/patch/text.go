@@ -48,7 +48,15 @@ func (p *Planner) encodeText(f *frame.Frame, rect image.Rectangle, scratch *[]ui
 	if region.Pixels(rect) < glyph.MinPixels {
 		return picture.Op{}, false
 	}
-	around := rect.Inset(-glyph.Margin).Intersect(f.Bounds())
+	// The margin completes the glyphs at the edge, but a photo in it would spoil the whole piece.
+	if op, ok := p.encodeGlyphs(f, rect, glyph.Margin, scratch); ok {
+		return op, true
+	}
+	return p.encodeGlyphs(f, rect, 0, scratch)
+}
+
+func (p *Planner) encodeGlyphs(f *frame.Frame, rect image.Rectangle, margin int, scratch *[]uint32) (picture.Op, bool) {
+	around := rect.Inset(-margin).Intersect(f.Bounds())
 	*scratch = slices.Grow((*scratch)[:0], region.Pixels(around))[:region.Pixels(around)]
 	f.Read(*scratch, around)
 	key := pieceKey{content: xxh3.Hash128(frame.Bytes(*scratch)), width: around.Dx(), text: rect.Sub(around.Min), generation: p.glyphs.Generation()}

@@ -56,6 +56,9 @@ func (g Grain) Photo() bool {
 // Text reports whether there are steep edges on a flat background.
 func (g Grain) Text() bool { return g.hard > 0 && 3*g.hard >= g.soft && 3*(g.soft+g.hard) < 2*g.steps }
 
+// partlyText reports whether there are steep edges, and more flat pixels than photos usually have.
+func (g Grain) partlyText() bool { return g.hard > 0 && 10*(g.soft+g.hard) < 9*g.steps }
+
 // Smooth reports whether there are slopes and hardly any edges, as in a sky or a dark scene, which have too few colours to tell by.
 func (g Grain) Smooth() bool { return g.soft > 3*g.hard }
 

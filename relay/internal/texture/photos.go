@@ -24,7 +24,7 @@ type Part struct {
 // What is left of a cut change is narrowed to where it differs, by the given function.
 func Cut(f *frame.Frame, changes []image.Rectangle, narrow func(tile int, r image.Rectangle) image.Rectangle) iter.Seq[Part] {
 	return func(yield func(Part) bool) {
-		outlines := outlinePhotos(f, changes)
+		outlines := withoutCaptions(f, changes, outlinePhotos(f, changes))
 		var parts []Part
 		for i, change := range changes {
 			parts = parts[:0]
@@ -73,6 +73,18 @@ func outlinePhotos(f *frame.Frame, parts []image.Rectangle) (photos region.Regio
 	return photos
 }
 
+func withoutCaptions(f *frame.Frame, changes []image.Rectangle, photos region.Region) region.Region {
+	captions := Captions{Frame: f, Earlier: f}
+	for _, photo := range photos {
+		for i, part := range f.Cells(photo) {
+			if part.Overlaps(changes[i]) && Of(f.Tiles[i].Pix, part).partlyText() {
+				captions.Search(part, photo)
+			}
+		}
+	}
+	return photos.Without(captions.Found...)
+}
+
 // slope finds seedWidth gentle steps in a row.
 func slope(row []uint32) (start int, found bool) {
 	// It looks from the far end of each place, so that most pixels of text are never read.
@@ -92,30 +104,14 @@ func slope(row []uint32) (start int, found bool) {
 // Outline grows a part of a photo, within a limit, until it meets a line of one colour on every side.
 func Outline(f *frame.Frame, part, limit image.Rectangle) image.Rectangle {
 	return region.Grow(part, limit, func(line image.Rectangle) bool {
-		first := At(f, line.Min)
-		for p := range Along(line) {
-			if At(f, p) != first {
-				return true
+		first := f.Run(line.Min.X, line.Min.X+1, line.Min.Y)[0]
+		for i, part := range f.Cells(line) {
+			for y := part.Min.Y; y < part.Max.Y; y++ {
+				if row := f.Tiles[i].Pix.Row(part.Min.X, part.Max.X, y); row[0] != first || len(row) > 1 && !frame.Flat(row) {
+					return true
+				}
 			}
 		}
 		return false
 	})
-}
-
-// At returns one pixel.
-func At(f *frame.Frame, p image.Point) uint32 {
-	return f.Tiles[f.Index(p.X, p.Y)].Pix[p.Y%frame.Side*frame.Side+p.X%frame.Side]
-}
-
-// Along yields each point of a rectangle.
-func Along(r image.Rectangle) iter.Seq[image.Point] {
-	return func(yield func(image.Point) bool) {
-		for y := r.Min.Y; y < r.Max.Y; y++ {
-			for x := r.Min.X; x < r.Max.X; x++ {
-				if !yield(image.Pt(x, y)) {
-					return
-				}
-			}
-		}
-	}
 }

@@ -18,8 +18,8 @@ const quality = 79
 
 const paintedSize = 6
 
-// smallPixels hold a large letter and a caret.
-const smallPixels = 32 * 32
+// An echo is no more than a large letter and a caret.
+const echoPixels, echoBytes = 32 * 32, 300
 
 // A Message is one picture message: Head, then Body, which other viewers share. Neither may be changed.
 type Message struct {
@@ -58,7 +58,7 @@ func Open(ctx context.Context, feed picture.Feed, cache string) *Stream {
 
 // Display says whether the viewer decodes video, and how many times smaller than its size it shows the screen.
 func (s *Stream) Display(video bool, shrink int) {
-	profile := picture.Profile{Quality: quality, Glyphs: true, Coarse: picture.WebP, Shrink: uint8(min(max(shrink, 1), picture.MaxShrink))}
+	profile := picture.Profile{Quality: quality, Glyphs: true, Photo: picture.WebP, Shrink: uint8(min(max(shrink, 1), picture.MaxShrink))}
 	s.feed.Configure(picture.Options{Profile: profile, Cache: s.cache, Video: video, Shelves: true})
 }
 
@@ -95,7 +95,8 @@ func (s *Stream) Next() (Message, bool) {
 	if update.Shelve > 0 {
 		head = append(head, opShelve, byte(update.Shelve))
 	}
-	message := Message{Seq: s.lastSent, Head: appendDelta(head, delta), Body: body, Urgent: area(update) <= smallPixels || hasVideo(update)}
+	message := Message{Seq: s.lastSent, Head: appendDelta(head, delta), Body: body}
+	message.Urgent = area(update) <= echoPixels && len(body) <= echoBytes || hasVideo(update)
 	s.unpainted = append(s.unpainted, sent{message, update, delta})
 	return message, true
 }
