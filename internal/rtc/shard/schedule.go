@@ -11,7 +11,7 @@ const (
 	gain    = 1.6
 	minRate = 16e3
 	// A burst may be this many packets, or last this long: timers are no finer.
-	burstPackets = 4
+	burstPackets = 2
 	burstTime    = 2 * time.Millisecond
 	// copyGap keeps a small message and its copy out of the same datagram, where both would be lost together.
 	copyGap = 4 * time.Millisecond

@@ -163,6 +163,11 @@ func (f *Feed) Focus(at image.Point) {
 // ExpectEcho says that the viewer's person has acted, so that a small change need not wait for room on the link.
 func (f *Feed) ExpectEcho() { f.acted.Store(new(time.Now())) }
 
+func (f *Feed) expectsEcho(now time.Time) bool {
+	acted := f.acted.Load()
+	return acted != nil && now.Sub(*acted) <= echoWithin
+}
+
 func (f *Feed) Pause(paused bool) {
 	f.mu.Lock() // before the publisher's, which must not wait for a plan; trim takes them the other way round, with TryLock
 	defer f.mu.Unlock()

@@ -10,7 +10,8 @@ import (
 
 const (
 	// filmShare of the link's rate goes to a film. The rest is for parity, for other changes, and for keeping queues empty.
-	filmShare = 0.75
+	// While the person is typing or pointing it gets less, since an echo waits behind the frame that is on the link.
+	filmShare, busyFilmShare = 0.75, 0.5
 	// A film's rate follows the link down at once, and up by doubling in this time: one estimate that is too high would
 	// otherwise fill the link's queue for a second.
 	doublingTime = time.Second
@@ -40,7 +41,11 @@ func (f *Feed) projectLocked(r *patch.Request, reels *film.Library, now time.Tim
 	if !f.holding.Lacks(r.Film) || f.holding.Shows(r.To) {
 		return 0
 	}
-	rate := f.projector.follow(filmShare*f.pacer.Rate(), now)
+	share := filmShare
+	if f.expectsEcho(now) {
+		share = busyFilmShare
+	}
+	rate := f.projector.follow(share*f.pacer.Rate(), now)
 	if f.options.Video {
 		if r.Clip, wait = reels.Next(&f.projector.seat, r.To, r.Film, film.Demand{Rate: rate, Shrink: int(r.Profile.Shrink)}); wait > 0 || r.Clip.ID != (film.ClipID{}) {
 			return wait

@@ -56,7 +56,7 @@ func (f *Feed) Next() (picture.Update, bool) {
 
 // echoLocked returns what may be the echo of the person's input. It travels alone, and even on a full link.
 func (f *Feed) echoLocked(now time.Time) (picture.Update, bool) {
-	if acted := f.acted.Load(); acted == nil || now.Sub(*acted) > echoWithin || f.options.OnRequest || f.pacer.Budget() == 0 || !f.pacer.RoomForEcho() {
+	if !f.expectsEcho(now) || f.options.OnRequest || f.pacer.Budget() == 0 || !f.pacer.RoomForEcho() {
 		return picture.Update{}, false
 	}
 	sc := f.publisher.scene.Load()
