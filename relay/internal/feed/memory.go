@@ -43,5 +43,5 @@ func (p *Publisher) tileBytes() (newest, pinned int) {
 func (p *Publisher) Memory() map[string]int {
 	pieces, plans := p.planner.CacheBytes()
 	newest, pinned := p.tileBytes()
-	return map[string]int{"frame": newest, "old_tiles": pinned, "pieces": pieces, "plans": plans, "tile_index": p.indexes.bytes()}
+	return map[string]int{"frame": newest, "old_tiles": pinned, "pieces": pieces, "plans": plans, "video": p.scene.Load().reels.Bytes(), "tile_index": p.indexes.bytes()}
 }

@@ -21,8 +21,8 @@ const (
 	scrollCheck = 8
 	// captionCheck is how many may pass before new captions are looked for.
 	captionCheck = 3
-	// One tile in textSample is checked for text that has replaced the film.
-	textSample = 5
+	// One tile in sampleEvery is judged where that is enough.
+	sampleEvery = 5
 	// maxMargin is how many times larger than what moves the encoded window may be.
 	maxMargin = 4
 )
@@ -87,9 +87,12 @@ func (s *Finder) compare(last, f *frame.Frame) (text int) {
 		// Nearly all of a film's changes lie where it was, so a sample of those will do.
 		if s.changed[i] = change; !slices.ContainsFunc(moving, change.In) {
 			unplaced[i] = change
-		} else if s.spots.add(change, f.ReadAt); i%textSample == 0 && texture.Of(tile.Pix, change).Text() {
-			text += textSample * region.Pixels(change)
+		} else if s.spots.add(change, f.ReadAt); i%sampleEvery == 0 && texture.Of(tile.Pix, change).Text() {
+			text += sampleEvery * region.Pixels(change)
 		}
+	}
+	if len(s.spots) == 0 && !sampleIsFilmic(f, unplaced) {
+		return 0 // which spares a page of text the rest
 	}
 	for part := range texture.Cut(f, unplaced, narrow) {
 		if filmic(part) {
@@ -99,6 +102,19 @@ func (s *Finder) compare(last, f *frame.Frame) (text int) {
 		}
 	}
 	return text
+}
+
+func sampleIsFilmic(f *frame.Frame, changes []image.Rectangle) bool {
+	count := 0
+	for i, change := range changes {
+		if change.Empty() {
+			continue
+		}
+		if count++; count%sampleEvery == 1 && filmic(texture.Part{Rect: change, Grain: texture.Of(f.Tiles[i].Pix, change)}) {
+			return true
+		}
+	}
+	return false
 }
 
 // filmic reports whether a change may be part of a film. The change of a single letter has no flat part, like a photo.

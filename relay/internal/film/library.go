@@ -13,6 +13,9 @@ import (
 // keepIdle is how long a reel that nobody asks for keeps its memory.
 const keepIdle = 3 * time.Second
 
+// encoderBytesPerPixel is what a vp8.Encoder keeps.
+const encoderBytesPerPixel = 5
+
 // A Library holds the reels of one screen. The zero value is ready, and safe for concurrent use.
 type Library struct {
 	mu    sync.Mutex
@@ -97,6 +100,22 @@ func (l *Library) reel(key reelKey) *reel {
 	}
 	l.reels[key].askedAt = time.Now()
 	return &l.reels[key].reel
+}
+
+// Bytes is about the memory that the reels hold. It may wait for a frame to be encoded.
+func (l *Library) Bytes() (total int) {
+	l.mu.Lock()
+	reels := maps.Clone(l.reels)
+	l.mu.Unlock()
+	for key, r := range reels {
+		r.mu.Lock()
+		total += 4*cap(r.pixels) + encoderBytesPerPixel*region.Pixels(r.window)/(key.shrink*key.shrink)
+		for _, s := range r.shots {
+			total += len(s.data)
+		}
+		r.mu.Unlock()
+	}
+	return total
 }
 
 // Trim frees the reels that nobody watches.

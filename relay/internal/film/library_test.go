@@ -89,7 +89,8 @@ func TestAHundredViewersShareAFewEncodingsThatFitTheSlowest(t *testing.T) {
 				t.Fatalf("a viewer with %v bytes a second got %d frames in %d bytes", v.Rate, v.clips, v.bytes)
 			}
 		}
-		if s.Trim(time.Now().Add(2 * keepIdle)); len(s.reels) > 0 {
+		used := s.Bytes()
+		if s.Trim(time.Now().Add(2 * keepIdle)); used == 0 || s.Bytes() > 0 {
 			t.Error("idle reels keep their memory")
 		}
 	})
