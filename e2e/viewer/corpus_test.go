@@ -13,9 +13,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/screenrelay/screenrelay/internal/codec/jpeg"
+	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/internal/rig/browser"
 	"github.com/screenrelay/screenrelay/internal/rig/scripted"
+	"github.com/screenrelay/screenrelay/internal/rig/workload"
 	"github.com/screenrelay/screenrelay/internal/rtc/shard"
 )
 
@@ -72,14 +75,27 @@ func recordEveryOperation(t *testing.T) [][]byte {
 		x.Paint(image.Pt(360, 32*i), imageOf(pix, image.Pt(21, 21)))
 		p.WaitFor(fmt.Sprintf("pictures().slice(%d).flat().some(({paints}) => paints[0]?.x === 360)", before))
 	}
-	waitFor("jpeg")
 	_, stop := d.playFilm()
 	p.WaitFor(`pictures().flat().filter(({name}) => name === "video").length > 1`)
 	waitFor("webp")
 	stop()
 	p.WaitFor("recorded.some(([type]) => type === 0x13)") // the pointer
 	defer p.Navigate("about:blank")
-	return browser.Eval[[][]byte](p.Tab, "recorded.map((message) => message.toBase64())")
+	return withJPEG(browser.Eval[[][]byte](p.Tab, "recorded.map((message) => message.toBase64())"))
+}
+
+// withJPEG adds a picture such as only a link that is reliably fast would get.
+func withJPEG(messages [][]byte) [][]byte {
+	var last uint32
+	for _, message := range messages {
+		if message[0] == 1 {
+			last = binary.BigEndian.Uint32(message[1:])
+		}
+	}
+	size := image.Pt(40, 24)
+	file := jpeg.Photo(workload.Pixels(rig.Photo(size, 2)), size, 79)
+	message := append(binary.BigEndian.AppendUint32([]byte{1}, last+1), 0, byte(picture.JPEG), 0, 5, 0, 5, 0, byte(size.X), 0, byte(size.Y))
+	return append(messages, append(binary.BigEndian.AppendUint32(message, uint32(len(file))), file...))
 }
 
 func imageOf(pix []uint32, size image.Point) *image.RGBA {

@@ -126,6 +126,7 @@ func TestAnOutdatedPageReloadsWithoutLoopingAndKeepsControl(t *testing.T) {
 		return false
 	})
 	p := openPage(t, d.link(base, "control", "Ada")).waitFreshness("live").takeOver()
+	loads.Store(1) // the browser may have kept a page from an earlier test on the same port
 	outdatedUntil.Store(2)
 	d.relay.Restart()
 	rig.Eventually(t, "a reload", func() bool { return loads.Load() == 2 })

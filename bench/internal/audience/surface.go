@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/flate"
@@ -28,16 +29,20 @@ const (
 	opForget
 	opDefine
 	opText
+	opShelve
+	opUnshelve
+	opWebP
 )
 
-// lossy stands for a JPEG's pixels, none of which may be left in an exact picture.
+// lossy stands for a photo's lossy pixels, none of which may be left in an exact picture.
 const lossy = 0xff00fe
 
-// A surface is a built-in viewer's picture, with its tile cache and its glyphs.
+// A surface is a built-in viewer's picture, with its tile cache, its shelves and its glyphs.
 type surface struct {
 	*rfb.Picture
-	slots  [picture.CacheSlots][]uint32
-	glyphs glyphreader.Reader
+	slots   [picture.CacheSlots][]uint32
+	shelves [picture.Shelves + 1][]uint32
+	glyphs  glyphreader.Reader
 }
 
 // apply performs one operation.
@@ -56,7 +61,7 @@ func (s *surface) apply(in *fields) error {
 		plain, err := inflate(in.data(), 3*r.Dx()*r.Dy())
 		s.Paint(r, plain.colours(r.Dx()*r.Dy()))
 		return err
-	case opJPEG:
+	case opJPEG, opWebP:
 		s.Fill(in.rect(), lossy)
 		in.data()
 	case opCursor:
@@ -66,6 +71,13 @@ func (s *surface) apply(in *fields) error {
 		s.eachTile(in, s.keep)
 	case opRecall:
 		s.eachTile(in, func(tile image.Rectangle, slot int) { s.Paint(tile, s.slots[slot]) })
+	case opShelve:
+		s.shelves[in.number(1)] = slices.Clone(s.Pix)
+	case opUnshelve:
+		r, from, shelved := in.rect(), in.point(), s.shelves[in.number(1)]
+		for y := range r.Dy() {
+			copy(s.Pix[(r.Min.Y+y)*s.Size.X+r.Min.X:][:r.Dx()], shelved[(from.Y+y)*s.Size.X+from.X:])
+		}
 	case opForget:
 		s.glyphs = glyphreader.Reader{}
 	case opDefine:

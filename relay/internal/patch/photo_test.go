@@ -40,7 +40,7 @@ func TestPhotosAreLossyToTheirEdgesAndNoFurther(t *testing.T) {
 			}
 			viewer.check(t)
 		}
-		blurred := region.Region(slices.Concat(viewer.holding.blurs[:]...))
+		blurred := slices.Concat(viewer.holding.blurs[:]...)
 		if exact, text := photos.Without(blurred...), blurred.Without(photos...); len(exact)+len(text) > 0 || messages != 1 {
 			t.Errorf("budget %d: in %d messages, %v of the photos went exactly, and %v around them did not", budget, messages, exact, text)
 		}

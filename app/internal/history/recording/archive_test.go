@@ -20,7 +20,7 @@ func (d *desk) drawNoise(random *rand.Rand) {
 	area := image.Rect(0, 0, 64, 64)
 	pix := make([]uint32, 64*64)
 	for i := range pix {
-		pix[i] = random.Uint32N(16)
+		pix[i] = random.Uint32N(16) * 0x111111
 	}
 	d.Draw(func(p *rfb.Picture) image.Rectangle { p.Paint(area, pix); return area })
 }
