@@ -63,7 +63,9 @@ func (s *Finder) Observe(f *frame.Frame) *Area {
 	if s.area != nil && pixels == 0 && !slices.ContainsFunc(s.changed, moving.Overlaps) {
 		return s.area
 	}
-	if 4*text > moving.Pixels() || s.played%scrollCheck == 0 && s.scrolled(last, f, moving, pixels) {
+	// When the page scrolls under a film, all its photos seem to join that.
+	doubtful := s.played%scrollCheck == 0 || 8*moving.Pixels() > 9*(s.area.Parts.Pixels()+s.area.Captions.Pixels())
+	if 4*text > moving.Pixels() || doubtful && s.scrolled(last, f, moving, pixels) {
 		*s = Finder{last: f}
 		return nil
 	}
@@ -130,7 +132,7 @@ func (s *Finder) scrolled(last, f *frame.Frame, moving region.Region, pixels int
 	for _, m := range motion.Find(last, f, s.changed) {
 		moved = append(moved, m.To)
 	}
-	return 6*overlap(moving, moved) > max(pixels, startPixels)
+	return 8*overlap(moving, moved) > max(pixels, startPixels)
 }
 
 func (s *Finder) advance(last, f *frame.Frame, moving region.Region, sustained bool) {

@@ -112,6 +112,18 @@ func TestAPageThatReplacesAFilmEndsItAtOnce(t *testing.T) {
 	})
 }
 
+func TestAPhotoThatScrollsBesideAFilmDoesNotJoinIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c, below := newCinema(), image.Rect(player.Min.X, player.Max.Y+4, player.Max.X, screenSize.Y)
+		c.shoot(below)
+		c.look()
+		time.Sleep(time.Second)
+		c.play(movingFrames+1, func() { c.shoot(player) })
+		c.Copy(below.Sub(image.Pt(0, 9)), below.Min)
+		wantParts(t, c.play(2*movingFrames, func() { c.shoot(player.Sub(image.Pt(0, 9))) }), region.Region{player.Sub(image.Pt(0, 9))})
+	})
+}
+
 func TestAStillCameraKeepsOneWindow(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := newCinema()

@@ -87,6 +87,20 @@ func TestALateFirstAnswerDoesNotInflateTheRate(t *testing.T) {
 	})
 }
 
+func TestAnswersThatWaitedTogetherDoNotMakeALinkSeemFast(t *testing.T) {
+	var p Pacer
+	sent := time.Now()
+	for range 4 {
+		p.Sent(Flight{Bytes: firstBudget, SentAt: sent})
+	}
+	for number := range p.sent { // as from a page whose script came after its first picture
+		p.Acknowledge(number+1, 0, sent.Add(400*time.Millisecond))
+	}
+	if p.Rate() > link.Poor.Rate {
+		t.Errorf("the rate is taken for %.0f", p.Rate())
+	}
+}
+
 func TestFollowsARoundTripThatGrowsInFullMotion(t *testing.T) {
 	simulate(t, link.Poor, func(t *testing.T, s *simulation) {
 		s.typing = true

@@ -24,6 +24,7 @@ const (
 type rate struct {
 	recent  [remembered]delivery
 	count   int
+	carried int           // bytes, in all
 	worked  time.Duration // how long the link has been busy: the clock by which bounds age
 	lastAck time.Time
 	best    float64
@@ -55,9 +56,12 @@ func (r *rate) observe(f Flight, now time.Time, roundTrip time.Duration) {
 	newest := &r.recent[r.count%remembered]
 	*newest = delivery{bytes: f.Bytes, sentAt: f.SentAt, acked: now, worked: r.worked}
 	r.count++
+	r.carried += f.Bytes
 
 	memory := min(minMemory+3*roundTrip, maxMemory)
 	margin := 100*time.Microsecond + roundTrip/32 // the round trip may be a little shorter than any seen
+	// As in TCP's slow start, a link must earn belief. A new page answers late and all at once, which looks like any speed.
+	credible := float64(2*max(r.carried, firstBytes)) / roundTrip.Seconds()
 	bytes, since := 0, f.SentAt
 	r.best = 0
 	for back := range min(r.count, remembered) {
@@ -70,7 +74,7 @@ func (r *rate) observe(f Flight, now time.Time, roundTrip time.Duration) {
 		if bytes += d.bytes; d.sentAt.Before(since) {
 			since = d.sentAt
 		}
-		newest.bound = max(newest.bound, float64(bytes)/(now.Sub(since)-roundTrip+margin).Seconds())
+		newest.bound = max(newest.bound, min(credible, float64(bytes)/(now.Sub(since)-roundTrip+margin).Seconds()))
 		if r.best = max(r.best, newest.bound); fresh {
 			r.best = max(r.best, d.bound)
 		}
