@@ -12,8 +12,8 @@ import (
 const (
 	// A picture is put aside if it was in view for restBeforeKeeping, and now loses this many tiles of photos.
 	worthShelving = 12
-	// shelvedTiles bounds the memory of all of a viewer's shelves, at both ends: 32 MiB.
-	shelvedTiles = 2048
+	// shelvedTiles bounds the memory of all of a viewer's shelves, at both ends: 64 MiB, or two pictures of 3840x2160.
+	shelvedTiles = 4096
 	// shelfLife is how long a shelf may pin its pixels.
 	shelfLife = 2 * time.Minute
 )
@@ -30,14 +30,15 @@ type shelves struct {
 // before returns the shelf, counted from 1, on which a holding should be put before the viewer is sent a target, or 0.
 // That shelf is emptied.
 func (s *shelves) before(h *patch.Holding, target *frame.Frame, now time.Time) (shelf int) {
-	if !losesPhotos(h, target) {
+	room := min(picture.Shelves, shelvedTiles/target.Len())
+	if room < 2 || !losesPhotos(h, target) { // a single shelf would be emptied just when it is needed
 		return 0
 	}
 	rested := now.Sub(s.movedAt) > restBeforeKeeping
 	if s.movedAt = now; !rested {
 		return 0
 	}
-	s.next %= min(picture.Shelves, max(2, shelvedTiles/target.Len()))
+	s.next %= room
 	s.held[s.next] = nil
 	return s.next + 1
 }

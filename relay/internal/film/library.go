@@ -19,15 +19,10 @@ const encoderBytesPerPixel = 5
 // A Library holds the reels of one screen. The zero value is ready, and safe for concurrent use.
 type Library struct {
 	mu    sync.Mutex
-	reels map[reelKey]*shelved
+	reels map[reelKey]*reel
 }
 
 type reelKey struct{ rung, shrink int }
-
-type shelved struct {
-	reel
-	askedAt time.Time // the library's lock guards it
-}
 
 // A Seat is where one viewer is in the film. The zero value is a viewer that needs a key frame.
 type Seat struct {
@@ -93,13 +88,13 @@ func (l *Library) reel(key reelKey) *reel {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.reels == nil {
-		l.reels = map[reelKey]*shelved{}
+		l.reels = map[reelKey]*reel{}
 	}
 	if l.reels[key] == nil {
-		l.reels[key] = new(shelved)
+		l.reels[key] = new(reel)
 	}
 	l.reels[key].askedAt = time.Now()
-	return &l.reels[key].reel
+	return l.reels[key]
 }
 
 // Bytes is about the memory that the reels hold. It may wait for a frame to be encoded.
@@ -122,5 +117,5 @@ func (l *Library) Bytes() (total int) {
 func (l *Library) Trim(now time.Time) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	maps.DeleteFunc(l.reels, func(_ reelKey, r *shelved) bool { return now.Sub(r.askedAt) > keepIdle })
+	maps.DeleteFunc(l.reels, func(_ reelKey, r *reel) bool { return now.Sub(r.askedAt) > keepIdle })
 }

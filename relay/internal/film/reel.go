@@ -28,6 +28,8 @@ const (
 
 // A reel is one encoding of the film. Each frame is made when the first viewer has room for it.
 type reel struct {
+	askedAt time.Time // the library's lock guards it
+
 	mu      sync.Mutex
 	encoder *vp8.Encoder
 	window  image.Rectangle
@@ -114,7 +116,7 @@ func (r *reel) shoot(f *frame.Frame, area *Area, shrink int, key bool, interval 
 	limit := r.rate * catchUpTime.Seconds()
 	r.credit = min(max(r.credit+earned-float64(len(data)), -limit), limit/2)
 
-	// A slow processor gives the film half of one core at most.
+	// On a slow processor, a reel takes half of one core at most.
 	interval = max(interval, 2*time.Since(now))
 	if r.madeAt = now; r.dueAt.Before(now.Add(-interval)) {
 		r.dueAt = now.Add(-interval)

@@ -2,6 +2,7 @@ package patch
 
 import (
 	"image"
+	"slices"
 
 	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
@@ -20,6 +21,8 @@ func (g Grade) blur(profile picture.Profile) blur { return blur{g.shrink, g.qual
 func (b blur) next(r *Request) (_ Grade, worthwhile bool) {
 	shown := max(r.Profile.Shrink, 1)
 	switch {
+	case r.Profile.Quality == 0:
+		return Grade{}, true
 	case b.coarse && b.shrink > shown && r.Budget > 0:
 		return gradeAt(readable, r.Profile), true
 	case b.coarse || b.shrink > shown:
@@ -79,22 +82,28 @@ func (bs *blurs) pixelsIn(r image.Rectangle) (pixels int) {
 }
 
 // maxFragments bounds the work on a region that copies and small changes have shredded.
-const maxFragments = 200
+const maxFragments = 400
 
-// simplify widens a shredded region to whole tiles, which are then refined though parts of them needed no refining.
+// simplify widens shredded regions to whole tiles. A tile that is blurred all over gets its worst blur. Any other gets the
+// mildest, whose next step is exact, so that the text in it is never painted over with lossy pixels.
 func (bs *blurs) simplify(grid frame.Grid) {
-	for i := range bs {
-		if len(bs[i]) <= maxFragments {
-			continue
-		}
-		// From the mildest blur to the worst, so that a tile with several is given the worst.
-		for j, shreds := range *bs {
-			for tile, cell := range grid.Cells(shreds.Bounds()) {
-				if shreds.Overlaps(cell) {
-					bs.set(grid.Cell(tile), blurAt(j))
-				}
-			}
-		}
+	if !slices.ContainsFunc(bs[:], func(shreds region.Region) bool { return len(shreds) > maxFragments }) {
 		return
 	}
+	var simple blurs
+	for _, cell := range grid.Cells(grid.Bounds()) {
+		worst, pixels := 0, 0
+		for i := range bs {
+			if blurred := bs[i].Within(cell).Pixels(); blurred > 0 {
+				worst, pixels = i, pixels+blurred
+			}
+		}
+		if pixels < region.Pixels(cell) {
+			worst = 0
+		}
+		if pixels > 0 {
+			simple[worst] = simple[worst].With(cell)
+		}
+	}
+	*bs = simple
 }

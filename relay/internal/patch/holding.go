@@ -65,12 +65,19 @@ func (h *Holding) seal() *Holding {
 }
 
 // partRestsAt makes all of a film wait for its end, since the next frame would paint over even the parts that keep still.
+// What only shares a tile with the film does not wait at all, since that tile never rests.
 func (h *Holding) partRestsAt(tile int, part image.Rectangle) time.Time {
-	at := h.picture.Tiles[tile].Born.Add(restBeforeRefinement)
-	if h.film != nil && h.film.Until.After(at) && h.film.Parts.Overlaps(part) {
+	born := h.picture.Tiles[tile].Born
+	switch at := born.Add(restBeforeRefinement); {
+	case h.film == nil || born.After(h.film.Until) || !h.film.Parts.Overlaps(h.picture.Cell(tile)):
+		return at
+	case !h.film.Parts.Overlaps(part):
+		return earliest(born, at) // a tile that has always been black has no birth
+	case h.film.Until.After(at):
 		return h.film.Until
+	default:
+		return at
 	}
-	return at
 }
 
 // earliest takes the zero time for never.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/internal/rig/scripted"
+	"github.com/screenrelay/screenrelay/relay/internal/film"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 	"github.com/screenrelay/screenrelay/relay/internal/region"
 )
@@ -91,15 +92,51 @@ func TestPhotosGoCoarseThenSharpThenExactInSmallSteps(t *testing.T) {
 	}
 }
 
-func TestShreddedBlursAreSimplifiedWithoutLosingAny(t *testing.T) {
+func TestShreddedBlursAreSimplifiedWithoutLosingAnyOrBlurringWhatIsExact(t *testing.T) {
 	var shreds blurs
 	for i := range 3 * maxFragments {
 		shreds.set(image.Rect(0, 0, 2, 2).Add(image.Pt(i%40*5, i/40*5)), blur{1, i%2 == 0})
 	}
 	simple := shreds
 	simple.simplify(frame.Grid{Size: shopSize})
-	coarse := blur{1, true}.index()
-	if len(slices.Concat(simple[:]...)) > 8 || len(shreds[coarse].Without(simple[coarse]...)) > 0 {
+	all, was := slices.Concat(simple[:]...), slices.Concat(shreds[:]...)
+	if len(all) > 8 || len(was.Without(all...)) > 0 || len(simple[blur{1, true}.index()].Without(was...)) > 0 {
 		t.Errorf("they became %v", simple)
 	}
+}
+
+func TestAViewerThatTurnsLossyCodingOffGetsNoMoreOfIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		page, _ := shop(4)
+		p, viewer := newPlanner(), newModel(shopSize)
+		for !viewer.holding.Shows(page) {
+			viewer.step(p, page, 4096)
+		}
+		time.Sleep(restBeforeRefinement)
+		if got := kinds(p.Plan(Request{From: viewer.holding, To: page, Budget: 4096})); got == nil || slices.Contains(got, picture.JPEG) {
+			t.Errorf("it was refined by %v", got)
+		}
+	})
+}
+
+func TestAPhotoThatSharesTilesWithAFilmIsRefinedWhileThatPlays(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		random := rand.New(rand.NewPCG(5, 5))
+		player, photo := image.Rect(0, 0, 320, 200), image.Rect(0, 204, 320, 300)
+		p, desktop := newPlanner(), frame.NewBuilder(frame.Black(shopSize))
+		desktop.Paint(photo, scripted.Photo(random, photo.Size()))
+		r := Request{From: Nothing(shopSize), Profile: likeNoVNC, Still: sharpest(likeNoVNC)}
+		for range 6 {
+			time.Sleep(restBeforeRefinement / 4)
+			desktop.Paint(player, scripted.Photo(random, player.Size()))
+			r.To = desktop.Commit()
+			r.Film = &film.Area{Parts: region.Region{player}, Serial: r.To.Serial, Until: time.Now().Add(restBeforeRefinement)}
+			for !r.From.Shows(r.To) || !r.From.RefinableAt(r.Profile).After(time.Now()) {
+				r.From = p.Plan(r).Result
+			}
+		}
+		if blurred := slices.Concat(r.From.blurs[:]...); blurred.Overlaps(photo) || blurred.Pixels() != region.Pixels(player) {
+			t.Errorf("%v is blurred", blurred)
+		}
+	})
 }

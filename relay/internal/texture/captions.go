@@ -7,8 +7,8 @@ import (
 	"github.com/screenrelay/screenrelay/relay/internal/region"
 )
 
-// maxCaptions bounds the parts into which they cut a picture.
-const maxCaptions = 12
+// maxCaptions bounds the parts into which they cut a picture, and maxRejected the work on one that only seems to have some.
+const maxCaptions, maxRejected = 12, 256
 
 // cell is the grain of the search: small enough that one lies wholly within a caption of one line.
 var cell = image.Pt(16, 8)
@@ -25,7 +25,7 @@ type Captions struct {
 // Search adds the captions that have letters in an area, as far as they reach within a limit.
 func (c *Captions) Search(area, limit image.Rectangle) {
 	for y := roundUp(area.Min.Y, cell.Y); y+cell.Y <= area.Max.Y; y += cell.Y {
-		for x := roundUp(area.Min.X, cell.X); x+cell.X <= area.Max.X && len(c.Found) < maxCaptions; x += cell.X {
+		for x := roundUp(area.Min.X, cell.X); x+cell.X <= area.Max.X && len(c.Found) < maxCaptions && len(c.rejected) < maxRejected; x += cell.X {
 			if seed := image.Rect(x, y, x+cell.X, y+cell.Y); c.lettered(seed) && !c.Found.Overlaps(seed) && !c.rejected.Overlaps(seed) {
 				c.outline(seed, limit)
 			}
