@@ -23,10 +23,12 @@ func Tune(conn net.Conn) {
 func Cork(conn net.Conn, while time.Duration) {
 	control(conn, func(fd int) {
 		_ = unix.SetsockoptInt(fd, unix.IPPROTO_TCP, unix.TCP_CORK, 1)
-		time.AfterFunc(while, func() {
-			control(conn, func(fd int) { _ = unix.SetsockoptInt(fd, unix.IPPROTO_TCP, unix.TCP_CORK, 0) })
-		})
+		time.AfterFunc(while, func() { uncork(conn) })
 	})
+}
+
+func uncork(conn net.Conn) {
+	control(conn, func(fd int) { _ = unix.SetsockoptInt(fd, unix.IPPROTO_TCP, unix.TCP_CORK, 0) })
 }
 
 // control calls set with the descriptor of the open TCP socket beneath conn, if there is one.

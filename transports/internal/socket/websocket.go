@@ -66,6 +66,7 @@ func (ws *WebSocket) End(cause error) {
 		reason = reason[:min(len(reason), maxReason)-1]
 	}
 	_ = ws.Conn.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.CloseTryAgainLater, string(reason)), time.Now().Add(closeTimeout))
+	uncork(ws.Conn.NetConn()) // closing with input unread resets the connection, which would discard the reason
 	_ = ws.Conn.Close()
 }
 
