@@ -41,7 +41,11 @@ func (c Client) open(ctx context.Context, method, path string, body any, ownConn
 			return nil, err
 		}
 	}
-	request, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(c.URL, "/")+path, &payload)
+	return c.send(ctx, method, path, &payload, ownConnection)
+}
+
+func (c Client) send(ctx context.Context, method, path string, body io.Reader, ownConnection bool) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(c.URL, "/")+path, body)
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"image"
 	"maps"
 	"reflect"
 	"slices"
@@ -11,14 +10,9 @@ import (
 
 	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/wait"
-	"github.com/screenrelay/screenrelay/relay/activity"
 )
 
-// In seconds.
-const (
-	maxDuration  = 100
-	settledAfter = 0.3
-)
+const maxDuration = 100 // seconds
 
 // effect is what an action means to the fence.
 type effect uint8
@@ -49,11 +43,12 @@ var verbs = map[string]verb{
 	"right_click":     {acting, "", "coordinate text", planClicks(rightButton, 1)},
 	"double_click":    {acting, "", "coordinate text", planClicks(leftButton, 2)},
 	"triple_click":    {acting, "", "coordinate text", planClicks(leftButton, 3)},
-	"left_click_drag": {acting, "coordinate", "start_coordinate text duration", planDrag},
+	"left_click_drag": {acting, "coordinate", "start_coordinate via text duration", planDrag},
 	"scroll":          {acting, "scroll_direction", "scroll_amount coordinate text", planScroll},
-	"key":             {acting, "text", "", planKey},
+	"key":             {acting, "text", "repeat", planKey},
 	"hold_key":        {acting, "text duration", "", planHoldKey},
 	"type":            {acting, "", "text", planType},
+	"open_url":        {acting, "url", "", planOpenURL},
 }
 
 // Verbs lists the names of the actions.
@@ -91,25 +86,6 @@ func durationOf(a client.Action) time.Duration {
 		return 0
 	}
 	return time.Duration(*a.Duration * float64(time.Second))
-}
-
-func planPicture(p *performer, a client.Action) (step, error) {
-	region, err := p.space.region(a.Region)
-	size := p.box.sizeOf(region, p.space.screen)
-	if p.pixels += size.X * size.Y; err == nil && p.pixels > maxPixels {
-		err = badInput("a batch's pictures may have %d million pixels in all; take fewer, or set a smaller width and height", maxPixels/1_000_000)
-	}
-	return func(ctx context.Context, result *client.Result) (err error) {
-		if durationOf(a) > 0 {
-			if _, err := p.agent.screen.Analytics().Wait(ctx, activity.Wait{Timeout: a.Duration, Quiet: new(min(settledAfter, *a.Duration))}); err != nil {
-				return err
-			}
-		}
-		result.Picture, err = capture(ctx, p.agent.screen, p.account, p.box, func(size image.Point) (image.Rectangle, error) {
-			return space{p.box.Fit(size), size}.region(a.Region) // an earlier action may have resized the screen
-		})
-		return err
-	}, err
 }
 
 func planWait(_ *performer, a client.Action) (step, error) {

@@ -53,19 +53,6 @@ func (p Profile) command(args ...string) *exec.Cmd {
 
 func (p Profile) file(name string) string { return filepath.Join(string(p), name) }
 
-// Prepare gives a new profile its settings. The password manager is off, because its offer to save a person's
-// password outlasts the hand-back and has a button that shows it.
-func (p Profile) Prepare() error {
-	preferences := p.file("Default/Preferences")
-	if _, err := os.Stat(preferences); err == nil {
-		return nil
-	}
-	if err := os.MkdirAll(filepath.Dir(preferences), 0o700); err != nil {
-		return err
-	}
-	return os.WriteFile(preferences, []byte(`{"credentials_enable_service": false}`), 0o600)
-}
-
 // Process returns the browser that has the profile open, which is not Alive if there is none.
 func (p Profile) Process() proc.ID {
 	lock, _ := os.Readlink(p.file("SingletonLock")) // HOST-PID

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"os/exec"
 	"syscall"
@@ -14,7 +13,6 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/desktop/packages"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/proc"
 	"github.com/screenrelay/screenrelay/app/internal/devtools"
-	"github.com/screenrelay/screenrelay/internal/unixsock"
 )
 
 // KeeperCommand is the argument with which a program is run to call Keep.
@@ -89,10 +87,4 @@ func (p Profile) keepPipe(ctx context.Context, args []string) error {
 		time.Sleep(proc.PollEvery)
 	}
 	return err
-}
-
-// serve returns when the connection has ended. The hub listens only once the browser has answered: one that merely
-// hands its window to another never does, and must not take that one's socket.
-func (p Profile) serve(browser devtools.Transport) error {
-	return devtools.NewHub(browser).Run(func() (net.Listener, error) { return unixsock.Listen(p.file(socketFile)) })
 }

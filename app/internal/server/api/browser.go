@@ -25,3 +25,5 @@ func (a *api) browse(c *call) error {
 	c.screen.Log.Debug("browser session ended", "cause", err)
 	return nil
 }
+
+func (a *api) browserVersion(*call) error { return badRequest("not built yet") }

@@ -1,0 +1,14 @@
+package chromium
+
+import (
+	"net"
+
+	"github.com/screenrelay/screenrelay/app/internal/devtools"
+	"github.com/screenrelay/screenrelay/internal/unixsock"
+)
+
+// serve returns when the connection has ended. The hub listens only once the browser has answered: one that merely
+// hands its window to another never does, and must not take that one's socket.
+func (p Profile) serve(browser devtools.Transport) error {
+	return devtools.NewHub(browser).Run(func() (net.Listener, error) { return unixsock.Listen(p.file(socketFile)) })
+}
