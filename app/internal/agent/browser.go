@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net"
 	"sync"
 	"time"
 
@@ -74,15 +75,15 @@ func (b *browser) dial(ctx context.Context, epoch uint64) (*devtools.Conn, error
 	if err := b.screen.Bot().Act(ctx, epoch); err != nil {
 		return nil, err
 	}
-	conn, err := b.dialOnce(ctx, epoch)
+	conn, err := b.open(ctx, epoch, b.desktop.DialDevTools)
 	if errors.Is(err, devtools.ErrHungUp) { // it was closing, and a new one can start now
-		return b.dialOnce(ctx, epoch)
+		return b.open(ctx, epoch, b.desktop.DialDevTools)
 	}
 	return conn, err
 }
 
-func (b *browser) dialOnce(ctx context.Context, epoch uint64) (*devtools.Conn, error) {
-	conn, err := b.desktop.DialDevTools(ctx)
+func (b *browser) open(ctx context.Context, epoch uint64, dial func(context.Context) (net.Conn, error)) (*devtools.Conn, error) {
+	conn, err := dial(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -25,16 +25,18 @@ const (
 // Browse joins the client that accept returns to the screen's browser over the DevTools protocol, until either leaves
 // or control changes. A session is closed then rather than held up: Chromium keeps new windows and intercepted requests
 // paused for as long as a session that asked for that is attached, and the human would find them frozen.
-func (a *Agent) Browse(ctx context.Context, accept func() (*websocket.Conn, error)) error {
-	_, err := fenced(ctx, a, nil, func(ctx context.Context, epoch uint64) (any, error) { return nil, a.browse(ctx, epoch, accept) })
+func (a *Agent) Browse(ctx context.Context, onDialog OnDialog, accept func() (*websocket.Conn, error)) error {
+	_, err := fenced(ctx, a, nil, func(ctx context.Context, epoch uint64) (any, error) {
+		return nil, a.browse(ctx, epoch, onDialog, accept)
+	})
 	return err
 }
 
-func (a *Agent) browse(ctx context.Context, epoch uint64, accept func() (*websocket.Conn, error)) error {
+func (a *Agent) browse(ctx context.Context, epoch uint64, onDialog OnDialog, accept func() (*websocket.Conn, error)) error {
 	if _, err := liveSize(ctx, a.screen); err != nil {
 		return err
 	}
-	if err := a.browser.awaitTabs(ctx, epoch); err != nil {
+	if err := a.browser.awaitTabs(ctx, epoch, onDialog); err != nil {
 		return err
 	}
 	browser, err := a.browser.dial(ctx, epoch)

@@ -52,10 +52,11 @@ type session struct {
 	children     map[*session]bool
 	calls        map[int64]bool
 
-	wrapped bool // its client speaks to it through Target.sendMessageToTarget
-	paused  bool // it began by waiting for its client
-	pausing bool // it has the browser pause each new page
-	crashed bool
+	wrapped  bool // its client speaks to it through Target.sendMessageToTarget
+	paused   bool // it began by waiting for its client
+	pausing  bool // it has the browser pause each new page
+	crashed  bool
+	newcomer bool // its tab has answered nothing since it began
 
 	held    []request        // commands that the browser has not been given yet
 	due     map[int64]effect // commands that it has been given, and that can still take effect
@@ -97,6 +98,8 @@ func (h *Hub) attached(parent *session, d details) {
 	h.sessions[s.id], parent.children[s] = s, true
 	if s.client.ended() {
 		h.release(s)
+	} else {
+		h.welcome(s)
 	}
 }
 
@@ -147,9 +150,12 @@ func (h *Hub) take(s *session, command *Command) {
 	for name, value := range command.Params {
 		size += len(encode(name)) + len(value) + len(":,")
 	}
-	switch {
+	switch obstacle, blocked := h.obstacle(s, command); {
 	case command.Wrapped != nil:
 		h.unwrap(s, command)
+		return
+	case blocked:
+		h.reply(s, id, obstacle)
 		return
 	case size > MaxCommand:
 		h.reply(s, id, errOversize)

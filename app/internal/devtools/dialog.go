@@ -1,6 +1,7 @@
 package devtools
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 )
@@ -8,16 +9,36 @@ import (
 // besidePage commands are carried out by the browser, so a dialog does not block them.
 var besidePage = regexp.MustCompile(`^(Browser\.|Storage\.|Network\.|IO\.|Page\.bringToFront)`)
 
-// dialogOver returns the type of the dialog that blocks a session's page, or "".
-func (h *Hub) dialogOver(s *session) string {
+// A dialog is an alert, confirm, prompt or beforeunload.
+type dialog struct{ Type, Message, URL string }
+
+// String leaves out the address's query and fragment, which may be secret.
+func (d dialog) String() string {
+	page := d.URL[:strings.IndexAny(d.URL+"#", "?#")]
+	if d.Message == "" {
+		return fmt.Sprintf("%s dialog of %.200q", d.Type, page)
+	}
+	return fmt.Sprintf("%s dialog %.200q of %.200q", d.Type, d.Message, page)
+}
+
+// tabWithDialogOver returns the tab whose dialog blocks a session's page, or nil.
+func (h *Hub) tabWithDialogOver(s *session) *tab {
 	own := h.tabOf(s)
-	if own == nil {
-		return ""
+	if own == nil || own.dialog.Type != "" {
+		return own
 	}
 	for _, t := range h.tabs {
-		if t.dialog != "" && (t == own || t.thread != "" && t.thread == own.thread) {
-			return t.dialog
+		if t.dialog.Type != "" && t.thread != "" && t.thread == own.thread {
+			return t
 		}
+	}
+	return nil
+}
+
+// dialogOver returns the type of the dialog that blocks a session's page, or "".
+func (h *Hub) dialogOver(s *session) string {
+	if t := h.tabWithDialogOver(s); t != nil {
+		return t.dialog.Type
 	}
 	return ""
 }
@@ -40,10 +61,15 @@ func closesDialog(c *Command) bool {
 }
 
 func (h *Hub) closeDialog(t *tab) {
-	if t.dialog == "" {
+	if t.dialog.Type == "" {
 		return
 	}
-	t.dialog = ""
+	t.dialog = dialog{}
+	for _, other := range h.tabs {
+		if other.stall != nil && other.thread == t.thread {
+			h.expectAnswer(other) // the time behind the dialog does not count
+		}
+	}
 	for _, s := range h.sessions {
 		h.advance(s)
 	}

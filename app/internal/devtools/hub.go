@@ -35,6 +35,7 @@ type Hub struct {
 // A call is a command that the browser has yet to answer.
 type call struct {
 	session  *session
+	method   string
 	answered func(Message) // may be nil
 }
 
@@ -124,7 +125,7 @@ func (h *Hub) send(s *session, command *Command, answered func(Message)) int64 {
 		h.lastID = h.lastID%math.MaxInt32 + 1
 	}
 	numbered := Command{ID: h.lastID, Session: s.id, Method: command.Method, Params: command.Params}
-	h.calls[numbered.ID], s.calls[numbered.ID] = &call{s, answered}, true
+	h.calls[numbered.ID], s.calls[numbered.ID] = &call{s, command.Method, answered}, true
 	if h.out != nil {
 		h.out.put(numbered.Encode())
 	}

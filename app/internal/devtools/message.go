@@ -39,10 +39,11 @@ func (m Message) encode(session string) []byte {
 
 // details are the fields that the hub reads in an event's parameters or an answer's result.
 type details struct {
-	SessionID, BrowserContextID, TargetID, FrameID, Type string
-	Frame                                                struct{ ID string }
-	WaitingForDebugger                                   bool
-	TargetInfo                                           struct{ TargetID, Type, URL string }
+	SessionID, BrowserContextID, TargetID, FrameID string
+	dialog
+	Frame              struct{ ID string }
+	WaitingForDebugger bool
+	TargetInfo         struct{ TargetID, Type, URL string }
 }
 
 func detailsOf(object json.RawMessage) (d details) {

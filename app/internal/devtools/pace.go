@@ -77,7 +77,7 @@ func (h *Hub) enqueue(s *session, r request) {
 }
 
 func (h *Hub) issue(s *session, r request) {
-	id := h.send(s, r.Command, r.answered)
+	id := h.send(h.carrier(s, r.Command), r.Command, r.answered)
 	if e, matters := s.effectOf(r.Command); matters {
 		s.due[id] = e
 	}

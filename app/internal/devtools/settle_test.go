@@ -9,9 +9,14 @@ import (
 // openTab gives the hub its own session on a tab, which has the tab's name.
 func (b *bench) openTab(name, thread string) {
 	b.say(`{"method":"Target.targetCreated","params":{"targetInfo":{"targetId":%q,"type":"page"}}}`, name)
+	b.showThread(thread)
+}
+
+func (b *bench) showThread(thread string) {
 	for _, c := range b.take(probeMethod) {
 		b.say(`{"id":%d,"result":{"id":%q}}`, c.ID, thread)
 	}
+	synctest.Wait()
 }
 
 func (b *bench) emit(session, method, params string) {
@@ -85,6 +90,7 @@ func TestCommandsBehindADialogStayOutOfTheBrowser(t *testing.T) {
 	onBench(t, func(b *bench) {
 		b.openTab("page", "")
 		c := b.connect(Caller{}, "page")
+		b.showThread("")
 		behindDialog := func(method string) {
 			t.Helper()
 			b.emit("page", "Page.javascriptDialogOpening", `"type":"prompt"`)
@@ -112,8 +118,10 @@ func TestCommandsBehindADialogStayOutOfTheBrowser(t *testing.T) {
 func TestANavigationWaitsForNoDialogButItsOwn(t *testing.T) {
 	onBench(t, func(b *bench) {
 		b.openTab("page", "")
+		c := b.connect(Caller{}, "page")
+		b.showThread("")
 		b.emit("page", "Page.javascriptDialogOpening", `"type":"prompt"`)
-		b.connect(Caller{}, "page").send("Page.navigate", "")
+		c.send("Page.navigate", "")
 		settled := b.takeOver()
 		settled(false)
 		b.emit("page", "Page.javascriptDialogOpening", `"type":"beforeunload"`)

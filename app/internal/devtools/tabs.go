@@ -3,6 +3,7 @@ package devtools
 import (
 	"encoding/json"
 	"strings"
+	"time"
 )
 
 // A tab is what the hub knows of a page through a session of its own. A client's session would not do: Chromium
@@ -10,8 +11,11 @@ import (
 type tab struct {
 	watcher      *session
 	thread       string // pages that share one are blocked together
-	dialog       string // the type of the one that is open
+	dialog       dialog // the one that is open
 	botNavigates bool   // it is being replaced, and that began in the bot's turn
+
+	stall            *time.Timer // set while it owes an answer
+	stalled, crashed bool
 }
 
 // watchTabs does without Target.setAutoAttach, under which Chromium pauses every popup and its opener.
@@ -58,6 +62,7 @@ func (h *Hub) observeBrowser(event string, d details) {
 		if t := h.tabs[d.TargetID]; t != nil && t.watcher.id == d.SessionID {
 			delete(h.tabs, d.TargetID)
 			h.failCalls(t.watcher)
+			t.stopWaiting()
 			h.closeDialog(t)
 		}
 	case "Target.targetInfoChanged":
@@ -74,9 +79,18 @@ func (h *Hub) observeBrowser(event string, d details) {
 func (h *Hub) observeTab(t *tab, event string, d details) {
 	switch top := d.FrameID == t.watcher.target || d.Frame.ID == t.watcher.target; {
 	case event == "Page.javascriptDialogOpening":
-		t.dialog = d.Type
-	case event == "Page.javascriptDialogClosed", event == "Inspector.targetCrashed":
+		t.dialog = d.dialog
+		h.turnAway()
+	case event == "Page.javascriptDialogClosed":
 		h.closeDialog(t)
+	case event == "Inspector.targetCrashed":
+		t.crashed = true
+		h.closeDialog(t)
+		h.turnAway()
+	case event == "Inspector.targetReloadedAfterCrash":
+		t.crashed = false
+		h.expectAnswer(t)
+		h.findThread(t)
 	case !top:
 	case event == "Page.frameStartedNavigating":
 		t.botNavigates = h.botsTurn
@@ -89,11 +103,17 @@ func (h *Hub) observeTab(t *tab, event string, d details) {
 	}
 }
 
+// findThread also learns whether the tab answers.
 func (h *Hub) findThread(t *tab) {
+	if t.stall == nil {
+		h.expectAnswer(t)
+	}
 	h.send(t.watcher, NewCommand(probeMethod, nil), func(m Message) {
 		var isolate struct{ ID string }
 		_ = json.Unmarshal(m.Result, &isolate) // an error leaves it unknown
-		t.thread = isolate.ID
+		if t.thread = isolate.ID; !t.crashed {
+			h.noteAnswering(t)
+		}
 	})
 }
 

@@ -4,6 +4,8 @@ import (
 	"net/http"
 
 	"github.com/gorilla/websocket"
+
+	"github.com/screenrelay/screenrelay/app/internal/agent"
 )
 
 // browserUpgrader leaves origins to the Guard.
@@ -15,7 +17,7 @@ func (a *api) browse(c *call) error {
 		return err
 	}
 	answered := false
-	err := c.screen.Agent.Browse(c.r.Context(), func() (*websocket.Conn, error) {
+	err := c.screen.Agent.Browse(c.r.Context(), agent.OnDialog(c.r.URL.Query().Get("dialog")), func() (*websocket.Conn, error) {
 		answered = true
 		return browserUpgrader.Upgrade(c.w, c.r, nil)
 	})
