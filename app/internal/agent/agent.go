@@ -40,9 +40,11 @@ type Desktop interface {
 type Options struct {
 	Screen  *relay.Screen
 	Desktop Desktop
-	Metrics series.Set
-	Log     *slog.Logger
-	Workers *sync.WaitGroup // counts the agent's goroutines
+	// ClearFiles returns once the desktop has no file that a person put there in private.
+	ClearFiles func(context.Context) error
+	Metrics    series.Set
+	Log        *slog.Logger
+	Workers    *sync.WaitGroup // counts the agent's goroutines
 	// OnRun is called when a new run begins. It must not block.
 	OnRun func()
 }
@@ -53,11 +55,12 @@ type Agent struct {
 	// CountRefusal counts a call that was refused with the API's code.
 	CountRefusal func(code string)
 
-	life    context.Context
-	screen  *relay.Screen
-	desktop Desktop
-	browser browser
-	acting  chan struct{} // full while a batch of actions is under way, so that two never mix their keys
+	life       context.Context
+	screen     *relay.Screen
+	desktop    Desktop
+	browser    browser
+	clearFiles func(context.Context) error
+	acting     chan struct{} // full while a batch of actions is under way, so that two never mix their keys
 
 	mu   sync.Mutex
 	seen uint64 // the latest epoch under which the bot has captured
@@ -65,7 +68,7 @@ type Agent struct {
 
 // New returns an agent whose calls end with life.
 func New(life context.Context, o Options) *Agent {
-	a := &Agent{life: life, screen: o.Screen, desktop: o.Desktop, acting: make(chan struct{}, 1)}
+	a := &Agent{life: life, screen: o.Screen, desktop: o.Desktop, clearFiles: o.ClearFiles, acting: make(chan struct{}, 1)}
 	a.Runs = Runs{onNew: o.OnRun, actions: o.Metrics.Counter("agent_actions_total", "Pointer and keyboard actions of the agent.")}
 	a.CountRefusal = o.Metrics.Reasons("agent_refused_total", "Calls of the agent that were refused.",
 		"human_has_control", "stale_epoch", "capture_required", "screen_unreachable", "bad_request", "other")
@@ -85,7 +88,10 @@ func fenced[T any](ctx context.Context, a *Agent, named *uint64, tool func(ctx c
 		ctx, cancel := wait.While(ctx, a.life)
 		defer cancel()
 		defer a.screen.Bot().AfterEpoch(epoch, cancel)()
-		if err = a.desktop.Use(ctx); err == nil {
+		if err = a.desktop.Use(ctx); err != nil {
+			return err
+		}
+		if err = a.clearFiles(ctx); err == nil {
 			result, err = tool(ctx, epoch)
 		}
 		return err

@@ -2,8 +2,10 @@ package desktop
 
 import (
 	"context"
+	"io"
 	"net"
 
+	"github.com/screenrelay/screenrelay/app/internal/desktop/folder"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/host"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/session"
 	"github.com/screenrelay/screenrelay/app/internal/devtools"
@@ -58,4 +60,13 @@ func (p Ports) dial(ctx context.Context, port string) (net.Conn, []byte, error) 
 		return nil, nil, err
 	}
 	return p.site.hostAt(place).Dial(ctx, port)
+}
+
+// Files works on the desktop's folder of files.
+func (p Ports) Files(ctx context.Context, request folder.Request, content io.Reader) (folder.Answer, error) {
+	place, err := p.site.place()
+	if err != nil {
+		return folder.Answer{}, err
+	}
+	return p.site.hostAt(place).Files(ctx, request, content)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"sync"
@@ -12,6 +13,9 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/agent"
 	"github.com/screenrelay/screenrelay/app/internal/config"
 	"github.com/screenrelay/screenrelay/app/internal/desktop"
+	"github.com/screenrelay/screenrelay/app/internal/desktop/folder"
+	"github.com/screenrelay/screenrelay/app/internal/desktop/host"
+	"github.com/screenrelay/screenrelay/app/internal/files"
 	"github.com/screenrelay/screenrelay/app/internal/help"
 	"github.com/screenrelay/screenrelay/app/internal/history"
 	"github.com/screenrelay/screenrelay/app/internal/history/notify"
@@ -51,6 +55,7 @@ type Screen struct {
 	Relay      *relay.Screen
 	Supervisor *desktop.Supervisor // of its desktop; nil if the screen has a source
 	Agent      *agent.Agent
+	Files      *files.Store
 	Help       *help.Desk
 	History    *history.History
 	Viewers    *Viewers
@@ -99,8 +104,10 @@ func (s *Screen) open(set *Set, spec Spec) error {
 	}
 
 	metrics := series.Set{Registerer: set.Metrics.Registerer(s.Relay)}
+	s.Files = files.Open(files.Options{Screen: s.Relay, Folder: s.folder(dir), Touch: workplace.Touch, Dir: dir, Log: s.Log})
+	s.workers.Go(func() { s.Files.Run(s.life) })
 	s.Agent = agent.New(s.life, agent.Options{
-		Screen: s.Relay, Desktop: workplace, Metrics: metrics, Log: s.Log, Workers: &s.workers, OnRun: set.changed.Notify,
+		Screen: s.Relay, Desktop: workplace, ClearFiles: s.Files.Clear, Metrics: metrics, Log: s.Log, Workers: &s.workers, OnRun: set.changed.Notify,
 	})
 	s.attendHelp(set, metrics)
 	notifier.Measure(metrics)
@@ -144,6 +151,14 @@ func (s *Screen) connect(dir statedir.Dir, spec Spec, settings *relay.Config) (a
 	settings.Logger = settings.Logger.With("source", source.String())
 	settings.Password, err = readPassword(spec.PasswordFile)
 	return external, err
+}
+
+// folder returns how the screen's files are reached: on its desktop's machine, or in dir if it has a source.
+func (s *Screen) folder(dir string) func(context.Context, folder.Request, io.Reader) (folder.Answer, error) {
+	if s.Supervisor != nil {
+		return s.Supervisor.Files
+	}
+	return host.Place{}.Host(dir, "").Files
 }
 
 func readPassword(path string) (string, error) {

@@ -1,19 +1,61 @@
 package chromium
 
 import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/screenrelay/screenrelay/app/internal/desktop/folder"
+	"github.com/screenrelay/screenrelay/internal/atomicfile"
 )
 
-// Prepare gives a new profile its settings. The password manager is off, because its offer to save a person's
-// password outlasts the hand-back and has a button that shows it.
+// newPreferences turns the password manager off, because its offer to save a person's password outlasts the
+// hand-back and has a button that shows it.
+const newPreferences = `{"credentials_enable_service": false}`
+
+// folderPreferences are where downloads go, and where the dialogs for saving and for choosing a file open.
+var folderPreferences = map[string]string{"download": "default_directory", "savefile": "default_directory", "selectfile": "last_directory"}
+
+// screenFolder is empty if the browser has none.
+func screenFolder() folder.Path { return folder.Path(os.Getenv(folder.Variable)) }
+
+// Prepare gives a new profile its settings, and points any profile at the screen's folder of files, which may have
+// moved. The browser must not be running.
 func (p Profile) Prepare() error {
-	preferences := p.file("Default/Preferences")
-	if _, err := os.Stat(preferences); err == nil {
-		return nil
-	}
-	if err := os.MkdirAll(filepath.Dir(preferences), 0o700); err != nil {
+	path := p.file("Default/Preferences")
+	text, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return os.WriteFile(preferences, []byte(`{"credentials_enable_service": false}`), 0o600)
+	preferences := decodeObject(text)
+	if preferences == nil { // Chromium too would start afresh, but with the password manager on
+		preferences = decodeObject([]byte(newPreferences))
+	}
+	// Without the folder the browser is still of use, and the routes for files say what is wrong.
+	if files := screenFolder(); files != "" && files.Make() == nil {
+		for group, key := range folderPreferences {
+			settings, isObject := preferences[group].(map[string]any)
+			if !isObject {
+				settings = map[string]any{}
+			}
+			settings[key], preferences[group] = files, settings
+		}
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return atomicfile.ReplaceJSON(path, preferences)
+}
+
+// decodeObject returns nil for anything but a JSON object.
+func decodeObject(text []byte) (object map[string]any) {
+	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(text, []byte("\ufeff"))))
+	decoder.UseNumber() // so that each is written back as it was
+	if decoder.Decode(&object) != nil {
+		return nil
+	}
+	return object
 }

@@ -9,6 +9,9 @@ import (
 	"os"
 	"os/signal"
 
+	"github.com/screenrelay/screenrelay/app/internal/desktop/folder"
+	"github.com/screenrelay/screenrelay/client"
+
 	"golang.org/x/sys/unix"
 
 	"github.com/screenrelay/screenrelay/app/internal/desktop/session"
@@ -25,9 +28,18 @@ type reply struct {
 	Error    *Refusal `json:"error,omitempty"`
 	Report   Report   `json:"report,omitzero"`
 	Greeting []byte   `json:"greeting,omitempty"`
+	// Of a request to the folder of files.
+	File      client.File   `json:"file,omitzero"`
+	FileError *folder.Error `json:"file_error,omitempty"`
 	// From the shell, when the helper is not the one wanted.
 	Absent  bool   `json:"absent,omitempty"`
 	Machine string `json:"machine,omitempty"`
+}
+
+func (r reply) write(out io.Writer) error {
+	text, _ := json.Marshal(r) // strings and numbers always encode
+	_, err := fmt.Fprintf(out, "\n%s%s\n", replyMark, text)
+	return err
 }
 
 // RunHelper does in a sandbox what the relay asks of it, for the desktop in dir.
@@ -41,9 +53,7 @@ func RunHelper(ctx context.Context, dir, verb string, args []string, streams Str
 		if err != nil {
 			r.Error = AsRefusal(err, code)
 		}
-		text, _ := json.Marshal(r) // strings and numbers always encode
-		_, writeErr := fmt.Fprintf(streams.Out, "\n%s%s\n", replyMark, text)
-		return errors.Join(err, writeErr)
+		return errors.Join(err, r.write(streams.Out))
 	}
 	switch {
 	case verb == "inspect":
@@ -65,6 +75,8 @@ func RunHelper(ctx context.Context, dir, verb string, args []string, streams Str
 		return errors.Join(err, h.Install(ctx, Streams{Out: streams.Out, Err: streams.Err}))
 	case verb == "exec" && len(args) > 0:
 		return errors.Join(answer(reply{}, nil, ""), h.Exec(untilHangUp(ctx), args, streams))
+	case verb == "files" && len(args) == 1:
+		return errors.Join(answer(reply{}, nil, ""), h.serveFiles(ctx, args[0], streams))
 	case verb == "dial" && len(args) == 1:
 		conn, greeting, err := h.Dial(ctx, args[0])
 		if err := answer(reply{Greeting: greeting}, err, CodeSandboxFailed); err != nil {

@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/screenrelay/screenrelay/app/internal/desktop/folder"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/memory"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/packages"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/session"
@@ -33,6 +34,8 @@ type Host interface {
 	Exec(ctx context.Context, argv []string, streams Streams) error
 	// Dial also returns what the port's client must know: X11's cookie, or the version of the browser's hub.
 	Dial(ctx context.Context, port string) (net.Conn, []byte, error)
+	// Files works on the desktop's folder of files, whether or not the desktop runs.
+	Files(ctx context.Context, request folder.Request, content io.Reader) (folder.Answer, error)
 }
 
 // What can be dialled on a desktop.

@@ -19,37 +19,44 @@ import (
 
 // admitted gives the roles that may use each route.
 var admitted = map[string]string{
-	"GET /metrics":                            "metrics",
-	"GET /debug/pprof/":                       "metrics",
-	"GET /api/v1/me":                          "watch control agent metrics guest",
-	"GET /api/v1/screens":                     "watch control agent guest",
-	"GET /api/v1/events":                      "watch control agent guest",
-	"GET /websockify":                         "watch control guest",
-	"GET /api/v1/screens/{screen}":            "watch control agent guest",
-	"GET /api/v1/screens/{screen}/events":     "watch control agent guest",
-	"GET /api/v1/screens/{screen}/thumbnail":  "watch control agent guest",
-	"GET /api/v1/screens/{screen}/analytics":  "watch control agent",
-	"GET /api/v1/screens/{screen}/heatmap":    "watch control agent",
-	"POST /api/v1/screens/{screen}/wait":      "agent",
-	"GET /api/v1/screens/{screen}/changes":    "agent",
-	"GET /api/v1/screens/{screen}/rfb":        "watch control guest",
-	"GET /api/v1/screens/{screen}/view":       "watch control guest",
-	"POST /api/v1/screens/{screen}/ticket":    "watch control guest",
-	"GET /api/v1/screens/{screen}/capture":    "agent",
-	"POST /api/v1/screens/{screen}/actions":   "agent",
-	"GET /api/v1/screens/{screen}/cdp":        "agent",
-	"POST /api/v1/screens/{screen}/help":      "agent",
-	"POST /api/v1/screens/{screen}/help/wait": "agent",
-	"GET /api/v1/screens/{screen}/history":    "watch control",
-	"POST /api/v1/screens/{screen}/resume":    "control",
-	"DELETE /api/v1/screens/{screen}/help":    "control agent",
-	"GET /api/v1/screens/{screen}/recording":  "watch control",
-	"POST /api/v1/screens/{screen}/takeover":  "control guest",
-	"POST /api/v1/screens/{screen}/handback":  "control guest",
-	"POST /api/v1/screens/{screen}/start":     "control",
-	"POST /api/v1/screens/{screen}/stop":      "control",
-	"POST /api/v1/screens/{screen}/install":   "control",
-	"GET /api/v1/screens/{screen}/install":    "control",
+	"GET /metrics":                                    "metrics",
+	"GET /debug/pprof/":                               "metrics",
+	"GET /api/v1/me":                                  "watch control agent metrics guest",
+	"GET /api/v1/screens":                             "watch control agent guest",
+	"GET /api/v1/events":                              "watch control agent guest",
+	"GET /websockify":                                 "watch control guest",
+	"GET /api/v1/screens/{screen}":                    "watch control agent guest",
+	"GET /api/v1/screens/{screen}/events":             "watch control agent guest",
+	"GET /api/v1/screens/{screen}/thumbnail":          "watch control agent guest",
+	"GET /api/v1/screens/{screen}/analytics":          "watch control agent",
+	"GET /api/v1/screens/{screen}/heatmap":            "watch control agent",
+	"POST /api/v1/screens/{screen}/wait":              "agent",
+	"GET /api/v1/screens/{screen}/changes":            "agent",
+	"GET /api/v1/screens/{screen}/rfb":                "watch control guest",
+	"GET /api/v1/screens/{screen}/view":               "watch control guest",
+	"POST /api/v1/screens/{screen}/ticket":            "watch control guest",
+	"GET /api/v1/screens/{screen}/capture":            "agent",
+	"POST /api/v1/screens/{screen}/actions":           "agent",
+	"GET /api/v1/screens/{screen}/cdp":                "agent",
+	"GET /api/v1/screens/{screen}/files":              "control agent guest",
+	"GET /api/v1/screens/{screen}/files/{file...}":    "control agent guest",
+	"PUT /api/v1/screens/{screen}/files/{file...}":    "control agent guest",
+	"DELETE /api/v1/screens/{screen}/files/{file...}": "control agent guest",
+	"PATCH /api/v1/screens/{screen}/files/{file...}":  "control guest",
+	"GET /api/v1/screens/{screen}/cdp/json/version":   "agent",
+	"POST /api/v1/screens/{screen}/mcp":               "agent",
+	"POST /api/v1/screens/{screen}/help":              "agent",
+	"POST /api/v1/screens/{screen}/help/wait":         "agent",
+	"GET /api/v1/screens/{screen}/history":            "watch control",
+	"POST /api/v1/screens/{screen}/resume":            "control",
+	"DELETE /api/v1/screens/{screen}/help":            "control agent",
+	"GET /api/v1/screens/{screen}/recording":          "watch control",
+	"POST /api/v1/screens/{screen}/takeover":          "control guest",
+	"POST /api/v1/screens/{screen}/handback":          "control guest",
+	"POST /api/v1/screens/{screen}/start":             "control",
+	"POST /api/v1/screens/{screen}/stop":              "control",
+	"POST /api/v1/screens/{screen}/install":           "control",
+	"GET /api/v1/screens/{screen}/install":            "control",
 }
 
 // try uses a route the way its clients do.
@@ -85,7 +92,9 @@ func (f *fixture) try(pattern, bearer string) (result string) {
 			result = "ok" // admitted, to a screen with a source
 		}
 	default:
-		result = outcome(f.open(route, bearer, nil))
+		if result = outcome(f.open(route, bearer, nil)); strings.Contains(route, "/files") && (result == "409 not_holder" || result == "404 no_such_file") {
+			result = "ok" // admitted, as the holder would be
+		}
 	}
 	return result
 }

@@ -40,7 +40,7 @@ func tooManyViewers(err error) client.Error {
 func (a *api) kept(handle func(*call) error) func(*call) error {
 	return func(c *call) error {
 		rank := admission.Bot
-		if slices.Contains(holders, c.grant.Role) && c.r.Method == http.MethodPost {
+		if slices.Contains(holders, c.grant.Role) && c.r.Method != http.MethodGet {
 			rank = admission.Command
 		} else if c.grant.Role != token.Agent {
 			return handle(c)

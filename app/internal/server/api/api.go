@@ -51,10 +51,14 @@ var (
 	controllers = []token.Role{token.Control}
 	agents      = []token.Role{token.Agent}
 	actors      = []token.Role{token.Control, token.Agent}
+	users       = []token.Role{token.Control, token.Agent, token.Guest}
 	monitors    = []token.Role{token.Metrics}
 )
 
-const screenPath = "/api/v1/screens/{screen}"
+const (
+	screenPath = "/api/v1/screens/{screen}"
+	filePath   = screenPath + "/files/{file...}" // with any slash, so that the refusal can name it
+)
 
 func (a *api) routes() []route {
 	return []route{
@@ -79,6 +83,11 @@ func (a *api) routes() []route {
 		{"GET " + screenPath + "/cdp", agents, a.byHeaderOrQuery, a.opening(browserDescriptors, a.browse)},
 		{"GET " + screenPath + "/cdp/json/version", agents, a.byHeaderOrQuery, a.opening(browserDescriptors, a.browserVersion)},
 		{"POST " + screenPath + "/mcp", agents, a.byHeader, a.mcp},
+		{"GET " + screenPath + "/files", users, a.byHeader, a.onFiles(listFiles)},
+		{"GET " + filePath, users, a.byHeaderOrTicket, a.opening(fileDescriptors, getFile)},
+		{"PUT " + filePath, users, a.byHeader, a.onFiles(putFile)},
+		{"PATCH " + filePath, holders, a.byHeader, a.onFiles(keepFile)},
+		{"DELETE " + filePath, users, a.byHeader, a.onFiles(deleteFile)},
 		{"POST " + screenPath + "/help", agents, a.byHeader, a.askForHelp},
 		{"POST " + screenPath + "/help/wait", agents, a.byHeader, waitForHelp},
 		{"DELETE " + screenPath + "/help", actors, a.byHeader, a.dismissHelp},

@@ -79,6 +79,18 @@ func (a *api) bySubprotocolOrTicket(c *call) error {
 			return a.verify(c, text, "the subprotocol bearer.TOKEN")
 		}
 	}
+	return a.byTicket(c)
+}
+
+// byHeaderOrTicket is for a download, which a browser streams to disk only from a plain link.
+func (a *api) byHeaderOrTicket(c *call) error {
+	if c.r.URL.Query().Has("ticket") {
+		return a.byTicket(c)
+	}
+	return a.byHeader(c)
+}
+
+func (a *api) byTicket(c *call) error {
 	pass, err := a.tickets.Redeem(c.r.URL.Query().Get("ticket"))
 	if err != nil {
 		return err

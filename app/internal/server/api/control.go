@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
+	"net/url"
 	"strconv"
 
 	"github.com/screenrelay/screenrelay/app/internal/token"
@@ -64,11 +65,11 @@ func leaseProblem(err error) client.Error {
 // takeOverIfAsked acts on ?takeover=1. A viewer that has lost control to
 // someone else may be reconnecting by itself, so it only watches.
 func takeOverIfAsked(c *call) (tookOver bool, err error) {
-	asked, err := strconv.ParseBool(cmp.Or(c.r.URL.Query().Get("takeover"), "0"))
+	asked, err := flagIn(c.r.URL.Query(), "takeover")
 	who := c.who()
 	switch {
 	case err != nil:
-		return false, badRequest("takeover must be 1 or 0")
+		return false, err
 	case !asked:
 		return false, nil
 	case c.atEdge():
@@ -83,4 +84,13 @@ func takeOverIfAsked(c *call) (tookOver bool, err error) {
 		return false, leaseProblem(err)
 	}
 	return err == nil, nil
+}
+
+// flagIn returns false if the query has no such parameter.
+func flagIn(query url.Values, name string) (bool, error) {
+	set, err := strconv.ParseBool(cmp.Or(query.Get(name), "0"))
+	if err != nil {
+		return false, badRequest("%s must be 1 or 0", name)
+	}
+	return set, nil
 }

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,7 +10,9 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/agent"
 	"github.com/screenrelay/screenrelay/app/internal/budget"
 	"github.com/screenrelay/screenrelay/app/internal/desktop"
+	"github.com/screenrelay/screenrelay/app/internal/desktop/folder"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/host"
+	"github.com/screenrelay/screenrelay/app/internal/files"
 	"github.com/screenrelay/screenrelay/app/internal/help"
 	"github.com/screenrelay/screenrelay/app/internal/screens"
 	"github.com/screenrelay/screenrelay/app/internal/token"
@@ -63,9 +66,16 @@ var causes = []struct {
 	{desktop.ErrUnmanaged, http.StatusConflict, "not_managed"},
 	{relay.ErrBadInput, http.StatusBadRequest, "bad_request"},
 	{relay.ErrNotHolder, http.StatusConflict, "not_holder"},
+	{files.ErrNotHolder, http.StatusConflict, "not_holder"},
+	{files.ErrTooLarge, http.StatusRequestEntityTooLarge, "too_large"},
+	{files.ErrNotErased, http.StatusServiceUnavailable, "not_cleared"},
 	{relay.ErrNotCleared, http.StatusServiceUnavailable, "not_cleared"},
 	{relay.ErrClosed, http.StatusServiceUnavailable, "screen_unreachable"},
 	{relay.ErrUnreachable, http.StatusServiceUnavailable, "screen_unreachable"},
+}
+
+var folderStatus = map[string]int{
+	folder.CodeBadName: http.StatusBadRequest, folder.CodeNoFile: http.StatusNotFound, folder.CodeDiskFull: http.StatusInsufficientStorage,
 }
 
 func problemFor(err error) client.Error {
@@ -74,6 +84,9 @@ func problemFor(err error) client.Error {
 	}
 	if refusal, ok := errors.AsType[*host.Refusal](err); ok {
 		return refuse(http.StatusServiceUnavailable, refusal.Code, "%s", refusal.Message)
+	}
+	if refusal, ok := errors.AsType[*folder.Error](err); ok {
+		return refuse(cmp.Or(folderStatus[refusal.Code], http.StatusServiceUnavailable), refusal.Code, "%s", refusal.Message)
 	}
 	if refusal, ok := errors.AsType[help.Refusal](err); ok && refusal.Taken {
 		return refuse(http.StatusForbidden, "help_taken", "%v", err)
@@ -102,7 +115,7 @@ func (a *api) fail(c *call, err error) {
 	}
 	writeRefusal(c.w, p)
 	// A client that reads only after sending would otherwise get a reset instead of the answer.
-	if p == errBodyTooLarge && http.NewResponseController(c.w).Flush() == nil {
+	if (p == errBodyTooLarge || c.r.Method == http.MethodPut) && http.NewResponseController(c.w).Flush() == nil {
 		_, _ = io.CopyN(io.Discard, c.r.Body, 16*maxBody)
 	}
 }
