@@ -23,6 +23,8 @@ type External struct {
 	config.Screen
 	// BrowserPort says that another program reaches the browser through its DevTools port.
 	BrowserPort bool
+	// Files is the folder to which a browser that the relay starts downloads.
+	Files string
 }
 
 // The bot has nothing to start here, and no idle stop to put off.
@@ -44,7 +46,7 @@ func (e External) DialDevTools(ctx context.Context) (net.Conn, error) {
 	if !e.HasBrowser() || env["DISPLAY"] == "" {
 		return nil, ErrNoBrowser
 	}
-	var variables []string
+	variables := []string{"SCREENRELAY_FILES=" + e.Files}
 	for name, value := range env {
 		variables = append(variables, name+"="+value)
 	}

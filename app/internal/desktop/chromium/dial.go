@@ -73,7 +73,7 @@ func (p Profile) Dial(ctx context.Context, launch func() (ended func() error, er
 // this process's, and with a DevTools port only if asked. That browser lasts as long as its display.
 // One that another program started is reached through its port.
 func (p Profile) DialOn(ctx context.Context, env []string, withPort bool) (net.Conn, error) {
-	if err := p.Prepare(); err != nil {
+	if err := os.MkdirAll(string(p), 0o700); err != nil {
 		return nil, err
 	}
 	lock := flock.New(p.file("screenrelay.lock")) // or two callers would open two windows

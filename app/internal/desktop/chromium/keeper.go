@@ -31,14 +31,21 @@ const (
 // Keep is the keeper process. It holds the browser's DevTools connection, and shares it on a socket in the profile
 // until the browser ends. If the profile is open already, a launch shows a window there, with any URLs in args.
 func (p Profile) Keep(ctx context.Context, mode string, args []string) error {
-	switch {
-	case mode == join:
+	if mode == join {
 		return p.keepPort(ctx, p.Process())
-	case packages.Browser.Path() == "":
+	}
+	if packages.Browser.Path() == "" {
 		return errMissing
-	case mode == Launch:
+	}
+	if !p.Process().Alive() {
+		if err := p.Prepare(); err != nil {
+			return err
+		}
+	}
+	switch mode {
+	case Launch:
 		return p.keepPipe(ctx, args)
-	case mode == launchWithPort:
+	case launchWithPort:
 		browser, err := start(p.command(append([]string{portFlag + "=0"}, args...)...))
 		if err != nil {
 			return err
