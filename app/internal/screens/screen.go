@@ -146,7 +146,7 @@ func (s *Screen) connect(dir statedir.Dir, spec Spec, settings *relay.Config) (a
 	if err != nil {
 		return nil, err
 	}
-	external := desktop.External{Screen: spec.Screen, BrowserPort: spec.BrowserPort}
+	external := desktop.External{Screen: spec.Screen, BrowserPort: spec.BrowserPort, Files: string(folder.In(dir.Screen(spec.Name)))}
 	settings.Dial, settings.Remote, settings.DialDisplay = source.Dial, source.Remote(), external.DialDisplay
 	settings.Logger = settings.Logger.With("source", source.String())
 	settings.Password, err = readPassword(spec.PasswordFile)

@@ -10,6 +10,7 @@ import { Keyboard } from "./input/keyboard.js";
 import { attachMouse } from "./input/mouse.js";
 import { SoftKeyboard } from "./input/softkeyboard.js";
 import { Touch } from "./input/touch.js";
+import { Folder } from "./link/folder.js";
 import { headStart } from "./link/headstart.js";
 import { Link } from "./link/link.js";
 import { Seat } from "./link/seat.js";
@@ -17,6 +18,7 @@ import { Surface } from "./picture/surface.js";
 import { ActivityPanel } from "./ui/activity.js";
 import { askWhichToPaste, attachClipboardTools, receiveCopy, sayNoText, withdrawOffers } from "./ui/clipboard.js";
 import { Cursor } from "./ui/cursor.js";
+import { Files } from "./ui/files.js";
 import { Fill } from "./ui/fill.js";
 import { Follower } from "./ui/follower.js";
 import { Handover } from "./ui/handover.js";
@@ -72,12 +74,14 @@ const link = new Link(start, surface, {
   report: (report) => statistics.show(report),
   refused(refusal) {
     fill.forget();
+    files.follow({ mine: false });
     notifier.follow(screen, null);
     handover.refused(refusal);
     showAccessForm(refusal);
   },
 });
-const handover = new Handover(link, new Seat(start));
+const files = new Files(new Folder(start), () => onRefused("watching"));
+const handover = new Handover(link, new Seat(start), () => files.busy);
 const help = new Help(start, (answer) => handover.handBack(answer));
 const notifier = new Notifier(element("#notify"), toast);
 const controls = new Controls(link, {
@@ -105,7 +109,7 @@ new ActivityPanel(screen);
 tools.attachViewTools(viewport, () => follower.rest());
 tools.attachKeyTools(controls, keyboard, field, soft);
 attachClipboardTools(controls, clipboard);
-element("#clipboard").addEventListener("close", focusScreen);
+for (const dialog of ["#clipboard", "#files"]) element(dialog).addEventListener("close", focusScreen);
 
 function focusScreen() {
   if (!controls.mine) return;
@@ -134,6 +138,7 @@ function onState(state) {
   notifier.follow(screen, help.waiting);
   power.showState(state);
   handover.follow(state);
+  files.follow(state.lease);
   settling = state.lease.settling;
   if (mine === controls.mine) return;
   controls.changeHands(mine);

@@ -41,3 +41,9 @@ export function whoHolds({ holder, name, mine }) {
 export function count(number, noun) {
   return `${number} ${noun}${number === 1 ? "" : "s"}`;
 }
+
+/** @param {number} size */
+export function bytes(size) {
+  const step = Math.min(3, Math.floor(Math.log10(size || 1) / 3));
+  return `${Number((size / 1000 ** step).toPrecision(3))} ${["B", "kB", "MB", "GB"][step]}`;
+}

@@ -2,7 +2,9 @@ import { linkTo } from "../common/api.js";
 import { reloading } from "../common/build.js";
 import { element, find, onClick } from "../common/dom.js";
 import { followEnding, forgetTakeover } from "./ending.js";
-import { toast } from "./toast.js";
+import { dismiss, toast } from "./toast.js";
+
+const unfinished = "Not handed back: a file is still on its way to the screen.";
 
 /** Taking over, handing back and leaving. Only an explicit message ever gives up control. */
 export class Handover {
@@ -10,6 +12,7 @@ export class Handover {
   #state;
   #link;
   #seat;
+  #uploading;
   /** @type {import("../link/protocol.js").Ending | null} */
   #expected = null;
   #leaving = false;
@@ -19,8 +22,10 @@ export class Handover {
   /**
    * @param {import("../link/link.js").Link} link
    * @param {import("../link/seat.js").Seat} seat
+   * @param {() => boolean} uploading a file is on its way, which a hand-back would cut off
    */
-  constructor(link, seat) {
+  constructor(link, seat, uploading) {
+    this.#uploading = uploading;
     this.#link = link;
     this.#seat = seat;
     onClick("#takeover", () => this.takeOver());
@@ -68,6 +73,7 @@ export class Handover {
     if (!before?.mine || lease.mine) return;
     if (this.#leaving) location.assign(linkTo(""));
     this.expect(null);
+    dismiss(unfinished);
   }
 
   /** @param {import("../common/api.js").Refusal} refusal with which the page ends */
@@ -90,6 +96,16 @@ export class Handover {
 
   /** @param {import("../link/protocol.js").Command} command */
   #ask(command, leaving = false) {
+    if (command.do !== "handback" || !this.#uploading()) return this.#send(command, leaving);
+    dismiss(unfinished);
+    toast(unfinished, { actions: { "Hand back anyway": () => this.#send(command, leaving) } });
+  }
+
+  /**
+   * @param {import("../link/protocol.js").Command} command
+   * @param {boolean} leaving
+   */
+  #send(command, leaving) {
     if (this.#link.verdict.cause === "link") return toast("Not sent: the relay can’t be reached. Control is unchanged.");
     this.#expected = command.do === "handback" ? "handed_back" : null;
     this.#leaving = leaving;
