@@ -96,7 +96,7 @@ func TestTheBotMovesAnInvoiceBetweenSitesInASandbox(t *testing.T) {
 	_, err = bot.PutFile(ctx, "claim.bin", bytes.NewReader(got))
 	rig.Check(t, err)
 	act(`{"action": "open_url", "url": "` + site.url + `/expenses"}, ` + click)
-	u.focus("default", "--name '^Open File'")
+	u.focus("default", "--name ^Open.File")
 	act(`{"action": "key", "text": "ctrl+l"}, {"action": "type", "text": "claim.bin\n"}`)
 	rig.Eventually(t, "the upload", func() bool {
 		upload, arrived := site.received.Load("claim.bin")

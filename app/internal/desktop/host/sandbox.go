@@ -101,7 +101,9 @@ func (s sandbox) upload(ctx context.Context, hash string) error {
 		return err
 	}
 	defer program.Close()
-	const script = `mkdir -p -m 700 "$d" && cd "$d" && reply {} && cat >helper.new && chmod 700 helper.new && ./helper.new version && mv -f helper.new helper && echo %s >helper.hash`
+	// Each upload has a draft of its own, since two calls may both find the helper absent.
+	const script = `mkdir -p -m 700 "$d" && cd "$d" && n=helper.$$.new && trap 'rm -f $n' EXIT && reply {} && ` +
+		`cat >$n && chmod 700 $n && ./$n version && mv -f $n helper && echo %s >helper.hash`
 	c, _, err := s.shell(ctx, fmt.Sprintf(script, hash), nil)
 	if err != nil {
 		return err
