@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"sync"
 	"time"
 
@@ -20,30 +21,67 @@ import (
 	"github.com/screenrelay/screenrelay/client"
 )
 
+type mcpFlags struct {
+	box    agent.Box
+	url    string
+	remote *remoteScreen // that url names
+}
+
 func mcpCommand() *cobra.Command {
-	var box agent.Box
+	var flags mcpFlags
 	cmd := &cobra.Command{
 		Use:   "mcp [NAME]",
 		Short: "Offer a screen's tools to an agent, as an MCP server on stdio",
 		Long: `Offer a screen's tools to an agent, as an MCP server on standard input and output.
 NAME defaults to the only screen, or to "default". It needs no token, but a relay must
-be running ("screenrelay up"); either may start first.`,
-		Example: `  {"mcpServers": {"screen": {"command": "screenrelay", "args": ["mcp"]}}}`,
-		Args: func(cmd *cobra.Command, args []string) error {
-			return errors.Join(optionalScreenName(cmd, args), box.Check())
-		},
-		RunE: withState(func(cmd *cobra.Command, cfg config.Config, dir statedir.Dir, args []string) error {
-			screen := &toolScreen{cmd: cmd, cfg: cfg, args: args, dir: dir}
-			tools := mcpserver.New(mcpserver.Options{Version: cmd.Root().Version, Box: box, Screen: screen.find})
-			if err := tools.Run(cmd.Context(), &mcp.StdioTransport{}); cmd.Context().Err() == nil {
-				return err
+be running ("screenrelay up"); either may start first.
+
+With --url the relay may be on another machine. Put an agent token from there
+("screenrelay token --role agent") in SCREENRELAY_TOKEN.`,
+		Example: `  {"mcpServers": {"screen": {"command": "screenrelay", "args": ["mcp"]}}}
+  screenrelay mcp --url https://relay.example.com/api/v1/screens/default/mcp`,
+		Args: flags.check,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if flags.remote == nil {
+				return withState(flags.serveLocal)(cmd, args)
+			}
+			if err := serveOnStdio(cmd, mcpserver.NewBridge(cmd.Root().Version, flags.remote.endpoint())); err != nil {
+				return failure{err}
 			}
 			return nil
-		}),
+		},
 	}
-	cmd.Flags().IntVar(&box.Width, "width", 1280, "shrink captures to at most this many `PIXELS` across; 0 for no limit")
-	cmd.Flags().IntVar(&box.Height, "height", 800, "shrink captures to at most this many `PIXELS` down; 0 for no limit")
+	cmd.Flags().IntVar(&flags.box.Width, "width", mcpserver.DefaultBox.Width, "shrink captures to at most this many `PIXELS` across; 0 for no limit")
+	cmd.Flags().IntVar(&flags.box.Height, "height", mcpserver.DefaultBox.Height, "shrink captures to at most this many `PIXELS` down; 0 for no limit")
+	cmd.Flags().StringVar(&flags.url, "url", "", "use the relay at this `URL`: its address, a screen's MCP address, or a link")
 	return cmd
+}
+
+func (f *mcpFlags) check(cmd *cobra.Command, args []string) (err error) {
+	if err := errors.Join(optionalScreenName(cmd, args), f.box.Check()); err != nil || !cmd.Flags().Changed("url") {
+		return err
+	}
+	if f.remote, err = parseRemote(f.url, cmp.Or(args...), os.Getenv(tokenVariable)); err != nil {
+		return err
+	}
+	for _, side := range []string{"width", "height"} {
+		if flag := cmd.Flag(side); flag.Changed {
+			f.remote.query.Set(side, flag.Value.String())
+		}
+	}
+	return nil
+}
+
+func (f *mcpFlags) serveLocal(cmd *cobra.Command, cfg config.Config, dir statedir.Dir, args []string) error {
+	screen := &toolScreen{cmd: cmd, cfg: cfg, args: args, dir: dir}
+	return serveOnStdio(cmd, mcpserver.New(mcpserver.Options{Version: cmd.Root().Version, Box: f.box, Screen: screen.find}))
+}
+
+func serveOnStdio(cmd *cobra.Command, tools *mcp.Server) error {
+	if err := tools.Run(cmd.Context(), &mcp.StdioTransport{}); cmd.Context().Err() == nil {
+		return err
+	}
+	return nil
 }
 
 // toolScreen finds the relay at each call, so that either may start first.

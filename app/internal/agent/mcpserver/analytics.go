@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"image"
 
@@ -11,7 +12,7 @@ import (
 )
 
 type changesRequest struct {
-	Since string `json:"since,omitempty" jsonschema:"the id of a capture; by default the newest"`
+	Since string `json:"since,omitempty" jsonschema:"the id of a capture; by default your last"`
 }
 
 func (s *server) addAnalyticsTools() {
@@ -20,31 +21,32 @@ func (s *server) addAnalyticsTools() {
 		Description: "Wait until the screen has settled or changed; use it in place of a fixed sleep. A caret, a clock or a spinner does not " +
 			"count, and is listed under ignored. To wait until it differs from your last capture, pass until=changed and since=last. " +
 			"Answers the outcome (settled, changed or timeout) and the regions that changed, in the coordinates of the whole capture.",
-	}, s.waitForScreen)
+	}, waitForScreen)
 	addTool(s, &mcp.Tool{
 		Name: "changed_regions", Annotations: readOnly,
 		Description: "The rectangles in which the screen now differs from an earlier capture, largest first, in the coordinates of the whole capture. " +
 			"None means that nothing has happened, so a new screenshot would show nothing new.",
-	}, s.changedRegions)
+	}, changedRegions)
 }
 
-func (s *server) waitForScreen(ctx context.Context, screen client.Screen, in activity.Wait) ([]mcp.Content, error) {
-	outcome, err := screen.Wait(ctx, client.Wait{Wait: in})
+func waitForScreen(ctx context.Context, c caller, in activity.Wait) ([]mcp.Content, error) {
+	in.Since = c.captureNamed(in.Since)
+	outcome, err := c.Screen.Wait(ctx, client.Wait{Wait: in})
 	if err == nil {
-		outcome.Changes = s.inCapture(outcome.Changes)
+		outcome.Changes = c.inCapture(outcome.Changes)
 	}
 	return sayJSON(outcome, err)
 }
 
-func (s *server) changedRegions(ctx context.Context, screen client.Screen, in changesRequest) ([]mcp.Content, error) {
-	changes, err := screen.Changes(ctx, in.Since)
+func changedRegions(ctx context.Context, c caller, in changesRequest) ([]mcp.Content, error) {
+	changes, err := c.Screen.Changes(ctx, c.captureNamed(cmp.Or(in.Since, activity.LastCapture)))
 	if err == nil {
-		changes = s.inCapture(changes)
+		changes = c.inCapture(changes)
 	}
 	return sayJSON(changes, err)
 }
 
 // inCapture converts to the coordinates that the model sees and clicks in.
-func (s *server) inCapture(changes activity.Changes) activity.Changes {
-	return changes.Scaled(s.Box.Fit(image.Pt(changes.Width, changes.Height)))
+func (c caller) inCapture(changes activity.Changes) activity.Changes {
+	return changes.Scaled(c.Box.Fit(image.Pt(changes.Width, changes.Height)))
 }

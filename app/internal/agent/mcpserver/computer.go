@@ -2,7 +2,7 @@ package mcpserver
 
 import (
 	"context"
-	"slices"
+	"fmt"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -13,9 +13,6 @@ import (
 
 // settlePatience is the most seconds that the picture after an action waits for the screen to come to rest.
 const settlePatience = 2.0
-
-// maxPerforming bounds the pictures in memory: a call counts until the client has read its answer.
-const maxPerforming = 4
 
 type captureRequest struct {
 	Region []float64 `json:"region,omitempty" jsonschema:"[left, top, right, bottom] in the whole capture, to see that part enlarged"`
@@ -29,69 +26,78 @@ type computerRequest struct {
 	Screenshot *bool `json:"screenshot,omitempty" jsonschema:"false leaves out the picture that follows an action"`
 }
 
+func (computerRequest) narrow(schema *jsonschema.Schema) {
+	for _, verb := range agent.Verbs() {
+		schema.Properties["action"].Enum = append(schema.Properties["action"].Enum, verb)
+	}
+}
+
 func (s *server) addComputerTools() {
 	addTool(s, &mcp.Tool{
 		Name: "capture", Annotations: readOnly,
 		Description: "A picture of the screen as it is now, or of a region of it. Coordinates are always those of the whole capture.",
-	}, s.capture)
+	}, capture)
 	addTool(s, &mcp.Tool{
-		Name: "computer", InputSchema: computerSchema(),
-		Description: "Use the pointer and the keyboard of a Linux desktop, whose dock has a terminal and a browser. Coordinates are those " +
-			"of the whole capture. Answers with a new capture once the screen has settled.",
-	}, s.computer)
+		Name: "computer",
+		Description: "Use the pointer and the keyboard of a Linux desktop. To go to a web page use open_url, which starts the browser if need " +
+			"be; do not look for it in the dock, which also has a terminal. Coordinates are those of the whole capture. Answers with a new " +
+			"capture once the screen has changed and settled, or says that it has not changed.",
+	}, computer)
 }
 
-func computerSchema() *jsonschema.Schema {
-	schema, err := jsonschema.For[computerRequest](nil)
-	if err != nil {
-		panic(err) // a fault of the type, which any test finds
+func capture(ctx context.Context, c caller, in captureRequest) ([]mcp.Content, error) {
+	if len(in.Region) > 0 {
+		return c.perform(ctx, nil, client.Action{Action: "zoom", Region: in.Region})
 	}
-	for _, verb := range agent.Verbs() {
-		schema.Properties["action"].Enum = append(schema.Properties["action"].Enum, verb)
-	}
-	return schema
+	return c.perform(ctx, nil, client.Action{Action: "screenshot"})
 }
 
-func (s *server) capture(ctx context.Context, screen client.Screen, in captureRequest) ([]mcp.Content, error) {
-	if in.Region != nil {
-		return s.perform(ctx, screen, nil, client.Action{Action: "zoom", Region: in.Region})
-	}
-	return s.perform(ctx, screen, nil, client.Action{Action: "screenshot"})
-}
-
-func (s *server) computer(ctx context.Context, screen client.Screen, in computerRequest) ([]mcp.Content, error) {
+func computer(ctx context.Context, c caller, in computerRequest) ([]mcp.Content, error) {
 	switch verb := in.Action; {
 	case verb == "screenshot" || verb == "zoom":
-		return s.perform(ctx, screen, nil, in.action)
+		return c.perform(ctx, nil, in.action)
 	case verb == "cursor_position" || in.Screenshot != nil && !*in.Screenshot:
-		return s.perform(ctx, screen, s.seen.Load(), in.action)
+		return c.perform(ctx, c.epoch(), in.action)
 	case verb == "wait":
-		return s.perform(ctx, screen, nil, in.action, client.Action{Action: "screenshot"})
+		return c.perform(ctx, nil, in.action, client.Action{Action: "screenshot"})
 	}
-	return s.perform(ctx, screen, s.seen.Load(), in.action, client.Action{Action: "screenshot", Duration: new(settlePatience)})
+	return c.perform(ctx, c.epoch(), in.action, client.Action{Action: "screenshot", Duration: new(settlePatience)})
 }
 
-// perform is given the epoch of this client's last picture, so that another agent's capture does not stand in for one.
-func (s *server) perform(ctx context.Context, screen client.Screen, epoch *uint64, actions ...client.Action) (content []mcp.Content, err error) {
-	if err := s.performing.Acquire(ctx, 1); err != nil {
+func (c caller) perform(ctx context.Context, epoch *uint64, actions ...client.Action) (content []mcp.Content, err error) {
+	if err := c.carry(ctx); err != nil {
 		return nil, err
 	}
-	context.AfterFunc(ctx, func() { s.performing.Release(1) }) // the SDK ends ctx once the answer is written
-	outcome, err := screen.Act(ctx, client.Batch{Actions: actions, Epoch: epoch, Box: client.Box(s.Box)})
+	outcome, err := c.Screen.Act(ctx, client.Batch{Actions: actions, Epoch: epoch, Box: client.Box(c.Box)})
 	if err != nil {
 		return nil, err
 	}
 	for _, result := range outcome.Results {
-		switch {
-		case result.Picture != nil:
-			s.seen.Store(&outcome.Epoch)
-			content = slices.Concat(content, say("Capture %s, %dx%d.", result.ID, result.Width, result.Height))
+		content = append(content, say("%s", describe(result))...)
+		if result.Picture != nil {
+			if err := c.Reserve(ctx, int64(len(result.PNG))); err != nil {
+				return nil, err
+			}
+			c.saw(&sight{outcome.Epoch, result.ID})
 			content = append(content, &mcp.ImageContent{MIMEType: "image/png", Data: result.PNG})
-		case result.Coordinate != nil:
-			content = slices.Concat(content, say("The pointer is at [%d, %d].", result.Coordinate[0], result.Coordinate[1]))
-		default:
-			content = slices.Concat(content, say("Done."))
 		}
 	}
 	return content, nil
+}
+
+func describe(result client.Result) string {
+	switch {
+	case result.Picture != nil:
+		text := fmt.Sprintf("Capture %s, %dx%d.", result.ID, result.Width, result.Height)
+		if result.Changed != nil && !*result.Changed {
+			text += " Nothing on the screen has changed since the last action. It may have missed, or its result may be slow: " +
+				"look, or use wait_for_screen, before you do it again."
+		}
+		return text
+	case result.Coordinate != nil:
+		return fmt.Sprintf("The pointer is at [%d, %d].", result.Coordinate[0], result.Coordinate[1])
+	case result.URL != "":
+		return "The browser shows " + result.URL
+	}
+	return "Done."
 }

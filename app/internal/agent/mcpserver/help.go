@@ -40,12 +40,12 @@ func (s *server) addHelpTools() {
 	}, waitForHelp)
 }
 
-func state(ctx context.Context, screen client.Screen, _ struct{}) ([]mcp.Content, error) {
-	return sayJSON(screen.State(ctx))
+func state(ctx context.Context, c caller, _ struct{}) ([]mcp.Content, error) {
+	return sayJSON(c.Screen.State(ctx))
 }
 
-func askForHelp(ctx context.Context, screen client.Screen, in client.HelpRequest) ([]mcp.Content, error) {
-	state, err := screen.AskForHelp(ctx, in)
+func askForHelp(ctx context.Context, c caller, in client.HelpRequest) ([]mcp.Content, error) {
+	state, err := c.Screen.AskForHelp(ctx, in)
 	reach := ""
 	if links.Local(state.Help.URL) {
 		reach = "It works only on the relay's machine; for a phone, the relay needs public_url. "
@@ -54,11 +54,11 @@ func askForHelp(ctx context.Context, screen client.Screen, in client.HelpRequest
 		"which lets one person take over:\n%s\n%sThen call wait_for_help.", state.Viewers, state.Help.URL, reach), err
 }
 
-func waitForHelp(ctx context.Context, screen client.Screen, in client.HelpWait) ([]mcp.Content, error) {
+func waitForHelp(ctx context.Context, c caller, in client.HelpWait) ([]mcp.Content, error) {
 	if in.Timeout == nil || *in.Timeout > longestHelpWait {
 		in.Timeout = new(longestHelpWait)
 	}
-	result, err := screen.WaitForHelp(ctx, in)
+	result, err := c.Screen.WaitForHelp(ctx, in)
 	return sayJSON(struct {
 		client.HelpResult
 		Next string `json:"next"`

@@ -1,5 +1,5 @@
-// Package mcpserver offers the agent's routes of one screen as MCP tools. It is a client of the relay's API,
-// so its tools pass the same fence as any other agent's calls.
+// Package mcpserver offers the agent's routes of one screen as MCP tools, on stdio and over HTTP. It is a client of the
+// relay's API, so its tools pass the same fence as any other agent's calls.
 package mcpserver
 
 import (
@@ -7,10 +7,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/screenrelay/screenrelay/app/internal/agent"
 	"github.com/screenrelay/screenrelay/client"
@@ -20,6 +18,9 @@ const instructions = "These tools use a desktop that people can watch and take o
 	"then wait_for_help. While a person has control the other tools are refused with human_has_control; state says who has it. " +
 	"After the hand-back, capture before you act."
 
+// DefaultBox is what pictures fit in unless the client chooses.
+var DefaultBox = agent.Box{Width: 1280, Height: 800}
+
 // Options say which screen the tools use, and how.
 type Options struct {
 	Version string
@@ -28,37 +29,84 @@ type Options struct {
 	Screen func(context.Context) (client.Screen, error)
 }
 
-type server struct {
-	Options
-	mcp        *mcp.Server
-	performing *semaphore.Weighted
-	seen       atomic.Pointer[uint64] // the epoch of the client's last picture
-}
-
 // New returns a server for one client.
 func New(o Options) *mcp.Server {
-	s := &server{Options: o, performing: semaphore.NewWeighted(maxPerforming), mcp: mcp.NewServer(&mcp.Implementation{Name: "screenrelay", Version: o.Version}, &mcp.ServerOptions{Instructions: instructions})}
+	only := newSession()
+	return newServer(o.Version, nil, func(ctx context.Context) (caller, error) {
+		screen, err := o.Screen(ctx)
+		return caller{only, Access{Screen: screen, Box: o.Box, Reserve: func(context.Context, int64) error { return nil }}}, err
+	}).mcp
+}
+
+// Access is what one call of a tool may use.
+type Access struct {
+	Screen client.Screen
+	Box    agent.Box
+	// Reserve waits until there is room for an answer that carries so many bytes of a picture or a file.
+	Reserve func(ctx context.Context, size int64) error
+}
+
+// A caller is the client on whose behalf a tool runs.
+type caller struct {
+	*session
+	Access
+}
+
+type server struct {
+	mcp    *mcp.Server
+	caller func(context.Context) (caller, error)
+}
+
+// newServer speaks the given versions of the protocol, or all if there are none.
+func newServer(version string, protocols []string, find func(context.Context) (caller, error)) *server {
+	s := &server{caller: find, mcp: mcp.NewServer(&mcp.Implementation{Name: "screenrelay", Version: version}, &mcp.ServerOptions{
+		Instructions: instructions, SupportedProtocolVersions: protocols,
+		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}, // the list never changes
+	})}
+	s.mcp.AddReceivingMiddleware(reportProgress)
 	s.addComputerTools()
 	s.addHelpTools()
 	s.addAnalyticsTools()
-	return s.mcp
+	s.addFileTools()
+	return s
 }
 
 // addTool offers run as a tool whose arguments are the fields of In, described by their jsonschema tags.
-// A refusal reaches the model as "code: message".
-func addTool[In any](s *server, tool *mcp.Tool, run func(context.Context, client.Screen, In) ([]mcp.Content, error)) {
-	mcp.AddTool(s.mcp, tool, func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
-		screen, err := s.Screen(ctx)
+func addTool[In any](s *server, tool *mcp.Tool, run func(context.Context, caller, In) ([]mcp.Content, error)) {
+	arguments := argumentsOf[In]()
+	tool.InputSchema = arguments.published
+	s.mcp.AddTool(tool, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		var in In
+		if err := arguments.decode(request.Params.Arguments, &in); err != nil {
+			return failed(badRequest("%v", err)), nil
+		}
+		c, err := s.caller(ctx)
 		if err != nil {
-			return nil, nil, err
+			return failed(err), nil
 		}
-		content, err := run(ctx, screen, in)
-		if problem, refused := errors.AsType[client.Error](err); refused {
-			err = fmt.Errorf("%s: %w", problem.Code, err)
+		content, err := run(ctx, c, in)
+		if err != nil {
+			return failed(err), nil
 		}
-		return &mcp.CallToolResult{Content: content}, nil, err
+		return &mcp.CallToolResult{Content: content}, nil
 	})
 }
+
+// failed is a tool error, which the model reads. A refusal is "code: message".
+func failed(err error) *mcp.CallToolResult {
+	if refusal, ok := errors.AsType[client.Error](err); ok {
+		err = fmt.Errorf("%s: %w", refusal.Code, refusal)
+	}
+	var result mcp.CallToolResult
+	result.SetError(err)
+	return &result
+}
+
+func refuse(code, format string, args ...any) error {
+	return client.Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+func badRequest(format string, args ...any) error { return refuse("bad_request", format, args...) }
 
 var readOnly = &mcp.ToolAnnotations{ReadOnlyHint: true}
 
