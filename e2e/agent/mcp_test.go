@@ -2,6 +2,8 @@ package agent_test
 
 import (
 	"cmp"
+	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"image"
@@ -21,17 +23,24 @@ type toolClient struct {
 
 func connectTools(t *testing.T, server *exec.Cmd) toolClient {
 	server.Stderr = t.Output()
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: server}, nil)
+	tools := connectToolsOver(t, &mcp.CommandTransport{Command: server})
+	t.Cleanup(func() { rig.Check(t, tools.Close()) })
+	return tools
+}
+
+func connectToolsOver(t *testing.T, transport mcp.Transport) toolClient {
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, nil)
 	rig.Check(t, err)
-	t.Cleanup(func() { rig.Check(t, session.Close()) })
+	t.Cleanup(func() { _ = session.Close() }) // over HTTP it fails if the relay has ended first
 	return toolClient{session, t}
 }
 
-// expect calls a tool and looks for want in its answer, written as text.
-func (c toolClient) expect(want, tool, arguments string) {
-	c.t.Helper()
-	result, err := c.CallTool(c.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
-	rig.Check(c.t, err)
+// call writes a tool's answer as text, which begins with ok or error.
+func (c toolClient) call(ctx context.Context, tool, arguments string) string {
+	result, err := c.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
+	if err != nil {
+		return "failed " + err.Error()
+	}
 	got := map[bool]string{true: "error", false: "ok"}[result.IsError]
 	for _, content := range result.Content {
 		switch content := content.(type) {
@@ -39,10 +48,19 @@ func (c toolClient) expect(want, tool, arguments string) {
 			got += " " + content.Text
 		case *mcp.ImageContent:
 			got += fmt.Sprint(" picture ", rig.DecodePNG(c.t, content.Data).Rect.Size())
+		case *mcp.EmbeddedResource:
+			got += fmt.Sprintf(" blob %s %x", content.Resource.MIMEType, sha256.Sum256(content.Resource.Blob))
 		}
 	}
-	if text, failure := strings.CutPrefix(want, "error "); !strings.Contains(got, text) || result.IsError != failure {
-		c.t.Fatalf("%s %s: got %q, want %q", tool, arguments, got, want)
+	return got
+}
+
+// expect calls a tool and looks for want in its answer, which must be an error if want begins with that word.
+func (c toolClient) expect(want, tool, arguments string) {
+	c.t.Helper()
+	got := c.call(c.t.Context(), tool, arguments)
+	if text, failure := strings.CutPrefix(want, "error "); !strings.Contains(got, text) || !strings.HasPrefix(got, map[bool]string{true: "error", false: "ok"}[failure]) {
+		c.t.Fatalf("%s %.200s: got %.600q, want %q", tool, arguments, got, want)
 	}
 }
 
@@ -50,7 +68,8 @@ func (c toolClient) wantEveryToolRefused() {
 	c.t.Helper()
 	listed, err := c.ListTools(c.t.Context(), nil)
 	rig.Check(c.t, err)
-	arguments := map[string]string{"computer": `{"action": "screenshot"}`, "ask_for_help": `{"reason": "again"}`}
+	arguments := map[string]string{"computer": `{"action": "screenshot"}`, "ask_for_help": `{"reason": "again"}`,
+		"get_file": `{"name": "a"}`, "put_file": `{"name": "a", "text": ""}`, "delete_file": `{"name": "a"}`}
 	for _, tool := range listed.Tools {
 		if tool.Name != "state" && tool.Name != "wait_for_help" {
 			c.expect("error human_has_control", tool.Name, cmp.Or(arguments[tool.Name], "{}"))
@@ -66,7 +85,7 @@ func TestMCP(t *testing.T) {
 	tools := connectTools(t, d.relay.Command("mcp", "--width", "400"))
 	tools.expect("picture (400,300)", "capture", `{}`)
 	tools.expect("picture (400,100)", "capture", `{"region": [0, 0, 200, 50]}`)
-	tools.expect("picture (400,300)", "computer", `{"action": "type", "text": "né 中"}`)
+	tools.expect("picture (400,300)", "computer", `{"action": "type", "text": "né 中", "coordinate": null, "screenshot": null}`)
 	sink.Expect("né 中")
 	tools.expect("Done.", "computer", `{"action": "mouse_move", "coordinate": [100, 50], "screenshot": false}`)
 	tools.expect("[100, 50]", "computer", `{"action": "cursor_position"}`)

@@ -2,24 +2,20 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"io"
 	"net/http"
 	"net/url"
-	"time"
 
 	"github.com/screenrelay/screenrelay/app/internal/agent"
 	"github.com/screenrelay/screenrelay/app/internal/agent/mcpserver"
+	"github.com/screenrelay/screenrelay/app/internal/budget"
 	"github.com/screenrelay/screenrelay/client"
 )
 
-const (
-	// mcpCopies is how many times over the SDK holds a picture or a file, as it wraps it in base64, JSON and an event.
-	mcpCopies = 8
-	// largeMessageTimeout bounds the arrival of a body over maxBody.
-	largeMessageTimeout = 2 * time.Minute
-)
+// mcpCopies is how many times over the SDK holds a picture or a file, as it wraps it in base64, JSON and an event.
+const mcpCopies = 8
 
 var errMessageTooLarge = refuse(http.StatusRequestEntityTooLarge, "too_large",
 	"the message is over the limit of %d MiB; PUT a large file to the screen's /files/NAME", mcpserver.MaxMessage>>20)
@@ -61,31 +57,35 @@ func toolBoxIn(query url.Values) (box agent.Box, err error) {
 	return box, box.Check()
 }
 
-// readMessage counts a body that is larger than any other route's against the relay's memory, and gives it longer.
+// readMessage treats what goes beyond the other routes' limit as an upload, which counts against the relay's memory.
 func (d delivery) readMessage() ([]byte, error) {
 	if d.r.ContentLength > mcpserver.MaxMessage {
 		return nil, errMessageTooLarge
 	}
 	var body bytes.Buffer
-	for counted := false; body.Len() <= mcpserver.MaxMessage; d.account.Progress() {
-		if !counted && max(d.r.ContentLength, int64(body.Len())) > maxBody {
-			counted = true
-			if err := d.account.Reserve(d.ctx, mcpCopies*mcpserver.MaxMessage); err != nil {
-				return nil, err
-			}
-			_ = http.NewResponseController(d.w).SetReadDeadline(time.Now().Add(largeMessageTimeout)) // fails only if it has ended already
-		}
-		switch _, err := io.CopyN(&body, d.r.Body, sendChunk); {
-		case d.ctx.Err() != nil:
-			return nil, context.Cause(d.ctx)
-		case errors.Is(err, io.EOF) && body.Len() <= mcpserver.MaxMessage:
-			return body.Bytes(), nil
-		case err != nil && !errors.Is(err, io.EOF):
+	if d.r.ContentLength <= maxBody {
+		if _, err := body.ReadFrom(io.LimitReader(d.r.Body, maxBody+1)); err != nil {
 			return nil, badRequest("cannot read the body: %v", err)
+		} else if body.Len() <= maxBody {
+			return body.Bytes(), nil
 		}
 	}
-	return nil, errMessageTooLarge
+	size := cmp.Or(max(0, d.r.ContentLength), mcpserver.MaxMessage)
+	if err := d.account.Reserve(d.ctx, mcpCopies*size); err != nil {
+		return nil, err
+	}
+	rest := io.LimitReader(upload{d.ctx, d.r.Body, http.NewResponseController(d.w)}, int64(mcpserver.MaxMessage+1-body.Len()))
+	_, err := body.ReadFrom(io.TeeReader(rest, progress{d.account}))
+	if body.Len() > mcpserver.MaxMessage {
+		return nil, errMessageTooLarge
+	}
+	return body.Bytes(), cmp.Or(context.Cause(d.ctx), err)
 }
+
+// progress notes on an account that bytes have come.
+type progress struct{ *budget.Account }
+
+func (p progress) Write(bytes []byte) (int, error) { p.Progress(); return len(bytes), nil }
 
 // A toolAnswer is written as delivery.send writes, so a client that does not read loses its room.
 type toolAnswer struct {
