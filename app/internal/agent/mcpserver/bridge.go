@@ -45,7 +45,7 @@ func (b *bridge) forward(next mcp.MethodHandler) mcp.MethodHandler {
 			// The rest of _meta describes the host's version of the protocol, which need not be the relay's.
 			params := &mcp.CallToolParamsRaw{Name: request.Params.Name, Arguments: request.Params.Arguments}
 			if token := request.Params.GetProgressToken(); token != nil {
-				params.SetProgressToken(token)
+				params.Meta = mcp.Meta{"progressToken": token} // SetProgressToken panics for a JSON number
 			}
 			var result mcp.CallToolResult
 			if err := b.call(ctx, request.Session, method, params, &result); err != nil {

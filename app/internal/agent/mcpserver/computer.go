@@ -75,9 +75,6 @@ func (c caller) perform(ctx context.Context, epoch *uint64, actions ...client.Ac
 	for _, result := range outcome.Results {
 		content = append(content, say("%s", describe(result))...)
 		if result.Picture != nil {
-			if err := c.Reserve(ctx, int64(len(result.PNG))); err != nil {
-				return nil, err
-			}
 			c.saw(&sight{outcome.Epoch, result.ID})
 			content = append(content, &mcp.ImageContent{MIMEType: "image/png", Data: result.PNG})
 		}

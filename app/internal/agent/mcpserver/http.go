@@ -59,12 +59,24 @@ type exchangeKey struct{}
 func NewEndpoint(version string) *Endpoint {
 	protocols := slices.DeleteFunc(mcp.SupportedProtocolVersions(), func(v string) bool { return v > lastWithSessions })
 	tools := newServer(version, protocols, func(ctx context.Context) (caller, error) { return ctx.Value(exchangeKey{}).(exchange).caller, nil })
-	tools.mcp.AddReceivingMiddleware(endWithExchange)
+	tools.mcp.AddReceivingMiddleware(containPanics, endWithExchange)
 	sessions, _ := lru.New[sessionKey, *session](maxSessions) // fails only for a size of 0
 	return &Endpoint{sessions: sessions, sdk: mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return tools.mcp }, &mcp.StreamableHTTPOptions{
 		Stateless: true, StreamKeepAlive: heartbeatEvery, MaxRequestBodyBytes: MaxMessage,
 		DisableLocalhostProtection: true, // the relay checks Host itself, and knows its proxy's
 	})}
+}
+
+// containPanics spares the relay, as net/http does for other routes. The SDK runs tools on goroutines of its own.
+func containPanics(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (result mcp.Result, err error) {
+		defer func() {
+			if panicked := recover(); panicked != nil {
+				result, err = nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: fmt.Sprint("a fault of the relay's: ", panicked)}
+			}
+		}()
+		return next(ctx, method, request)
+	}
 }
 
 // endWithExchange stops a tool when its client hangs up or its token ends. The SDK would let it run on.

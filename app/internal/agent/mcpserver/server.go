@@ -42,7 +42,7 @@ func New(o Options) *mcp.Server {
 type Access struct {
 	Screen client.Screen
 	Box    agent.Box
-	// Reserve waits until there is room for an answer that carries so many bytes of a picture or a file.
+	// Reserve waits until there is room for an answer that carries a file of up to size bytes.
 	Reserve func(ctx context.Context, size int64) error
 }
 

@@ -10,9 +10,12 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/rig"
@@ -190,4 +193,40 @@ func TestALongCallIsNeverSilent(t *testing.T) {
 			t.Errorf("got %q", got)
 		}
 	})
+}
+
+func TestAPanicFailsOnlyItsCall(t *testing.T) {
+	if got := newStandIn(t, `{"results": [{"coordinate": [1]}]}`).call("", "capture", `{}`); !strings.Contains(got, "out of range") {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestTheBridgePassesOnProgress(t *testing.T) {
+	relay := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var request struct {
+			ID     json.RawMessage
+			Params mcp.CallToolParamsRaw
+		}
+		_ = json.NewDecoder(r.Body).Decode(&request)
+		w.Header().Set("Content-Type", "text/event-stream")
+		if token := request.Params.GetProgressToken(); token != nil {
+			fmt.Fprintf(w, `data: {"jsonrpc": "2.0", "method": "notifications/progress", "params": {"progressToken": %v, "progress": 15}}`+"\n\n", token)
+		}
+		fmt.Fprintf(w, `data: {"jsonrpc": "2.0", "id": %s, "result": {"content": []}}`+"\n\n", request.ID)
+	}))
+	defer relay.Close()
+	near, far := mcp.NewInMemoryTransports()
+	_, err := NewBridge("test", Remote{URL: func(context.Context) (string, error) { return relay.URL, nil }}).Connect(t.Context(), far, nil)
+	rig.Check(t, err)
+	var heard atomic.Bool
+	host, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, &mcp.ClientOptions{
+		ProgressNotificationHandler: func(_ context.Context, r *mcp.ProgressNotificationClientRequest) {
+			heard.Store(r.Params.ProgressToken == 7.0)
+		},
+	}).Connect(t.Context(), near, nil)
+	rig.Check(t, err)
+	defer host.Close()
+	_, err = host.CallTool(t.Context(), &mcp.CallToolParams{Name: "state", Meta: mcp.Meta{"progressToken": 7}})
+	rig.Check(t, err)
+	rig.Eventually(t, "the progress", heard.Load)
 }

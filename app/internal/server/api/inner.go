@@ -11,22 +11,22 @@ import (
 // An innerTransport lets a call use other routes, with all their checks and no connection.
 type innerTransport struct {
 	routes http.Handler
-	outer  delivery
+	outer  *toolAnswer
 }
 
 type outerKey struct{}
 
-// outer returns the call within which this one is made, if any. They share a connection and an account.
-func (c *call) outer() (delivery, bool) {
-	d, ok := c.r.Context().Value(outerKey{}).(delivery)
-	return d, ok
+// outer returns the answer of the call within which this one is made, if any. They share a connection and an account.
+func (c *call) outer() (*toolAnswer, bool) {
+	outer, within := c.r.Context().Value(outerKey{}).(*toolAnswer)
+	return outer, within
 }
 
 // RoundTrip waits for the route's answer even if the request's context ends, since that says why it did.
 func (t innerTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancel(context.WithValue(request.Context(), outerKey{}, t.outer))
 	request = request.Clone(ctx)
-	request.RemoteAddr = t.outer.r.RemoteAddr
+	request.RemoteAddr = t.outer.delivery.r.RemoteAddr
 	if request.Body == nil {
 		request.Body = http.NoBody
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/screenrelay/screenrelay/client"
 )
 
-// mcpCopies is how many times over the SDK holds a picture or a file, as it wraps it in base64, JSON and an event.
+// mcpCopies is how many times over the SDK holds a file, as it wraps it in base64, JSON and an event.
 const mcpCopies = 8
 
 var errMessageTooLarge = refuse(http.StatusRequestEntityTooLarge, "too_large",
@@ -32,14 +32,15 @@ func (a *api) serveTools(d delivery) error {
 	if err != nil {
 		return err
 	}
-	within := client.Client{URL: "http://localhost", Token: bearer(d.r), HTTP: &http.Client{Transport: innerTransport{a.mux, d}}}
+	answer := &toolAnswer{ResponseWriter: d.w, delivery: d}
+	within := client.Client{URL: "http://localhost", Token: bearer(d.r), HTTP: &http.Client{Transport: innerTransport{a.mux, answer}}}
 	access := mcpserver.Access{Screen: within.Screen(d.screen.Name), Box: box, Reserve: func(ctx context.Context, size int64) error {
 		if err := d.account.Reserve(ctx, mcpCopies*size); err != nil {
 			return problemFor(err)
 		}
 		return nil
 	}}
-	if err := a.tools.Serve(toolAnswer{d.w, d}, d.r.WithContext(d.ctx), body, d.screen.Name+" "+d.grant.ID, access); err != nil {
+	if err := a.tools.Serve(answer, d.r.WithContext(d.ctx), body, d.screen.Name+" "+d.grant.ID, access); err != nil {
 		return badRequest("%v", err)
 	}
 	return nil
@@ -86,19 +87,3 @@ func (d delivery) readMessage() ([]byte, error) {
 type progress struct{ *budget.Account }
 
 func (p progress) Write(bytes []byte) (int, error) { p.Progress(); return len(bytes), nil }
-
-// A toolAnswer is written as delivery.send writes, so a client that does not read loses its room.
-type toolAnswer struct {
-	http.ResponseWriter
-	d delivery
-}
-
-func (t toolAnswer) Write(p []byte) (int, error) {
-	if len(p) < sendChunk { // a heartbeat is no progress, and a refusal must get through
-		return t.ResponseWriter.Write(p)
-	}
-	defer t.d.cutOffIfEvicted()()
-	return t.d.Write(p)
-}
-
-func (t toolAnswer) Unwrap() http.ResponseWriter { return t.ResponseWriter }
