@@ -102,6 +102,7 @@ func withConfig(work func(cmd *cobra.Command, cfg config.Config, args []string) 
 	return func(cmd *cobra.Command, args []string) error {
 		cfg, err := config.Load(cmd.Flags())
 		if err == nil {
+			cfg.Version = cmd.Root().Version
 			err = work(cmd, cfg, args)
 		}
 		if _, usage := errors.AsType[config.UsageError](err); err == nil || usage {

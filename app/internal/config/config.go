@@ -24,6 +24,8 @@ import (
 
 // Config is every setting. docs/configuration.md describes them.
 type Config struct {
+	Version string // of the program; no setting
+
 	StateDir       string
 	Listen         string
 	PublicURL      string

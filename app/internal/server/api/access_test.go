@@ -77,6 +77,8 @@ func (f *fixture) try(pattern, bearer string) (result string) {
 	case desk + "/cdp":
 		// Only a caller who is admitted gets as far as the upgrade.
 		result = strings.Replace(outcome(f.open(route, bearer, nil)), "426 websocket_required", "ok", 1)
+	case "POST " + desk + "/mcp":
+		result = strings.Replace(outcome(f.open(route, bearer, nil)), "400 bad_request", "ok", 1) // admitted, with no message
 	case "POST " + desk + "/help":
 		result = outcome(f.open(route, bearer, strings.NewReader(`{"reason": "a login"}`)))
 	case "POST " + desk + "/help/wait":

@@ -39,6 +39,9 @@ func tooManyViewers(err error) client.Error {
 // kept ranks the connections of the bot's calls and of people's commands. Any other is brief, or is ranked as a viewer.
 func (a *api) kept(handle func(*call) error) func(*call) error {
 	return func(c *call) error {
+		if _, within := c.outer(); within {
+			return handle(c)
+		}
 		rank := admission.Bot
 		if slices.Contains(holders, c.grant.Role) && c.r.Method != http.MethodGet {
 			rank = admission.Command

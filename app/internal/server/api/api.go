@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/screenrelay/screenrelay/app/internal/agent/mcpserver"
 	"github.com/screenrelay/screenrelay/app/internal/screens"
 	"github.com/screenrelay/screenrelay/app/internal/token"
 	"github.com/screenrelay/screenrelay/transports"
@@ -15,6 +16,7 @@ import (
 
 // Options are what the routes serve.
 type Options struct {
+	Version  string
 	Instance string
 	Screens  *screens.Set
 	Tokens   *token.Authority
@@ -30,6 +32,8 @@ type api struct {
 	Options
 	tickets token.Tickets
 	streams atomic.Int64 // open event streams
+	tools   *mcpserver.Endpoint
+	mux     http.Handler // for the tools' own calls
 }
 
 // route is one row of the API. Its handler runs only for a caller in one of the
@@ -105,8 +109,8 @@ func (a *api) routes() []route {
 
 // New returns the handler of every route. Put it behind a Guard.
 func New(o Options) http.Handler {
-	a := &api{Options: o}
 	mux := http.NewServeMux()
+	a := &api{Options: o, tools: mcpserver.NewEndpoint(o.Version), mux: mux}
 	methods := map[string][]string{}
 	for _, r := range a.routes() {
 		mux.Handle(r.pattern, a.handler(r))

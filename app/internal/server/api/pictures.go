@@ -29,6 +29,9 @@ type delivery struct {
 
 func (a *api) delivering(handle func(delivery) error) func(*call) error {
 	return func(c *call) error {
+		if outer, within := c.outer(); within {
+			return handle(delivery{c, c.r.Context(), outer.delivery.account})
+		}
 		ctx, account := a.Screens.Pictures.Open(c.r.Context())
 		defer account.Close()
 		err := handle(delivery{c, ctx, account})
@@ -44,12 +47,7 @@ func (d delivery) send(contentType string, length int, body func(io.Writer)) err
 	if err := context.Cause(d.ctx); err != nil {
 		return err
 	}
-	conn := d.conn()
-	defer context.AfterFunc(d.ctx, func() {
-		if errors.Is(context.Cause(d.ctx), budget.ErrBusy) {
-			_ = conn.SetWriteDeadline(time.Now()) // fails only if it has ended already
-		}
-	})()
+	defer d.cutOffIfEvicted()()
 	d.w.Header().Set("Content-Type", contentType)
 	d.w.Header().Set("Content-Length", strconv.Itoa(length))
 	d.w.WriteHeader(http.StatusOK)
@@ -57,6 +55,16 @@ func (d delivery) send(contentType string, length int, body func(io.Writer)) err
 	body(out)
 	_ = out.Flush() // fails only if the client has gone
 	return nil
+}
+
+// cutOffIfEvicted frees a blocked write once the call has lost its room, until stop is called.
+func (d delivery) cutOffIfEvicted() (stop func() bool) {
+	conn := d.conn()
+	return context.AfterFunc(d.ctx, func() {
+		if errors.Is(context.Cause(d.ctx), budget.ErrBusy) {
+			_ = conn.SetWriteDeadline(time.Now()) // fails only if it has ended already
+		}
+	})
 }
 
 func (d delivery) Write(p []byte) (written int, err error) {
@@ -72,6 +80,9 @@ func (d delivery) Write(p []byte) (written int, err error) {
 
 // sendOutcome turns pictures into base64 as they leave, where json.Marshal would hold them all three times over.
 func (d delivery) sendOutcome(outcome client.Outcome) error {
+	if outer, within := d.outer(); within {
+		return d.reply(outer.withhold(outcome))
+	}
 	const field = `"png":"` // no text of a caller's is in an outcome
 	var files [][]byte
 	length := 0

@@ -115,7 +115,7 @@ func (a *api) fail(c *call, err error) {
 	}
 	writeRefusal(c.w, p)
 	// A client that reads only after sending would otherwise get a reset instead of the answer.
-	if (p == errBodyTooLarge || c.r.Method == http.MethodPut) && http.NewResponseController(c.w).Flush() == nil {
+	if (p.Status == http.StatusRequestEntityTooLarge || c.r.Method == http.MethodPut) && http.NewResponseController(c.w).Flush() == nil {
 		_, _ = io.CopyN(io.Discard, c.r.Body, 16*maxBody)
 	}
 }
