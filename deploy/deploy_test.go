@@ -44,7 +44,10 @@ func TestRelease(t *testing.T) {
 	})
 
 	t.Run("recommends what a desktop needs", func(t *testing.T) {
-		recommended := strings.Split(run(t, "dpkg-deb", "--field", deb, "Recommends"), ", ")
+		recommended := strings.FieldsFunc(run(t, "dpkg-deb", "--field", deb, "Recommends"), func(r rune) bool { return r == ',' || r == ' ' })
+		if !slices.Contains(recommended, "(>=") {
+			t.Error("without a version, Ubuntu's snap would pass for chromium")
+		}
 		onlyApt := t.TempDir()
 		rig.Check(t, os.Symlink("/usr/bin/apt-get", onlyApt+"/apt-get"))
 		status := exec.Command(installed, "screen", "status", "--json", "--state-dir", t.TempDir())

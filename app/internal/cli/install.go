@@ -18,10 +18,14 @@ func installCommand() *cobra.Command {
 		Args:    optionalScreenName,
 		RunE: withDesktop(func(cmd *cobra.Command, m managed, _ []string) error {
 			lacked, err := m.install(cmd, yes)
-			if err == nil {
-				outcome := map[bool]string{true: "installed", false: "everything is already installed"}[lacked]
-				_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s: %s\n", m.name, outcome)
+			if err != nil {
+				return err
 			}
+			if lacks := m.Monitor.Lacks(); lacks != "" {
+				return errors.New("the desktop is installed, but " + lacks)
+			}
+			outcome := map[bool]string{true: "installed", false: "everything is already installed"}[lacked]
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s: %s\n", m.name, outcome)
 			return err
 		}),
 	}

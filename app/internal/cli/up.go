@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/server"
 	"github.com/screenrelay/screenrelay/app/internal/statedir"
 	"github.com/screenrelay/screenrelay/app/internal/token"
+	"github.com/screenrelay/screenrelay/client"
 )
 
 const upLinkLasts = 30 * 24 * time.Hour
@@ -30,7 +32,7 @@ The desktop goes on after an interrupt; "screenrelay screen stop" ends it.`,
 		Args: optionalScreenName,
 		RunE: withDesktop(func(cmd *cobra.Command, m managed, _ []string) error {
 			if install {
-				if _, err := m.install(cmd, true); err != nil {
+				if err := m.installForStart(cmd); err != nil {
 					return err
 				}
 			}
@@ -45,6 +47,17 @@ The desktop goes on after an interrupt; "screenrelay screen stop" ends it.`,
 	printer.addFlag(cmd)
 	config.AddServeFlags(cmd.Flags())
 	return cmd
+}
+
+// installForStart fails only if the desktop cannot start, which it can without fonts or a browser.
+func (m managed) installForStart(cmd *cobra.Command) error {
+	_, err := m.install(cmd, true)
+	state := m.Monitor.Status().State
+	if err == nil || cmd.Context().Err() != nil || state != client.DesktopOff && state != client.DesktopRunning {
+		return err
+	}
+	_, err = fmt.Fprintf(cmd.ErrOrStderr(), "%s: %v\n", m.name, err)
+	return err
 }
 
 func (m managed) serve(cmd *cobra.Command, printer linkPrinter) error {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/screenrelay/screenrelay/app/internal/desktop/host"
+	"github.com/screenrelay/screenrelay/app/internal/desktop/packages"
 	"github.com/screenrelay/screenrelay/client"
 )
 
@@ -22,7 +23,8 @@ type Installer struct {
 	monitor *Monitor
 }
 
-// Install installs what the desktop lacks, if agree agrees to the shell line. It reports whether anything was lacking.
+// Install installs what the desktop lacks, if agree agrees to the shell line. It reports whether there was
+// anything to install. What no package brings stays in the status's message.
 func (i Installer) Install(ctx context.Context, streams host.Streams, agree func(line string) error) (lacked bool, err error) {
 	err = i.monitor.exclusively(ctx, installPatience, func(ctx context.Context) error {
 		i.monitor.begin(client.DesktopInstalling)
@@ -31,13 +33,14 @@ func (i Installer) Install(ctx context.Context, streams host.Streams, agree func
 			return err
 		}
 		machine := i.site.hostAt(p)
+		packages.ForgetFonts()
 		r, err := prepared(ctx, machine)
-		if lacked = len(r.Needs.Missing) > 0; err != nil || !lacked {
+		if lacked = r.Needs.Packaged() != ""; err != nil || !lacked {
 			return err
 		}
 		switch {
 		case r.Needs.Line == "":
-			return host.Refuse(host.CodeNotInstalled, "there is no apt, dnf or pacman, so install these by hand: %v", r.Needs.Missing)
+			return host.Refuse(host.CodeNotInstalled, "there is no apt, dnf or pacman, so install these by hand: %s", r.Needs.Packaged())
 		case !r.Unattended && (p.Sandboxed() || streams.In == nil):
 			return host.Refuse(host.CodeNotInstalled, "installing needs a password; run this where the desktop is to be (%s): %s", p.Backend, r.Needs.Line)
 		}
@@ -53,9 +56,10 @@ func install(ctx context.Context, h host.Host, streams host.Streams) error {
 	if err := h.Install(ctx, streams); err != nil {
 		return fmt.Errorf("the install failed (%w); its output says why", err)
 	}
+	packages.ForgetFonts()
 	r, err := h.Inspect(ctx)
-	if err == nil && len(r.Needs.Missing) > 0 {
-		return fmt.Errorf("the install ended, but these are still not on the PATH: %v", r.Needs.Missing)
+	if err == nil && r.Needs.Packaged() != "" {
+		return fmt.Errorf("the install ended, but these are still missing: %s", r.Needs.Packaged())
 	}
 	return err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/screenrelay/screenrelay/app/internal/desktop/host"
+	"github.com/screenrelay/screenrelay/app/internal/desktop/packages"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/proc"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/session"
 	"github.com/screenrelay/screenrelay/client"
@@ -30,6 +31,7 @@ type Monitor struct {
 
 	mu      sync.Mutex
 	seen    client.Desktop      // at the last Refresh
+	needs   packages.Needs      // likewise
 	used    int64               // the memory that a sandbox then reported
 	busy    client.DesktopState // what this process is doing to it, if anything
 	failure *host.Refusal
@@ -66,6 +68,13 @@ func (m *Monitor) update(change func()) {
 	}
 }
 
+// Lacks says what the desktop's machine lacked at the last Refresh and how to get it, or nothing.
+func (m *Monitor) Lacks() string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.lacks(m.needs)
+}
+
 // Refresh looks at the desktop, which for a sandbox takes a command.
 func (m *Monitor) Refresh(ctx context.Context) client.Desktop {
 	m.looking.Lock()
@@ -79,7 +88,7 @@ func (m *Monitor) Refresh(ctx context.Context) client.Desktop {
 	status.Backend = cmp.Or(p.Backend, m.site.settings.Backend)
 	if ctx.Err() == nil {
 		m.update(func() {
-			if m.seen, m.used = status, r.Used; r.Running {
+			if m.seen, m.needs, m.used = status, r.Needs, r.Used; r.Running {
 				m.failure = nil
 			}
 		})
@@ -129,18 +138,33 @@ func (m *Monitor) describe(r host.Report, err error) client.Desktop {
 	}
 	if why != nil {
 		status.Code, status.Message = why.Code, why.Message
+	} else if status.State != client.DesktopStarting {
+		status.Message = m.lacks(r.Needs)
 	}
 	return status
 }
 
+// lacks says what a host lacks and how to get it, or nothing.
+func (m *Monitor) lacks(needs packages.Needs) string {
+	var parts []string
+	switch packaged := needs.Packaged(); {
+	case packaged == "":
+	case needs.Line == "":
+		parts = append(parts, fmt.Sprintf("the desktop needs %s; there is no apt, dnf or pacman, so install them by hand", packaged))
+	default:
+		parts = append(parts, fmt.Sprintf("the desktop needs %s; `screenrelay screen install %s` installs them", packaged, m.site.name))
+	}
+	if needs.BrowserAdvice != "" {
+		parts = append(parts, needs.BrowserAdvice)
+	}
+	return strings.Join(parts, "; and ")
+}
+
 // obstacle returns why a host cannot start a desktop, or nil.
 func (m *Monitor) obstacle(r host.Report) *host.Refusal {
-	missing := strings.Join(r.Needs.Missing, ", ")
 	switch needed := int64(m.site.settings.MinFreeMemoryMB); {
-	case r.Needs.BlockStart() && r.Needs.Line == "":
-		return host.Refuse(host.CodeNotInstalled, "the desktop needs %s; there is no apt, dnf or pacman, so install them by hand", missing)
 	case r.Needs.BlockStart():
-		return host.Refuse(host.CodeNotInstalled, "the desktop needs %s; `screenrelay screen install %s` installs them", missing, m.site.name)
+		return host.Refuse(host.CodeNotInstalled, "%s", m.lacks(r.Needs))
 	case r.Free>>20 < needed:
 		return host.Refuse(host.CodeLowMemory, "only %d MB of memory is free, and min_free_memory_mb asks for %d; free some, or lower that setting", r.Free>>20, needed)
 	}

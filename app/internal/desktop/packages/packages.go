@@ -1,4 +1,4 @@
-// Package packages knows which programs a desktop needs, and how each distribution installs them.
+// Package packages knows which programs and fonts a desktop needs, and how each distribution installs them.
 package packages
 
 import (
@@ -17,69 +17,88 @@ var (
 	desktop = []Program{Xvnc, {"dbus-daemon"}, {"xfsettingsd"}, {"xfwm4"}, {"xfdesktop"}, {"xfce4-panel"}, {"xfce4-terminal"}}
 )
 
-// Program is the names of one program.
-type Program []string
-
-// Path returns where the program is, or "".
-func (p Program) Path() string {
-	for _, name := range p {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	return ""
-}
-
-// manager is a package manager. No list has the xfce4 metapackage: its screensaver, power manager and polkit
-// agent would lock the screen or prompt.
+// manager is a package manager, with its packages for the desktop and for the web's scripts. No list has the xfce4
+// metapackage: its screensaver, power manager and polkit agent would lock the screen or prompt.
 type manager struct {
-	program  string
-	steps    []string // the last takes the packages
-	packages string
+	program        string
+	steps          []string // the last takes the packages
+	desktop, fonts string
 }
 
 var managers = []manager{
 	{"apt-get", []string{"apt-get update", "env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends"},
-		"tigervnc-standalone-server xfce4-panel xfwm4 xfdesktop4 xfce4-settings xfce4-terminal dbus-x11 x11-xkb-utils librsvg2-common fonts-dejavu-core"},
+		"tigervnc-standalone-server xfce4-panel xfwm4 xfdesktop4 xfce4-settings xfce4-terminal dbus-x11 x11-xkb-utils librsvg2-common",
+		// fonts-noto-core would become the whole machine's default font.
+		"fontconfig fonts-dejavu-core fonts-noto-cjk fonts-noto-color-emoji fonts-noto-ui-core fonts-sil-abyssinica"},
 	{"dnf", []string{"dnf install -y --setopt=install_weak_deps=False"},
-		"tigervnc-x11-server xfce4-panel xfwm4 xfdesktop xfce4-settings xfce4-terminal dbus-daemon dejavu-sans-fonts dejavu-sans-mono-fonts"},
+		"tigervnc-x11-server xfce4-panel xfwm4 xfdesktop xfce4-settings xfce4-terminal dbus-daemon",
+		"fontconfig dejavu-sans-fonts dejavu-sans-mono-fonts default-fonts-cjk-sans default-fonts-core-emoji default-fonts-other-sans"},
 	{"pacman", []string{"pacman -S --needed --noconfirm"},
-		"tigervnc xfce4-panel xfwm4 xfdesktop xfce4-settings xfce4-terminal ttf-dejavu"},
+		"tigervnc xfce4-panel xfwm4 xfdesktop xfce4-settings xfce4-terminal",
+		"fontconfig ttf-dejavu noto-fonts noto-fonts-cjk noto-fonts-emoji"},
 }
 
 // Needs is what a machine lacks.
 type Needs struct {
 	Missing []string `json:"missing,omitempty"` // programs
-	// Line is a shell command that installs them. It is empty if none are missing or no manager is known.
+	Scripts []string `json:"scripts,omitempty"` // for which there is no font
+	// Line is a shell command that installs all that it can. It is empty if that is nothing.
 	Line string `json:"line,omitempty"`
+	// BrowserAdvice says why Line leaves out the missing browser, and how to get one.
+	BrowserAdvice string `json:"browser_advice,omitempty"`
 }
 
 // Check returns what this machine lacks.
 func Check() Needs {
-	var needs Needs
-	for _, program := range append(slices.Clip(desktop), Browser) {
+	needs := Needs{Scripts: scriptsWithoutFont()}
+	for _, program := range desktop {
 		if program.Path() == "" {
 			needs.Missing = append(needs.Missing, program[0])
 		}
 	}
+	noBrowser := Browser.Path() == ""
+	if noBrowser {
+		needs.Missing, needs.BrowserAdvice = append(needs.Missing, Browser[0]), browserAdvice()
+	}
 	i := slices.IndexFunc(managers, func(m manager) bool { return Program{m.program}.Path() != "" })
-	if i >= 0 && len(needs.Missing) > 0 {
-		needs.Line = managers[i].line(os.Geteuid() == 0)
+	if i < 0 {
+		return needs
+	}
+	var wanted []string
+	if needs.BlockStart() {
+		wanted = append(wanted, managers[i].desktop)
+	}
+	if needs.BlockStart() || len(needs.Scripts) > 0 { // the desktop's own settings name DejaVu
+		wanted = append(wanted, managers[i].fonts)
+	}
+	if noBrowser && needs.BrowserAdvice == "" {
+		wanted = append(wanted, "chromium")
+	}
+	if len(wanted) > 0 {
+		needs.Line = sudo() + strings.Join(managers[i].steps, " && "+sudo()) + " " + strings.Join(wanted, " ")
 	}
 	return needs
 }
 
-// BlockStart reports whether more is missing than the browser, without which a desktop still works.
+// BlockStart reports whether more is missing than the browser and fonts, without which a desktop still works.
 func (n Needs) BlockStart() bool {
 	return slices.ContainsFunc(n.Missing, func(name string) bool { return name != Browser[0] })
 }
 
-func (m manager) line(root bool) string {
-	prefix := "sudo "
-	if root {
-		prefix = ""
+// Packaged names, for a person, what is lacking and is a package manager's to install. It is empty if nothing is.
+func (n Needs) Packaged() string {
+	names := slices.DeleteFunc(slices.Clone(n.Missing), func(name string) bool { return name == Browser[0] && n.BrowserAdvice != "" })
+	if len(n.Scripts) > 0 {
+		names = append(names, "fonts ("+strings.Join(n.Scripts, ", ")+")")
 	}
-	return prefix + strings.Join(m.steps, " && "+prefix) + " " + m.packages + " chromium"
+	return strings.Join(names, ", ")
+}
+
+func sudo() string {
+	if os.Geteuid() == 0 {
+		return ""
+	}
+	return "sudo "
 }
 
 // Unattended reports whether a Line would run without asking for a password. It asks sudo once, which logs each try.
