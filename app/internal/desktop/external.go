@@ -11,6 +11,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/app/internal/config"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/chromium"
+	"github.com/screenrelay/screenrelay/app/internal/desktop/host"
 	"github.com/screenrelay/screenrelay/relay"
 	"github.com/screenrelay/screenrelay/transports"
 )
@@ -23,14 +24,27 @@ type External struct {
 	config.Screen
 	// BrowserPort says that another program reaches the browser through its DevTools port.
 	BrowserPort bool
+	// BrowserProgram, if set, returns the browser to start, or "" for the one on the PATH.
+	BrowserProgram func() string
+	// OnUse, if set, hears of each of the bot's calls, with a context that ends when the call does.
+	OnUse func(context.Context)
 	// Files is the folder to which a browser that the relay starts downloads.
 	Files string
 }
 
-// The bot has nothing to start here, and no idle stop to put off.
-func (External) Use(context.Context) error { return nil }
-func (External) Touch()                    {}
-func (External) OutOfReach() bool          { return false }
+// Use has nothing to start.
+func (e External) Use(ctx context.Context) error {
+	if e.OnUse != nil {
+		e.OnUse(ctx)
+	}
+	return nil
+}
+
+// Touch adds nothing to Use, whose context tells how long a call lasts.
+func (External) Touch() {}
+
+// OutOfReach is false: the browser is on this machine.
+func (External) OutOfReach() bool { return false }
 
 // HasBrowser reports whether the settings name one.
 func (e External) HasBrowser() bool { return e.BrowserProfile != "" }
@@ -46,11 +60,18 @@ func (e External) DialDevTools(ctx context.Context) (net.Conn, error) {
 	if !e.HasBrowser() || env["DISPLAY"] == "" {
 		return nil, ErrNoBrowser
 	}
-	variables := []string{"SCREENRELAY_FILES=" + e.Files}
+	options := chromium.Options{Env: []string{"SCREENRELAY_FILES=" + e.Files}, WithPort: e.BrowserPort}
 	for name, value := range env {
-		variables = append(variables, name+"="+value)
+		options.Env = append(options.Env, name+"="+value)
 	}
-	return chromium.Profile(e.BrowserProfile).DialOn(ctx, variables, e.BrowserPort)
+	if e.BrowserProgram != nil {
+		options.Program = e.BrowserProgram()
+	}
+	conn, err := chromium.Profile(e.BrowserProfile).DialOn(ctx, options)
+	if err != nil {
+		return nil, cmp.Or(context.Cause(ctx), error(host.AsRefusal(err, host.CodeBrowserFailed)))
+	}
+	return conn, nil
 }
 
 // DialDisplay connects to the X server.

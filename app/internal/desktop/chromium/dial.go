@@ -8,16 +8,21 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"slices"
+	"strings"
 	"syscall"
+	"time"
 
 	"github.com/gofrs/flock"
 
-	"github.com/screenrelay/screenrelay/app/internal/desktop/packages"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/proc"
 	"github.com/screenrelay/screenrelay/app/internal/devtools"
 	"github.com/screenrelay/screenrelay/internal/unixsock"
 	"github.com/screenrelay/screenrelay/internal/wait"
 )
+
+// closePatience is how long a browser that has lost its hub may take to close, after which a new one can start.
+const closePatience = 5 * time.Second
 
 // DialHub connects to the hub that the browser's keeper serves.
 func (p Profile) DialHub(ctx context.Context) (net.Conn, error) {
@@ -40,39 +45,64 @@ func (p Profile) HasHub(ctx context.Context) bool {
 	return !errors.Is(err, devtools.ErrNoHub)
 }
 
-// Dial connects to the browser's hub. Unless the browser runs it calls launch, whose result reports why the browser
-// has ended once it has.
-func (p Profile) Dial(ctx context.Context, launch func() (ended func() error, err error)) (conn net.Conn, err error) {
-	ctx, cancel := context.WithTimeout(ctx, startPatience)
-	defer cancel()
+// A Starter starts a keeper. Its result reports why that has ended once it has.
+type Starter func() (ended func() error, err error)
+
+// Dial connects to the browser's hub. Unless the browser runs it calls launch.
+func (p Profile) Dial(ctx context.Context, launch Starter) (net.Conn, error) {
+	return p.dial(ctx, launch, func(proc.ID) error { return nil })
+}
+
+// dial calls found for as long as a browser runs without a hub.
+func (p Profile) dial(ctx context.Context, launch Starter, found func(browser proc.ID) error) (conn net.Conn, err error) {
 	var ended func() error
-	for {
+	for began := time.Now(); ; {
 		if conn, err = p.DialHub(ctx); !errors.Is(err, devtools.ErrNoHub) {
 			return conn, err
 		}
-		switch {
-		case p.Process().Alive(): // it is starting, or closing
+		switch browser := p.Process(); {
+		case browser.Alive():
+			if err = found(browser); err == nil && time.Since(began) > patienceFor(browser) && browser.Alive() {
+				err = fmt.Errorf("a browser that cannot be reached over DevTools has the profile open (process %d); close it and connect again", browser.PID)
+			}
+		case time.Since(began) > startPatience:
+			err = fmt.Errorf("the browser did not start within %v", startPatience)
 		case ended != nil:
-			if err := ended(); err != nil {
-				return nil, err
-			}
-		case packages.Browser.Path() == "":
-			return nil, errMissing
+			err = ended()
 		default:
-			if ended, err = launch(); err != nil {
-				return nil, err
-			}
+			ended, err = launch()
 		}
-		if wait.For(ctx, 2*proc.PollEvery) != nil {
-			return nil, errors.New("the browser does not answer over DevTools; if another program started it, close it and connect again")
+		if err == nil {
+			err = wait.For(ctx, 2*proc.PollEvery)
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
 }
 
-// DialOn is Dial for a display that someone else runs. If need be it starts the browser there, with env added to
-// this process's, and with a DevTools port only if asked. That browser lasts as long as its display.
+// patienceFor returns how long it is worth waiting for a browser that has no hub.
+func patienceFor(browser proc.ID) time.Duration {
+	command := browser.CommandLine()
+	switch hasPort := strings.Contains(command, portFlag); {
+	case (hasPort || isKept(browser)) && browser.Age() < startPatience:
+		return startPatience
+	case hasPort || strings.Contains(command, pipeFlag) || strings.TrimSpace(command) == "":
+		return closePatience
+	}
+	return 0
+}
+
+// Options say how to start a browser on a display that someone else runs.
+type Options struct {
+	Env      []string // added to this process's
+	Program  string   // if empty, the one on the PATH
+	WithPort bool
+}
+
+// DialOn is Dial for a display that someone else runs. A browser that it starts there lasts as long as the display.
 // One that another program started is reached through its port.
-func (p Profile) DialOn(ctx context.Context, env []string, withPort bool) (net.Conn, error) {
+func (p Profile) DialOn(ctx context.Context, o Options) (net.Conn, error) {
 	if err := os.MkdirAll(string(p), 0o700); err != nil {
 		return nil, err
 	}
@@ -81,16 +111,24 @@ func (p Profile) DialOn(ctx context.Context, env []string, withPort bool) (net.C
 		return nil, err
 	}
 	defer lock.Close()
-	if hasFlag(p.Process().PID, portFlag) && !p.HasHub(ctx) {
-		if _, err := p.startKeeper(env, join); err != nil {
+	launch := func() (func() error, error) {
+		program, err := findProgram(o.Program)
+		if err != nil {
 			return nil, err
 		}
-	}
-	return p.Dial(ctx, func() (func() error, error) {
-		if withPort {
-			return p.startKeeper(env, launchWithPort)
+		mode := Launch
+		if o.WithPort {
+			mode = launchWithPort
 		}
-		return p.startKeeper(env, Launch)
+		return p.startKeeper(append(slices.Clip(o.Env), programVariable+"="+program), mode)
+	}
+	var joined proc.ID
+	return p.dial(ctx, launch, func(browser proc.ID) (err error) {
+		if browser != joined && !isKept(browser) && p.endpoint(ctx, browser) != "" {
+			joined = browser
+			_, err = p.startKeeper(o.Env, join)
+		}
+		return err
 	})
 }
 

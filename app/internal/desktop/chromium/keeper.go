@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 	"time"
 
@@ -34,19 +35,15 @@ func (p Profile) Keep(ctx context.Context, mode string, args []string) error {
 	if mode == join {
 		return p.keepPort(ctx, p.Process())
 	}
-	if packages.Browser.Path() == "" {
-		return errMissing
-	}
-	if !p.Process().Alive() {
-		if err := p.Prepare(); err != nil {
-			return err
-		}
+	program, err := findProgram(os.Getenv(programVariable))
+	if err != nil {
+		return err
 	}
 	switch mode {
 	case Launch:
-		return p.keepPipe(ctx, args)
+		return p.keepPipe(ctx, p.command(program, append([]string{pipeFlag}, args...)...))
 	case launchWithPort:
-		browser, err := start(p.command(append([]string{portFlag + "=0"}, args...)...))
+		browser, err := p.launch(ctx, p.command(program, append([]string{portFlag + "=0"}, args...)...))
 		if err != nil {
 			return err
 		}
@@ -55,14 +52,21 @@ func (p Profile) Keep(ctx context.Context, mode string, args []string) error {
 	return fmt.Errorf("a browser's keeper cannot %s", mode)
 }
 
-func start(browser *exec.Cmd) (proc.ID, error) {
-	browser.Stderr = os.Stderr
-	if err := browser.Start(); err != nil {
-		return proc.ID{}, err
+func findProgram(chosen string) (string, error) {
+	if chosen != "" {
+		return chosen, nil
 	}
-	id := proc.Find(browser.Process.Pid)
-	go func() { _ = browser.Wait() }() // its output says why it ended
-	return id, nil
+	return packages.FindBrowser()
+}
+
+// isKept reports whether a keeper started the browser, perhaps through a script, and is still there.
+func isKept(browser proc.ID) bool {
+	for id := browser.Parent(); id.Alive(); id = id.Parent() {
+		if strings.Contains(id.CommandLine(), " "+KeeperCommand+" ") {
+			return true
+		}
+	}
+	return false
 }
 
 // pipes is the keeper's end of Chromium's descriptors 3, which it reads, and 4, which it writes.
@@ -73,7 +77,7 @@ type pipes struct {
 
 func (p pipes) Close() error { return errors.Join(p.ReadCloser.Close(), p.WriteCloser.Close()) }
 
-func (p Profile) keepPipe(ctx context.Context, args []string) error {
+func (p Profile) keepPipe(ctx context.Context, cmd *exec.Cmd) error {
 	itsCommands, commands, err := os.Pipe()
 	if err != nil {
 		return err
@@ -82,9 +86,8 @@ func (p Profile) keepPipe(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	cmd := p.command(append([]string{pipeFlag}, args...)...)
 	cmd.ExtraFiles = []*os.File{itsCommands, itsMessages}
-	browser, err := start(cmd)
+	browser, err := p.launch(ctx, cmd)
 	if err := errors.Join(err, itsCommands.Close(), itsMessages.Close()); err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 
 	"github.com/screenrelay/screenrelay/app/internal/desktop/chromium"
+	"github.com/screenrelay/screenrelay/app/internal/desktop/packages"
 	"github.com/screenrelay/screenrelay/app/internal/devtools"
 )
 
@@ -46,6 +47,9 @@ func (d Dir) DialBrowser(ctx context.Context) (net.Conn, error) {
 		return nil
 	}
 	return d.Profile().Dial(ctx, func() (func() error, error) {
+		if _, err := packages.FindBrowser(); err != nil {
+			return nil, err
+		}
 		err := os.RemoveAll(d.file(browserEnded))
 		record.Family.Root.Signal(browserSignal)
 		return ended, err

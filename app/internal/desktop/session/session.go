@@ -60,9 +60,17 @@ type Record struct {
 }
 
 // Record returns the record of the desktop that was last started and not stopped, if there is one.
+// A record that came here in a copy, while its desktop runs on in the original, is none.
 func (d Dir) Record() (r Record, found bool) {
 	text, err := os.ReadFile(d.file(recordFile))
-	return r, err == nil && json.Unmarshal(text, &r) == nil
+	if err != nil || json.Unmarshal(text, &r) != nil {
+		return Record{}, false
+	}
+	keeper := r.Family.Root
+	if home := keeper.Variable(dirVariable); home != "" && !keeper.Means(home, string(d)) && keeper.Alive() {
+		return Record{}, false
+	}
+	return r, true
 }
 
 // Running reports whether the desktop is ready for use.
@@ -121,7 +129,6 @@ func (d Dir) clear(record Record) error {
 	if err := record.Family.End(termGrace); err != nil {
 		return err
 	}
-	d.Profile().Unlock()
 	releaseDisplay(record)
 	return errors.Join(os.RemoveAll(record.Runtime),
 		os.RemoveAll(d.file(socketFile)), os.RemoveAll(d.file(envFile)), os.RemoveAll(d.file(cookieFile)))
