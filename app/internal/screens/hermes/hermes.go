@@ -3,7 +3,6 @@
 package hermes
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,7 +18,6 @@ import (
 
 const (
 	scanEvery  = 500 * time.Millisecond
-	touchEvery = 30 * time.Second
 	desktopDir = "bot-desktop"
 )
 
@@ -31,10 +29,10 @@ type Profiles struct {
 }
 
 type profile struct {
-	desktop string
-	screen  *screens.Screen // nil while it cannot be served
-	refusal string          // why not, as last logged
-	touched time.Time
+	desktop  string
+	screen   *screens.Screen // nil while it cannot be served
+	refusal  string          // why not, as last logged
+	activity activity
 }
 
 // Open adds the screens of the profiles now under home.
@@ -93,7 +91,7 @@ func (p *Profiles) discover(name, folder string) {
 	if known.screen != nil {
 		return
 	}
-	if err := p.add(name, known.desktop); err == nil {
+	if err := p.add(name, known); err == nil {
 		known.screen = p.set.Get(name)
 	} else if known.refusal != err.Error() {
 		known.refusal = err.Error()
@@ -101,22 +99,27 @@ func (p *Profiles) discover(name, folder string) {
 	}
 }
 
-func (p *Profiles) add(name, desktop string) error {
+func (p *Profiles) add(name string, known *profile) error {
 	if err := config.CheckScreenName(name); err != nil {
 		return err
 	}
-	spec := screens.Spec{Screen: config.Screen{Name: name, Source: "unix:" + filepath.Join(desktop, "rfb.sock")}, LeaseDir: desktop}
-	spec.BrowserProfile = cmp.Or(os.Getenv("AGENT_BROWSER_PROFILE"), filepath.Join(desktop, "browser-profile"))
-	spec.BrowserPort = true // which is how Hermes finds it
-	return p.set.Add(spec)
+	settings := readSettings(filepath.Dir(known.desktop))
+	return p.set.Add(screens.Spec{
+		Screen:   config.Screen{Name: name, Source: "unix:" + filepath.Join(known.desktop, "rfb.sock"), BrowserProfile: settings.browserProfile()},
+		LeaseDir: known.desktop, OnUse: known.activity.noteCall, BrowserProgram: settings.browserProgram,
+		BrowserPort: true, // which is how Hermes finds it
+	})
 }
 
-// keepAwake stops Hermes from taking a watched screen for an idle one.
+// keepAwake stops Hermes from taking a screen that is in use for an idle one.
 func (p *profile) keepAwake() {
-	if p.screen == nil || p.screen.Relay.State().Viewers == 0 || time.Since(p.touched) < touchEvery {
+	if p.screen == nil {
 		return
 	}
-	p.touched = time.Now()
+	state := p.screen.Relay.State()
+	if !p.activity.due(state.Viewers > 0 || state.Lease.Human || p.screen.Help.Expected()) {
+		return
+	}
 	// The file is empty, and truncating sets its time.
 	if err := os.WriteFile(filepath.Join(p.desktop, "activity"), nil, 0o600); err != nil {
 		p.screen.Log.Warn("cannot tell Hermes that the screen is in use", "err", err)

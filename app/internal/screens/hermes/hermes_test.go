@@ -1,0 +1,81 @@
+package hermes
+
+import (
+	"context"
+	"os"
+	"os/user"
+	"path/filepath"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/screenrelay/screenrelay/internal/rig"
+)
+
+func TestBrowserProfileIsWhereHermesHasIt(t *testing.T) {
+	home := t.TempDir()
+	root, err := user.Lookup("root")
+	rig.Check(t, err)
+	t.Setenv("HOME", "/home/ada")
+	for _, c := range []struct{ variable, dotEnv, want string }{
+		{"", "", home + "/bot-desktop/browser-profile"},
+		{" pin ", "", home + "/pin"},
+		{"/srv/jar", "", "/srv/jar"},
+		{"~", "", "/home/ada"},
+		{"~/jar", "", "/home/ada/jar"},
+		{"~root/jar", "", filepath.Join(root.HomeDir, "jar")},
+		{"~no-such-user/jar", "", home + "/~no-such-user/jar"},
+		{"/srv/jar", "AGENT_BROWSER_PROFILE=", home + "/bot-desktop/browser-profile"},
+		{"/srv/jar", "\ufeffAGENT_BROWSER_PROFILE=my jar#1 # mine\r\n", home + "/my jar#1"},
+		{"", "not a line\r\nexport AGENT_BROWSER_PROFILE = '~/a # b'\r\n", "/home/ada/a # b"},
+		{"", "JAR=one\nAGENT_BROWSER_PROFILE=\"${HOME}/${JAR}/${NONE:-\\\"two\\\"}\" # mine", `/home/ada/one/"two"`},
+		{"pin", "# AGENT_BROWSER_PROFILE=old\nKEY=\"a\nAGENT_BROWSER_PROFILE=b\n\"", home + "/pin"},
+	} {
+		t.Setenv("AGENT_BROWSER_PROFILE", c.variable)
+		rig.Check(t, os.WriteFile(home+"/.env", []byte(c.dotEnv), 0o600))
+		if got := readSettings(home).browserProfile(); got != c.want {
+			t.Errorf("with %q and the file %q: %s, want %s", c.variable, c.dotEnv, got, c.want)
+		}
+	}
+}
+
+func TestBrowserProgramIsTheOneHermesRuns(t *testing.T) {
+	bin := t.TempDir()
+	t.Setenv("PATH", bin)
+	for name, mode := range map[string]os.FileMode{"chromium": 0o700, "google-chrome": 0o700, "mine": 0o700, "chrome-headless-shell": 0o700, "text": 0o600} {
+		rig.Check(t, os.WriteFile(filepath.Join(bin, name), nil, mode))
+	}
+	for named, want := range map[string]string{"mine": "mine", "chrome-headless-shell": "google-chrome", "text": "google-chrome", "gone": "google-chrome"} {
+		t.Setenv("AGENT_BROWSER_EXECUTABLE_PATH", filepath.Join(bin, named))
+		if got := readSettings(bin).browserProgram(); got != filepath.Join(bin, want) {
+			t.Errorf("with %s named: %s, want %s", named, got, want)
+		}
+	}
+}
+
+func TestHermesIsToldOfUseAndOfNothingElse(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var a activity
+		wantTouches := func(when string, attended bool, want int) {
+			t.Helper()
+			got := 0
+			for range 10 * touchEvery / scanEvery {
+				if time.Sleep(scanEvery); a.due(attended) {
+					got++
+				}
+			}
+			if got != want {
+				t.Errorf("%s: %d touches, want %d", when, got, want)
+			}
+		}
+		wantTouches("unused", false, 0)
+		call, end := context.WithCancel(t.Context())
+		a.noteCall(call)
+		wantTouches("during a long call", false, 10)
+		end()
+		wantTouches("after it", false, 1)
+		a.noteCall(call)
+		wantTouches("after a call between two looks", false, 1)
+		wantTouches("with a person there", true, 10)
+	})
+}
