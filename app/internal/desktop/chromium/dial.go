@@ -56,6 +56,7 @@ func (p Profile) Dial(ctx context.Context, launch Starter) (net.Conn, error) {
 // dial calls found for as long as a browser runs without a hub.
 func (p Profile) dial(ctx context.Context, launch Starter, found func(browser proc.ID) error) (conn net.Conn, err error) {
 	var ended func() error
+	retried := false
 	for began := time.Now(); ; {
 		if conn, err = p.DialHub(ctx); !errors.Is(err, devtools.ErrNoHub) {
 			return conn, err
@@ -68,7 +69,10 @@ func (p Profile) dial(ctx context.Context, launch Starter, found func(browser pr
 		case time.Since(began) > startPatience:
 			err = fmt.Errorf("the browser did not start within %v", startPatience)
 		case ended != nil:
-			err = ended()
+			// A first launch may have met the end of the last browser, whose keeper outlasts it by a moment.
+			if err = ended(); err != nil && !retried {
+				ended, err, retried = nil, nil, true
+			}
 		default:
 			ended, err = launch()
 		}
