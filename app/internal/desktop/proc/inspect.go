@@ -84,8 +84,9 @@ func (id ID) Listeners() (addresses []netip.AddrPort, err error) {
 	if err != nil {
 		return nil, err
 	}
-	v4, _ := ours.NetTCP() // a kernel may lack either
-	v6, _ := ours.NetTCP6()
+	// A kernel may lack either list.
+	v4, _ := ours.NetTCP()  //nolint:staticcheck // netlink, which is faster, is closed to many services and containers
+	v6, _ := ours.NetTCP6() //nolint:staticcheck // likewise
 	for _, socket := range append(v4, v6...) {
 		if socket.St == unix.BPF_TCP_LISTEN && slices.Contains(open, fmt.Sprintf("socket:[%d]", socket.Inode)) {
 			addresses = append(addresses, (&net.TCPAddr{IP: socket.LocalAddr, Port: int(socket.LocalPort)}).AddrPort())
