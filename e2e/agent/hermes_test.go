@@ -29,7 +29,7 @@ func TestHermesBrowserKeepsItsPortAndIsFenced(t *testing.T) {
 	if ports := listeningPorts(t, profile.pid()); len(ports) != 1 {
 		t.Errorf("Hermes needs one port, and the browser has %v", ports)
 	}
-	for _, made := range []string{program + ".ran", filepath.Join(folder, "activity"), filepath.Join(string(profile), "Default/Preferences.bad")} {
+	for _, made := range []string{program + ".ran", filepath.Join(folder, "activity")} {
 		rig.Retry(t, made, func() error { _, err := os.Stat(made); return err })
 	}
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/app/internal/config"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/chromium"
+	"github.com/screenrelay/screenrelay/app/internal/desktop/folder"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/host"
 	"github.com/screenrelay/screenrelay/relay"
 	"github.com/screenrelay/screenrelay/transports"
@@ -60,7 +61,7 @@ func (e External) DialDevTools(ctx context.Context) (net.Conn, error) {
 	if !e.HasBrowser() || env["DISPLAY"] == "" {
 		return nil, ErrNoBrowser
 	}
-	options := chromium.Options{Env: []string{"SCREENRELAY_FILES=" + e.Files}, WithPort: e.BrowserPort}
+	options := chromium.Options{Env: []string{folder.Variable + "=" + e.Files}, WithPort: e.BrowserPort}
 	for name, value := range env {
 		options.Env = append(options.Env, name+"="+value)
 	}

@@ -2,7 +2,6 @@ package chromium
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -119,13 +118,6 @@ func (p Profile) clearUnlessOpen() error {
 func (p Profile) clear() error {
 	for _, name := range []string{lockFile, "SingletonSocket", "SingletonCookie", portFile, socketFile} {
 		if err := os.RemoveAll(p.file(name)); err != nil {
-			return err
-		}
-	}
-	// Chromium too would set these aside, but then start without our settings.
-	preferences := p.file("Default/Preferences")
-	if text, err := os.ReadFile(preferences); err == nil && !json.Valid(text) {
-		if err := os.Rename(preferences, preferences+".bad"); err != nil {
 			return err
 		}
 	}
