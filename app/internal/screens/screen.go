@@ -44,6 +44,9 @@ type Spec struct {
 	LeaseDir string
 	// BrowserPort says that another program reaches the browser through its DevTools port.
 	BrowserPort bool
+	// BrowserProgram and OnUse are those of [desktop.External].
+	BrowserProgram func() string
+	OnUse          func(context.Context)
 	// Unlisted says that only its desktop's files tell of the screen.
 	Unlisted bool
 }
@@ -147,6 +150,7 @@ func (s *Screen) connect(dir statedir.Dir, spec Spec, settings *relay.Config) (a
 		return nil, err
 	}
 	external := desktop.External{Screen: spec.Screen, BrowserPort: spec.BrowserPort, Files: string(folder.In(dir.Screen(spec.Name)))}
+	external.BrowserProgram, external.OnUse = spec.BrowserProgram, spec.OnUse
 	settings.Dial, settings.Remote, settings.DialDisplay = source.Dial, source.Remote(), external.DialDisplay
 	settings.Logger = settings.Logger.With("source", source.String())
 	settings.Password, err = readPassword(spec.PasswordFile)

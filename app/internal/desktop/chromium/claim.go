@@ -72,7 +72,7 @@ func (p Profile) writers() (pids []int) {
 
 // launch starts a browser on the profile, having cleared what an earlier one left unless that still runs.
 // Launches take turns until their browser has the profile, or one would clear another's new lock.
-func (p Profile) launch(ctx context.Context, cmd *exec.Cmd) (proc.ID, error) {
+func (p Profile) launch(ctx context.Context, cmd *exec.Cmd, toFolder []preference) (proc.ID, error) {
 	ctx, cancel := context.WithTimeout(ctx, startPatience)
 	defer cancel()
 	if err := os.MkdirAll(string(p), 0o700); err != nil {
@@ -85,6 +85,11 @@ func (p Profile) launch(ctx context.Context, cmd *exec.Cmd) (proc.ID, error) {
 	defer turn.Close()
 	if err := p.clearUnlessOpen(); err != nil {
 		return proc.ID{}, err
+	}
+	if !p.Process().Alive() {
+		if err := p.prepare(toFolder); err != nil {
+			return proc.ID{}, err
+		}
 	}
 	cmd.Stderr = os.Stderr
 	if err := cmd.Start(); err != nil {
@@ -121,5 +126,5 @@ func (p Profile) clear() error {
 			return err
 		}
 	}
-	return p.Prepare()
+	return nil
 }

@@ -43,7 +43,7 @@ func (p Profile) Keep(ctx context.Context, mode string, args []string) error {
 	case Launch:
 		return p.keepPipe(ctx, p.command(program, append([]string{pipeFlag}, args...)...))
 	case launchWithPort:
-		browser, err := p.launch(ctx, p.command(program, append([]string{portFlag + "=0"}, args...)...))
+		browser, err := p.launch(ctx, p.command(program, append([]string{portFlag + "=0"}, args...)...), sharedProfile)
 		if err != nil {
 			return err
 		}
@@ -87,7 +87,7 @@ func (p Profile) keepPipe(ctx context.Context, cmd *exec.Cmd) error {
 		return err
 	}
 	cmd.ExtraFiles = []*os.File{itsCommands, itsMessages}
-	browser, err := p.launch(ctx, cmd)
+	browser, err := p.launch(ctx, cmd, ownProfile)
 	if err := errors.Join(err, itsCommands.Close(), itsMessages.Close()); err != nil {
 		return err
 	}

@@ -16,15 +16,21 @@ import (
 // hand-back and has a button that shows it.
 const newPreferences = `{"credentials_enable_service": false}`
 
-// folderPreferences are where downloads go, and where the dialogs for saving and for choosing a file open.
-var folderPreferences = map[string]string{"download": "default_directory", "savefile": "default_directory", "selectfile": "last_directory"}
+type preference struct{ group, key string }
+
+// The preferences that name the screen's folder: where the file chooser opens, and where downloads go. The program
+// that shares a profile looks for downloads where they always were, so those are copied instead.
+var (
+	sharedProfile = []preference{{"selectfile", "last_directory"}}
+	ownProfile    = append([]preference{{"download", "default_directory"}, {"savefile", "default_directory"}}, sharedProfile...)
+)
 
 // screenFolder is empty if the browser has none.
 func screenFolder() folder.Path { return folder.Path(os.Getenv(folder.Variable)) }
 
-// Prepare gives a new profile its settings, and points any profile at the screen's folder of files, which may have
+// prepare gives a new profile its settings, and points any profile at the screen's folder of files, which may have
 // moved. The browser must not be running.
-func (p Profile) Prepare() error {
+func (p Profile) prepare(toFolder []preference) error {
 	path := p.file("Default/Preferences")
 	text, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -36,12 +42,12 @@ func (p Profile) Prepare() error {
 	}
 	// Without the folder the browser is still of use, and the routes for files say what is wrong.
 	if files := screenFolder(); files != "" && files.Make() == nil {
-		for group, key := range folderPreferences {
-			settings, isObject := preferences[group].(map[string]any)
+		for _, named := range toFolder {
+			settings, isObject := preferences[named.group].(map[string]any)
 			if !isObject {
 				settings = map[string]any{}
 			}
-			settings[key], preferences[group] = files, settings
+			settings[named.key], preferences[named.group] = files, settings
 		}
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {

@@ -17,6 +17,11 @@ var (
 	desktop = []Program{Xvnc, {"dbus-daemon"}, {"xfsettingsd"}, {"xfwm4"}, {"xfdesktop"}, {"xfce4-panel"}, {"xfce4-terminal"}}
 )
 
+// The portal's file chooser takes the place of Chromium's own, in which Enter and a double click cancel.
+const chooserPackage = "xdg-desktop-portal-gtk"
+
+var chooserFile = "/usr/share/xdg-desktop-portal/portals/gtk.portal"
+
 // manager is a package manager, with its packages for the desktop and for the web's scripts. No list has the xfce4
 // metapackage: its screensaver, power manager and polkit agent would lock the screen or prompt.
 type manager struct {
@@ -40,8 +45,9 @@ var managers = []manager{
 
 // Needs is what a machine lacks.
 type Needs struct {
-	Missing []string `json:"missing,omitempty"` // programs
-	Scripts []string `json:"scripts,omitempty"` // for which there is no font
+	Missing   []string `json:"missing,omitempty"` // programs
+	Scripts   []string `json:"scripts,omitempty"` // for which there is no font
+	NoChooser bool     `json:"no_chooser,omitempty"`
 	// Line is a shell command that installs all that it can. It is empty if that is nothing.
 	Line string `json:"line,omitempty"`
 	// BrowserAdvice says why Line leaves out the missing browser, and how to get one.
@@ -50,7 +56,8 @@ type Needs struct {
 
 // Check returns what this machine lacks.
 func Check() Needs {
-	needs := Needs{Scripts: scriptsWithoutFont()}
+	_, err := os.Stat(chooserFile)
+	needs := Needs{Scripts: scriptsWithoutFont(), NoChooser: err != nil}
 	for _, program := range desktop {
 		if program.Path() == "" {
 			needs.Missing = append(needs.Missing, program[0])
@@ -71,6 +78,9 @@ func Check() Needs {
 	if needs.BlockStart() || len(needs.Scripts) > 0 { // the desktop's own settings name DejaVu
 		wanted = append(wanted, managers[i].fonts)
 	}
+	if needs.NoChooser {
+		wanted = append(wanted, chooserPackage)
+	}
 	if noBrowser && needs.BrowserAdvice == "" {
 		wanted = append(wanted, "chromium")
 	}
@@ -80,7 +90,7 @@ func Check() Needs {
 	return needs
 }
 
-// BlockStart reports whether more is missing than the browser and fonts, without which a desktop still works.
+// BlockStart reports whether more is missing than the browser, its file chooser and fonts, without which a desktop still works.
 func (n Needs) BlockStart() bool {
 	return slices.ContainsFunc(n.Missing, func(name string) bool { return name != Browser[0] })
 }
@@ -90,6 +100,9 @@ func (n Needs) Packaged() string {
 	names := slices.DeleteFunc(slices.Clone(n.Missing), func(name string) bool { return name == Browser[0] && n.BrowserAdvice != "" })
 	if len(n.Scripts) > 0 {
 		names = append(names, "fonts ("+strings.Join(n.Scripts, ", ")+")")
+	}
+	if n.NoChooser {
+		names = append(names, "a file chooser ("+chooserPackage+")")
 	}
 	return strings.Join(names, ", ")
 }

@@ -23,9 +23,9 @@ func machine(t *testing.T, files map[string]string) string {
 		}
 	}
 	t.Setenv("PATH", root+"/local:"+root+"/bin:"+root+"/snap/bin")
-	before := osRelease
-	osRelease = root + "/os-release"
-	t.Cleanup(func() { osRelease = before })
+	release, chooser := osRelease, chooserFile
+	osRelease, chooserFile = root+"/os-release", root+"/gtk.portal"
+	t.Cleanup(func() { osRelease, chooserFile = release, chooser })
 	return root
 }
 
@@ -68,6 +68,15 @@ func TestUbuntuIsToldWhatToInstall(t *testing.T) {
 		if strings.HasSuffix(needs.Line, " chromium") == snapOnly || strings.Contains(needs.Packaged(), "chromium") == snapOnly ||
 			strings.Contains(needs.BrowserAdvice, "apt-get install -y ./google-chrome") != snapOnly || strings.Contains(err.Error(), "wget") != snapOnly {
 			t.Errorf("on %q: %+v, and %v", release, needs, err)
+		}
+	}
+}
+
+func TestTheFileChooserIsInstalledOnlyIfItIsLacking(t *testing.T) {
+	for file, lacking := range map[string]bool{"gtk.portal": false, "kde.portal": true} {
+		machine(t, map[string]string{"bin/apt-get": "", file: ""})
+		if needs := Check(); strings.Contains(needs.Line, chooserPackage) != lacking || strings.Contains(needs.Packaged(), "file chooser") != lacking {
+			t.Errorf("with %s: %+v", file, needs)
 		}
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 
+	"github.com/screenrelay/screenrelay/app/internal/desktop/folder"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/packages"
 )
 
@@ -27,7 +28,7 @@ var skeleton embed.FS
 // furnish writes the desktop's settings afresh, so that every start looks the same.
 func (d Dir) furnish() error {
 	files, _ := fs.Sub(skeleton, "skeleton") // the name is valid
-	err := errors.Join(os.RemoveAll(d.file("xdg/config/xfce4")), d.writeBrowserScript(), d.Profile().Prepare())
+	err := errors.Join(os.RemoveAll(d.file("xdg/config/xfce4")), d.writeBrowserScript())
 	return errors.Join(err, fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, _ error) error {
 		path := d.file(filepath.Join("xdg", name))
 		if entry.IsDir() {
@@ -42,6 +43,7 @@ func (d Dir) furnish() error {
 func (d Dir) variables(r Record) []string {
 	return []string{
 		dirVariable + "=" + string(d),
+		folder.Variable + "=" + string(folder.In(string(d))),
 		"DISPLAY=" + r.Display,
 		"XAUTHORITY=" + d.file(cookieFile),
 		"DBUS_SESSION_BUS_ADDRESS=unix:path=" + filepath.Join(r.Runtime, "bus"),
@@ -83,6 +85,9 @@ func (k *keeper) enterEnvironment() error {
 // startXfce returns once the backdrop and the dock are on the screen.
 func (k *keeper) startXfce(ctx context.Context) error {
 	bus := exec.Command("dbus-daemon", "--session", "--nofork", "--nopidfile", "--address="+os.Getenv("DBUS_SESSION_BUS_ADDRESS"))
+	if err := k.readyFileChooser(bus); err != nil {
+		return err
+	}
 	if err := k.spawnVital("dbus-daemon", bus); err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/desktop"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/folder"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/host"
+	"github.com/screenrelay/screenrelay/app/internal/devtools"
 	"github.com/screenrelay/screenrelay/app/internal/files"
 	"github.com/screenrelay/screenrelay/app/internal/help"
 	"github.com/screenrelay/screenrelay/app/internal/screens"
@@ -56,6 +57,8 @@ var causes = []struct {
 	{budget.ErrBusy, http.StatusServiceUnavailable, "busy"},
 	{relay.ErrHumanHasControl, http.StatusLocked, "human_has_control"},
 	{desktop.ErrNoBrowser, http.StatusConflict, "no_browser"},
+	{devtools.ErrHungUp, http.StatusServiceUnavailable, host.CodeBrowserFailed},
+	{devtools.ErrVersion, http.StatusServiceUnavailable, host.CodeBrowserFailed},
 	{agent.ErrCaptureRequired, http.StatusConflict, "capture_required"},
 	{screens.ErrRemoved, http.StatusServiceUnavailable, "screen_unreachable"},
 	{screens.ErrShutdown, http.StatusServiceUnavailable, "screen_unreachable"},
