@@ -56,7 +56,8 @@ func (s *server) addFileTools() {
 	addTool(s, &mcp.Tool{
 		Name: "put_file", Annotations: &mcp.ToolAnnotations{IdempotentHint: true},
 		Description: fmt.Sprintf("Store a file of up to %s in the folder where the browser's file chooser opens, in place of any of that "+
-			"name. Give text or base64. To upload it, click the page's button and pick it in the chooser.", sizeText(maxFile)),
+			"name. Give text or base64. To upload it, click the page's button and pick it in the chooser "+
+			"with its Open or Select button.", sizeText(maxFile)),
 	}, putFile)
 	addTool(s, &mcp.Tool{
 		Name: "delete_file", Annotations: &mcp.ToolAnnotations{IdempotentHint: true},

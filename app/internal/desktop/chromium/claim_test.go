@@ -85,7 +85,7 @@ func TestLaunchesAtOnceKeepEachOthersLock(t *testing.T) {
 		launches.Go(func() {
 			cmd := exec.Command("sh", "-c", browser, string(p), profileFlag+string(p))
 			cmd.Stdin = input
-			if _, err := p.launch(t.Context(), cmd); err != nil {
+			if _, err := p.launch(t.Context(), cmd, ownProfile); err != nil {
 				t.Error(err)
 			}
 			if !p.Process().Alive() {
