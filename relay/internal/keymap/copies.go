@@ -2,12 +2,10 @@ package keymap
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xfixes"
-	"github.com/jezek/xgb/xproto"
 )
 
 // The numbers from which an X server gives extensions theirs.
@@ -24,22 +22,24 @@ func init() {
 // text, and no picture or file.
 func (d *Display) WatchCopies(ctx context.Context, copied func()) error {
 	defer d.closeAtEndOf(ctx)()
-	const name = "XFIXES"
-	extension, err := xproto.QueryExtension(d.x, uint16(len(name)), name).Reply()
-	if err != nil || !extension.Present {
-		return errors.Join(errors.New("the X server lacks "+name), err)
-	}
-	d.x.ExtLock.Lock()
-	d.x.Extensions[name] = extension.MajorOpcode
-	d.x.ExtLock.Unlock()
 	d.copied.Store(&copied)
-	if _, err = xfixes.QueryVersion(d.x, 1, 0).Reply(); err == nil {
+	err := d.useFixes()
+	if err == nil {
 		err = xfixes.SelectSelectionInputChecked(d.x, d.root, d.atoms.clipboard, xfixes.SelectionEventMaskSetSelectionOwner).Check()
 	}
 	if err != nil {
 		return fmt.Errorf("watching the clipboard: %w", err)
 	}
 	return nil
+}
+
+// useFixes readies the extension XFIXES.
+func (d *Display) useFixes() error {
+	err := d.useExtension("XFIXES")
+	if err == nil {
+		xfixes.QueryVersion(d.x, 1, 0) // without which the server refuses the others
+	}
+	return err
 }
 
 func (d *Display) noteCopy(event xgb.Event) {

@@ -2,6 +2,7 @@ package keymap
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"sync/atomic"
@@ -23,8 +24,10 @@ type Display struct {
 	x      *xgb.Conn
 	setup  *xproto.SetupInfo
 	root   xproto.Window
-	atoms  struct{ clipboard, bindings, protocols, ping, editres, answer xproto.Atom }
+	atoms  struct{ clipboard, bindings, protocols, ping, editres, answer, dragged xproto.Atom }
 
+	keymap   *Keymap                      // the last one read
+	remapped atomic.Bool                  // since then
 	lastUsed map[xproto.Keycode]time.Time // of the spare keycodes
 	caughtUp time.Time                    // the focused application has read every key sent before this
 	pings    uint32
@@ -75,7 +78,7 @@ func (d *Display) prepare() error {
 	for name, atom := range map[string]*xproto.Atom{
 		"CLIPBOARD": &d.atoms.clipboard, "_SCREENRELAY_BINDINGS": &d.atoms.bindings,
 		"WM_PROTOCOLS": &d.atoms.protocols, "_NET_WM_PING": &d.atoms.ping,
-		"Editres": &d.atoms.editres, "_SCREENRELAY_ANSWER": &d.atoms.answer,
+		"Editres": &d.atoms.editres, "_SCREENRELAY_ANSWER": &d.atoms.answer, "XdndSelection": &d.atoms.dragged,
 	} {
 		reply, err := xproto.InternAtom(d.x, false, uint16(len(name)), name).Reply()
 		if err != nil {
@@ -95,6 +98,9 @@ func (d *Display) readEvents() {
 			return
 		}
 		d.noteCopy(event)
+		if _, ok := event.(xproto.MappingNotifyEvent); ok {
+			d.remapped.Store(true)
+		}
 		if message, ok := event.(xproto.ClientMessageEvent); ok && message.Data.Data32[3] == pingTag {
 			d.pong.Store(message.Data.Data32[1])
 		}
@@ -105,4 +111,19 @@ func (d *Display) readEvents() {
 func (d *Display) sync() error {
 	_, err := xproto.GetInputFocus(d.x).Reply()
 	return err
+}
+
+// useExtension does what the extension's Init would, less its writes to xgb's global tables.
+func (d *Display) useExtension(name string) error {
+	if _, ready := d.x.Extensions[name]; ready {
+		return nil
+	}
+	extension, err := xproto.QueryExtension(d.x, uint16(len(name)), name).Reply()
+	if err != nil || !extension.Present {
+		return errors.Join(errors.New("the X server lacks "+name), err)
+	}
+	d.x.ExtLock.Lock()
+	defer d.x.ExtLock.Unlock()
+	d.x.Extensions[name] = extension.MajorOpcode
+	return nil
 }

@@ -20,7 +20,7 @@ var usKeys = map[uint32]uint32{
 	0x0E: backSpace, 0x0F: tab, 0x1C: enter, 0x3A: CapsLock,
 	0x2A: shiftL, 0x36: shiftR, 0x1D: controlL, 0x9D: controlR, 0x38: altL, 0xB8: altR, 0xDB: superL, 0xDC: superR,
 	0x01: 0xFF1B, 0xDD: 0xFF67, 0x54: 0xFF61, 0xB7: 0xFF61, // Escape, Menu, Print twice
-	0x45: 0xFF7F, 0x46: 0xFF14, 0xC6: 0xFF13, // Num_Lock, Scroll_Lock, Pause
+	0x45: NumLock, 0x46: 0xFF14, 0xC6: 0xFF13, // Num_Lock, Scroll_Lock, Pause
 	0xD2: 0xFF63, 0xD3: 0xFFFF, 0xC7: 0xFF50, 0xCF: 0xFF57, 0xC9: 0xFF55, 0xD1: 0xFF56, // Insert, Delete, Home, End, Prior, Next
 	0xCB: 0xFF51, 0xC8: 0xFF52, 0xCD: 0xFF53, 0xD0: 0xFF54, // Left, Up, Right, Down
 	0x3B: 0xFFBE, 0x3C: 0xFFBF, 0x3D: 0xFFC0, 0x3E: 0xFFC1, 0x3F: 0xFFC2, 0x40: 0xFFC3, // F1 to F6
@@ -54,4 +54,16 @@ func unshifted(keysym uint32) uint32 {
 		}
 	}
 	return keysym
+}
+
+// levelsFor returns what a spare key for keysym has, alone and with Shift. That is a whole US key, by whose first level Chromium
+// knows a shortcut, or else keysym twice, so that Shift does not matter.
+func levelsFor(keysym uint32) []uint32 {
+	for _, row := range usRows {
+		if i := strings.IndexRune(row.plain+row.shifted, rune(keysym)); i >= 0 {
+			i %= len(row.plain)
+			return []uint32{uint32(row.plain[i]), uint32(row.shifted[i])}
+		}
+	}
+	return []uint32{keysym, keysym}
 }
