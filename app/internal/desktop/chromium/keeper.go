@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 	"time"
 
@@ -31,15 +32,18 @@ const (
 // Keep is the keeper process. It holds the browser's DevTools connection, and shares it on a socket in the profile
 // until the browser ends. If the profile is open already, a launch shows a window there, with any URLs in args.
 func (p Profile) Keep(ctx context.Context, mode string, args []string) error {
-	switch {
-	case mode == join:
+	if mode == join {
 		return p.keepPort(ctx, p.Process())
-	case packages.Browser.Path() == "":
-		return errMissing
-	case mode == Launch:
-		return p.keepPipe(ctx, args)
-	case mode == launchWithPort:
-		browser, err := start(p.command(append([]string{portFlag + "=0"}, args...)...))
+	}
+	program, err := findProgram(os.Getenv(programVariable))
+	if err != nil {
+		return err
+	}
+	switch mode {
+	case Launch:
+		return p.keepPipe(ctx, p.command(program, append([]string{pipeFlag}, args...)...))
+	case launchWithPort:
+		browser, err := p.launch(ctx, p.command(program, append([]string{portFlag + "=0"}, args...)...), sharedProfile)
 		if err != nil {
 			return err
 		}
@@ -48,14 +52,21 @@ func (p Profile) Keep(ctx context.Context, mode string, args []string) error {
 	return fmt.Errorf("a browser's keeper cannot %s", mode)
 }
 
-func start(browser *exec.Cmd) (proc.ID, error) {
-	browser.Stderr = os.Stderr
-	if err := browser.Start(); err != nil {
-		return proc.ID{}, err
+func findProgram(chosen string) (string, error) {
+	if chosen != "" {
+		return chosen, nil
 	}
-	id := proc.Find(browser.Process.Pid)
-	go func() { _ = browser.Wait() }() // its output says why it ended
-	return id, nil
+	return packages.FindBrowser()
+}
+
+// isKept reports whether a keeper started the browser, perhaps through a script, and is still there.
+func isKept(browser proc.ID) bool {
+	for id := browser.Parent(); id.Alive(); id = id.Parent() {
+		if strings.Contains(id.CommandLine(), " "+KeeperCommand+" ") {
+			return true
+		}
+	}
+	return false
 }
 
 // pipes is the keeper's end of Chromium's descriptors 3, which it reads, and 4, which it writes.
@@ -66,7 +77,7 @@ type pipes struct {
 
 func (p pipes) Close() error { return errors.Join(p.ReadCloser.Close(), p.WriteCloser.Close()) }
 
-func (p Profile) keepPipe(ctx context.Context, args []string) error {
+func (p Profile) keepPipe(ctx context.Context, cmd *exec.Cmd) error {
 	itsCommands, commands, err := os.Pipe()
 	if err != nil {
 		return err
@@ -75,9 +86,8 @@ func (p Profile) keepPipe(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	cmd := p.command(append([]string{pipeFlag}, args...)...)
 	cmd.ExtraFiles = []*os.File{itsCommands, itsMessages}
-	browser, err := start(cmd)
+	browser, err := p.launch(ctx, cmd, ownProfile)
 	if err := errors.Join(err, itsCommands.Close(), itsMessages.Close()); err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/screenrelay/screenrelay/app/internal/agent/mcpserver"
 	"github.com/screenrelay/screenrelay/app/internal/screens"
 	"github.com/screenrelay/screenrelay/app/internal/token"
 	"github.com/screenrelay/screenrelay/transports"
@@ -15,6 +16,7 @@ import (
 
 // Options are what the routes serve.
 type Options struct {
+	Version  string
 	Instance string
 	Screens  *screens.Set
 	Tokens   *token.Authority
@@ -30,6 +32,8 @@ type api struct {
 	Options
 	tickets token.Tickets
 	streams atomic.Int64 // open event streams
+	tools   *mcpserver.Endpoint
+	mux     http.Handler // for the tools' own calls
 }
 
 // route is one row of the API. Its handler runs only for a caller in one of the
@@ -51,10 +55,14 @@ var (
 	controllers = []token.Role{token.Control}
 	agents      = []token.Role{token.Agent}
 	actors      = []token.Role{token.Control, token.Agent}
+	users       = []token.Role{token.Control, token.Agent, token.Guest}
 	monitors    = []token.Role{token.Metrics}
 )
 
-const screenPath = "/api/v1/screens/{screen}"
+const (
+	screenPath = "/api/v1/screens/{screen}"
+	filePath   = screenPath + "/files/{file...}" // with any slash, so that the refusal can name it
+)
 
 func (a *api) routes() []route {
 	return []route{
@@ -79,6 +87,11 @@ func (a *api) routes() []route {
 		{"GET " + screenPath + "/cdp", agents, a.byHeaderOrQuery, a.opening(browserDescriptors, a.browse)},
 		{"GET " + screenPath + "/cdp/json/version", agents, a.byHeaderOrQuery, a.opening(browserDescriptors, a.browserVersion)},
 		{"POST " + screenPath + "/mcp", agents, a.byHeader, a.mcp},
+		{"GET " + screenPath + "/files", users, a.byHeader, a.onFiles(listFiles)},
+		{"GET " + filePath, users, a.byHeaderOrTicket, a.opening(fileDescriptors, getFile)},
+		{"PUT " + filePath, users, a.byHeader, a.onFiles(putFile)},
+		{"PATCH " + filePath, holders, a.byHeader, a.onFiles(keepFile)},
+		{"DELETE " + filePath, users, a.byHeader, a.onFiles(deleteFile)},
 		{"POST " + screenPath + "/help", agents, a.byHeader, a.askForHelp},
 		{"POST " + screenPath + "/help/wait", agents, a.byHeader, waitForHelp},
 		{"DELETE " + screenPath + "/help", actors, a.byHeader, a.dismissHelp},
@@ -96,8 +109,8 @@ func (a *api) routes() []route {
 
 // New returns the handler of every route. Put it behind a Guard.
 func New(o Options) http.Handler {
-	a := &api{Options: o}
 	mux := http.NewServeMux()
+	a := &api{Options: o, tools: mcpserver.NewEndpoint(o.Version), mux: mux}
 	methods := map[string][]string{}
 	for _, r := range a.routes() {
 		mux.Handle(r.pattern, a.handler(r))
