@@ -39,7 +39,9 @@ func (w *writer) press(t turn, j job) error {
 func (w *writer) lift(t turn, j job) error {
 	strokes := j.sender.keyboard.Release(j.input.Keysym, j.input.Scancode)
 	w.clicks.beforeLifting(w, t, strokes)
-	w.expectLift(t, j, strokes)
+	if w.pacer.switching && slices.ContainsFunc(strokes, keymap.Stroke.EndsSwitching) {
+		return w.endSwitching(t, j, strokes)
+	}
 	return send(t, strokes)
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -189,11 +190,21 @@ func (w *writer) expectKeys(t turn, j job, strokes []keymap.Stroke, g keymap.Ges
 	p.echo.Expect(t.upstream, in)
 }
 
-func (w *writer) expectLift(t turn, j job, strokes []keymap.Stroke) {
-	if p, delays := &w.pacer, w.focusDelays(j); p.switching && slices.ContainsFunc(strokes, keymap.Stroke.EndsSwitching) {
-		p.chord, p.switching = 0, false
-		p.echo.Expect(t.upstream, echo.Input{Keys: 1, Barrier: true, Elsewhere: true, Patience: delays.click, Rest: delays.rest})
+// endSwitching sends the release that has a window switcher move the focus. The bot then waits for that, since any change of the picture
+// could pass for it, and its next Alt+F4 would close the wrong window.
+func (w *writer) endSwitching(t turn, j job, strokes []keymap.Stroke) error {
+	p, delays := &w.pacer, w.focusDelays(j)
+	p.chord, p.switching = 0, false
+	p.echo.Expect(t.upstream, echo.Input{Keys: 1, Barrier: true, Elsewhere: true, Patience: delays.click, Rest: delays.rest})
+	release := sync.OnceValue(func() error { return send(t, strokes) })
+	if j.sender == w.gate.bot {
+		// The key must come up regardless, and the next press reports a failure.
+		_ = w.askDisplay(t, notReading, func(ctx context.Context, d *keymap.Display) error {
+			return d.AwaitFocusMove(ctx, delays.shortcut, release)
+		})
+		p.echo.Expect(t.upstream, echo.Input{Barrier: true, Patience: delays.click, Rest: delays.rest})
 	}
+	return release()
 }
 
 // expectButtons is expectKeys for the pointer. The focus may move as a button goes down, or as it comes up.

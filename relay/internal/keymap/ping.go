@@ -126,6 +126,16 @@ func (d *Display) property(window xproto.Window, name, kind xproto.Atom) []byte 
 	return reply.Value
 }
 
+// AwaitFocusMove calls move, and returns once the focus is on another window or patience has run out.
+func (d *Display) AwaitFocusMove(ctx context.Context, patience time.Duration, move func() error) error {
+	defer d.closeAtEndOf(ctx)()
+	before, err := d.focused(), move()
+	for end := time.Now().Add(patience); err == nil && d.focused() == before && time.Now().Before(end); {
+		err = wait.For(ctx, pingPoll)
+	}
+	return err
+}
+
 func (d *Display) focused() xproto.Window {
 	focus, err := xproto.GetInputFocus(d.x).Reply()
 	if err != nil {
