@@ -13,5 +13,5 @@ export default [
       "prefer-const": "error",
     },
   },
-  { files: ["**/*.test.{js,mjs}"], languageOptions: { globals: globals.node } },
+  { files: ["**/*.test.{js,mjs}", "examples/*.js"], languageOptions: { globals: globals.node } },
 ];

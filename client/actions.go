@@ -1,9 +1,10 @@
 package client
 
 import (
-	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 )
 
 // MaxActions is the most that a batch may have.
@@ -14,6 +15,17 @@ type Batch struct {
 	Actions Actions `json:"actions"`
 	Epoch   *uint64 `json:"epoch,omitempty"` // the batch is refused under any other
 	Run     string  `json:"run,omitempty"`
+	Box
+}
+
+// VendorBatch is a Batch as a vendor's model wrote it. docs/dialects.md lists the dialects.
+type VendorBatch struct {
+	Dialect string        `json:"dialect,omitempty"` // anthropic, the default, openai or gemini
+	Actions VendorActions `json:"actions"`
+	// Confirmed says that a person has agreed to the actions that the vendor marked as needing that.
+	Confirmed bool    `json:"confirmed,omitempty"`
+	Epoch     *uint64 `json:"epoch,omitempty"`
+	Run       string  `json:"run,omitempty"`
 	Box
 }
 
@@ -28,7 +40,7 @@ type Action struct {
 	Action          string      `json:"action"`
 	Coordinate      []float64   `json:"coordinate,omitempty" jsonschema:"[x, y] in the capture. Clicks and scroll use the pointer's place without it. For left_click_drag, where to drop"`
 	StartCoordinate []float64   `json:"start_coordinate,omitempty" jsonschema:"left_click_drag: [x, y] where to begin"`
-	Text            string      `json:"text,omitempty" jsonschema:"type: any text. key and hold_key: xdotool names, such as Return or ctrl+shift+t. Clicks, drags and scroll: keys to hold meanwhile"`
+	Text            string      `json:"text,omitempty" jsonschema:"type: any text. key, hold_key, key_down and key_up: xdotool names, such as Return or ctrl+shift+t. Clicks, drags and scroll: keys to hold meanwhile"`
 	ScrollDirection string      `json:"scroll_direction,omitempty" jsonschema:"scroll: up, down, left or right"`
 	ScrollAmount    *int        `json:"scroll_amount,omitempty" jsonschema:"scroll: notches of the wheel, 3 by default"`
 	Duration        *float64    `json:"duration,omitempty" jsonschema:"wait, hold_key and left_click_drag: seconds, up to 100. screenshot and zoom: the longest to wait for the screen to settle first"`
@@ -41,16 +53,22 @@ type Action struct {
 // Actions are the actions of a batch.
 type Actions []Action
 
-// UnmarshalJSON counts before it decodes, since a body full of "{}," would take hundreds of times its size in memory.
-func (a *Actions) UnmarshalJSON(list []byte) error {
+// VendorActions are actions in any dialect.
+type VendorActions []json.RawMessage
+
+// UnmarshalJSON counts before it decodes, since a body full of "{}," would take many times its size in memory.
+func (a *VendorActions) UnmarshalJSON(list []byte) error {
 	var counted []struct{}
-	_ = json.Unmarshal(list, &counted) // the decoder below reports any fault
+	_ = json.Unmarshal(list, &counted) // the decoding below reports any fault
 	if len(counted) > MaxActions {
 		return fmt.Errorf("a batch has at most %d actions", MaxActions)
 	}
-	decoder := json.NewDecoder(bytes.NewReader(list))
-	decoder.DisallowUnknownFields()
-	return decoder.Decode((*[]Action)(a))
+	return json.Unmarshal(list, (*[]json.RawMessage)(a))
+}
+
+// ActAs performs actions as a vendor's model wrote them.
+func (s Screen) ActAs(ctx context.Context, batch VendorBatch) (Outcome, error) {
+	return call[Outcome](ctx, s.client, http.MethodPost, s.path+"/actions", batch)
 }
 
 // Outcome has a result for each action of a batch.

@@ -44,10 +44,13 @@ var verbs = map[string]verb{
 	"double_click":    {acting, "", "coordinate text", planClicks(leftButton, 2)},
 	"triple_click":    {acting, "", "coordinate text", planClicks(leftButton, 3)},
 	"left_click_drag": {acting, "coordinate", "start_coordinate via text duration", planDrag},
-	"scroll":          {acting, "scroll_direction", "scroll_amount coordinate text", planScroll},
+	"scroll":          {acting, "scroll_direction", "scroll_amount coordinate text", planWheel},
 	"key":             {acting, "text", "repeat", planKey},
 	"hold_key":        {acting, "text duration", "", planHoldKey},
+	"key_down":        {acting, "text", "", planStrokes(chord.press)},
+	"key_up":          {acting, "text", "", planStrokes(chord.release)},
 	"type":            {acting, "", "text", planType},
+	"open_browser":    {acting, "", "", planOpenBrowser},
 	"open_url":        {acting, "url", "", planOpenURL},
 }
 

@@ -1,11 +1,13 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"image"
 	"slices"
 
+	"github.com/screenrelay/screenrelay/app/internal/agent/dialect"
 	"github.com/screenrelay/screenrelay/app/internal/budget"
 	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/relay"
@@ -18,14 +20,44 @@ const (
 	maxRunName  = 200
 )
 
-// A batch is what a client sent, with the checks that the relay makes of it.
-type batch client.Batch
+// A batch is what a client sent, in the agent's own actions.
+type batch struct {
+	Actions []client.Action
+	Run     string
+	Box     client.Box
+
+	dialect   dialect.Dialect
+	calls     []dialect.Call // one for each action that was sent
+	callOf    []int          // for each of Actions, which are those of the calls end to end
+	confirmed bool
+}
+
+// add puts the actions of call i at the batch's end.
+func (b *batch) add(i int, call dialect.Call) {
+	b.calls[i] = call
+	b.Actions = append(b.Actions, call.Actions...)
+	b.callOf = append(b.callOf, slices.Repeat([]int{i}, len(call.Actions))...)
+}
 
 // Perform checks every action before it does the first. If one fails, the bot lets go of all keys and buttons.
 // The account holds the pictures.
 func (a *Agent) Perform(ctx context.Context, account *budget.Account, sent client.Batch) (client.Outcome, error) {
-	batch := batch(sent)
-	outcome, err := fenced(ctx, a, batch.Epoch, func(ctx context.Context, epoch uint64) (client.Outcome, error) {
+	return a.performBatch(ctx, account, sent.Epoch, func(context.Context) (batch, error) {
+		b := batch{Run: sent.Run, Box: sent.Box, calls: make([]dialect.Call, len(sent.Actions))}
+		for i := range sent.Actions {
+			b.add(i, dialect.Call{Actions: sent.Actions[i : i+1]})
+		}
+		return b, checkBatch(len(sent.Actions), sent.Run, sent.Box)
+	})
+}
+
+// performBatch calls read behind the fence, so that a takeover refuses good and bad batches alike.
+func (a *Agent) performBatch(ctx context.Context, account *budget.Account, named *uint64, read func(context.Context) (batch, error)) (client.Outcome, error) {
+	var batch batch
+	outcome, err := fenced(ctx, a, named, func(ctx context.Context, epoch uint64) (_ client.Outcome, err error) {
+		if batch, err = read(ctx); err != nil {
+			return client.Outcome{}, err
+		}
 		if err := batch.checkActions(); err != nil {
 			return client.Outcome{}, err
 		}
@@ -42,21 +74,26 @@ func (a *Agent) Perform(ctx context.Context, account *budget.Account, sent clien
 	return outcome, err
 }
 
-func (b batch) checkActions() error {
+func checkBatch(actions int, run string, box client.Box) error {
 	switch {
-	case len(b.Actions) == 0:
+	case actions == 0:
 		return badInput(`actions must list 1 to %d actions, such as {"action": "type", "text": "hi"}`, client.MaxActions)
-	case b.count(looking) > maxPictures:
-		return badInput("a batch may take at most %d pictures", maxPictures)
-	case len(b.Run) > maxRunName:
+	case len(run) > maxRunName:
 		return badInput("run is longer than %d bytes", maxRunName)
+	}
+	return Box(box).Check()
+}
+
+func (b batch) checkActions() error {
+	if b.count(looking) > maxPictures {
+		return badInput("a batch may take at most %d pictures", maxPictures)
 	}
 	for i, action := range b.Actions {
 		if err := checkFields(action); err != nil {
-			return b.blame(i, err)
+			return b.blame(b.callOf[i], err)
 		}
 	}
-	return Box(b.Box).Check()
+	return nil
 }
 
 func (b batch) count(of effect) (n int) {
@@ -68,11 +105,15 @@ func (b batch) count(of effect) (n int) {
 	return n
 }
 
+// blame names a call as its sender knows it.
 func (b batch) blame(i int, err error) error {
-	if len(b.Actions) == 1 {
+	if name := b.calls[i].Name; name != "" {
+		err = fmt.Errorf("%s: %w", name, err)
+	}
+	if len(b.calls) == 1 {
 		return err
 	}
-	return fmt.Errorf("action %d of %d: %w", i+1, len(b.Actions), err)
+	return fmt.Errorf("action %d of %d: %w", i+1, len(b.calls), err)
 }
 
 // performer carries out one batch.
@@ -102,22 +143,30 @@ func (p *performer) perform(ctx context.Context) ([]client.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	results := make([]client.Result, len(steps))
+	if err := p.batch.checkConfirmed(); err != nil {
+		return nil, err
+	}
+	results := make([]client.Result, len(p.batch.calls))
 	for i, action := range p.batch.Actions {
-		if results[i].Action = action.Action; verbs[action.Action].effect == acting {
+		call := p.batch.callOf[i]
+		if results[call].Action = cmp.Or(p.batch.calls[call].Name, action.Action); verbs[action.Action].effect == acting {
 			p.noteAction(action)
 		}
-		if err := steps[i](ctx, &results[i]); err != nil {
+		if err := steps[i](ctx, &results[call]); err != nil {
 			p.letGo(ctx)
-			return nil, p.batch.blame(i, err)
+			return nil, p.batch.blame(call, err)
 		}
+		p.tellURL(ctx, i, &results[call])
 	}
 	return results, nil
 }
 
+// mayNotShow are the actions that need not change the picture.
+var mayNotShow = []string{"mouse_move", "left_mouse_down", "key_down", "key_up"}
+
 func (p *performer) noteAction(action client.Action) {
 	p.agent.Runs.note(p.batch.Run)
-	if action.Action != "mouse_move" && action.Action != "left_mouse_down" { // which need not change the picture
+	if !slices.Contains(mayNotShow, action.Action) {
 		p.agent.screen.Analytics().NoteAction()
 	}
 }
@@ -127,11 +176,13 @@ func (p *performer) plan(ctx context.Context) (steps []step, err error) {
 	if err != nil {
 		return nil, err
 	}
-	p.space = space{picture: p.box.Fit(size), screen: size}
+	if p.space = (space{picture: p.box.Fit(size), screen: size}); p.batch.dialect.AimsAtScreen {
+		p.space.picture = size
+	}
 	steps = make([]step, len(p.batch.Actions))
 	for i, action := range p.batch.Actions {
 		if steps[i], err = verbs[action.Action].plan(p, action); err != nil {
-			return nil, p.batch.blame(i, err)
+			return nil, p.batch.blame(p.batch.callOf[i], err)
 		}
 	}
 	return steps, nil

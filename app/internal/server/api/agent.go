@@ -32,11 +32,11 @@ func capture(c delivery) error {
 }
 
 func act(c delivery) error {
-	var batch client.Batch
+	var batch client.VendorBatch
 	if err := c.read(&batch); err != nil {
 		return err
 	}
-	outcome, err := c.screen.Agent.Perform(c.ctx, c.account, batch)
+	outcome, err := c.screen.Agent.PerformAs(c.ctx, c.account, batch)
 	if err != nil {
 		return err
 	}
