@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"slices"
 	"strings"
 	"testing"
 
@@ -77,6 +78,9 @@ func TestPointer(t *testing.T) {
 		`"left_click", "coordinate": [-1, 0]`: "outside", `"left_click", "coordinate": [1]`: "[x, y]", `"left_click", "cordinate": [1, 1]`: "cordinate",
 		`"type", "text": "a", "coordinate": [1, 1]`: "takes no coordinate", `"type", "text": "\u001b"`: "control character",
 		`"type", "text": "` + strings.Repeat("a", 256<<10+1) + `"`: "256 KiB", `"key", "text": "ctrl+nope"`: "unknown key", `"key", "text": " "`: "space",
+		`"key", "text": "a", "repeat": 0`: "at least 1", `"key", "text": "a b", "repeat": 501`: "at most 1000",
+		`"left_click_drag", "coordinate": [1, 1], "via": [[2, 2], [800, 2]]`:                              "point 2 of via",
+		`"left_click_drag", "coordinate": [1, 1], "via": [` + strings.Repeat("[2, 2], ", 500) + `[2, 2]]`: "more than 500",
 		`"wait", "duration": 101`: "0 to 100", `"hold_key", "text": "a", "duration": -1`: "0 to 100", `"zoom", "region": [9, 9, 9, 20]`: "region",
 		`"scroll", "scroll_direction": "in"`: "up, down", `"scroll", "scroll_direction": "up", "scroll_amount": 500`: "0 to 100",
 	} {
@@ -97,6 +101,11 @@ func TestKeyboard(t *testing.T) {
 	text := `Plain "text" ~|{}; Größe ÉÈ 5€ Привет, как дела? 中文字符测试 日本語のテキスト é 😀👩‍💻` + "\tend"
 	d.act(typing(text+"\r\n") + `, {"action": "key", "text": "ctrl+a shift+a shift+1 plus ENTER Page_Down shift+Tab eacute U20AC ctrl+C"}`)
 	want := text + "\r\x01A!+\r\x1b[6~\x1b[Zé€\x03"
+	sink.Expect(want)
+
+	d.act(`{"action": "key", "text": "a Left", "repeat": 2}, {"action": "key", "text": "Caps_Lock b shift+c eacute"}, ` + typing("dE") +
+		`, {"action": "key", "text": "f Caps_Lock g Cyrillic_zhe"}`)
+	want += "a\x1b[Da\x1b[DBcÉdEFgж"
 	sink.Expect(want)
 
 	d.act(`{"action": "hold_key", "text": "x", "duration": 0.1}, {"action": "hold_key", "text": "shift+y", "duration": 1.5}, ` + typing("."))
@@ -145,4 +154,40 @@ func TestCapture(t *testing.T) {
 	d.expect("503 screen_unreachable", "GET /capture", "")
 	d.expect("503 screen_unreachable", "POST /actions", batch(typing("late")))
 	d.x.Resume()
+}
+
+// The keycodes and modifiers of each press are those that xdotool gives a window.
+func TestKeysArePressedAsXdotoolDoes(t *testing.T) {
+	d := newDesk(t)
+	conn := d.x.Conn()
+	window, err := xproto.NewWindowId(conn)
+	rig.Check(t, err)
+	xproto.CreateWindow(conn, 0, window, xproto.Setup(conn).DefaultScreen(conn).Root, 0, 0, 800, 600, 0, xproto.WindowClassInputOutput, 0,
+		xproto.CwEventMask, []uint32{xproto.EventMaskKeyPress})
+	rig.Check(t, xproto.MapWindowChecked(conn, window).Check())
+	presses := func() (seen []string) {
+		d.x.Pointer() // whose answer follows the events
+		for event, _ := conn.PollForEvent(); event != nil; event, _ = conn.PollForEvent() {
+			if e, ok := event.(xproto.KeyPressEvent); ok {
+				seen = append(seen, fmt.Sprintf("%d/%x", e.Detail, e.State))
+			}
+		}
+		return seen
+	}
+	for i, keys := range []string{
+		"A", "shift+a", "ctrl+plus", "ctrl+shift+equal", "ctrl+shift+Tab", "ISO_Left_Tab", "less", "parenleft", "meta", "XF86Copy",
+		"ISO_Level3_Shift", "KP_End", "Caps_Lock a Caps_Lock", "KP_1",
+	} {
+		d.x.Run("xdotool", append([]string{"key"}, strings.Fields(keys)...)...)
+		want := presses()
+		if _, held := d.x.Pointer(); held&xproto.KeyButMaskMod2 != 0 {
+			d.x.Run("xdotool", "key", "Num_Lock")
+			presses()
+		}
+		d.act(fmt.Sprintf(`{"action": "key", "text": %q}`, keys))
+		d.x.Fill(image.Rect(0, 0, 50, 50), uint32(i+1)<<4) // an echo, for which the next key would wait
+		if got := presses(); !slices.Equal(got, want) {
+			t.Errorf("%s pressed %s, and with xdotool %s", keys, got, want)
+		}
+	}
 }

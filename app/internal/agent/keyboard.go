@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	maxKeys = 1000 // in one action
+	maxKeys = 1000 // in one action, with its repeats
 	// Xvnc repeats no key by itself, so a held one is repeated as a keyboard would.
 	repeatDelay = 500 * time.Millisecond
 	repeatGap   = 40 * time.Millisecond
@@ -32,7 +32,7 @@ func planType(p *performer, a client.Action) (step, error) {
 	}, nil
 }
 
-// planKey takes several chords apart at spaces, as xdotool does.
+// planKey takes several chords apart at spaces, as xdotool does, and repeats them as a whole.
 func planKey(p *performer, a client.Action) (step, error) {
 	if len(a.Text) > 16*maxKeys {
 		return nil, badInput("text names too many keys; use the action type for text")
@@ -40,6 +40,13 @@ func planKey(p *performer, a client.Action) (step, error) {
 	names := strings.Fields(strings.ReplaceAll(a.Text, " + ", "+"))
 	if len(names) == 0 || len(names) > maxKeys {
 		return nil, badInput("text must name 1 to %d keys, such as space, Return or ctrl+l", maxKeys)
+	}
+	times := 1
+	if a.Repeat != nil {
+		times = *a.Repeat
+	}
+	if times < 1 || times > maxKeys/len(names) {
+		return nil, badInput("repeat must be at least 1, and make at most %d presses in all", maxKeys)
 	}
 	var inputs []relay.Input
 	for _, name := range names {
@@ -49,7 +56,7 @@ func planKey(p *performer, a client.Action) (step, error) {
 		}
 		inputs = append(append(inputs, keys.press()...), keys.release()...)
 	}
-	return func(ctx context.Context, _ *client.Result) error { return p.send(ctx, inputs) }, nil
+	return func(ctx context.Context, _ *client.Result) error { return p.send(ctx, slices.Repeat(inputs, times)) }, nil
 }
 
 func planHoldKey(p *performer, a client.Action) (step, error) {
@@ -68,29 +75,4 @@ func planHoldKey(p *performer, a client.Action) (step, error) {
 			}
 		}
 	}, err
-}
-
-// chord is keysyms that go down in order and come up in reverse.
-type chord []uint32
-
-func (c chord) strokes(down bool) (inputs []relay.Input) {
-	for _, keysym := range c {
-		inputs = append(inputs, relay.Key{Keysym: keysym, Down: down})
-	}
-	return inputs
-}
-
-func (c chord) press() []relay.Input { return c.strokes(true) }
-
-func (c chord) release() []relay.Input {
-	inputs := c.strokes(false)
-	slices.Reverse(inputs)
-	return inputs
-}
-
-func (c chord) repeat() []relay.Input {
-	if last := c[len(c)-1]; last >= shiftL && last <= hyperR {
-		return nil
-	}
-	return c[len(c)-1:].press()
 }

@@ -4,10 +4,8 @@ import (
 	"context"
 	"image"
 	"slices"
-	"time"
 
 	"github.com/screenrelay/screenrelay/client"
-	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/relay"
 )
 
@@ -22,12 +20,7 @@ const (
 	wheelRight
 )
 
-const (
-	defaultNotches, maxNotches = 3, 100
-	// Applications begin a drag only after some motion, and look for a drop target at each move.
-	minDragMoves = 10
-	dragMoveGap  = 16 * time.Millisecond
-)
+const defaultNotches, maxNotches = 3, 100
 
 var wheel = map[string]uint8{"up": wheelUp, "down": wheelDown, "left": wheelLeft, "right": wheelRight}
 
@@ -55,7 +48,7 @@ func planCursorPosition(p *performer, _ client.Action) (step, error) {
 	}, nil
 }
 
-// planButton moves the pointer, and then presses or lifts buttons for good.
+// planButton moves the pointer, and then presses or lifts buttons for good. With a button held, the move is part of a drag.
 func planButton(press, lift uint8) func(*performer, client.Action) (step, error) {
 	return func(p *performer, a client.Action) (step, error) {
 		aimed, err := p.aim("coordinate", a.Coordinate)
@@ -63,6 +56,15 @@ func planButton(press, lift uint8) func(*performer, client.Action) (step, error)
 			there, err := aimed(ctx)
 			if err != nil {
 				return err
+			}
+			if there.Buttons != 0 {
+				here, err := p.agent.screen.Bot().Pointer(ctx, p.epoch)
+				if err == nil && here.At != there.At {
+					err = p.glide(ctx, here, []image.Point{there.At}, 0)
+				}
+				if err != nil {
+					return err
+				}
 			}
 			return p.send(ctx, []relay.Input{there, relay.Pointer{At: there.At, Buttons: there.Buttons&^lift | press}})
 		}, err
@@ -99,39 +101,4 @@ func planScroll(p *performer, a client.Action) (step, error) {
 		return nil, badInput("scroll_amount must be 0 to %d notches of the wheel", maxNotches)
 	}
 	return planClicks(button, notches)(p, a)
-}
-
-func planDrag(p *performer, a client.Action) (step, error) {
-	held, err := parseChord(a.Text)
-	if err != nil {
-		return nil, err
-	}
-	to, err := p.space.point("coordinate", a.Coordinate)
-	if err != nil {
-		return nil, err
-	}
-	aimed, err := p.aim("start_coordinate", a.StartCoordinate)
-	return func(ctx context.Context, _ *client.Result) error {
-		start, err := aimed(ctx)
-		if err != nil {
-			return err
-		}
-		return p.drag(ctx, start.At, to, held, max(minDragMoves, int(durationOf(a)/dragMoveGap)))
-	}, err
-}
-
-func (p *performer) drag(ctx context.Context, from, to image.Point, held chord, moves int) error {
-	inputs := slices.Concat([]relay.Input{relay.Pointer{At: from}}, held.press())
-	for move := 0; move <= moves; move++ {
-		due := time.Now().Add(dragMoveGap)
-		at := from.Add(to.Sub(from).Mul(move).Div(moves))
-		if err := p.send(ctx, inputs, []relay.Input{relay.Pointer{At: at, Buttons: leftButton}}); err != nil {
-			return err
-		}
-		if err := wait.For(ctx, time.Until(due)); err != nil {
-			return err
-		}
-		inputs = nil
-	}
-	return p.send(ctx, []relay.Input{relay.Pointer{At: to}}, held.release())
 }

@@ -107,6 +107,7 @@ func (w *writer) clearIfOwed(t turn) error {
 
 // beginTurn readies the screen for whoever holds it now.
 func (w *writer) beginTurn(t turn) error {
+	w.gate.bot.keyboard.Capitals = false
 	if t.live && w.gate.Lease().Human {
 		w.gate.clipboard.forgetIntent()
 		w.gate.copies.watch(t)
@@ -117,6 +118,7 @@ func (w *writer) beginTurn(t turn) error {
 // catchUp does what was left undone while the screen was away.
 func (w *writer) catchUp(t turn) error {
 	if t.upstream != w.caughtUp {
+		w.layout = layout{} // it may be another server
 		if err := w.liftStuckButtons(t); err != nil {
 			return err
 		}

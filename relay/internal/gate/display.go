@@ -15,6 +15,12 @@ const silentDisplayRest = time.Minute
 // displayPatience bounds one use of the X display, from dialling it to the focused application's answer.
 const displayPatience = 5 * time.Second
 
+// What a stall of askDisplay may mean.
+const (
+	displaySilent = "its X display is not answering"
+	notReading    = "the focused application is not reading its input"
+)
+
 var errDisplayStalled = errors.New("the X display or the focused application is not answering")
 
 // askDisplay runs await on the X display once the screen has handled all input so far. Input can do without a display, so it

@@ -90,7 +90,7 @@ type Gate struct {
 
 // New starts a gate. It announces the lease before it returns.
 func New(cfg Config) *Gate {
-	g := &Gate{cfg: cfg, wake: make(chan struct{}, 1), bot: &Sender{}, senders: map[*Sender]struct{}{}, callbacks: map[*epochCallback]struct{}{}}
+	g := &Gate{cfg: cfg, wake: make(chan struct{}, 1), bot: &Sender{keyboard: keymap.Keyboard{Named: true}}, senders: map[*Sender]struct{}{}, callbacks: map[*epochCallback]struct{}{}}
 	g.writer = writer{gate: g, pressing: map[*Sender]struct{}{}}
 	g.copies = copyWatcher{gate: g, came: make(chan struct{}, 1)}
 	g.ctx, g.stop = context.WithCancel(context.Background())

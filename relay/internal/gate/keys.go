@@ -3,7 +3,6 @@ package gate
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 	"unicode/utf8"
@@ -12,17 +11,23 @@ import (
 )
 
 func (w *writer) press(t turn, j job) error {
+	if j.sender == w.gate.bot && j.input.Keysym == keymap.CapsLock {
+		return w.toggleCapitals(t, j)
+	}
 	before := j.sender.keyboard.Clone()
 	strokes, err := j.sender.keyboard.Press(j.input.Keysym, j.input.Scancode)
 	if err != nil || len(strokes) == 0 {
 		return err
 	}
-	gesture := j.sender.keyboard.Gesture(strokes)
-	if err = w.beforeKey(t, j, gesture); err == nil {
-		bindErr := w.bind(t, strokes)
+	gesture, paced := j.sender.keyboard.Gesture(strokes), j.sender == w.gate.bot
+	if err = w.beforeKey(t, j, gesture); err == nil && gesture != keymap.Modifying {
+		err = w.readKeymap(t, paced)
+	}
+	if err == nil {
+		bindErr := w.bind(t, strokes, gesture)
 		if err = bindErr; err == nil || errors.Is(err, ErrNoDisplay) {
 			// Without a display the server may still manage a key by itself, as for any VNC client.
-			if err = w.sendStrokes(t, j, strokes, gesture, j.sender == w.gate.bot); err == nil {
+			if err = w.sendStrokes(t, j, strokes, gesture, paced); err == nil {
 				return bindErr
 			}
 		}
@@ -49,24 +54,30 @@ func (w *writer) typeText(t turn, j job) error {
 	}
 	// A person's single characters are keys in all but name.
 	paced := j.sender == w.gate.bot || utf8.RuneCountInString(j.input.Text) > 1
+	var strokes []keymap.Stroke
 	for text := j.input.Text; text != ""; j.made = (time.Time{}) {
 		room, err := w.beforeText(t, text, paced)
 		if err != nil {
 			return err
 		}
-		var strokes []keymap.Stroke
-		strokes, text = j.sender.keyboard.Type(text, room)
-		if err := w.bind(t, strokes); err != nil {
+		if err := w.checkKeymap(t, paced, strokes); err != nil {
 			return err
 		}
-		if err := w.sendStrokes(t, j, strokes, j.sender.keyboard.Gesture(strokes), paced); err != nil {
+		strokes, text = j.sender.keyboard.Type(text, room, w.layout.keys)
+		gesture := j.sender.keyboard.Gesture(strokes)
+		if err := w.bind(t, strokes, gesture); err != nil {
+			return err
+		}
+		if err := w.sendStrokes(t, j, strokes, gesture, paced); err != nil {
 			return err
 		}
 	}
-	return nil
+	if !paced {
+		return nil
+	}
+	return w.checkKeymap(t, true, strokes)
 }
 
-// sendStrokes sends strokes with CapsLock off, under which Xvnc would change or lose some characters.
 func (w *writer) sendStrokes(t turn, j job, strokes []keymap.Stroke, gesture keymap.Gesture, paced bool) error {
 	if err := w.refreshFor(t, j); err != nil {
 		return err
@@ -75,32 +86,9 @@ func (w *writer) sendStrokes(t turn, j job, strokes []keymap.Stroke, gesture key
 		w.expectKeys(t, j, strokes, gesture, paced)
 		w.gate.clipboard.noteKey(gesture)
 		w.gate.copies.noteKey(gesture)
-		if w.capsLock.Swap(false) {
-			strokes = append(keymap.Tap(keymap.CapsLock), strokes...)
-		}
 		if !j.made.IsZero() && slices.ContainsFunc(strokes, keymap.Stroke.Types) {
 			w.gate.cfg.OnPress(j.made)
 		}
-		return send(t, strokes)
+		return send(t, append(w.setLocks(j, strokes, gesture), strokes...))
 	})
-}
-
-func (w *writer) bind(t turn, strokes []keymap.Stroke) error {
-	if !slices.ContainsFunc(strokes, func(s keymap.Stroke) bool { return keymap.Foreign(s.Keysym) }) {
-		return nil
-	}
-	if err := w.confirm(t); err != nil {
-		return err
-	}
-	return cannotType(w.withDisplay(t, func(ctx context.Context, d *keymap.Display) error {
-		w.bound = true
-		return d.Bind(ctx, strokes)
-	}))
-}
-
-func cannotType(cause error) error {
-	if cause == nil {
-		return nil
-	}
-	return fmt.Errorf("%w reliably, as it is not on a US keyboard and %w; paste it instead", keymap.ErrCannotType, cause)
 }

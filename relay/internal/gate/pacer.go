@@ -58,6 +58,9 @@ func movesFocus(g keymap.Gesture) bool {
 func (w *writer) beforeKey(t turn, j job, g keymap.Gesture) error {
 	switch p := &w.pacer; {
 	case g == keymap.Modifying:
+		if j.sender == w.gate.bot && p.echo.HasBarrier() { // a window switcher would take the next Alt for the last, still held
+			return w.awaitConsumed(t)
+		}
 	case j.sender != w.gate.bot:
 		if j.input.Keysym != p.chord || !movesFocus(g) { // a repeat need not wait for itself
 			return w.awaitBarrier(t)
@@ -108,7 +111,7 @@ func (w *writer) awaitConsumed(t turn) error {
 		return nil
 	default:
 	}
-	if err := w.askDisplay(t, "the focused application is not reading its input", w.pacer.askApplication); err != nil {
+	if err := w.askDisplay(t, notReading, w.pacer.askApplication); err != nil {
 		return err
 	}
 	return until(t, consumed)

@@ -26,6 +26,8 @@ type writer struct {
 	pressing    map[*Sender]struct{} // those that may hold keys or buttons
 	pointer     pointerRecord
 	pacer       pacer
+	layout      layout
+	drag        drag
 	clicks      clickOrder
 	asked       time.Time // when the last confirmation was asked for
 	caughtUp    Upstream  // the last connection that catchUp has seen
@@ -127,6 +129,15 @@ func (w *writer) confirm(t turn) error {
 }
 
 func (w *writer) point(t turn, j job) error {
+	if j.sender == w.gate.bot {
+		if err := w.paceDrag(t, j); err != nil {
+			return err
+		}
+	}
+	return w.sendPointer(t, j)
+}
+
+func (w *writer) sendPointer(t turn, j job) error {
 	pressed := j.input.Buttons &^ j.sender.buttons
 	if pressed != 0 {
 		if err := w.beforeButton(t, j); err != nil {
@@ -138,6 +149,7 @@ func (w *writer) point(t turn, j job) error {
 			w.gate.cfg.OnPress(j.made)
 		}
 		w.expectButtons(t, j)
+		w.drag.note(j.input, j.sender.buttons)
 		w.gate.clipboard.notePointer(j.input.Point, j.sender.buttons, j.input.Buttons, j.sender.keyboard.HoldsShift())
 		w.gate.copies.notePointer(j.sender, j.input.Buttons)
 		w.clicks.note(j.sender.buttons, j.input.Buttons)

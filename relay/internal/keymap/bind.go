@@ -17,50 +17,44 @@ import (
 // bindPause lets applications learn of a new binding before its key arrives. Without it Chromium types the old one.
 const bindPause = 30 * time.Millisecond
 
-// spares is the part of the server's keymap that we may change.
-type spares struct {
-	bound map[xproto.Keycode]uint32 // by a relay; 0 where the keycode is empty
-	fixed map[uint32]bool           // the keysyms that other keys have, alone or with Shift
-}
-
-// Bind gives every foreign keysym among strokes a key, and returns when they may be sent.
-// The X server must already have received all earlier strokes, whose keycodes may be recycled.
-func (d *Display) Bind(ctx context.Context, strokes []Stroke) error {
+// Bind gives a key to every keysym among strokes that the layout lacks. It returns when they may be sent, with the keymap as it
+// is then. The X server must already have received all earlier strokes, whose keycodes may be recycled.
+func (d *Display) Bind(ctx context.Context, strokes []Stroke, g Gesture) (*Keymap, error) {
 	defer d.closeAtEndOf(ctx)()
 	// Reading the keymap each time costs one round trip, and is right even after setxkbmap or a restart.
-	keys, err := d.readSpares()
+	keys, err := d.Keymap(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	used, fresh, err := d.assign(keys, strokes)
+	used, fresh, err := d.assign(keys, strokes, g)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if len(fresh) > 0 {
 		if err := d.rebind(ctx, keys, fresh); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	for _, code := range used {
 		d.lastUsed[code] = time.Now()
 	}
-	return nil
+	return keys, nil
 }
 
-// assign picks the keycodes for strokes: those that have the keysym already, then the longest unused.
-func (d *Display) assign(keys spares, strokes []Stroke) (used []xproto.Keycode, fresh map[xproto.Keycode]uint32, err error) {
+// assign picks the keycodes for strokes: those that have the keysym already, then the longest unused that are not held down.
+func (d *Display) assign(keys *Keymap, strokes []Stroke, g Gesture) (used []xproto.Keycode, fresh map[xproto.Keycode]uint32, err error) {
 	wanted := map[uint32]bool{}
 	for _, s := range strokes {
-		if Foreign(s.Keysym) && !keys.fixed[s.Keysym] {
+		if s.Down && (keys.lacks(s.Keysym, g) || keys.boundTo(s.Keysym) != 0) {
 			wanted[s.Keysym] = true
 		}
 	}
 	var free []xproto.Keycode
-	for _, code := range slices.Sorted(maps.Keys(keys.bound)) {
-		if wanted[keys.bound[code]] {
-			delete(wanted, keys.bound[code])
+	for _, code := range slices.Sorted(maps.Keys(keys.spare)) {
+		if wanted[keys.spare[code]] {
+			delete(wanted, keys.spare[code])
 			used = append(used, code)
-		} else {
+		} else if !keys.isDown(code) {
 			free = append(free, code)
 		}
 	}
@@ -76,12 +70,12 @@ func (d *Display) assign(keys spares, strokes []Stroke) (used []xproto.Keycode, 
 	return used, fresh, nil
 }
 
-func (d *Display) rebind(ctx context.Context, keys spares, fresh map[xproto.Keycode]uint32) error {
+func (d *Display) rebind(ctx context.Context, keys *Keymap, fresh map[xproto.Keycode]uint32) error {
 	if err := d.awaitRead(ctx, slices.Collect(maps.Keys(fresh))); err != nil {
 		return err
 	}
-	maps.Copy(keys.bound, fresh)
-	d.recordBindings(keys.bound)
+	maps.Copy(keys.spare, fresh)
+	d.recordBindings(keys.spare)
 	for code, keysym := range fresh {
 		d.setKey(code, keysym)
 	}
@@ -111,31 +105,4 @@ func (d *Display) recordBindings(bound map[xproto.Keycode]uint32) {
 		pairs, count = append(pairs, pair...), count+2
 	}
 	xproto.ChangeProperty(d.x, xproto.PropModeReplace, d.root, d.atoms.bindings, xproto.AtomCardinal, 32, count, pairs)
-}
-
-func (d *Display) readSpares() (spares, error) {
-	first := d.setup.MinKeycode
-	mappingCookie := xproto.GetKeyboardMapping(d.x, first, byte(d.setup.MaxKeycode-first+1))
-	record, recordErr := xproto.GetProperty(d.x, false, d.root, d.atoms.bindings, xproto.AtomCardinal, 0, 2*256).Reply()
-	mapping, err := mappingCookie.Reply()
-	if err != nil || recordErr != nil {
-		return spares{}, fmt.Errorf("reading the keymap: %w", errors.Join(err, recordErr))
-	}
-	recorded := map[xproto.Keycode]uint32{}
-	for pairs := record.Value; len(pairs) >= 8; pairs = pairs[8:] {
-		recorded[xproto.Keycode(pairs[0])] = xgb.Get32(pairs[4:])
-	}
-	keys := spares{bound: map[xproto.Keycode]uint32{}, fixed: map[uint32]bool{}}
-	code := first
-	for levels := range slices.Chunk(mapping.Keysyms, max(1, int(mapping.KeysymsPerKeycode))) {
-		switch keysym := uint32(levels[0]); {
-		case code == first: // empty, but xdotool borrows it and Chromium takes it for no key
-		case slices.Max(levels) == 0, keysym != 0 && keysym == recorded[code]:
-			keys.bound[code] = keysym
-		default:
-			keys.fixed[keysym], keys.fixed[uint32(levels[min(1, len(levels)-1)])] = true, true
-		}
-		code++
-	}
-	return keys, nil
 }

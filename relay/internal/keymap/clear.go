@@ -13,18 +13,18 @@ import (
 // The X server must already have received all earlier strokes.
 func (d *Display) Clear(ctx context.Context) error {
 	defer d.closeAtEndOf(ctx)()
-	keys, err := d.readSpares()
+	keys, err := d.Keymap(ctx)
 	if err != nil {
 		return err
 	}
-	maps.DeleteFunc(keys.bound, func(_ xproto.Keycode, keysym uint32) bool { return keysym == 0 })
+	maps.DeleteFunc(keys.spare, func(_ xproto.Keycode, keysym uint32) bool { return keysym == 0 })
 
 	// The last characters typed should still be read right, but a hung application must not keep them bound.
 	patience, cancel := context.WithTimeout(ctx, blindRest)
 	defer cancel()
-	_ = d.awaitRead(patience, slices.Collect(maps.Keys(keys.bound)))
+	_ = d.awaitRead(patience, slices.Collect(maps.Keys(keys.spare)))
 
-	for code := range keys.bound {
+	for code := range keys.spare {
 		d.setKey(code, 0)
 	}
 	xproto.DeleteProperty(d.x, d.root, d.atoms.bindings)

@@ -24,7 +24,23 @@ func init() {
 // text, and no picture or file.
 func (d *Display) WatchCopies(ctx context.Context, copied func()) error {
 	defer d.closeAtEndOf(ctx)()
+	d.copied.Store(&copied)
+	err := d.useFixes()
+	if err == nil {
+		err = xfixes.SelectSelectionInputChecked(d.x, d.root, d.atoms.clipboard, xfixes.SelectionEventMaskSetSelectionOwner).Check()
+	}
+	if err != nil {
+		return fmt.Errorf("watching the clipboard: %w", err)
+	}
+	return nil
+}
+
+// useFixes readies the extension XFIXES.
+func (d *Display) useFixes() error {
 	const name = "XFIXES"
+	if _, ready := d.x.Extensions[name]; ready {
+		return nil
+	}
 	extension, err := xproto.QueryExtension(d.x, uint16(len(name)), name).Reply()
 	if err != nil || !extension.Present {
 		return errors.Join(errors.New("the X server lacks "+name), err)
@@ -32,14 +48,8 @@ func (d *Display) WatchCopies(ctx context.Context, copied func()) error {
 	d.x.ExtLock.Lock()
 	d.x.Extensions[name] = extension.MajorOpcode
 	d.x.ExtLock.Unlock()
-	d.copied.Store(&copied)
-	if _, err = xfixes.QueryVersion(d.x, 1, 0).Reply(); err == nil {
-		err = xfixes.SelectSelectionInputChecked(d.x, d.root, d.atoms.clipboard, xfixes.SelectionEventMaskSetSelectionOwner).Check()
-	}
-	if err != nil {
-		return fmt.Errorf("watching the clipboard: %w", err)
-	}
-	return nil
+	_, err = xfixes.QueryVersion(d.x, 1, 0).Reply()
+	return err
 }
 
 func (d *Display) noteCopy(event xgb.Event) {

@@ -23,8 +23,10 @@ type Display struct {
 	x      *xgb.Conn
 	setup  *xproto.SetupInfo
 	root   xproto.Window
-	atoms  struct{ clipboard, bindings, protocols, ping, editres, answer xproto.Atom }
+	atoms  struct{ clipboard, bindings, protocols, ping, editres, answer, dragged xproto.Atom }
 
+	keymap   *Keymap                      // the last one read
+	remapped atomic.Bool                  // since then
 	lastUsed map[xproto.Keycode]time.Time // of the spare keycodes
 	caughtUp time.Time                    // the focused application has read every key sent before this
 	pings    uint32
@@ -75,7 +77,7 @@ func (d *Display) prepare() error {
 	for name, atom := range map[string]*xproto.Atom{
 		"CLIPBOARD": &d.atoms.clipboard, "_SCREENRELAY_BINDINGS": &d.atoms.bindings,
 		"WM_PROTOCOLS": &d.atoms.protocols, "_NET_WM_PING": &d.atoms.ping,
-		"Editres": &d.atoms.editres, "_SCREENRELAY_ANSWER": &d.atoms.answer,
+		"Editres": &d.atoms.editres, "_SCREENRELAY_ANSWER": &d.atoms.answer, "XdndSelection": &d.atoms.dragged,
 	} {
 		reply, err := xproto.InternAtom(d.x, false, uint16(len(name)), name).Reply()
 		if err != nil {
@@ -95,6 +97,9 @@ func (d *Display) readEvents() {
 			return
 		}
 		d.noteCopy(event)
+		if _, ok := event.(xproto.MappingNotifyEvent); ok {
+			d.remapped.Store(true)
+		}
 		if message, ok := event.(xproto.ClientMessageEvent); ok && message.Data.Data32[3] == pingTag {
 			d.pong.Store(message.Data.Data32[1])
 		}

@@ -37,7 +37,8 @@ func TestOpenSendsTheGivenCookie(t *testing.T) {
 	}
 	d, err := openDisplay(t, x, bytes.Repeat([]byte{0xAB}, 16))
 	rig.Check(t, err)
-	rig.Check(t, d.Bind(t.Context(), Tap('é')))
+	_, err = d.Bind(t.Context(), Tap('é'), Typing)
+	rig.Check(t, err)
 }
 
 func TestFrozenServerDoesNotOutlastTheContext(t *testing.T) {

@@ -11,8 +11,13 @@ const maxHeld = 32
 
 // Keyboard follows one viewer's keys. The zero value holds none.
 //
-// Foreign keysyms are only ever tapped, so that a spare keycode is never down when it is recycled.
+// Foreign keysyms are only ever tapped, so that they tie up no spare keycode.
 type Keyboard struct {
+	// Named says that the keys are named by a program, and no layout has had a say in them: AltGr is a key like any other.
+	Named bool
+	// Capitals inverts the case of letters, as CapsLock does.
+	Capitals bool
+
 	held     []heldKey // in the order pressed
 	capsLock bool      // for keys sent by position; a keysym already has its case
 	highHalf rune      // the first half of a surrogate pair
@@ -40,7 +45,7 @@ func (k *Keyboard) Press(keysym, scancode uint32) ([]Stroke, error) {
 	switch keysym = k.meaning(key); {
 	case keysym == 0:
 		return nil, fmt.Errorf("%w: the key is not on a US keyboard", ErrCannotType)
-	case keysym == CapsLock || keysym == shiftLock || isLevel3(keysym):
+	case keysym == CapsLock, !k.Named && (keysym == shiftLock || isLevel3(keysym)):
 		return k.hold(key), nil
 	case k.isAltGrText(key.named):
 		return append(k.hold(key), k.withoutModifiers(Tap(keysym))...), nil
@@ -91,6 +96,9 @@ func (k *Keyboard) meaning(key heldKey) uint32 {
 		}
 	}
 	if !shortcut {
+		if k.Capitals {
+			return otherCase(keysym)
+		}
 		return keysym
 	}
 	if us := usKeysym(key.scancode, shift); isCharacter(keysym) && keysym > 0xFF && isCharacter(us) {
@@ -102,7 +110,7 @@ func (k *Keyboard) meaning(key heldKey) uint32 {
 
 // isAltGrText reports whether keysym was typed with AltGr, which Windows reports as Control plus right Alt.
 func (k *Keyboard) isAltGrText(keysym uint32) bool {
-	return (isCharacter(keysym) && !isLetter(keysym) || Foreign(keysym)) &&
+	return !k.Named && (isCharacter(keysym) && !isLetter(keysym) || Foreign(keysym)) &&
 		k.holds(func(held uint32) bool { return held == controlL }) &&
 		k.holds(func(held uint32) bool { return held == altR || isLevel3(held) })
 }

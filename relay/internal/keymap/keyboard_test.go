@@ -98,8 +98,8 @@ func TestUntypableInputIsReported(t *testing.T) {
 func TestTextIgnoresHeldModifiers(t *testing.T) {
 	var k Keyboard
 	_, _ = play(&k, "+Ctrl +Shift")
-	got, rest := k.Type("aé\r\n\t", 24)
-	if want := parseStrokes("-Shift -Ctrl +a -a +é -é +Enter -Enter +Ctrl +Shift"); !slices.Equal(got, want) || rest != "\t" {
+	got, rest := k.Type("aé\r\n\t", 24, nil)
+	if want := parseStrokes("-Shift -Ctrl +a -a +é -é +Ctrl +Shift"); !slices.Equal(got, want) || rest != "\n\t" {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -1,10 +1,13 @@
-// Package keymap makes what a person types, on any layout, arrive exactly on a screen that runs the US keymap.
+// Package keymap makes what a person types, on any layout, arrive exactly on a screen with any other.
 //
-// A Keyboard turns one viewer's keys and text into strokes for RFB. A Display binds the characters that the
-// keymap lacks to spare keycodes beforehand, and clears what a human leaves behind.
+// A Keyboard turns one viewer's keys and text into strokes for RFB. A Display binds the keysyms that the
+// screen's Keymap lacks to spare keycodes beforehand, and clears what a human leaves behind.
 package keymap
 
-import "errors"
+import (
+	"errors"
+	"unicode"
+)
 
 // ErrCannotType marks characters that cannot be typed reliably. No error of this package names them.
 var ErrCannotType = errors.New("cannot type this")
@@ -14,6 +17,8 @@ const (
 	backSpace   = 0xFF08
 	tab         = 0xFF09
 	enter       = 0xFF0D
+	sysReq      = 0xFF15
+	breakKey    = 0xFF6B
 	insert      = 0xFF63
 	menu        = 0xFF67
 	keypadEnter = 0xFF8D
@@ -35,8 +40,9 @@ const (
 	superR      = 0xFFEC
 	hyperR      = 0xFFEE
 
-	// CapsLock is the keysym that toggles the screen's lock.
+	// The keysyms that toggle the screen's locks.
 	CapsLock = 0xFFE5
+	NumLock  = 0xFF7F
 
 	unicodeBase = 0x01000000
 	unicodeEnd  = unicodeBase + 0x110000
@@ -55,7 +61,14 @@ func (s Stroke) IsModifier() bool { return s.Keysym >= shiftL && s.Keysym <= hyp
 
 func Tap(keysym uint32) []Stroke { return []Stroke{{keysym, true}, {keysym, false}} }
 
-// Foreign reports whether keysym is a character or dead key that must be bound before it is sent.
+// OnKeypad reports whether keysym is one of the two on a key that NumLock switches, and whether it is the one with the lock on.
+func OnKeypad(keysym uint32) (switched, locked bool) {
+	const home, del, decimal, zero, nine = 0xFF95, 0xFF9F, 0xFFAE, 0xFFB0, 0xFFB9
+	locked = keysym == decimal || keysym >= zero && keysym <= nine
+	return locked || keysym >= home && keysym <= del, locked
+}
+
+// Foreign reports whether keysym is a character or dead key that a US keyboard lacks.
 func Foreign(keysym uint32) bool {
 	isDead := keysym >= 0xFE50 && keysym <= 0xFE93
 	return isDead || isCharacter(keysym) && keysym > '~'
@@ -85,6 +98,21 @@ func withCase(keysym uint32, upper bool) uint32 {
 		return keysym &^ 0x20
 	}
 	return keysym | 0x20
+}
+
+// otherCase swaps the case of a letter of Latin-1 or Unicode.
+func otherCase(keysym uint32) uint32 {
+	r, ok := toRune(keysym)
+	if keysym <= unicode.MaxLatin1 {
+		r, ok = rune(keysym), true
+	}
+	switch {
+	case ok && unicode.IsUpper(r):
+		return fromRune(unicode.ToLower(r))
+	case ok && unicode.IsLower(r):
+		return fromRune(unicode.ToUpper(r))
+	}
+	return keysym
 }
 
 // fromRune returns the keysym that types r. Latin-1 must keep its short form, or xterm emits an invalid byte.

@@ -7,8 +7,8 @@ import (
 	"unicode/utf8"
 )
 
-// chunkForeign keeps a chunk of text to a third of Xvnc's spare keycodes.
-const chunkForeign = 6
+// chunkBound keeps a chunk of text to a third of Xvnc's spare keycodes.
+const chunkBound = 6
 
 // CheckText reports whether every character of text is one that keys can type.
 func CheckText(text string) error {
@@ -27,24 +27,24 @@ func HasForeign(text string) bool {
 }
 
 // Type returns the strokes for a first chunk of text that passed CheckText, and the rest. A chunk has at most limit
-// characters and leaves the keys as it found them. Since they may move the focus, a line break ends it, and a tab is
-// a chunk by itself.
-func (k *Keyboard) Type(text string, limit int) (chunk []Stroke, rest string) {
-	for foreign := 0; text != "" && len(chunk) < 2*limit && foreign < chunkForeign; {
+// characters and leaves the keys as it found them. Since they may move the focus, or run a command that changes the
+// layout, a tab and a line break are chunks by themselves.
+func (k *Keyboard) Type(text string, limit int, keys *Keymap) (chunk []Stroke, rest string) {
+	for bound := 0; text != "" && len(chunk) < 2*limit && bound < chunkBound; {
 		if strings.HasPrefix(text, "\r\n") {
 			text = text[1:]
 		}
 		r, size := utf8.DecodeRuneInString(text)
 		keysym := fromRune(r)
-		if keysym == tab && chunk != nil {
+		if (keysym == tab || keysym == enter) && chunk != nil {
 			break
 		}
 		chunk, text = append(chunk, Tap(keysym)...), text[size:]
 		if keysym == tab || keysym == enter {
 			break
 		}
-		if Foreign(keysym) {
-			foreign++
+		if keys.Needs(keysym, Typing) {
+			bound++
 		}
 	}
 	return k.withoutModifiers(chunk), text

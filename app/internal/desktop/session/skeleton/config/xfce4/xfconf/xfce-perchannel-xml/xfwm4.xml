@@ -7,5 +7,9 @@
     <property name="title_font" type="string" value="DejaVu Sans Bold 9"/>
     <property name="placement_ratio" type="int" value="60"/>
     <property name="mousewheel_rollup" type="bool" value="false"/>
+    <!-- Clicks, drags and the wheel are the application's, whatever keys are held. -->
+    <property name="easy_click" type="string" value="None"/>
+    <property name="zoom_desktop" type="bool" value="false"/>
+    <property name="scroll_workspaces" type="bool" value="false"/>
   </property>
 </channel>
