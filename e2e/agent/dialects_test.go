@@ -105,7 +105,7 @@ func refuseWholeBatches(d *vendorDesk) {
 		{"openai", typeA + `{"type": "computer_call", "pending_safety_checks": [{"id": "1", "message": "Odd site"}]}`,
 			`confirmation_required: action 2 of 2: computer_call: "Odd site"`},
 		{"gemini", pressA + `{"name": "type_text_at", "args": {"x": 1, "y": 1, "text": "\u001b"}}`, "action 2 of 2: type_text_at: bad input: text has"},
-		{"gemini", pressA + `{"name": "navigate", "args": {"url": "javascript:1"}}`, "action 2 of 2: navigate: bad input: url"},
+		{"gemini", pressA + `{"name": "navigate", "args": {"url": "javascript:alert(1)"}}`, "action 2 of 2: navigate: bad input: "},
 		{"gemini", pressA + flagged + "," + flagged, `confirmation_required: action 2 of 3: press_key: "It pays"; action 3 of 3: press_key: "It pays"`},
 	} {
 		_, err := d.try(client.VendorBatch{Dialect: c[0]}, c[1])

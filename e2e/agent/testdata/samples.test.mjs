@@ -67,6 +67,7 @@ const call = (name, args) => ({ id: "1", name, args: { ...args, intent: "to test
 /** @type {Required<Interactions.FunctionCallStep>} */
 const step = { type: "function_call", id: "1", name: "press_key", arguments: { key: "Escape" } };
 
+// The test asks for pictures 400 wide, in whose pixels these scroll.
 const gemini = [
   [call("click_at", { x: 250, y: 500 }), "down0@320,360 up0@320,360"],
   [call("hover_at", { x: 508, y: 764 }), "mark"],
@@ -90,7 +91,7 @@ const gemini = [
   [call("mouse_up", { x: 250, y: 500 }), "up0@320,360"],
   [call("hotkey", { keys: ["Meta", "Y"] }), "meta+y"],
   [call("type", { text: "c" }), "c"],
-  [call("scroll", { x: 300, y: 500, direction: "up", magnitude_in_pixels: 350 }), "wheel0,-360@384,360"],
+  [call("scroll", { x: 300, y: 500, direction: "up", magnitude_in_pixels: 110 }), "wheel0,-360@384,360"],
   [call("open_web_browser", {}), ""],
   [step, "Escape"],
 ];

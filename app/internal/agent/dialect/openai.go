@@ -10,7 +10,7 @@ import (
 	"github.com/screenrelay/screenrelay/client"
 )
 
-const maxPath = 1000 // points
+const maxPath = 500 // points, within what the agent takes for a drag
 
 var openAIActions = vocabulary{
 	"click":        openAIClick,
