@@ -2,6 +2,8 @@ package relay
 
 import (
 	"context"
+	"image"
+	"time"
 
 	"github.com/screenrelay/screenrelay/relay/activity"
 	"github.com/screenrelay/screenrelay/relay/internal/analytics"
@@ -17,9 +19,18 @@ type Analytics interface {
 	// Timeline returns the last minutes, oldest first.
 	Timeline() []activity.Step
 	Heatmap() activity.Heatmap
-	// NoteAction must be called just before the bot does something that should change the picture.
+	// Act runs do, an action of the bot, and keeps the picture from before it.
+	Act(ctx context.Context, action activity.Action, do func() error) error
+	// NoteAction is called just before an action that cannot go through Act. It never waits for the screen.
 	NoteAction()
-	// Remember returns an id by which Wait and ChangesSince compare the screen with a snapshot. The last 16 are kept.
+	// AwaitResult returns once the screen shows the result of the bot's last action and is at rest, or after limit. If the bot
+	// has not acted since its last picture, rest is enough. A takeover ends it with an error.
+	AwaitResult(ctx context.Context, limit time.Duration) error
+	// Changed reports whether a snapshot differs from the screen before the bot's latest actions or, if it has not acted since
+	// its last picture, from that. Carets, and what was moving already, do not count.
+	Changed(Snapshot) bool
+	// Remember notes that the bot gets a picture of a snapshot. By the id, Wait and ChangesSince compare the screen with it.
+	// The last 16 are kept.
 	Remember(Snapshot) (id string)
 	// Wait returns once the screen has settled or changed, or the time is up. A takeover ends it with an error.
 	Wait(context.Context, activity.Wait) (activity.Outcome, error)
@@ -34,7 +45,8 @@ type screenAnalytics struct {
 	publisher *feed.Publisher
 }
 
-func (a screenAnalytics) Remember(s Snapshot) string { return a.Analyser.Remember(s.frame) }
+func (a screenAnalytics) Remember(s Snapshot) string { return a.Analyser.Remember(s.frame, s.epoch) }
+func (a screenAnalytics) Changed(s Snapshot) bool    { return a.Analyser.Changed(s.frame, s.epoch) }
 
 func (a screenAnalytics) Marks() activity.Marks {
 	if _, span := a.publisher.Newest(); span.For(visibility.Machine) == visibility.Hidden {
@@ -50,6 +62,9 @@ func (s analysed) Newest() analytics.Sample {
 	live := s.State().Freshness == Live // first, or the frame could be the placeholder
 	f, span := s.control.newest()
 	seen := analytics.Sample{Frame: f, Frames: s.source.frames.Load(), Epoch: span.Epoch()}
+	if at, known, _ := s.Pointer(); known {
+		seen.Pointer = []image.Point{at}
+	}
 	switch sight := span.For(visibility.Machine); {
 	case s.config.Edge, sight == visibility.Hidden, sight == visibility.Lingering && live: // an edge hears of a takeover too late
 		seen.Paused = activity.Takeover

@@ -8,7 +8,10 @@ import (
 )
 
 // A Snapshot is the screen at one moment. It copies no pixels until Image is called.
-type Snapshot struct{ frame *frame.Frame }
+type Snapshot struct {
+	frame *frame.Frame
+	epoch uint64
+}
 
 // Size is the screen's.
 func (s Snapshot) Size() image.Point { return s.frame.Size }
@@ -21,16 +24,16 @@ func (s Snapshot) Image() *image.RGBA { return s.frame.Image() }
 
 // Snapshot returns the screen as it is no earlier than the call. It fails with [ErrUnreachable], or as [Bot.Fence] does.
 func (s *Screen) Snapshot(ctx context.Context) (Snapshot, error) {
-	var f *frame.Frame
-	err := s.bot.Fence(func(uint64) error {
+	var snapshot Snapshot
+	err := s.bot.Fence(func(epoch uint64) error {
 		err := s.Confirm(ctx)
-		f = s.publisher.Frame()
+		snapshot = Snapshot{s.publisher.Frame(), epoch}
 		return err
 	})
 	if err != nil {
 		return Snapshot{}, err
 	}
-	return Snapshot{f}, nil
+	return snapshot, nil
 }
 
 // Capture returns the pixels of a [Screen.Snapshot].

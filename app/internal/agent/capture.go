@@ -21,7 +21,8 @@ func (a *Agent) Capture(ctx context.Context, account *budget.Account, named *uin
 		if err := box.Check(); err != nil {
 			return nil, err
 		}
-		return capture(ctx, a.screen, account, box, func(size image.Point) (image.Rectangle, error) { return space{size, size}.region(region) })
+		picture, _, err := capture(ctx, a.screen, account, box, func(size image.Point) (image.Rectangle, error) { return space{size, size}.region(region) })
+		return picture, err
 	})
 	if err == nil {
 		a.noteCapture(epoch)
@@ -37,7 +38,8 @@ type view struct {
 }
 
 // capture asks part which region to show of a screen of that size. An empty one means the whole.
-func capture(ctx context.Context, screen *relay.Screen, account *budget.Account, box Box, part func(size image.Point) (image.Rectangle, error)) (*client.Picture, error) {
+// changed is of the whole screen.
+func capture(ctx context.Context, screen *relay.Screen, account *budget.Account, box Box, part func(size image.Point) (image.Rectangle, error)) (_ *client.Picture, changed bool, _ error) {
 	var picture client.Picture
 	file, err := account.Hold(ctx, func() (job budget.Job, err error) {
 		snapshot, err := screen.Snapshot(ctx)
@@ -48,15 +50,16 @@ func capture(ctx context.Context, screen *relay.Screen, account *budget.Account,
 		size := box.sizeOf(region, snapshot.Size())
 		job = view{snapshot.Serial(), region, size}.job(snapshot)
 		job.Admitted = func() {
+			changed = screen.Analytics().Changed(snapshot)
 			picture = client.Picture{ID: screen.Analytics().Remember(snapshot), Width: size.X, Height: size.Y}
 		}
 		return job, err
 	})
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	picture.PNG = file
-	return &picture, nil
+	return &picture, changed, nil
 }
 
 func (v view) job(snapshot relay.Snapshot) budget.Job {

@@ -5,11 +5,7 @@ import (
 	"image"
 
 	"github.com/screenrelay/screenrelay/client"
-	"github.com/screenrelay/screenrelay/relay/activity"
 )
-
-// settledAfter is in seconds.
-const settledAfter = 0.3
 
 func planPicture(p *performer, a client.Action) (step, error) {
 	region, err := p.space.region(a.Region)
@@ -19,11 +15,12 @@ func planPicture(p *performer, a client.Action) (step, error) {
 	}
 	return func(ctx context.Context, result *client.Result) (err error) {
 		if durationOf(a) > 0 {
-			if _, err := p.agent.screen.Analytics().Wait(ctx, activity.Wait{Timeout: a.Duration, Quiet: new(min(settledAfter, *a.Duration))}); err != nil {
+			if err := p.agent.screen.Analytics().AwaitResult(ctx, durationOf(a)); err != nil {
 				return err
 			}
 		}
-		result.Picture, err = capture(ctx, p.agent.screen, p.account, p.box, func(size image.Point) (image.Rectangle, error) {
+		result.Changed = new(bool)
+		result.Picture, *result.Changed, err = capture(ctx, p.agent.screen, p.account, p.box, func(size image.Point) (image.Rectangle, error) {
 			return space{p.box.Fit(size), size}.region(a.Region) // an earlier action may have resized the screen
 		})
 		return err

@@ -45,10 +45,11 @@ func TestPicturesThatNeedRoom(t *testing.T) {
 		waiting := make(chan struct{})
 		go func() {
 			_, err := fenced(ctx, agent, nil, func(ctx context.Context, _ uint64) (*client.Picture, error) {
-				return capture(ctx, screen, account, Box{}, func(image.Point) (image.Rectangle, error) {
+				picture, _, err := capture(ctx, screen, account, Box{}, func(image.Point) (image.Rectangle, error) {
 					close(waiting)
 					return image.Rectangle{}, nil
 				})
+				return picture, err
 			})
 			refused <- err
 		}()

@@ -5,6 +5,7 @@ package analytics
 import (
 	"cmp"
 	"context"
+	"image"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -29,6 +30,8 @@ type Sample struct {
 	Frames uint64 // how many there have been
 	Epoch  uint64
 	Paused string // why the frame must not be analysed, if so: activity.Takeover or activity.Unreachable
+
+	Pointer []image.Point // where it is; empty if that is not known
 }
 
 // An Analyser follows one screen. It is safe for concurrent use.
@@ -44,6 +47,11 @@ type Analyser struct {
 	tracker tracker
 	epoch   uint64 // at the last look
 	frames  uint64
+
+	// These follow the bot's steps, so they see the frames of its calls as well.
+	movers    movers
+	step      step
+	stepEpoch uint64
 }
 
 // New returns an analyser, which does nothing until Run.
@@ -53,14 +61,15 @@ func New(source Source) *Analyser {
 
 func (a *Analyser) Run(ctx context.Context) {
 	for range wait.Every(ctx, lookEvery) {
-		a.look(false)
+		a.look(nil)
 	}
 }
 
-// NoteAction must be called just before the bot does something that should change the picture.
-func (a *Analyser) NoteAction() { a.look(true) }
+// NoteAction is called just before an action that cannot go through Act. It takes the newest frame for the picture before.
+func (a *Analyser) NoteAction() { a.look(&activity.Action{}) }
 
-func (a *Analyser) look(acting bool) {
+// look takes in the newest frame, and then the action that is about to be done, if any.
+func (a *Analyser) look(action *activity.Action) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	now, t, seen := time.Now(), &a.tracker, a.source.Newest()
@@ -68,11 +77,14 @@ func (a *Analyser) look(acting bool) {
 	if seen.Epoch != a.epoch && t.last != nil {
 		t.pause(activity.Takeover, now) // even one that fell between two looks, or its changes would count as the bot's
 	}
-	if seen.Paused != "" {
+	if a.enter(seen.Epoch); seen.Paused != "" {
 		t.pause(seen.Paused, now)
 	} else {
 		t.look(seen.Frame, max(1, int(seen.Frames-a.frames)), now)
-		if acting {
+		if a.follow(seen.Frame, seen.Epoch, now) && action != nil {
+			a.begin(*action, now)
+		}
+		if action != nil && !action.Optional {
 			t.acted(now)
 		}
 	}

@@ -25,6 +25,8 @@ type desk struct {
 	epoch  uint64 // a human holds the odd ones
 
 	confirmed uint64 // the epoch of read
+	pointer   []image.Point
+	paint     func() // if set, it is called before each reading
 }
 
 func onDesk(t *testing.T, test func(*testing.T, *desk)) {
@@ -41,7 +43,7 @@ func (d *desk) locked(do func()) { d.mu.Lock(); defer d.mu.Unlock(); do() }
 
 func (d *desk) Newest() (seen Sample) {
 	d.locked(func() {
-		seen = Sample{Frame: d.read, Epoch: d.epoch}
+		seen = Sample{Frame: d.read, Epoch: d.epoch, Pointer: d.pointer}
 		if d.epoch%2 == 1 || d.confirmed != d.epoch {
 			seen.Paused = activity.Takeover
 		}
@@ -50,7 +52,12 @@ func (d *desk) Newest() (seen Sample) {
 }
 
 func (d *desk) Confirm(context.Context) error {
-	d.locked(func() { d.read, d.confirmed = d.canvas.Commit(), d.epoch })
+	d.locked(func() {
+		if d.paint != nil {
+			d.paint()
+		}
+		d.read, d.confirmed = d.canvas.Commit(), d.epoch
+	})
 	return nil
 }
 
@@ -152,7 +159,8 @@ func TestATakeoverEndsWaitsAndTheirNumberIsBounded(t *testing.T) {
 
 func (d *desk) capture() (id string) {
 	_ = d.Confirm(context.Background()) // which publishes what was painted
-	return d.Remember(d.Newest().Frame)
+	seen := d.Newest()
+	return d.Remember(seen.Frame, seen.Epoch)
 }
 
 func TestOldCapturesAreForgotten(t *testing.T) {

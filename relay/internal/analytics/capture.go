@@ -112,9 +112,6 @@ func (c *captures) find(id string) (digest, error) {
 	return digest{}, activity.ErrUnknownCapture
 }
 
-// Remember returns the id of a capture of f.
-func (a *Analyser) Remember(f *frame.Frame) string { return a.captures.keep(f) }
-
 // ChangesSince compares the screen as it is now with a capture.
 func (a *Analyser) ChangesSince(ctx context.Context, id string) (activity.Changes, error) {
 	old, err := a.captures.find(id)

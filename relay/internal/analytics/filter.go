@@ -131,6 +131,11 @@ func (v *changeFilter) kindOf(r image.Rectangle, now time.Time) kind {
 	return found
 }
 
+// isMinuteHand reports whether r is a change of a clock that shows no seconds.
+func (v *changeFilter) isMinuteHand(r image.Rectangle, now time.Time) bool {
+	return slices.ContainsFunc(v.spots, func(s spot) bool { return s.gap >= time.Minute-slack && s.animated(now) && s.explains(r) })
+}
+
 func (v *changeFilter) learn(r image.Rectangle, now time.Time, mayAdd bool) {
 	fresh := spot{bounds: r, changedAt: now, actions: v.actions, run: 1, runBegan: now}
 	s := v.nearest(r)

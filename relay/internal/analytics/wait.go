@@ -71,29 +71,40 @@ func (a *Analyser) Wait(ctx context.Context, wait activity.Wait) (activity.Outco
 	if err != nil {
 		return activity.Outcome{}, err
 	}
-	defer a.waits.Add(-1)
-	if a.waits.Add(1) > maxWaits {
-		return activity.Outcome{}, activity.ErrTooManyWaits
-	}
-	began := time.Now()
-	epoch := a.source.Newest().Epoch
+	began, epoch := time.Now(), a.source.Newest().Epoch
 	w.filter, w.stillSince = a.learned(), began
-	for tick := time.Tick(pollEvery); ; {
-		asked := time.Now() // the frame is current as of now, however late it comes
+	var outcome activity.Outcome
+	err = a.poll(ctx, func(asked time.Time) (over bool, err error) {
 		f, err := a.current(ctx, epoch)
 		if err != nil {
-			return activity.Outcome{}, err
+			return false, err
 		}
-		if met := w.look(f, asked); met || asked.Sub(began) >= w.timeout {
-			outcome := activity.Outcome{Outcome: activity.TimedOut, WaitedSeconds: activity.Seconds(time.Since(began)), Changes: w.changes(asked)}
-			if met {
-				outcome.Outcome = w.until
-			}
-			return outcome, nil
+		met := w.look(f, asked)
+		if !met && asked.Sub(began) < w.timeout {
+			return false, nil
+		}
+		outcome = activity.Outcome{Outcome: activity.TimedOut, WaitedSeconds: activity.Seconds(time.Since(began)), Changes: w.changes(asked)}
+		if met {
+			outcome.Outcome = w.until
+		}
+		return true, nil
+	})
+	return outcome, err
+}
+
+// poll calls look until a wait is over. A frame that look confirms is current as of asked, however late it comes.
+func (a *Analyser) poll(ctx context.Context, look func(asked time.Time) (over bool, err error)) error {
+	defer a.waits.Add(-1)
+	if a.waits.Add(1) > maxWaits {
+		return activity.ErrTooManyWaits
+	}
+	for tick := time.Tick(pollEvery); ; {
+		if over, err := look(time.Now()); over || err != nil {
+			return err
 		}
 		select {
 		case <-ctx.Done():
-			return activity.Outcome{}, ctx.Err()
+			return ctx.Err()
 		case <-tick:
 		}
 	}
