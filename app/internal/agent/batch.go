@@ -150,25 +150,15 @@ func (p *performer) perform(ctx context.Context) ([]client.Result, error) {
 	for i, action := range p.batch.Actions {
 		call := p.batch.callOf[i]
 		if results[call].Action = cmp.Or(p.batch.calls[call].Name, action.Action); verbs[action.Action].effect == acting {
-			p.noteAction(action)
+			p.agent.Runs.note(p.batch.Run)
 		}
-		if err := steps[i](ctx, &results[call]); err != nil {
+		if err := p.watched(i, steps[i])(ctx, &results[call]); err != nil {
 			p.letGo(ctx)
 			return nil, p.batch.blame(call, err)
 		}
 		p.tellURL(ctx, i, &results[call])
 	}
 	return results, nil
-}
-
-// mayNotShow are the actions that need not change the picture.
-var mayNotShow = []string{"mouse_move", "left_mouse_down", "key_down", "key_up"}
-
-func (p *performer) noteAction(action client.Action) {
-	p.agent.Runs.note(p.batch.Run)
-	if !slices.Contains(mayNotShow, action.Action) {
-		p.agent.screen.Analytics().NoteAction()
-	}
 }
 
 func (p *performer) plan(ctx context.Context) (steps []step, err error) {
