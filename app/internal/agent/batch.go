@@ -32,30 +32,12 @@ type batch struct {
 	confirmed bool
 }
 
-// add puts the actions of call i at the batch's end.
-func (b *batch) add(i int, call dialect.Call) {
-	b.calls[i] = call
-	b.Actions = append(b.Actions, call.Actions...)
-	b.callOf = append(b.callOf, slices.Repeat([]int{i}, len(call.Actions))...)
-}
-
 // Perform checks every action before it does the first. If one fails, the bot lets go of all keys and buttons.
 // The account holds the pictures.
-func (a *Agent) Perform(ctx context.Context, account *budget.Account, sent client.Batch) (client.Outcome, error) {
-	return a.performBatch(ctx, account, sent.Epoch, func(context.Context) (batch, error) {
-		b := batch{Run: sent.Run, Box: sent.Box, calls: make([]dialect.Call, len(sent.Actions))}
-		for i := range sent.Actions {
-			b.add(i, dialect.Call{Actions: sent.Actions[i : i+1]})
-		}
-		return b, checkBatch(len(sent.Actions), sent.Run, sent.Box)
-	})
-}
-
-// performBatch calls read behind the fence, so that a takeover refuses good and bad batches alike.
-func (a *Agent) performBatch(ctx context.Context, account *budget.Account, named *uint64, read func(context.Context) (batch, error)) (client.Outcome, error) {
+func (a *Agent) Perform(ctx context.Context, account *budget.Account, sent client.VendorBatch) (client.Outcome, error) {
 	var batch batch
-	outcome, err := fenced(ctx, a, named, func(ctx context.Context, epoch uint64) (_ client.Outcome, err error) {
-		if batch, err = read(ctx); err != nil {
+	outcome, err := fenced(ctx, a, sent.Epoch, func(ctx context.Context, epoch uint64) (_ client.Outcome, err error) {
+		if batch, err = a.readBatch(ctx, sent); err != nil {
 			return client.Outcome{}, err
 		}
 		if err := batch.checkActions(); err != nil {
@@ -74,14 +56,14 @@ func (a *Agent) performBatch(ctx context.Context, account *budget.Account, named
 	return outcome, err
 }
 
-func checkBatch(actions int, run string, box client.Box) error {
+func checkBatch(sent client.VendorBatch) error {
 	switch {
-	case actions == 0:
+	case len(sent.Actions) == 0:
 		return badInput(`actions must list 1 to %d actions, such as {"action": "type", "text": "hi"}`, client.MaxActions)
-	case len(run) > maxRunName:
+	case len(sent.Run) > maxRunName:
 		return badInput("run is longer than %d bytes", maxRunName)
 	}
-	return Box(box).Check()
+	return Box(sent.Box).Check()
 }
 
 func (b batch) checkActions() error {

@@ -35,8 +35,8 @@ func TestPicturesThatNeedRoom(t *testing.T) {
 	pictures := budget.New(room)
 	ctx, account := pictures.Open(t.Context())
 	defer account.Close()
-	zooms := slices.Repeat([]client.Action{{Action: "zoom", Region: []float64{0, 0, 1000, 1000}}}, maxPictures)
-	if _, err := agent.Perform(ctx, account, client.Batch{Actions: zooms, Box: client.Box{Width: 4000}}); err == nil || !strings.Contains(err.Error(), "100 million pixels") {
+	zooms := slices.Repeat(client.VendorActions{[]byte(`{"action": "zoom", "region": [0, 0, 1000, 1000]}`)}, maxPictures)
+	if _, err := agent.Perform(ctx, account, client.VendorBatch{Actions: zooms, Box: client.Box{Width: 4000}}); err == nil || !strings.Contains(err.Error(), "100 million pixels") {
 		t.Errorf("a batch of 160 million pixels got %v", err)
 	}
 

@@ -4,35 +4,33 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/screenrelay/screenrelay/app/internal/agent/dialect"
-	"github.com/screenrelay/screenrelay/app/internal/budget"
 	"github.com/screenrelay/screenrelay/client"
 )
 
 // ErrUnconfirmed refuses a batch with an action that its vendor leaves to a person.
 var ErrUnconfirmed = errors.New(`nothing was done, since the model's vendor wants a person to agree first; ask one, and send the batch again with "confirmed": true`)
 
-// PerformAs is Perform for actions in a vendor's dialect.
-func (a *Agent) PerformAs(ctx context.Context, account *budget.Account, sent client.VendorBatch) (client.Outcome, error) {
-	return a.performBatch(ctx, account, sent.Epoch, func(ctx context.Context) (b batch, err error) {
-		b = batch{Run: sent.Run, Box: sent.Box, confirmed: sent.Confirmed}
-		if b.dialect, err = dialect.Named(sent.Dialect); err != nil {
-			return b, badInput("%v", err)
-		}
-		if err := checkBatch(len(sent.Actions), sent.Run, sent.Box); err != nil {
-			return b, err
-		}
-		size, err := liveSize(ctx, a.screen)
-		if err != nil {
-			return b, err
-		}
-		err = b.translate(sent.Actions, dialect.Screen{
-			Size: size, Picture: Box(sent.Box).Fit(size), IsChord: isChord, MaxNotches: maxNotches, MaxSeconds: maxDuration,
-		})
+// readBatch translates what was sent, for the screen's present size.
+func (a *Agent) readBatch(ctx context.Context, sent client.VendorBatch) (b batch, err error) {
+	b = batch{Run: sent.Run, Box: sent.Box, confirmed: sent.Confirmed}
+	if b.dialect, err = dialect.Named(sent.Dialect); err != nil {
+		return b, badInput("%v", err)
+	}
+	if err := checkBatch(sent); err != nil {
 		return b, err
+	}
+	size, err := liveSize(ctx, a.screen)
+	if err != nil {
+		return b, err
+	}
+	err = b.translate(sent.Actions, dialect.Screen{
+		Size: size, Picture: Box(sent.Box).Fit(size), IsChord: isChord, MaxNotches: maxNotches, MaxSeconds: maxDuration,
 	})
+	return b, err
 }
 
 func (b *batch) translate(sent client.VendorActions, screen dialect.Screen) error {
@@ -40,12 +38,14 @@ func (b *batch) translate(sent client.VendorActions, screen dialect.Screen) erro
 	count := 0
 	for i, action := range sent {
 		call, err := b.dialect.Translate(action, screen)
-		if b.add(i, call); err != nil {
+		if b.calls[i] = call; err != nil {
 			return b.blame(i, badInput("%v", err))
 		}
 		if count += call.Count; count > client.MaxActions {
 			return badInput("a batch has at most %d actions, with those inside its calls", client.MaxActions)
 		}
+		b.Actions = append(b.Actions, call.Actions...)
+		b.callOf = append(b.callOf, slices.Repeat([]int{i}, len(call.Actions))...)
 	}
 	return nil
 }

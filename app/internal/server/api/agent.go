@@ -36,7 +36,7 @@ func act(c delivery) error {
 	if err := c.read(&batch); err != nil {
 		return err
 	}
-	outcome, err := c.screen.Agent.PerformAs(c.ctx, c.account, batch)
+	outcome, err := c.screen.Agent.Perform(c.ctx, c.account, batch)
 	if err != nil {
 		return err
 	}
