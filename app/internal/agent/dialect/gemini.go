@@ -31,18 +31,15 @@ var geminiActions = vocabulary{
 	"drag_and_drop": dragAndDrop,
 
 	// Gemini 3
-	"click":        aimed("left_click"),
-	"double_click": aimed("double_click"),
-	"triple_click": aimed("triple_click"),
-	"middle_click": aimed("middle_click"),
-	"right_click":  aimed("right_click"),
-	"mouse_down":   aimed("left_mouse_down"),
-	"mouse_up":     aimed("left_mouse_up"),
-	"move":         aimed("mouse_move"),
-	"long_press": func(r *reader) {
-		aimed("left_mouse_down")(r)
-		r.do(seconds(r, 2), client.Action{Action: "left_mouse_up"})
-	},
+	"click":           aimed("left_click"),
+	"double_click":    aimed("double_click"),
+	"triple_click":    aimed("triple_click"),
+	"middle_click":    aimed("middle_click"),
+	"right_click":     aimed("right_click"),
+	"mouse_down":      aimed("left_mouse_down"),
+	"mouse_up":        aimed("left_mouse_up"),
+	"move":            aimed("mouse_move"),
+	"long_press":      longPress,
 	"type":            func(r *reader) { geminiType(r, false) },
 	"press_key":       keyed("key", "key"),
 	"hotkey":          keyed("key", "keys"),
