@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"time"
 
 	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/wait"
@@ -17,8 +18,9 @@ func planOpenBrowser(p *performer, _ client.Action) (step, error) {
 		defer e.end()
 		ctx, cancel := context.WithTimeoutCause(ctx, sitePatience, errSilentBrowser)
 		defer cancel()
+		// The browser answers before its first window, and that before its page. A tab may also stay empty for good.
 		tab, err := e.front(ctx)
-		for ; tab == nil && err == nil; tab, err = e.front(ctx) { // the browser answers before its first window
+		for began := time.Now(); err == nil && (tab == nil || tab.URL == "" && time.Since(began) < frontPatience); tab, err = e.front(ctx) {
 			_ = wait.For(ctx, tabRetry) // the next call reports the end
 		}
 		if err != nil {
