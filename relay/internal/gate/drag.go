@@ -30,11 +30,10 @@ type drag struct {
 	at      image.Point
 	stir    image.Point // a step back along the path; zero until the pointer has moved
 
-	asked  bool             // the display has answered
-	before keymap.DragState // the last before anything was carried
-	now    keymap.DragState
-	// refusal is the first cursor of drag and drop, which no target has yet had a say in.
-	refusal uint32
+	looked   bool
+	former   uint32 // the source from before the drag
+	refusal  uint32 // the first cursor of drag and drop, which no target has had a say in; 0 while nothing is carried
+	accepted bool   // the cursor is now another
 }
 
 func (d *drag) note(in Input, held uint8) {
@@ -48,19 +47,24 @@ func (d *drag) note(in Input, held uint8) {
 
 func (d *drag) moved() bool { return d.stir != image.Point{} }
 
-func (d *drag) carrying() bool { return d.now.Source != 0 && d.now.Source != d.before.Source }
-
 // awaitsTarget reports whether something is carried that no target has accepted.
-func (d *drag) awaitsTarget() bool {
-	return d.carrying() && (d.refusal == 0 || d.now.Cursor == d.refusal)
-}
+func (d *drag) awaitsTarget() bool { return d.refusal != 0 && !d.accepted }
 
-func (d *drag) see(state keymap.DragState) {
-	if d.now = state; !d.asked || !d.carrying() {
-		d.asked, d.before = true, state
-	} else if d.refusal == 0 && state.Cursor != d.before.Cursor {
-		d.refusal = state.Cursor
+func (d *drag) look(ctx context.Context, display *keymap.Display) error {
+	state, err := display.DragState(ctx)
+	switch {
+	case err != nil:
+	case !d.looked || state.Source == 0 || state.Source == d.former:
+		d.looked, d.former, d.refusal = true, state.Source, 0
+	case d.refusal != 0:
+		d.accepted = state.Cursor != d.refusal
+	default:
+		if _, err = display.AwaitApplication(ctx); err == nil { // which has by then set its cursor
+			state, err = display.DragState(ctx)
+			d.refusal, d.accepted = state.Cursor, false
+		}
 	}
+	return err
 }
 
 // paceDrag returns when the bot's pointer may go on.
@@ -122,8 +126,15 @@ func (w *writer) beforeDrop(t turn, j job) error {
 	if err != nil {
 		return err
 	}
-	if err := until(t, w.pacer.echo.Consumed()); err != nil {
-		return err
+	for consumed, waiting := w.pacer.echo.Consumed(), true; waiting; {
+		select {
+		case <-consumed:
+			waiting = false
+		case <-time.After(stirGap):
+		}
+		if err := cmp.Or(context.Cause(t), w.lookAtDrag(t)); err != nil {
+			return err
+		}
 	}
 	// A page that was slow to react may be as slow with its next step.
 	slowness := min(time.Since(arrived), dragPatience) / 4
@@ -150,12 +161,4 @@ func (w *writer) dragTo(t turn, j job, to image.Point) error {
 	return w.sendPointer(t, j)
 }
 
-func (w *writer) lookAtDrag(t turn) error {
-	return w.askDisplay(t, displaySilent, func(ctx context.Context, d *keymap.Display) error {
-		state, err := d.DragState(ctx)
-		if err == nil {
-			w.drag.see(state)
-		}
-		return err
-	})
-}
+func (w *writer) lookAtDrag(t turn) error { return w.askDisplay(t, notReading, w.drag.look) }

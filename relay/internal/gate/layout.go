@@ -29,7 +29,7 @@ func (w *writer) readKeymap(t turn, sure bool) error {
 		return nil
 	}
 	l.asked = time.Now()
-	return w.askDisplay(t, displaySilent, func(ctx context.Context, d *keymap.Display) error {
+	return w.askDisplay(t, "its X display is not answering", func(ctx context.Context, d *keymap.Display) error {
 		keys, err := d.Keymap(ctx)
 		if err == nil {
 			l.keys = keys

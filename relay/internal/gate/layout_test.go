@@ -7,6 +7,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"github.com/screenrelay/screenrelay/internal/rig"
+	"github.com/screenrelay/screenrelay/internal/rig/browser"
 	"github.com/screenrelay/screenrelay/relay"
 )
 
@@ -55,8 +56,8 @@ func TestAHeldKeyKeepsItsBinding(t *testing.T) {
 	d := newDesk(t)
 	sink := d.StartKeySink()
 	d.setLayout("ru")
-	rig.Check(t, d.botDoes(down('W'), relay.Text(runes('a', 'z'))))
-	sink.Expect("W" + runes('a', 'z'))
+	rig.Check(t, d.botDoes(down('z'), relay.Text(runes('a', 'y'))))
+	sink.Expect("z" + runes('a', 'y'))
 	keys, err := xproto.QueryKeymap(d.Conn()).Reply()
 	rig.Check(t, err)
 	if strings.Trim(string(keys.Keys), "\x00") == "" {
@@ -73,4 +74,17 @@ func TestTextFailsIfTheLayoutChangesUnderIt(t *testing.T) {
 	rig.Eventually(t, "typing to begin", func() bool { return sink.Typed() != "" })
 	d.setLayout("ru")
 	wantError(t, <-typed, relay.ErrCannotType)
+}
+
+func TestChromiumKnowsShortcutsUnderAnotherLayout(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	ada := d.join("ada").takeOver()
+	tab, expect := chromiumField(ada)
+	browser.Eval[bool](tab, "seen = []; onkeydown = (event) => { if (event.ctrlKey) seen.push(event.key + event.keyCode) }; true")
+	d.setLayout("ru")
+	ada.do(relay.Text(pangram))
+	expect(pangram)
+	ada.do(down(control), down('a'), up('a'), down(shift), down('Z'), relay.ReleaseAll{})
+	tab.WaitFor(`seen.join() === "Control17,a65,Shift16,Z90"`)
 }

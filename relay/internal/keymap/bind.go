@@ -10,6 +10,7 @@ import (
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
+	"github.com/jezek/xgb/xtest"
 
 	"github.com/screenrelay/screenrelay/internal/wait"
 )
@@ -46,7 +47,7 @@ func (d *Display) assign(keys *Keymap, strokes []Stroke, g Gesture) (used []xpro
 	wanted := map[uint32]bool{}
 	for _, s := range strokes {
 		if s.Down && (keys.lacks(s.Keysym, g) || keys.boundTo(s.Keysym) != 0) {
-			wanted[s.Keysym] = true
+			wanted[levelsFor(s.Keysym)[0]] = true
 		}
 	}
 	var free []xproto.Keycode
@@ -79,6 +80,7 @@ func (d *Display) rebind(ctx context.Context, keys *Keymap, fresh map[xproto.Key
 	for code, keysym := range fresh {
 		d.setKey(code, keysym)
 	}
+	d.announceKeymap()
 	if err := d.sync(); err != nil {
 		return fmt.Errorf("binding a key: %w", err)
 	}
@@ -88,9 +90,17 @@ func (d *Display) rebind(ctx context.Context, keys *Keymap, fresh map[xproto.Key
 	return wait.For(ctx, bindPause)
 }
 
-// setKey puts keysym on both levels, so that Shift does not matter.
+// announceKeymap has the server tell of a new keyboard, as it does whenever keys come from another device. Chromium rereads the keymap
+// only then. It would type the right text regardless, but take shortcuts, and tell pages of keys, by the old bindings.
+func (d *Display) announceKeymap() {
+	if d.useExtension("XTEST") == nil {
+		xtest.FakeInput(d.x, xproto.KeyRelease, byte(d.setup.MinKeycode), 0, d.root, 0, 0, 0) // the key is not down, so nobody gets this
+	}
+}
+
 func (d *Display) setKey(code xproto.Keycode, keysym uint32) {
-	xproto.ChangeKeyboardMapping(d.x, 1, code, 2, []xproto.Keysym{xproto.Keysym(keysym), xproto.Keysym(keysym)})
+	levels := levelsFor(keysym)
+	xproto.ChangeKeyboardMapping(d.x, 1, code, 2, []xproto.Keysym{xproto.Keysym(levels[0]), xproto.Keysym(levels[1])})
 }
 
 // recordBindings lists ours on the root window, as pairs of keycode and keysym,

@@ -2,12 +2,10 @@ package keymap
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xfixes"
-	"github.com/jezek/xgb/xproto"
 )
 
 // The numbers from which an X server gives extensions theirs.
@@ -37,18 +35,10 @@ func (d *Display) WatchCopies(ctx context.Context, copied func()) error {
 
 // useFixes readies the extension XFIXES.
 func (d *Display) useFixes() error {
-	const name = "XFIXES"
-	if _, ready := d.x.Extensions[name]; ready {
-		return nil
+	err := d.useExtension("XFIXES")
+	if err == nil {
+		xfixes.QueryVersion(d.x, 1, 0) // without which the server refuses the others
 	}
-	extension, err := xproto.QueryExtension(d.x, uint16(len(name)), name).Reply()
-	if err != nil || !extension.Present {
-		return errors.Join(errors.New("the X server lacks "+name), err)
-	}
-	d.x.ExtLock.Lock()
-	d.x.Extensions[name] = extension.MajorOpcode
-	d.x.ExtLock.Unlock()
-	_, err = xfixes.QueryVersion(d.x, 1, 0).Reply()
 	return err
 }
 

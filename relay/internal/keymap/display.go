@@ -2,6 +2,7 @@ package keymap
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"sync/atomic"
@@ -110,4 +111,19 @@ func (d *Display) readEvents() {
 func (d *Display) sync() error {
 	_, err := xproto.GetInputFocus(d.x).Reply()
 	return err
+}
+
+// useExtension does what the extension's Init would, less its writes to xgb's global tables.
+func (d *Display) useExtension(name string) error {
+	if _, ready := d.x.Extensions[name]; ready {
+		return nil
+	}
+	extension, err := xproto.QueryExtension(d.x, uint16(len(name)), name).Reply()
+	if err != nil || !extension.Present {
+		return errors.Join(errors.New("the X server lacks "+name), err)
+	}
+	d.x.ExtLock.Lock()
+	defer d.x.ExtLock.Unlock()
+	d.x.Extensions[name] = extension.MajorOpcode
+	return nil
 }

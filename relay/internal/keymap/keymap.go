@@ -18,7 +18,7 @@ type Keymap struct {
 	CapsLock, NumLock bool
 
 	fixed   [256][2]uint32            // by keycode, alone and with Shift, in the active group
-	spare   map[xproto.Keycode]uint32 // the keycodes that we may change, with what a relay has bound there, or 0
+	spare   map[xproto.Keycode]uint32 // the keycodes that we may change, with the first level of what a relay has bound, or 0
 	down    []byte                    // a bit for each keycode
 	grouped bool                      // another layout can become active, of which no event tells
 }
@@ -40,8 +40,8 @@ func (m *Keymap) lacks(keysym uint32, g Gesture) bool {
 		return false
 	case keysym == sysReq || keysym == breakKey: // their second level takes Alt or Control
 		return !plain
-	case g != Typing && keysym <= '~' && unshifted(keysym) == keysym: // the Shift of a French 1 would make another shortcut
-		return !plain
+	case g != Typing && keysym <= '~': // the Shift of a French 1 would make another shortcut
+		return m.keyOf(keysym, slices.Index(levelsFor(keysym), keysym)) == 0
 	}
 	return !plain && !shifted
 }
@@ -62,8 +62,9 @@ func (m *Keymap) keyOf(keysym uint32, level int) xproto.Keycode {
 }
 
 func (m *Keymap) boundTo(keysym uint32) xproto.Keycode {
+	first := levelsFor(keysym)[0]
 	for code, bound := range m.spare {
-		if bound == keysym {
+		if bound == first {
 			return code
 		}
 	}

@@ -55,3 +55,15 @@ func unshifted(keysym uint32) uint32 {
 	}
 	return keysym
 }
+
+// levelsFor returns what a spare key for keysym has, alone and with Shift. That is a whole US key, by whose first level Chromium
+// knows a shortcut, or else keysym twice, so that Shift does not matter.
+func levelsFor(keysym uint32) []uint32 {
+	for _, row := range usRows {
+		if i := strings.IndexRune(row.plain+row.shifted, rune(keysym)); i >= 0 {
+			i %= len(row.plain)
+			return []uint32{uint32(row.plain[i]), uint32(row.shifted[i])}
+		}
+	}
+	return []uint32{keysym, keysym}
+}
