@@ -32,7 +32,7 @@ func capture(c delivery) error {
 }
 
 func act(c delivery) error {
-	var batch client.Batch
+	var batch client.VendorBatch
 	if err := c.read(&batch); err != nil {
 		return err
 	}
