@@ -28,6 +28,7 @@ lint-go: $(GOLANGCI_LINT)
 lint-js: node_modules/.package-lock.json
 	npx eslint --max-warnings 0 .
 	npx tsc
+	npx tsc -p examples
 
 # The binary is thrown away, and compiles in half the time unoptimised.
 cross:

@@ -28,7 +28,8 @@ func TestPicturesThatNeedRoom(t *testing.T) {
 	screen, err := relay.Open(relay.Config{Dial: source.Dial, LeaseDir: dir, Logger: log})
 	rig.Check(t, err)
 	defer screen.Close()
-	agent := New(t.Context(), Options{Screen: screen, Desktop: desktop.External{}, Metrics: series.Set{Registerer: prometheus.NewRegistry()}})
+	noFiles := func(context.Context) error { return nil }
+	agent := New(t.Context(), Options{Screen: screen, Desktop: desktop.External{}, ClearFiles: noFiles, Metrics: series.Set{Registerer: prometheus.NewRegistry()}})
 	rig.Retry(t, "the screen", func() error { return screen.Confirm(t.Context()) })
 
 	const room = 8 << 20

@@ -20,7 +20,7 @@ func (p *performer) watched(i int, do step) step {
 	}
 	action := activity.Action{Follows: batch{Actions: p.batch.Actions[:i]}.count(acting) > 0}
 	switch a.Action {
-	case "mouse_move", "left_mouse_down":
+	case "mouse_move", "left_mouse_down", "key_down", "key_up":
 		action.Direct, action.Optional = true, true
 	case "scroll", "right_click", "triple_click":
 		action.Direct = true

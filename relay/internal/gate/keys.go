@@ -14,6 +14,9 @@ func (w *writer) press(t turn, j job) error {
 	if j.sender == w.gate.bot && j.input.Keysym == keymap.CapsLock {
 		return w.toggleCapitals(t, j)
 	}
+	if j.sender == w.gate.bot {
+		j.input.Keysym = j.sender.keyboard.UnderShift(j.input.Keysym)
+	}
 	before := j.sender.keyboard.Clone()
 	strokes, err := j.sender.keyboard.Press(j.input.Keysym, j.input.Scancode)
 	if err != nil || len(strokes) == 0 {

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/relay/internal/echo"
 	"github.com/screenrelay/screenrelay/relay/internal/keymap"
 )
@@ -83,10 +84,19 @@ func (w *writer) beforeText(t turn, text string, paced bool) (room int, err erro
 	return max(w.pacer.echo.Room(), 1), err
 }
 
-// beforeButton returns when a button may be pressed. The clicks of a double click cannot wait for each other.
+// clickGap gives each click of a double click a time of its own. Chromium takes two in one millisecond for single clicks.
+const clickGap = 5 * time.Millisecond
+
+// beforeButton returns when a button may be pressed. The clicks of a double click cannot wait for each other's echo.
 func (w *writer) beforeButton(t turn, j job) error {
-	if j.sender != w.gate.bot || w.pacer.clicked {
+	if j.sender != w.gate.bot || w.pacer.clicked && j.input.Buttons&wheel != 0 {
 		return nil
+	}
+	if w.pacer.clicked {
+		if err := w.confirm(t); err != nil { // the screen stamps a click as it reads it
+			return err
+		}
+		return wait.For(t, clickGap)
 	}
 	w.pacer.clicked = true
 	if err := w.awaitConsumed(t); err != nil {

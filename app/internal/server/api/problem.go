@@ -64,6 +64,7 @@ var causes = []struct {
 	{screens.ErrShutdown, http.StatusServiceUnavailable, "screen_unreachable"},
 	{relay.ErrStaleEpoch, http.StatusConflict, "stale_epoch"},
 	{relay.ErrLeaseChanged, http.StatusConflict, "stale_epoch"},
+	{agent.ErrUnconfirmed, http.StatusConflict, "confirmation_required"},
 	{relay.ErrCannotType, http.StatusUnprocessableEntity, "cannot_type"},
 	{desktop.ErrHeld, http.StatusLocked, "human_has_control"},
 	{desktop.ErrUnmanaged, http.StatusConflict, "not_managed"},
