@@ -38,7 +38,6 @@ func TestAScreenshotShowsTheResult(t *testing.T) {
 			{client.Actions{{Action: "key", Text: "F9"}}, 0.6, false},
 			{nil, 0, false},
 		} {
-			s.x.WaitStill()
 			// Text that is still arriving is a change too, so each step may take some tries.
 			rig.Eventually(s, "the right answer", func() bool { return *s.screenshot(c.within, c.actions...).Changed == c.want })
 		}

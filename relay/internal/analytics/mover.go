@@ -24,7 +24,7 @@ type mover struct {
 	began, changedAt time.Time
 	gap              time.Duration // its usual pause
 	changes          int
-	blinks           bool      // its last two changes had one outline
+	repeats          int       // how many of its last changes had the outline of the one before
 	earlier          time.Time // when its place had last changed before it began
 	provedAt         time.Time // when it showed that it goes on whatever the bot does, if it has
 	ended            bool
@@ -54,6 +54,12 @@ func (m *mover) background(since, now time.Time) bool {
 	return m.unprompted() && !m.began.After(since) && m.going(now)
 }
 
+// mayBeGone reports whether a large animation may have gone with its page, and only seemed to go on as other pages were drawn
+// in its place.
+func (m *mover) mayBeGone(now time.Time) bool {
+	return m.unprompted() && m.going(now) && !small(m.hull) && m.repeats < animationRun-1
+}
+
 // isGlyph reports whether r could be a digit or two.
 func isGlyph(r image.Rectangle) bool { return r.Dy() <= 2*frame.Side && 2*r.Dx() <= 5*r.Dy() }
 
@@ -64,7 +70,7 @@ func (m *mover) mayBeClock() bool {
 
 // isTyping reports whether a change at r is text at a block cursor, if the mover is one. A clock's digits carry to the left.
 func (m *mover) isTyping(r image.Rectangle) bool {
-	return m.blinks && m.gap > glimpse && isGlyph(m.latest) && r.Max.X > m.hull.Max.X+caretWidth
+	return m.repeats > 0 && m.gap > glimpse && isGlyph(m.latest) && r.Max.X > m.hull.Max.X+caretWidth
 }
 
 // roams reports whether the mover has been seen elsewhere than where it last changed.
@@ -80,12 +86,21 @@ func (m *mover) change(r image.Rectangle, now time.Time) {
 		m.latest, m.hull = m.latest.Union(r), m.hull.Union(r)
 		return
 	}
-	gap, ticks := now.Sub(m.changedAt), m.changes == animationRun-1 || m.mayBeClock()
+	// A slow animation shows its beat by its third change, and a clock by its second.
+	gap, beat := now.Sub(m.changedAt), time.Duration(0)
+	if m.changes == animationRun-1 {
+		beat = min(gap, m.gap)
+	} else if m.mayBeClock() && gap >= lookEvery-glimpse {
+		beat = gap
+	}
 	m.changedAt, m.gap, m.changes = now, max(gap, m.gap*7/8), m.changes+1
-	m.latest, m.hull, m.blinks = r, m.hull.Union(r), r == m.latest
+	if m.repeats++; r != m.latest {
+		m.repeats = 0
+	}
+	m.latest, m.hull = r, m.hull.Union(r)
 	switch {
-	case ticks && gap > glimpse && m.began.Sub(m.earlier) < gap+glimpse:
-		m.began = m.earlier // by its rhythm, it has been there since its place was drawn
+	case beat > glimpse && m.began.Sub(m.earlier) < beat+glimpse:
+		m.began = m.earlier // by that beat, it has been there since its place was drawn
 		m.prove(now)
 	case m.changes >= animationRun && now.Sub(m.began) >= animationTime:
 		m.prove(now)
@@ -100,7 +115,7 @@ func (m *mover) isAt(square image.Rectangle, changedAt time.Time) bool {
 // keeps reports whether a cell that the mover changed at that time stays its own. So it does for an animation, of which only a
 // part may change, or its neighbour as well.
 func (m *mover) keeps(changedAt, now time.Time) bool {
-	return m.going(now) && m.unprompted() && !changedAt.Before(m.provedAt)
+	return m.going(now) && m.unprompted() && !changedAt.Before(m.provedAt) && now.Sub(changedAt) < 2*longestStop
 }
 
 // merge makes the others parts of the oldest, which it returns.

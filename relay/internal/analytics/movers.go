@@ -1,14 +1,12 @@
 package analytics
 
 import (
-	"cmp"
 	"image"
 	"iter"
 	"slices"
 	"time"
 
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
-	"github.com/screenrelay/screenrelay/relay/internal/texture"
 )
 
 const cellSide = 16
@@ -86,114 +84,24 @@ func (v *movers) blink(r image.Rectangle, now time.Time) {
 	}
 }
 
-// follow gives a region to the mover that it carries on, or to a new one.
-func (v *movers) follow(old *frame.Frame, d difference, r region, now time.Time) {
-	if r.bounds.Overlaps(v.caret) {
-		v.caret = image.Rectangle{}
-	}
-	touched, earlier := v.around(d, r, now)
-	m := joined(touched, r.bounds)
-	if m == nil || !m.unprompted() {
-		m = cmp.Or(v.videoAt(old, d, r, now), m)
-	}
-	if m == nil {
-		m = &mover{latest: r.bounds, began: now, changedAt: now, changes: 1, earlier: earlier}
-		v.current = append(v.current, m)
-	} else {
-		m.change(r.bounds, now)
-	}
-	for _, i := range r.tiles {
-		for c, square := range v.cellsIn(d.rects[i]) {
-			switch by := c.by(); {
-			case by == m || !by.keeps(c.changedAt, now) || by.isTyping(r.bounds):
-				c.mover = m
-			case m.unprompted():
-				m = merge(m, by)
-				m.change(r.bounds, now)
-			default:
-				by.change(square, now)
-			}
-			c.changedAt = now
-		}
-	}
+// inDoubt reports whether it would take another look to tell what is moving now.
+func (v *movers) inDoubt(now time.Time) bool {
+	return slices.ContainsFunc(v.current, func(m *mover) bool {
+		return m.mayBeGone(now) || !m.unprompted() && now.Sub(m.changedAt) < glimpse
+	})
 }
 
-// around returns the movers whose last change r touches, and when r's place last changed.
-func (v *movers) around(d difference, r region, now time.Time) (touched []*mover, earlier time.Time) {
-	for _, i := range r.tiles {
-		for c, square := range v.cellsIn(d.rects[i].Inset(-reach / 2)) {
-			if c.changedAt.After(earlier) && c.changedAt.Before(now) {
-				earlier = c.changedAt
-			}
-			if m := c.by(); m.going(now) && m.isAt(square, c.changedAt) && !slices.Contains(touched, m) {
-				touched = append(touched, m)
-			}
-		}
-	}
-	// What lies in a far larger single change, such as a new page, does not carry that on.
-	return slices.DeleteFunc(touched, func(m *mover) bool {
-		return m.changes == 1 && !m.unprompted() && !notFarLarger(m.latest, r.bounds) || m.isTyping(r.bounds)
-	}), earlier
-}
-
-// joined returns the mover that r carries on, or nil. The two edges of a sliding box are two movers, until they meet.
-func joined(touched []*mover, r image.Rectangle) *mover {
-	if slices.ContainsFunc(touched, (*mover).unprompted) {
-		touched = slices.DeleteFunc(touched, func(m *mover) bool { return !m.unprompted() })
-	}
-	var was image.Rectangle
-	for _, m := range touched {
-		was = was.Union(m.latest)
-	}
-	// A larger change all around something that keeps its place is something else, such as a result right beside a video.
-	engulfs := was.In(r) && !r.In(was.Inset(-growth)) && !slices.ContainsFunc(touched, (*mover).roams)
-	if len(touched) == 0 || !notFarLarger(r, was) || engulfs {
-		return nil
-	}
-	return merge(touched...)
-}
-
-// videoAt returns the video that r belongs to, or nil. Any part of a video may be the next to change, so r need only be near
-// where the mover has been, and be a photo both before and after.
-func (v *movers) videoAt(old *frame.Frame, d difference, r region, now time.Time) *mover {
-	for _, m := range v.current {
-		if !m.unprompted() || !m.going(now) || !r.bounds.Overlaps(m.hull.Inset(-2*frame.Side)) {
-			continue
-		}
-		photos, others := 0, 0
-		for _, i := range r.tiles {
-			if cell := d.Cell(i); photos > 0 && d.rects[i].In(m.hull) {
-				continue
-			} else if isPictorial(old.Tiles[i], cell) && isPictorial(v.last.Tiles[i], cell) {
-				photos++
-			} else if !d.rects[i].In(m.hull) {
-				others++
-			}
-		}
-		if photos > 2*others {
-			return m
-		}
-	}
-	return nil
-}
-
-func isPictorial(tile *frame.Tile, cell image.Rectangle) bool {
-	grain := texture.Of(tile.Pix, cell)
-	return grain.Photo() || grain.Smooth()
-}
-
-// inDoubt reports whether something has changed since then that may or may not go on.
-func (v *movers) inDoubt(since time.Time) bool {
-	return slices.ContainsFunc(v.current, func(m *mover) bool { return !m.unprompted() && m.changedAt.After(since) })
-}
-
-// caughtMoving notes that whatever has changed since then, in a glimpse before an action, moves by itself.
-func (v *movers) caughtMoving(since time.Time) {
+// glimpsed takes in what has changed since then, with no action to cause it. It reports whether an animation is missing. If
+// that is final, the animation has ended.
+func (v *movers) glimpsed(since time.Time, final bool) (missing bool) {
 	for _, m := range v.current {
 		if m.changedAt.After(since) {
 			m.prove(m.changedAt)
+		} else if m.mayBeGone(since) {
+			missing, m.ended = true, final
 		}
 	}
+	return missing
 }
 
 // finished notes the end of an action. What changed all through it, as a long text does, has not shown that it moves by itself.

@@ -203,6 +203,26 @@ func TestWhatMovedBeforeAnActionIsNotItsResult(t *testing.T) {
 	}
 }
 
+func TestASlowAnimationIsKnownByItsBeat(t *testing.T) {
+	onPage(t, func(t *testing.T, d *desk) {
+		d.show(cue{0, flicker(stagePlace, time.Second, 2)})
+		time.Sleep(6200 * ms)
+		d.do(t, activity.Action{}, buttonPlace)
+		d.expect(t, stepLimit, stepLimit, false)
+	})
+}
+
+func TestAnAnimationEndsWithItsPage(t *testing.T) {
+	for _, pause := range []time.Duration{100 * ms, 1100 * ms} {
+		onPage(t, func(t *testing.T, d *desk) {
+			d.show(cue{0, flicker(stagePlace, 40*ms, 200)}, cue{3 * time.Second, flat(screen, grey)}, cue{3800 * ms, flat(screen, paper)})
+			time.Sleep(3800*ms + pause)
+			d.do(t, activity.Action{}, buttonPlace, cue{0, flicker(stagePlace, 40*ms, 200)})
+			d.expect(t, stepLimit, leastPatience, true)
+		})
+	}
+}
+
 func TestWhatAPictureIsComparedWith(t *testing.T) {
 	onPage(t, func(t *testing.T, d *desk) {
 		// Nothing is asked for, so nothing is awaited.
