@@ -91,6 +91,12 @@ func (b *tab) send(method, params string) { b.t.Helper(); b.sendIn(b.session, me
 
 func (b *tab) callIn(session, method, params string) (result struct{ TargetID, SessionID string }) {
 	b.t.Helper()
+	_ = json.Unmarshal(b.resultIn(session, method, params), &result) // an error has none
+	return result
+}
+
+func (b *tab) resultIn(session, method, params string) json.RawMessage {
+	b.t.Helper()
 	b.sendIn(session, method, params)
 	rig.Check(b.t, b.conn.SetReadDeadline(time.Now().Add(rig.Patience)))
 	for {
@@ -99,8 +105,7 @@ func (b *tab) callIn(session, method, params string) (result struct{ TargetID, S
 			Result json.RawMessage
 		}
 		if rig.Check(b.t, b.conn.ReadJSON(&answer)); answer.ID == b.lastID {
-			_ = json.Unmarshal(answer.Result, &result) // an error has none
-			return result
+			return answer.Result
 		}
 	}
 }

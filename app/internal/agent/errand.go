@@ -10,11 +10,6 @@ import (
 	"github.com/screenrelay/screenrelay/relay"
 )
 
-// ErrDialogOpen says that a page's dialog must be answered first.
-var ErrDialogOpen = errors.New("a dialog is in the way")
-
-var errStuck = errors.New("the tab does not answer")
-
 // An errand is a short DevTools session of the relay's own, on the bot's behalf. One goroutine uses it.
 type errand struct {
 	conn     *devtools.Conn
@@ -128,14 +123,14 @@ type commandError struct {
 }
 
 func (c commandError) Error() string {
-	if c.Code == devtools.CodeDialog {
-		return fmt.Sprintf("%v: %s", ErrDialogOpen, c.Message)
+	if kind := c.Unwrap(); kind != nil {
+		return fmt.Sprintf("%v: %s", kind, c.Message)
 	}
 	return c.Message
 }
 
 func (c commandError) Unwrap() error {
-	return map[int]error{devtools.CodeDialog: ErrDialogOpen, devtools.CodeStuck: errStuck}[c.Code]
+	return map[int]error{devtools.CodeDialog: ErrDialogOpen, devtools.CodeStuck: ErrTabStuck}[c.Code]
 }
 
 func isRefusal(err error) bool {

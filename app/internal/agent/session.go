@@ -11,6 +11,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/screenrelay/screenrelay/app/internal/devtools"
+	"github.com/screenrelay/screenrelay/internal/keepalive"
 	"github.com/screenrelay/screenrelay/relay"
 )
 
@@ -25,18 +26,21 @@ const (
 // Browse joins the client that accept returns to the screen's browser over the DevTools protocol, until either leaves
 // or control changes. A session is closed then rather than held up: Chromium keeps new windows and intercepted requests
 // paused for as long as a session that asked for that is attached, and the human would find them frozen.
-func (a *Agent) Browse(ctx context.Context, onDialog OnDialog, accept func() (*websocket.Conn, error)) error {
+func (a *Agent) Browse(ctx context.Context, wishes Wishes, accept func() (*websocket.Conn, error)) error {
 	_, err := fenced(ctx, a, nil, func(ctx context.Context, epoch uint64) (any, error) {
-		return nil, a.browse(ctx, epoch, onDialog, accept)
+		return nil, a.browse(ctx, epoch, wishes, accept)
 	})
 	return err
 }
 
-func (a *Agent) browse(ctx context.Context, epoch uint64, onDialog OnDialog, accept func() (*websocket.Conn, error)) error {
+func (a *Agent) browse(ctx context.Context, epoch uint64, wishes Wishes, accept func() (*websocket.Conn, error)) error {
+	if err := wishes.check(); err != nil {
+		return err
+	}
 	if _, err := liveSize(ctx, a.screen); err != nil {
 		return err
 	}
-	if err := a.browser.awaitTabs(ctx, epoch, onDialog); err != nil {
+	if err := a.browser.awaitTabs(ctx, epoch, wishes); err != nil {
 		return err
 	}
 	browser, err := a.browser.dial(ctx, epoch)
@@ -49,6 +53,7 @@ func (a *Agent) browse(ctx context.Context, epoch uint64, onDialog OnDialog, acc
 		return err
 	}
 	defer client.Close()
+	defer keepalive.Ping(client)()
 	client.SetReadLimit(devtools.MaxCommand)
 	return (&session{a, epoch, client, browser, handedBackAt(a.screen.Lease())}).run(ctx)
 }

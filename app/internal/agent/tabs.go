@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/screenrelay/screenrelay/app/internal/devtools"
@@ -12,94 +11,87 @@ import (
 )
 
 const (
-	// tabPatience bounds awaitTabs, since a tab may be hung or its site silent.
+	// tabPatience bounds the wait for a tab's first document, since its site may be silent.
 	tabPatience = 5 * time.Second
 	tabRetry    = 20 * time.Millisecond
 )
 
-// OnDialog is what a DevTools client wants done about a dialog that is open as it connects. By default it is refused.
-type OnDialog string
-
-const (
-	acceptDialog  OnDialog = "accept"
-	dismissDialog OnDialog = "dismiss"
-	keepDialog    OnDialog = "keep"
-)
-
-// Check refuses an unknown wish.
-func (o OnDialog) Check() error {
-	if o != "" && o != acceptDialog && o != dismissDialog && o != keepDialog {
-		return badInput("dialog must be %s, %s or %s", acceptDialog, dismissDialog, keepDialog)
-	}
-	return nil
-}
-
-// awaitTabs waits until every tab has its first document. Chromium may never tell a session that attaches earlier of that
-// navigation, and Playwright's connectOverCDP then hangs. It asks in a session of its own, so that no client gets a late answer.
-func (b *browser) awaitTabs(ctx context.Context, epoch uint64, onDialog OnDialog) error {
+// awaitTabs waits until every tab has its first document, and refuses a session that a tab would leave hanging. Chromium may
+// never tell a session that attaches earlier of that navigation, and Playwright's connectOverCDP then hangs. It asks in a
+// session of its own, so that no client gets a late answer.
+func (b *browser) awaitTabs(ctx context.Context, epoch uint64, wishes Wishes) error {
 	e, err := b.beginErrand(ctx, epoch)
 	if err != nil {
 		return err
 	}
 	defer e.end()
-	patience, cancel := context.WithTimeout(ctx, tabPatience)
+	began, patience := time.Now(), tabPatience
+	if wishes.Stuck != keep {
+		patience += devtools.StallPatience // within which the hub says whether a tab is stuck
+	}
+	bounded, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	for sessions := map[string]string{}; ; {
-		found := e.survey(patience, sessions, onDialog != keepDialog)
-		if found.dialog != nil && onDialog != "" {
-			_ = e.call(patience, found.session, "Page.handleJavaScriptDialog", params{"accept": onDialog == acceptDialog}, nil) // the next survey tells
-		} else if found.dialog != nil {
-			return fmt.Errorf("%w; answer it on the screen, or connect with dialog=accept, dialog=dismiss or dialog=keep in the URL's query", found.dialog)
+		ready, found := e.survey(bounded, sessions, wishes)
+		if found != nil {
+			if err := e.clear(bounded, found, wishes); err != nil {
+				return err
+			}
 		}
-		if found.ready || wait.For(patience, tabRetry) != nil {
+		if ready || found == nil && time.Since(began) > tabPatience {
+			return context.Cause(ctx)
+		}
+		if wait.For(bounded, tabRetry) != nil && found != nil { // a page may open dialogs without end
+			return cmp.Or(context.Cause(ctx), found.err)
+		}
+		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 	}
 }
 
-// A finding is the state of the tabs.
-type finding struct {
-	ready   bool  // each has a document, or is known not to answer
-	dialog  error // that blocks one of them
-	session string
-}
-
-// survey asks all tabs at once, so that a hung one hides no other's dialog. sessions keeps those it attaches, by target.
-func (e *errand) survey(ctx context.Context, sessions map[string]string, mindDialogs bool) finding {
+// survey reports whether each tab has a document, or else an obstacle that the client does not wish to keep. It asks all tabs
+// at once, so that a hung one hides no other's dialog. sessions keeps those that it attaches, by target.
+func (e *errand) survey(ctx context.Context, sessions map[string]string, wishes Wishes) (ready bool, found *obstacle) {
 	tabs, err := e.targets(ctx, "page")
 	if err != nil || len(tabs) == 0 { // the browser answers before the first window
-		return finding{}
+		return false, nil
 	}
+	targets := map[string]string{} // by session
 	for _, tab := range tabs {
 		if sessions[tab.TargetID] == "" {
 			if sessions[tab.TargetID], err = e.attach(ctx, tab.TargetID); err != nil {
-				return finding{}
+				return false, nil
 			}
 		}
+		if devtools.IsPrintPreview(tab.URL) && wishes.Dialog != keep {
+			return false, &obstacle{errPrinting, tab.TargetID, sessions[tab.TargetID]}
+		}
+		targets[sessions[tab.TargetID]] = tab.TargetID
 	}
 	before := e.lastID
-	for _, tab := range tabs {
-		if e.send(sessions[tab.TargetID], "Page.getFrameTree", nil) != nil {
-			return finding{}
+	for session := range targets {
+		if e.send(session, "Page.getFrameTree", nil) != nil {
+			return false, nil
 		}
 	}
-	ready := true
-	for range tabs {
+	ready = true
+	for range targets {
 		answer, err := e.await(ctx, func(m devtools.Message) bool { return m.ID > before })
 		if err != nil {
-			return finding{}
+			return false, nil
 		}
 		var page struct {
 			FrameTree struct{ Frame struct{ URL string } }
 		}
 		switch err := decode(answer, &page); {
-		case errors.Is(err, ErrDialogOpen) && mindDialogs:
-			return finding{dialog: err, session: answer.SessionID}
+		case errors.Is(err, ErrDialogOpen) && wishes.Dialog != keep, errors.Is(err, ErrTabStuck) && wishes.Stuck != keep:
+			return false, &obstacle{err, targets[answer.SessionID], answer.SessionID}
 		case err == nil && cmp.Or(page.FrameTree.Frame.URL, ":") == ":":
 			ready = false
 		}
 	}
-	return finding{ready: ready}
+	return ready, nil
 }
 
 // A target is a tab, or the page in one.

@@ -90,7 +90,7 @@ func (v *visit) navigate(ctx context.Context, address string) error {
 	switch {
 	case v.over, outcome.IsDownload:
 		return nil
-	case errors.Is(err, errNoPage), errors.Is(err, errStuck):
+	case errors.Is(err, errNoPage), errors.Is(err, ErrTabStuck):
 		v.stop(ctx) // or the page could come under the bot's later clicks
 		return errNoPage
 	case isRefusal(err) && !errors.Is(err, ErrDialogOpen):

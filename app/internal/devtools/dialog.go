@@ -64,7 +64,9 @@ func (h *Hub) closeDialog(t *tab) {
 	if t.dialog.Type == "" {
 		return
 	}
-	t.dialog = dialog{}
+	if t.dialog = (dialog{}); t.stall == nil && !t.crashed {
+		h.noteAnswering(t)
+	}
 	for _, other := range h.tabs {
 		if other.stall != nil && other.thread == t.thread {
 			h.expectAnswer(other) // the time behind the dialog does not count

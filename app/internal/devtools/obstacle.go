@@ -13,8 +13,8 @@ const (
 	CodeStuck  = -32081
 )
 
-// stallPatience is how long a tab may answer nothing before it counts as stuck. Playwright gives up connecting at 30 s.
-const stallPatience = 20 * time.Second
+// StallPatience is how long a tab may answer nothing before it counts as stuck. Playwright gives up connecting at 30 s.
+const StallPatience = 20 * time.Second
 
 // withoutPage commands are carried out by the browser, or are the way to free a page.
 var withoutPage = regexp.MustCompile(`^(Browser\.|Storage\.|IO\.|Target\.|Fetch\.|Inspector\.|Network\.\w*Cookie|Runtime\.terminateExecution|` +
@@ -43,11 +43,11 @@ func (h *Hub) wake(t *tab) {
 	}
 }
 
-// expectAnswer gives a tab stallPatience from now.
+// expectAnswer gives a tab StallPatience from now.
 func (h *Hub) expectAnswer(t *tab) {
 	t.stopWaiting()
 	var stall *time.Timer
-	stall = time.AfterFunc(stallPatience, func() {
+	stall = time.AfterFunc(StallPatience, func() {
 		h.locked(func() {
 			if t.stall == stall {
 				t.stalled = true
@@ -66,7 +66,9 @@ func (t *tab) stopWaiting() {
 }
 
 func (h *Hub) noteAnswering(t *tab) {
-	t.stopWaiting()
+	if t.stopWaiting(); t.dialog.Type != "" { // it is a frame's, which runs in another process
+		return
+	}
 	for _, s := range h.sessions {
 		s.newcomer = s.newcomer && h.tabOf(s) != t
 	}
@@ -78,17 +80,16 @@ func (h *Hub) obstacle(s *session, c *Command) (answer Message, blocked bool) {
 	if !s.newcomer || t == nil || withoutPage.MatchString(c.Method) {
 		return answer, false
 	}
-	const remedy = "; send it Page.reload, or close it with Target.closeTarget"
 	switch asking := h.tabWithDialogOver(s); {
 	case asking != nil: // a navigation would dismiss the dialog unseen
 		return refusal(CodeDialog, fmt.Sprintf("the tab %s shows the %s", asking.watcher.target, asking.dialog)), true
 	case closesDialog(c):
 		return answer, false
 	case t.crashed:
-		return refusal(CodeStuck, fmt.Sprintf("the tab %s has crashed%s", t.watcher.target, remedy)), true
+		return refusal(codeRefused, fmt.Sprintf("the tab %s has crashed; reload or close it", t.watcher.target)), true
 	case t.stalled:
-		return refusal(CodeStuck, fmt.Sprintf("the tab %s has not answered for %v, as its page is hung or its site is silent%s",
-			t.watcher.target, stallPatience, remedy)), true
+		return refusal(CodeStuck, fmt.Sprintf("the tab %s has not answered for %v, as its page is hung or its site is silent",
+			t.watcher.target, StallPatience)), true
 	}
 	return answer, false
 }

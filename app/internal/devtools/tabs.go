@@ -66,7 +66,7 @@ func (h *Hub) observeBrowser(event string, d details) {
 			h.closeDialog(t)
 		}
 	case "Target.targetInfoChanged":
-		if strings.HasPrefix(info.URL, "chrome://print/") {
+		if IsPrintPreview(info.URL) {
 			h.previews[info.TargetID] = true
 		} else {
 			delete(h.previews, info.TargetID)
@@ -75,6 +75,9 @@ func (h *Hub) observeBrowser(event string, d details) {
 		delete(h.previews, d.TargetID)
 	}
 }
+
+// IsPrintPreview reports whether a target with that address is one.
+func IsPrintPreview(url string) bool { return strings.HasPrefix(url, "chrome://print/") }
 
 func (h *Hub) observeTab(t *tab, event string, d details) {
 	switch top := d.FrameID == t.watcher.target || d.Frame.ID == t.watcher.target; {

@@ -8,6 +8,8 @@ import (
 	"os"
 	"sync"
 	"time"
+
+	"github.com/screenrelay/screenrelay/internal/keepalive"
 )
 
 const (
@@ -18,7 +20,7 @@ const (
 	writeRetry = time.Second
 )
 
-// stallListener's connections give up on a client that has stopped reading.
+// stallListener's connections give up on a client that has stopped reading, or has vanished.
 type stallListener struct{ net.Listener }
 
 func (l stallListener) Accept() (net.Conn, error) {
@@ -26,11 +28,12 @@ func (l stallListener) Accept() (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &stallConn{Conn: conn}, nil
+	return &stallConn{Conn: conn, stopWatching: keepalive.WatchPeer(conn)}, nil
 }
 
 type stallConn struct {
 	net.Conn
+	stopWatching func()
 
 	mu       sync.Mutex
 	deadline time.Time // set by the connection's user; it replaces the stall timeout
@@ -83,6 +86,11 @@ func (c *stallConn) SetWriteDeadline(t time.Time) error {
 
 func (c *stallConn) SetDeadline(t time.Time) error {
 	return errors.Join(c.SetReadDeadline(t), c.SetWriteDeadline(t))
+}
+
+func (c *stallConn) Close() error {
+	c.stopWatching()
+	return c.Conn.Close()
 }
 
 // NetConn returns the connection beneath, as tls.Conn's does.

@@ -4,6 +4,7 @@ import { chromium } from "playwright-core";
 
 const [endpoint, token] = process.argv.slice(2);
 const bot = {
+  chromium,
   heard: [],
   load(source) {
     const resolved = source.replace('"playwright-core"', JSON.stringify(import.meta.resolve("playwright-core")));

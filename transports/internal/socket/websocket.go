@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/gorilla/websocket"
+
+	"github.com/screenrelay/screenrelay/internal/keepalive"
 )
 
 const (
-	// pingEvery keeps proxies from closing the connection to a still screen.
-	pingEvery    = 25 * time.Second
 	closeTimeout = 200 * time.Millisecond
 	maxReason    = 120 // a close frame's payload is at most 125 bytes
 )
@@ -30,8 +30,8 @@ var upgrader = websocket.Upgrader{
 type WebSocket struct {
 	*Stream
 
-	closed atomic.Bool
-	ping   *time.Timer
+	closed    atomic.Bool
+	stopPings func()
 }
 
 // Upgrade answers a WebSocket handshake, or answers with the reason why it is not one.
@@ -41,18 +41,7 @@ func Upgrade(w http.ResponseWriter, r *http.Request) (*WebSocket, error) {
 		return nil, fmt.Errorf("WebSocket handshake: %w", err)
 	}
 	Tune(conn.NetConn())
-	ws := &WebSocket{Stream: NewStream(conn)}
-	ws.ping = time.AfterFunc(time.Hour, ws.keepAlive)
-	ws.ping.Reset(pingEvery) // only now, so that keepAlive is ordered after the assignment
-	return ws, nil
-}
-
-func (ws *WebSocket) keepAlive() {
-	// No deadline: a write that times out ends the connection, and a slow viewer must stay.
-	_ = ws.Conn.WriteControl(websocket.PingMessage, nil, time.Time{})
-	if !ws.closed.Load() {
-		ws.ping.Reset(pingEvery)
-	}
+	return &WebSocket{Stream: NewStream(conn), stopPings: keepalive.Ping(conn)}, nil
 }
 
 // A finalError is a cause after which reconnecting is in vain.
@@ -66,7 +55,7 @@ func (ws *WebSocket) End(cause error) {
 	if ws.closed.Swap(true) {
 		return
 	}
-	ws.ping.Stop()
+	ws.stopPings()
 	ws.end(cause)
 	reason := []rune(fmt.Sprint(cause))
 	for len(string(reason)) > maxReason {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"github.com/screenrelay/screenrelay/internal/keepalive"
 	"github.com/screenrelay/screenrelay/internal/rig"
 )
 
@@ -46,9 +47,9 @@ func TestPingsNeverEndASlowViewer(t *testing.T) {
 		ws, viewer := pair(t)
 		pings := 0
 		viewer.SetPingHandler(func(string) error { pings++; return nil })
-		time.Sleep(time.Hour) // all but 25 s of it with a ping stuck
+		time.Sleep(time.Hour) // nearly all of it with a ping stuck
 		go func() {
-			time.Sleep(pingEvery + time.Second)
+			time.Sleep(keepalive.Every + time.Second)
 			if _, err := ws.Write([]byte("picture")); err != nil {
 				ws.End(err)
 			}

@@ -2,11 +2,13 @@ package api
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"time"
 
 	"github.com/screenrelay/screenrelay/client"
+	"github.com/screenrelay/screenrelay/internal/keepalive"
 	"github.com/screenrelay/screenrelay/relay"
 )
 
@@ -34,7 +36,30 @@ func waitForHelp(c *call) error {
 	}
 	ctx, cancel := c.screen.While(c.r.Context())
 	defer cancel()
-	return c.replyUnless(c.screen.Help.Wait(ctx, body.ID, time.Duration(timeout*float64(time.Second))))
+	return answerHelp(c.w, body.ID, time.Duration(timeout*float64(time.Second)), func(id string, timeout time.Duration) (client.HelpResult, error) {
+		return c.screen.Help.Wait(ctx, id, timeout)
+	})
+}
+
+// answerHelp sends a space now and then, which JSON allows and which keeps a proxy from giving up. That settles the status,
+// so a later error is answered as pending, and the caller's next call gets it with its own status.
+func answerHelp(w http.ResponseWriter, id string, timeout time.Duration, wait func(id string, timeout time.Duration) (client.HelpResult, error)) error {
+	deadline := time.Now().Add(timeout)
+	result, err := wait(id, min(timeout, keepalive.Every))
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("X-Accel-Buffering", "no")
+	for id = result.ID; result.Outcome == client.Pending && time.Now().Before(deadline); {
+		_, _ = flushed{w}.Write([]byte(" ")) // if the caller has gone, the wait fails
+		if result, err = wait(id, min(time.Until(deadline), keepalive.Every)); err != nil {
+			result = client.HelpResult{ID: id, Outcome: client.Pending}
+			break
+		}
+	}
+	_ = json.NewEncoder(w).Encode(result) // fails only if the caller has gone
+	return nil
 }
 
 func (a *api) dismissHelp(c *call) error {

@@ -72,7 +72,7 @@ func (d delivery) Write(p []byte) (written int, err error) {
 
 // sendOutcome turns pictures into base64 as they leave, where json.Marshal would hold them all three times over.
 func (d delivery) sendOutcome(outcome client.Outcome) error {
-	const field = `"png":"` // no text of a caller's is in an outcome
+	const field = `"png":"` // within any text, such as a URL, JSON escapes the quotes
 	var files [][]byte
 	length := 0
 	for _, result := range outcome.Results {
