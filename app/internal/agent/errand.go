@@ -61,7 +61,7 @@ func (e *errand) send(session, method string, with params) error {
 	command := devtools.NewCommand(method, with)
 	command.ID, command.Session = e.lastID, session
 	if e.conn.Write(command.Encode()) != nil {
-		return errBrowserClosed
+		return devtools.ErrHungUp
 	}
 	return nil
 }
@@ -98,7 +98,7 @@ func (e *errand) await(ctx context.Context, wanted func(devtools.Message) bool) 
 		case m, open := <-e.messages:
 			switch {
 			case !open:
-				return m, errBrowserClosed
+				return m, devtools.ErrHungUp
 			case wanted(m):
 				return m, nil
 			case m.Method != "" && e.onEvent != nil:

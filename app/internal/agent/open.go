@@ -40,7 +40,7 @@ func (b *browser) frontURL(ctx context.Context, epoch uint64) (string, error) {
 		tab, err = e.front(ctx)
 	}
 	switch {
-	case errors.Is(err, devtools.ErrNoHub), errors.Is(err, devtools.ErrHungUp), errors.Is(err, errBrowserClosed):
+	case errors.Is(err, devtools.ErrNoHub), errors.Is(err, devtools.ErrHungUp):
 		return "", nil
 	case tab == nil:
 		return "", err

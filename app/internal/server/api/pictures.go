@@ -83,7 +83,7 @@ func (d delivery) sendOutcome(outcome client.Outcome) error {
 	if outer, within := d.outer(); within {
 		return d.reply(outer.withhold(outcome))
 	}
-	const field = `"png":"` // no text of a caller's is in an outcome
+	const field = `"png":"` // within any text, such as a URL, JSON escapes the quotes
 	var files [][]byte
 	length := 0
 	for _, result := range outcome.Results {
