@@ -2,6 +2,7 @@ package api
 
 import (
 	"errors"
+	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
@@ -20,7 +21,7 @@ func TestTheDevToolsAddressHoldsBehindAProxy(t *testing.T) {
 		{"http://127.0.0.1:6080", "Proto=https,http Host=example.com:8443 Prefix=/bots", "", "wss://example.com:8443/bots"},
 		{"http://127.0.0.1:6080", "Proto=https Host=inner", "http://example.com", "ws://example.com"},
 	} {
-		request := httptest.NewRequest("GET", c.asked+path+"/json/version?token=T&dialog=keep", nil)
+		request := httptest.NewRequest(http.MethodGet, c.asked+path+"/json/version?token=T&dialog=keep", nil)
 		request.SetPathValue("screen", "desk")
 		for header := range strings.FieldsSeq(c.forwarded) {
 			name, value, _ := strings.Cut(header, "=")
