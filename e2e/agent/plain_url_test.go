@@ -32,12 +32,13 @@ func TestDevToolsByURL(t *testing.T) {
 
 	t.Log("tabs that the browser restores, but does not load until they are shown")
 	bot := &tab{t: t, conn: d.dialBrowser()}
-	for i := range 4 {
+	const restored = 26 // more than Chromium loads by itself
+	for i := range restored {
 		bot.callIn("", "Target.createTarget", fmt.Sprintf(`{"url": "%s/%d"}`, site, i))
 	}
 	d.dialBrowser() // once they have loaded
 	end(t, profile.pid(), syscall.SIGINT)
-	if titles := rig.Output(t, exec.Command("node", "testdata/puppeteer.test.mjs", d.cdpURL()+query)); strings.Count(titles, "/") < 4 {
+	if titles := rig.Output(t, exec.Command("node", "testdata/puppeteer.test.mjs", d.cdpURL()+query)); strings.Count(titles, "/") < restored {
 		t.Errorf("Puppeteer found %q", titles)
 	}
 
