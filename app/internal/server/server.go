@@ -56,7 +56,9 @@ func Run(ctx context.Context, cfg config.Config, log *slog.Logger, ready func(ur
 		HelpLinkTTL: cfg.HelpLinkTTL, RemindAfter: cfg.RemindAfter, Webhooks: webhooks, Metrics: collector, Log: log,
 	})
 	defer set.Close()
-	s := &server{cfg: cfg, Options: api.Options{Version: cfg.Version, Screens: set, Tokens: tokens, Monitoring: monitoring(collector, cfg.Pprof), Log: log}}
+	s := &server{cfg: cfg, Options: api.Options{
+		Version: cfg.Version, PublicURL: cfg.PublicURL, Screens: set, Tokens: tokens, Monitoring: monitoring(collector, cfg.Pprof), Log: log,
+	}}
 	s.Health = func() error { return s.health(lock) }
 	if s.Instance, err = dir.Instance(); err != nil {
 		return err

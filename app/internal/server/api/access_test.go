@@ -19,49 +19,50 @@ import (
 
 // admitted gives the roles that may use each route.
 var admitted = map[string]string{
-	"GET /metrics":                                    "metrics",
-	"GET /debug/pprof/":                               "metrics",
-	"GET /api/v1/me":                                  "watch control agent metrics guest",
-	"GET /api/v1/screens":                             "watch control agent guest",
-	"GET /api/v1/events":                              "watch control agent guest",
-	"GET /websockify":                                 "watch control guest",
-	"GET /api/v1/screens/{screen}":                    "watch control agent guest",
-	"GET /api/v1/screens/{screen}/events":             "watch control agent guest",
-	"GET /api/v1/screens/{screen}/thumbnail":          "watch control agent guest",
-	"GET /api/v1/screens/{screen}/analytics":          "watch control agent",
-	"GET /api/v1/screens/{screen}/heatmap":            "watch control agent",
-	"POST /api/v1/screens/{screen}/wait":              "agent",
-	"GET /api/v1/screens/{screen}/changes":            "agent",
-	"GET /api/v1/screens/{screen}/rfb":                "watch control guest",
-	"GET /api/v1/screens/{screen}/view":               "watch control guest",
-	"POST /api/v1/screens/{screen}/ticket":            "watch control guest",
-	"GET /api/v1/screens/{screen}/capture":            "agent",
-	"POST /api/v1/screens/{screen}/actions":           "agent",
-	"GET /api/v1/screens/{screen}/cdp":                "agent",
-	"GET /api/v1/screens/{screen}/files":              "control agent guest",
-	"GET /api/v1/screens/{screen}/files/{file...}":    "control agent guest",
-	"PUT /api/v1/screens/{screen}/files/{file...}":    "control agent guest",
-	"DELETE /api/v1/screens/{screen}/files/{file...}": "control agent guest",
-	"PATCH /api/v1/screens/{screen}/files/{file...}":  "control guest",
-	"GET /api/v1/screens/{screen}/cdp/json/version":   "agent",
-	"POST /api/v1/screens/{screen}/mcp":               "agent",
-	"POST /api/v1/screens/{screen}/help":              "agent",
-	"POST /api/v1/screens/{screen}/help/wait":         "agent",
-	"GET /api/v1/screens/{screen}/history":            "watch control",
-	"POST /api/v1/screens/{screen}/resume":            "control",
-	"DELETE /api/v1/screens/{screen}/help":            "control agent",
-	"GET /api/v1/screens/{screen}/recording":          "watch control",
-	"POST /api/v1/screens/{screen}/takeover":          "control guest",
-	"POST /api/v1/screens/{screen}/handback":          "control guest",
-	"POST /api/v1/screens/{screen}/start":             "control",
-	"POST /api/v1/screens/{screen}/stop":              "control",
-	"POST /api/v1/screens/{screen}/install":           "control",
-	"GET /api/v1/screens/{screen}/install":            "control",
+	"GET /metrics":                                      "metrics",
+	"GET /debug/pprof/":                                 "metrics",
+	"GET /api/v1/me":                                    "watch control agent metrics guest",
+	"GET /api/v1/screens":                               "watch control agent guest",
+	"GET /api/v1/events":                                "watch control agent guest",
+	"GET /websockify":                                   "watch control guest",
+	"GET /api/v1/screens/{screen}":                      "watch control agent guest",
+	"GET /api/v1/screens/{screen}/events":               "watch control agent guest",
+	"GET /api/v1/screens/{screen}/thumbnail":            "watch control agent guest",
+	"GET /api/v1/screens/{screen}/analytics":            "watch control agent",
+	"GET /api/v1/screens/{screen}/heatmap":              "watch control agent",
+	"POST /api/v1/screens/{screen}/wait":                "agent",
+	"GET /api/v1/screens/{screen}/changes":              "agent",
+	"GET /api/v1/screens/{screen}/rfb":                  "watch control guest",
+	"GET /api/v1/screens/{screen}/view":                 "watch control guest",
+	"POST /api/v1/screens/{screen}/ticket":              "watch control guest",
+	"GET /api/v1/screens/{screen}/capture":              "agent",
+	"POST /api/v1/screens/{screen}/actions":             "agent",
+	"GET /api/v1/screens/{screen}/cdp":                  "agent",
+	"GET /api/v1/screens/{screen}/files":                "control agent guest",
+	"GET /api/v1/screens/{screen}/files/{file...}":      "control agent guest",
+	"PUT /api/v1/screens/{screen}/files/{file...}":      "control agent guest",
+	"DELETE /api/v1/screens/{screen}/files/{file...}":   "control agent guest",
+	"PATCH /api/v1/screens/{screen}/files/{file...}":    "control guest",
+	"GET /api/v1/screens/{screen}/cdp/json/version":     "agent",
+	"GET /api/v1/screens/{screen}/cdp/json/version/{$}": "agent",
+	"POST /api/v1/screens/{screen}/mcp":                 "agent",
+	"POST /api/v1/screens/{screen}/help":                "agent",
+	"POST /api/v1/screens/{screen}/help/wait":           "agent",
+	"GET /api/v1/screens/{screen}/history":              "watch control",
+	"POST /api/v1/screens/{screen}/resume":              "control",
+	"DELETE /api/v1/screens/{screen}/help":              "control agent",
+	"GET /api/v1/screens/{screen}/recording":            "watch control",
+	"POST /api/v1/screens/{screen}/takeover":            "control guest",
+	"POST /api/v1/screens/{screen}/handback":            "control guest",
+	"POST /api/v1/screens/{screen}/start":               "control",
+	"POST /api/v1/screens/{screen}/stop":                "control",
+	"POST /api/v1/screens/{screen}/install":             "control",
+	"GET /api/v1/screens/{screen}/install":              "control",
 }
 
 // try uses a route the way its clients do.
 func (f *fixture) try(pattern, bearer string) (result string) {
-	route := strings.Replace(pattern, "{screen}", "desk", 1)
+	route := strings.NewReplacer("{screen}", "desk", "{$}", "").Replace(pattern)
 	switch path := strings.TrimPrefix(route, "GET "); path {
 	case "/websockify", desk + "/rfb":
 		_, result = f.tryConnect(path + "?token=" + bearer)
@@ -77,6 +78,8 @@ func (f *fixture) try(pattern, bearer string) (result string) {
 	case desk + "/cdp":
 		// Only a caller who is admitted gets as far as the upgrade.
 		result = strings.Replace(outcome(f.open(route, bearer, nil)), "426 websocket_required", "ok", 1)
+	case desk + "/cdp/json/version", desk + "/cdp/json/version/":
+		result = strings.Replace(outcome(f.open(route, bearer, nil)), "409 no_browser", "ok", 1)
 	case "POST " + desk + "/mcp":
 		result = strings.Replace(outcome(f.open(route, bearer, nil)), "400 bad_request", "ok", 1) // admitted, with no message
 	case "POST " + desk + "/help":

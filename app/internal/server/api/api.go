@@ -16,11 +16,12 @@ import (
 
 // Options are what the routes serve.
 type Options struct {
-	Version  string
-	Instance string
-	Screens  *screens.Set
-	Tokens   *token.Authority
-	WebRTC   *transports.WebRTC // nil when it is off
+	Version   string
+	Instance  string
+	PublicURL string // may be empty
+	Screens   *screens.Set
+	Tokens    *token.Authority
+	WebRTC    *transports.WebRTC // nil when it is off
 	// Monitoring serves /metrics and /debug/pprof/.
 	Monitoring http.Handler
 	// Health says what keeps the relay from working, in words that anyone may read.
@@ -84,8 +85,9 @@ func (a *api) routes() []route {
 		{"GET " + screenPath + "/changes", agents, a.byHeader, changedRegions},
 		{"GET " + screenPath + "/capture", agents, a.byHeader, a.delivering(capture)},
 		{"POST " + screenPath + "/actions", agents, a.byHeader, a.delivering(act)},
-		{"GET " + screenPath + "/cdp", agents, a.byHeaderOrQuery, a.opening(browserDescriptors, a.browse)},
+		{"GET " + screenPath + "/cdp", agents, a.byDevToolsURL, a.opening(browserDescriptors, a.browse)},
 		{"GET " + screenPath + "/cdp/json/version", agents, a.byHeaderOrQuery, a.opening(browserDescriptors, a.browserVersion)},
+		{"GET " + screenPath + "/cdp/json/version/{$}", agents, a.byHeaderOrQuery, a.opening(browserDescriptors, a.browserVersion)},
 		{"POST " + screenPath + "/mcp", agents, a.byHeader, a.mcp},
 		{"GET " + screenPath + "/files", users, a.byHeader, a.onFiles(listFiles)},
 		{"GET " + filePath, users, a.byHeaderOrTicket, a.opening(fileDescriptors, getFile)},
