@@ -39,7 +39,7 @@ func TestCompletion(t *testing.T) {
 }
 
 func TestEveryCommandHasExamplesThatParse(t *testing.T) {
-	t.Parallel()
+	t.Setenv(tokenVariable, "as the example of mcp --url says")
 	var check func(cmd *cobra.Command)
 	check = func(cmd *cobra.Command) {
 		if cmd.Example == "" && !cmd.Hidden {

@@ -72,7 +72,10 @@ func (c caller) perform(ctx context.Context, epoch *uint64, actions ...client.Ac
 	if err != nil {
 		return nil, err
 	}
-	for _, result := range outcome.Results {
+	for i, result := range outcome.Results {
+		if i == 0 || actions[0].Action == "wait" {
+			result.Changed = nil // no action of this call can have missed
+		}
 		content = append(content, say("%s", describe(result))...)
 		if result.Picture != nil {
 			c.saw(&sight{outcome.Epoch, result.ID})

@@ -149,8 +149,11 @@ func TestTheModelIsToldWhatCameOfAnAction(t *testing.T) {
 		`{"capture": "c", "width": 2, "height": 1, "changed": true}`:  `Capture c, 2x1."`,
 		`{"url": "https://example.com/"}`:                             `The browser shows https://example.com/"`,
 	} {
-		if got := newStandIn(t, `{"results": [`+result+`]}`).call("", "computer", `{"action": "left_click"}`); !strings.Contains(got, want) {
+		if got := newStandIn(t, `{"results": [{}, `+result+`]}`).call("", "computer", `{"action": "left_click"}`); !strings.Contains(got, want) {
 			t.Errorf("%s: got %s", result, got)
+		}
+		if got := newStandIn(t, `{"results": [`+result+`]}`).call("", "capture", `{}`); strings.Contains(got, "Nothing") {
+			t.Errorf("a plain capture got %s", got)
 		}
 	}
 }

@@ -65,6 +65,7 @@ export class Files {
   #open() {
     setText(element("#files-problem"), "");
     if (!this.#dialog.open) this.#dialog.showModal();
+    element("#files-add").focus({ preventScroll: true });
     this.#refresh();
   }
 
