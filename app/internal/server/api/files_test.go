@@ -89,7 +89,8 @@ func TestFilesComeBackAsTheyWerePut(t *testing.T) {
 		rig.Check(t, f.as(bot).DeleteFile(t.Context(), name))
 		f.expect("404 no_such_file", "DELETE "+desk+"/files/"+url.PathEscape(name), bot, "")
 	}
-	for _, name := range []string{"", "%2E%2E", "..%2Fkey", "a/b", "%2Fetc%2Fpasswd", "a%5Cb", "a%00b", "a%0Ab", "%FF", strings.Repeat("a", 256)} {
+	outside := url.PathEscape(filepath.Join(t.TempDir(), "outside")) // the test's own, since a fault would delete it
+	for _, name := range []string{"", "%2E%2E", "..%2Fkey", "a/b", outside, "a%5Cb", "a%00b", "a%0Ab", "%FF", strings.Repeat("a", 256)} {
 		for _, method := range []string{"GET ", "PUT ", "DELETE "} {
 			f.expect("400 bad_request", method+desk+"/files/"+name, bot, "")
 		}
