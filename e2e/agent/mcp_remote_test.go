@@ -123,7 +123,7 @@ func TestMCPFiles(t *testing.T) {
 	tools.expect(`"name":"né #1?.csv"`, "list_files", `{}`)
 	tools.expect("Deleted.", "delete_file", `{"name": "né #1?.csv"}`)
 	tools.expect("error no_such_file", "get_file", `{"name": "né #1?.csv"}`)
-	for _, name := range []string{"", "..", "../key", "/etc/passwd"} {
+	for _, name := range []string{"", "..", "../key", filepath.Join(t.TempDir(), "outside")} {
 		tools.expect("error bad_", "get_file", fmt.Sprintf(`{"name": %q}`, name))
 	}
 	tools.expect("error either text or base64", "put_file", `{"name": "a"}`)
@@ -152,30 +152,14 @@ func TestMCPFiles(t *testing.T) {
 	}
 }
 
-// The location is that of docs/deployment.md.
-const toolProxyConfig = `
-daemon off;
-master_process off;
-pid nginx.pid;
-events {}
-http {
-	access_log off;
-	client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp; uwsgi_temp_path temp; scgi_temp_path temp;
-	server {
-		listen %s ssl; ssl_certificate %s; ssl_certificate_key %s;
-		location /bots/ { proxy_pass %s/; proxy_http_version 1.1; proxy_set_header Host relay.example.com; }
-	}
-}`
-
 // The TypeScript SDK cancels by a notification alone, where Go's also hangs up.
 func TestMCPFromTypeScriptBehindNginx(t *testing.T) {
 	d := newDesk(t, "--public-url", "https://relay.example.com/bots")
-	dir, address, flags := rig.Dir(t), rig.FreeAddr(t), rig.NewCertificate(t, "127.0.0.1").RelayFlags
+	flags := rig.NewCertificate(t, "127.0.0.1").RelayFlags
 	cert, key := flags[1], flags[3]
-	rig.Check(t, os.WriteFile(filepath.Join(dir, "nginx.conf"), fmt.Appendf(nil, toolProxyConfig, address, cert, key, d.relay.URL), 0o600))
-	rig.Start(t, exec.Command("nginx", "-p", dir, "-c", "nginx.conf", "-e", "stderr"))
-	rig.WaitListening(t, "tcp", address)
-	base := "https://" + address + "/bots"
+	location := strings.Replace(rig.NginxLocation(t, "bots", d.relay.URL), "$http_host", "relay.example.com", 1)
+	base := "https://" + rig.StartNginx(t, "ssl", fmt.Sprintf("ssl_certificate %s; ssl_certificate_key %s;
+%s", cert, key, location)) + "/bots"
 
 	node := exec.Command("node", "testdata/mcp.test.mjs", base+screenPath+"/mcp?width=400", d.agent)
 	node.Env = append(os.Environ(), "NODE_EXTRA_CA_CERTS="+cert)
