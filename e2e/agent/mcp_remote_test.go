@@ -137,6 +137,8 @@ func TestMCPFiles(t *testing.T) {
 	put("size", "picture", picture.Bytes())
 	tools.expect("picture (3,2)", "get_file", `{"name": "picture"}`)
 
+	put(`"size":10`, "cars.csv", []byte("BMW,3,2020"))
+	tools.expect("BMW,3,2020", "get_file", `{"name": "cars.csv"}`)
 	large := make([]byte, 3<<20+1)
 	_, _ = rand.Read(large)
 	copy(large, "%PDF-")
@@ -158,8 +160,7 @@ func TestMCPFromTypeScriptBehindNginx(t *testing.T) {
 	flags := rig.NewCertificate(t, "127.0.0.1").RelayFlags
 	cert, key := flags[1], flags[3]
 	location := strings.Replace(rig.NginxLocation(t, "bots", d.relay.URL), "$http_host", "relay.example.com", 1)
-	base := "https://" + rig.StartNginx(t, "ssl", fmt.Sprintf("ssl_certificate %s; ssl_certificate_key %s;
-%s", cert, key, location)) + "/bots"
+	base := "https://" + rig.StartNginx(t, "ssl", fmt.Sprintf("ssl_certificate %s; ssl_certificate_key %s; %s", cert, key, location)) + "/bots"
 
 	node := exec.Command("node", "testdata/mcp.test.mjs", base+screenPath+"/mcp?width=400", d.agent)
 	node.Env = append(os.Environ(), "NODE_EXTRA_CA_CERTS="+cert)

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -60,7 +61,7 @@ func TestTheBotMovesAnInvoiceBetweenSitesInASandbox(t *testing.T) {
 	network.Do(func() { site = startPortal(t) })
 	sandbox := exec.Command("env", "HOME="+u.file("far"))
 	network.Wrap(sandbox)
-	u.configure(fmt.Sprintf("geometry: 1000x700\nbackend: command\nsandbox: %q", shellquote.Join(sandbox.Args...)))
+	u.configure(fmt.Sprintf("geometry: 1280x800\nbackend: command\nsandbox: %q", shellquote.Join(sandbox.Args...)))
 	u.serve("serve")
 	ctx, bot := t.Context(), client.Client{URL: u.url, Token: u.token("agent")}.Screen("default")
 	act := func(actions string) { u.expect(200, "", "agent", "POST default/actions", `{"actions": [`+actions+`]}`) }
@@ -97,6 +98,9 @@ func TestTheBotMovesAnInvoiceBetweenSitesInASandbox(t *testing.T) {
 	rig.Check(t, err)
 	act(`{"action": "open_url", "url": "` + site.url + `/expenses"}, ` + click)
 	u.focus("default", "--name ^Open.File")
+	if bottom, _ := strconv.Atoi(u.sh("default", `eval $(xdotool getactivewindow getwindowgeometry --shell); echo $((Y + HEIGHT))`)); bottom == 0 || bottom > 760 {
+		t.Errorf("the chooser's buttons end at %d, which is under the dock", bottom)
+	}
 	act(`{"action": "key", "text": "ctrl+l"}, {"action": "type", "text": "claim.bin\n"}`)
 	rig.Eventually(t, "the upload", func() bool {
 		upload, arrived := site.received.Load("claim.bin")

@@ -2,7 +2,6 @@ package viewer_test
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -44,15 +43,16 @@ func (p *page) pick(paths ...string) {
 }
 
 func fileRow(name string) string {
-	return fmt.Sprintf(`#files-list li:has([aria-label$=%q])`, " "+name)
+	return `#files-list li:has([aria-label$=" ` + name + `"])`
 }
 
 func TestTheHolderGetsAndAddsFiles(t *testing.T) {
 	t.Parallel()
 	const invoice, markup = "Rechnung №7 für März, mit einem sehr langen Namen.pdf", "<img src=x onerror=alert(1)>.txt"
+	const disguised = "\u202efdp.exe"
 	d, device := newDesk(t), rig.Dir(t)
 	on := func(name string) string { return filepath.Join(device, name) }
-	for name, size := range map[string]int{"passport.jpg": 300_000, markup: 0, "old.txt": 9, "film.mp4": 3 << 20, "huge.iso": 1<<30 + 1} {
+	for name, size := range map[string]int{"passport.jpg": 300_000, markup: 0, disguised: 0, "old.txt": 9, "film.mp4": 3 << 20, "huge.iso": 1<<30 + 1} {
 		rig.Check(t, errors.Join(os.WriteFile(on(name), nil, 0o600), os.Truncate(on(name), int64(size))))
 	}
 	rig.Check(t, os.Mkdir(on("photos"), 0o700))
@@ -70,7 +70,8 @@ func TestTheHolderGetsAndAddsFiles(t *testing.T) {
 	p.waitText("#files-problem", "huge.iso: it is over the limit")
 	p.waitText(fileRow("passport.jpg"), "300 kB")
 	p.waitText(fileRow("old (1).txt"), "9 B")
-	p.pick(on(markup))
+	p.pick(on(markup), on(disguised))
+	p.waitText(fileRow(disguised)+" span", "\ufffdfdp.exe")
 	p.waitText(fileRow(markup), markup)
 	p.click(fileRow(markup) + " input")
 

@@ -1,9 +1,11 @@
 package desktop
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"net"
+	"strings"
 
 	"github.com/screenrelay/screenrelay/app/internal/desktop/folder"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/host"
@@ -69,4 +71,10 @@ func (p Ports) Files(ctx context.Context, request folder.Request, content io.Rea
 		return folder.Answer{}, err
 	}
 	return p.site.hostAt(place).Files(ctx, request, content)
+}
+
+// Place names where the desktop is, or would be started.
+func (p Ports) Place() string {
+	place, _ := p.site.place() // settings that name none give the folder none either
+	return strings.Join(append([]string{cmp.Or(place.Backend, "none")}, place.Prefix...), " ")
 }

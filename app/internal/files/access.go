@@ -51,7 +51,7 @@ func (a *Access) do(request folder.Request, content io.Reader) (folder.Answer, e
 		}
 		defer done()
 	}
-	answer, err := a.store.Folder(a.ctx, request, content)
+	answer, err := a.store.Folder.Files(a.ctx, request, content)
 	if err != nil {
 		return answer, cmp.Or(a.check(), err)
 	}

@@ -11,11 +11,28 @@ import (
 	"github.com/screenrelay/screenrelay/relay"
 )
 
+// A Folder carries out requests where the files are, which may be in a sandbox.
+type Folder interface {
+	Files(context.Context, folder.Request, io.Reader) (folder.Answer, error)
+	// Place names where that is now.
+	Place() string
+}
+
+// Here is a Folder on this machine.
+type Here folder.Path
+
+// Files needs no context, since its content is all that it can wait for.
+func (h Here) Files(_ context.Context, request folder.Request, content io.Reader) (folder.Answer, error) {
+	return folder.Path(h).Do(request, content)
+}
+
+// Place is the same wherever the state directory is moved, since the files go with that.
+func (Here) Place() string { return "local" }
+
 // Options are what a Store works with.
 type Options struct {
 	Screen *relay.Screen
-	// Folder carries out a request where the folder is, which may be in a sandbox.
-	Folder func(context.Context, folder.Request, io.Reader) (folder.Answer, error)
+	Folder Folder
 	Touch  func() // notes that the desktop is in use
 	Dir    string // the screen's, on this machine
 	Log    *slog.Logger
@@ -30,7 +47,7 @@ type Store struct {
 // Open returns the store. Call Run for as long as it is in use.
 func Open(o Options) *Store {
 	s := &Store{Options: o}
-	s.privacy.load(o.Dir)
+	s.privacy.load(o.Dir, o.Folder.Place)
 	return s
 }
 

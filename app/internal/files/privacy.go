@@ -1,13 +1,14 @@
 package files
 
 import (
-	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -18,7 +19,7 @@ import (
 )
 
 const (
-	ownerFile  = "files.owner"
+	noteFile   = "files.json"
 	clearRetry = 6 * time.Second // as for a sandbox that has failed
 )
 
@@ -35,75 +36,98 @@ func takeoverOf(lease relay.Lease) takeover {
 	return takeover(fmt.Sprint(lease.ViewerHash, "@", lease.Since.UnixMilli()))
 }
 
-// privacy knows whose private files the folder may hold. It notes that on this machine before the first one arrives,
+// privacy knows whose private files there may be, and where. It notes that on this machine before the first one arrives,
 // so that they are erased after a crash too, and no sandbox is asked without need.
 type privacy struct {
-	note   string
+	file   string
+	place  func() string
 	adding sync.RWMutex // read-locked while a private file arrives, so that none lands after the erasing
 
-	mu    sync.Mutex
-	owner takeover
+	mu       sync.Mutex
+	note     note
+	erasedAt string // the place that has had no private file since it was last cleared
 }
 
-func (p *privacy) load(dir string) {
-	p.note = filepath.Join(dir, ownerFile)
-	if owner, err := os.ReadFile(p.note); !errors.Is(err, fs.ErrNotExist) {
-		p.owner = cmp.Or(takeover(owner), "unknown")
+// A note keeps a place until that has been cleared, since the settings may move the folder away and back.
+type note struct {
+	Owner  takeover `json:"owner"`
+	Places []string `json:"places"`
+}
+
+func (p *privacy) load(dir string, place func() string) {
+	p.file, p.place = filepath.Join(dir, noteFile), place
+	if text, err := os.ReadFile(p.file); !errors.Is(err, fs.ErrNotExist) && json.Unmarshal(text, &p.note) != nil {
+		p.note = note{Places: []string{place()}}
 	}
 }
 
 // begin notes that a takeover is adding a private file, provided that it lasts.
 func (p *privacy) begin(owner takeover, lasts func() error) (done func(), err error) {
 	p.adding.RLock()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if err = lasts(); err == nil && p.owner != owner {
-		if err = atomicfile.Replace(atomicfile.File{Path: p.note, Data: []byte(owner)}); err == nil {
-			p.owner = owner
-		}
-	}
-	if err != nil {
+	if err := p.claim(owner, lasts); err != nil {
 		p.adding.RUnlock()
 		return nil, err
 	}
 	return p.adding.RUnlock, nil
 }
 
-// overdue reports whether the files' takeover has ended.
-func (p *privacy) overdue(lease func() relay.Lease) bool {
+func (p *privacy) claim(owner takeover, lasts func() error) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.owner != "" && p.owner != takeoverOf(lease())
-}
-
-func (p *privacy) forget() error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if err := os.RemoveAll(p.note); err != nil {
+	if err := lasts(); err != nil {
 		return err
 	}
-	p.owner = ""
+	place := p.place()
+	next := note{owner, append(p.note.without(place), place)}
+	if err := atomicfile.ReplaceJSON(p.file, next); err != nil {
+		return folder.AsError(err)
+	}
+	p.note, p.erasedAt = next, ""
 	return nil
+}
+
+func (n note) without(place string) []string {
+	return slices.DeleteFunc(slices.Clone(n.Places), func(other string) bool { return other == place })
+}
+
+// overdue returns the folder's place if that must be cleared, and otherwise "". A place that the note does not name
+// is cleared too, as it may be the same one reached in another way.
+func (p *privacy) overdue(lease func() relay.Lease) string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.note.Places) == 0 || p.note.Owner != "" && p.note.Owner == takeoverOf(lease()) {
+		return ""
+	}
+	if place := p.place(); place != p.erasedAt {
+		return place
+	}
+	return ""
+}
+
+// forget needs no disk: a note that stays only has the place cleared again.
+func (p *privacy) forget(place string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.note, p.erasedAt = note{Places: p.note.without(place)}, place
+	_ = atomicfile.ReplaceJSON(p.file, p.note)
 }
 
 // Clear returns once the folder has no private file of a takeover that has ended. It is cheap when it has none.
 func (s *Store) Clear(ctx context.Context) error {
 	p := &s.privacy
-	if !p.overdue(s.Screen.Lease) {
+	if p.overdue(s.Screen.Lease) == "" {
 		return nil
 	}
 	p.adding.Lock()
 	defer p.adding.Unlock()
-	if !p.overdue(s.Screen.Lease) {
+	place := p.overdue(s.Screen.Lease)
+	if place == "" {
 		return nil
 	}
-	_, err := s.Folder(ctx, folder.Request{Op: folder.ErasePrivate}, nil)
-	if err == nil {
-		err = p.forget()
-	}
-	if err != nil {
+	if _, err := s.Folder.Files(ctx, folder.Request{Op: folder.ErasePrivate}, nil); err != nil {
 		return fmt.Errorf("%w: %s", ErrNotErased, err.Error())
 	}
+	p.forget(place)
 	return nil
 }
 

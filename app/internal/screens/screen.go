@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"os"
 	"sync"
@@ -14,7 +13,6 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/config"
 	"github.com/screenrelay/screenrelay/app/internal/desktop"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/folder"
-	"github.com/screenrelay/screenrelay/app/internal/desktop/host"
 	"github.com/screenrelay/screenrelay/app/internal/files"
 	"github.com/screenrelay/screenrelay/app/internal/help"
 	"github.com/screenrelay/screenrelay/app/internal/history"
@@ -158,11 +156,11 @@ func (s *Screen) connect(dir statedir.Dir, spec Spec, settings *relay.Config) (a
 }
 
 // folder returns how the screen's files are reached: on its desktop's machine, or in dir if it has a source.
-func (s *Screen) folder(dir string) func(context.Context, folder.Request, io.Reader) (folder.Answer, error) {
+func (s *Screen) folder(dir string) files.Folder {
 	if s.Supervisor != nil {
-		return s.Supervisor.Files
+		return s.Supervisor
 	}
-	return host.Place{}.Host(dir, "").Files
+	return files.Here(folder.In(dir))
 }
 
 func readPassword(path string) (string, error) {

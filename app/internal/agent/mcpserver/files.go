@@ -94,8 +94,9 @@ func getFile(ctx context.Context, c caller, in fileRequest) ([]mcp.Content, erro
 		_, refusal := c.Screen.Files(ctx) // a file that is cut short does not say why
 		return nil, cmp.Or(refusal, refuse("cut_short", "the file did not arrive whole (%v); call again", err))
 	}
-	kind := http.DetectContentType(data)
-	isText := strings.HasPrefix(kind, "text/") && utf8.Valid(data)
+	kind, _, _ := strings.Cut(http.DetectContentType(data), ";")
+	// The kind alone will not do: it takes a table that begins with BMW for a bitmap.
+	isText := kind != "application/pdf" && utf8.Valid(data) && !bytes.ContainsRune(data, 0)
 	switch {
 	case len(data) > maxFile || isText && len(data) > maxText:
 		return nil, c.tooLargeToGet(ctx, in.Name)

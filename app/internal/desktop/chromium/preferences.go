@@ -42,6 +42,7 @@ func (p Profile) prepare(toFolder []preference) error {
 	}
 	// Without the folder the browser is still of use, and the routes for files say what is wrong.
 	if files := screenFolder(); files != "" && files.Make() == nil {
+		_ = os.RemoveAll(files.Landing()) // what is left there takes only room
 		for _, named := range toFolder {
 			settings, isObject := preferences[named.group].(map[string]any)
 			if !isObject {

@@ -26,6 +26,9 @@ const incomingSuffix, privateSuffix = ".incoming", ".private"
 // In returns the folder of the screen or desktop whose directory is dir.
 func In(dir string) Path { return Path(filepath.Join(dir, "files")) }
 
+// Landing is a directory beside the folder, below which a browser may keep downloads that are to be put in it.
+func (p Path) Landing() string { return filepath.Join(string(p)+incomingSuffix, "downloads") }
+
 // An Op is something to do with a folder.
 type Op string
 

@@ -103,3 +103,14 @@ func TestATakenNameGetsANumber(t *testing.T) {
 		wantListed(t, p, 0, slices.Sorted(slices.Values([]string{name, want}))...)
 	}
 }
+
+func TestAnySuggestedNameGivesOneThatCanBePut(t *testing.T) {
+	for suggested, want := range map[string]string{
+		"März.pdf": "März.pdf", strings.Repeat("請", 90) + ".txt": strings.Repeat("請", 83) + ".txt", "a/b\nc": "a_b_c",
+		"": "download", "..": "download", "a.crdownload": "download",
+	} {
+		if got := NameLike(suggested); got != want {
+			t.Errorf("%q gives %q, want %q", suggested, got, want)
+		}
+	}
+}

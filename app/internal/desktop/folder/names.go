@@ -32,23 +32,39 @@ func (r Request) Check() error {
 
 func usable(name string) bool {
 	return name != "" && name != "." && name != ".." && len(name) <= maxName && utf8.ValidString(name) &&
-		!strings.ContainsFunc(name, func(r rune) bool { return r == '/' || r == '\\' || unicode.IsControl(r) })
+		!strings.ContainsFunc(name, forbidden)
 }
+
+func forbidden(r rune) bool { return r == '/' || r == '\\' || unicode.IsControl(r) }
 
 func isDraft(name string) bool {
 	return slices.Contains(draftSuffixes, filepath.Ext(name)) ||
 		slices.ContainsFunc(draftPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
-// numbered spells the nth other file of a name as Chromium does, and shortens it to fit.
+// NameLike returns a name that a file can have, and is as near as may be to the one that a page suggests.
+func NameLike(suggested string) string {
+	name := withMark(strings.Join(strings.FieldsFunc(strings.ToValidUTF8(suggested, "_"), forbidden), "_"), "")
+	if !usable(name) || isDraft(name) {
+		return "download"
+	}
+	return name
+}
+
+// numbered spells the nth other file of a name as Chromium does.
 func numbered(name string, n int) string {
 	if n == 0 {
 		return name
 	}
+	return withMark(name, fmt.Sprintf(" (%d)", n))
+}
+
+// withMark puts a mark before the name's extension, and shortens the rest to fit.
+func withMark(name, mark string) string {
 	extension := filepath.Ext(name)
 	if extension == name || len(extension) > maxName/2 {
 		extension = ""
 	}
-	stem, ending := strings.TrimSuffix(name, extension), fmt.Sprintf(" (%d)%s", n, extension)
+	stem, ending := strings.TrimSuffix(name, extension), mark+extension
 	return strings.ToValidUTF8(stem[:min(len(stem), maxName-len(ending))], "") + ending
 }

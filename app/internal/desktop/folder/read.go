@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -25,7 +27,7 @@ func (f folder) list() (Answer, error) {
 		return Answer{}, err
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(b.modified.Compare(a.modified), cmp.Compare(a.name, b.name)) })
-	listing := client.Folder{Files: []client.File{}, Path: f.files.Name()}
+	listing := client.Folder{Files: []client.File{}, Path: f.files.Name(), Downloading: Path(f.files.Name()).landings()}
 	for _, e := range entries {
 		switch {
 		case f.arriving(e):
@@ -36,6 +38,19 @@ func (f folder) list() (Answer, error) {
 	}
 	text, err := json.Marshal(listing)
 	return Answer{client.File{Size: int64(len(text))}, io.NopCloser(bytes.NewReader(text))}, err
+}
+
+// landings counts the downloads in progress below Landing.
+func (p Path) landings() (count int) {
+	_ = filepath.WalkDir(p.Landing(), func(_ string, found fs.DirEntry, err error) error { // usually there is no such directory
+		if err == nil && found.Type().IsRegular() {
+			if info, err := found.Info(); err == nil && time.Since(info.ModTime()) < stalledAfter {
+				count++
+			}
+		}
+		return nil
+	})
+	return count
 }
 
 func (e entry) describe(private bool) client.File {

@@ -14,6 +14,7 @@ func (k *keeper) readyFileChooser(bus *exec.Cmd) error {
 	if files := folder.In(string(k.dir)); files.Make() == nil {
 		bus.Dir = string(files)
 	}
+	bus.Env = append(os.Environ(), "GSETTINGS_BACKEND=keyfile") // the skeleton has its size
 	// It would mount a file system here, which only Flatpaks use, and which a crash would leave mounted.
 	return os.WriteFile(filepath.Join(k.record.Runtime, "doc"), nil, 0o600)
 }

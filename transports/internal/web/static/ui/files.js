@@ -129,7 +129,8 @@ export class Files {
   #newRow(name) {
     const row = instantiate("#file");
     const [save, remove, keep] = [element(".file-save", row), element(".file-delete", row), find("input", HTMLInputElement, row)];
-    element("span", save).textContent = name;
+    // With its direction overridden, fdp.exe would read exe.pdf.
+    element("span", save).textContent = name.replace(/[\u202a-\u202e\u2066-\u2069]/g, "\ufffd");
     save.title = "Save on this device";
     save.onclick = () => this.#try(async () => Object.assign(document.createElement("a"), { href: await this.#folder.linkTo(name), download: name }).click());
     keep.onchange = () => this.#try(() => this.#folder.keep(name, keep.checked));
