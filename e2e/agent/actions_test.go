@@ -108,6 +108,10 @@ func TestKeyboard(t *testing.T) {
 	want += "a\x1b[Da\x1b[DBcÉdEFgж"
 	sink.Expect(want)
 
+	d.act(`{"action": "key_down", "text": "ctrl"}, {"action": "key", "text": "ctrl+a b"}, {"action": "key_up", "text": "ctrl"}, {"action": "key", "text": "b"}`)
+	want += "\x01\x02b"
+	sink.Expect(want)
+
 	d.act(`{"action": "hold_key", "text": "x", "duration": 0.1}, {"action": "hold_key", "text": "shift+y", "duration": 1.5}, ` + typing("."))
 	rig.Eventually(t, "the last key", func() bool { return strings.HasSuffix(sink.Typed(), "Y.") })
 	if held := strings.TrimPrefix(sink.Typed(), want); !strings.HasPrefix(held, "xYY") {

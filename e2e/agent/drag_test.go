@@ -46,4 +46,15 @@ func TestDragsDrop(t *testing.T) {
 		tab.WaitFor(c.outcome)
 	}
 	d.waitHeld(0)
+
+	t.Log("a takeover drops nothing on what the drag is passing over")
+	browser.Eval[bool](tab, "drops = []; card.ondragend = () => drops.push('end'); far.ondragenter = () => { window.over = true }; true")
+	d.act(fmt.Sprintf(`{"action": "left_mouse_down", "coordinate": %s}, {"action": "mouse_move", "coordinate": %s}`, at(50, 25), at(705, 25)))
+	for x := 710; !tab.Is("window.over") || x < 714; x = 710 + (x+1)%10 {
+		d.act(fmt.Sprintf(`{"action": "mouse_move", "coordinate": %s}`, at(x, 25)))
+	}
+	d.takeOver()
+	if tab.WaitFor(`drops.includes("end")`); !tab.Is(`drops == "end"`) {
+		t.Error("it was dropped")
+	}
 }

@@ -81,3 +81,16 @@ func TestACopyOfARunningDesktopHasItsOwnBrowser(t *testing.T) {
 		t.Error("the original's browser was ended")
 	}
 }
+
+func TestADesktopStartsRightAfterItsDirectoryIsMoved(t *testing.T) {
+	u := newUser(t, "geometry: 640x480\n")
+	u.want(0, "running", "screen", "start")
+	old := u.only(xvnc)
+	rig.Check(t, os.Rename(u.state, u.file("moved")))
+	u.state = u.file("moved")
+	u.env = append(u.env, "SCREENRELAY_STATE_DIR="+u.state)
+	u.want(0, "running", "screen", "start")
+	rig.Eventually(t, "the old desktop to end", func() bool { return u.matching(xvnc)[old] == "" })
+	_, err := os.Stat(filepath.Join(u.state, "screens/default/rfb.sock"))
+	rig.Check(t, err)
+}

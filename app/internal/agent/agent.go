@@ -61,6 +61,7 @@ type Agent struct {
 	browser    browser
 	clearFiles func(context.Context) error
 	acting     chan struct{} // full while a batch of actions is under way, so that two never mix their keys
+	held       heldKeys
 
 	mu   sync.Mutex
 	seen uint64 // the latest epoch under which the bot has captured

@@ -133,6 +133,7 @@ func (p *performer) perform(ctx context.Context) ([]client.Result, error) {
 		call := p.batch.callOf[i]
 		if results[call].Action = cmp.Or(p.batch.calls[call].Name, action.Action); verbs[action.Action].effect == acting {
 			p.agent.Runs.note(p.batch.Run)
+			p.agent.browser.awaitNewPage(ctx, p.epoch)
 		}
 		if err := p.watched(i, steps[i])(ctx, &results[call]); err != nil {
 			p.letGo(ctx)
@@ -163,12 +164,14 @@ func (p *performer) plan(ctx context.Context) (steps []step, err error) {
 // letGo is for a caller that has hung up in mid-action. After a takeover it is refused, and the gate has let go.
 func (p *performer) letGo(ctx context.Context) {
 	if p.batch.count(acting) > 0 {
+		p.agent.held = heldKeys{}
 		_ = p.send(context.WithoutCancel(ctx), []relay.Input{relay.ReleaseAll{}})
 	}
 }
 
 func (p *performer) send(ctx context.Context, inputs ...[]relay.Input) error {
-	return p.agent.screen.Bot().Act(ctx, p.epoch, slices.Concat(inputs...)...)
+	all := slices.DeleteFunc(slices.Concat(inputs...), func(in relay.Input) bool { return p.agent.held.lifts(p.epoch, in) })
+	return p.agent.screen.Bot().Act(ctx, p.epoch, all...)
 }
 
 // liveSize waits for a first connection to the screen, or says why there is none.

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/screenrelay/screenrelay/app/internal/devtools"
@@ -24,6 +25,8 @@ type browser struct {
 	desktop Desktop
 	log     *slog.Logger
 	relayID string // tells this relay's sessions from an earlier one's
+
+	navigated atomic.Bool // a DevTools client has asked for a page since the bot's last action
 
 	mu        sync.Mutex
 	unguarded uint64 // epochs below this already have a settleAfter callback

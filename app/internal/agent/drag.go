@@ -16,6 +16,7 @@ const (
 	maxVia = 500
 	// Applications begin a drag only after some motion, and look for a drop target at each move.
 	minDragMoves = 10
+	shortestMove = 4 // pixels, into which a move with a button held is divided
 	dragMoveGap  = 16 * time.Millisecond
 	// cornerGap is longer than a frame, of which a browser reports only the last move.
 	cornerGap = 50 * time.Millisecond
@@ -53,16 +54,16 @@ func planDrag(p *performer, a client.Action) (step, error) {
 		if err := p.send(ctx, []relay.Input{relay.Pointer{At: start.At}}, held.press(), []relay.Input{down}); err != nil {
 			return err
 		}
-		if err := p.glide(ctx, down, path, durationOf(a)); err != nil {
+		if err := p.glide(ctx, down, path, max(minDragMoves, int(durationOf(a)/dragMoveGap))); err != nil {
 			return err
 		}
 		return p.send(ctx, []relay.Input{relay.Pointer{At: *end}}, held.release())
 	}, err
 }
 
-// glide moves the pointer, with its buttons held, in straight lines through the path. That takes at least so long.
-func (p *performer) glide(ctx context.Context, from relay.Pointer, path []image.Point, duration time.Duration) error {
-	for _, m := range planMoves(from.At, path, max(minDragMoves, int(duration/dragMoveGap))) {
+// glide moves the pointer, with its buttons held, in straight lines through the path. That takes at least count moves.
+func (p *performer) glide(ctx context.Context, from relay.Pointer, path []image.Point, count int) error {
+	for _, m := range planMoves(from.At, path, count) {
 		sent := time.Now()
 		if err := p.send(ctx, []relay.Input{relay.Pointer{At: m.to, Buttons: from.Buttons}}); err != nil {
 			return err

@@ -48,6 +48,25 @@ func (b *browser) frontURL(ctx context.Context, epoch uint64) (string, error) {
 	return tab.URL, nil
 }
 
+// awaitNewPage waits a while for a page that a DevTools client has opened to take input. The client hears that it has
+// loaded before that.
+func (b *browser) awaitNewPage(ctx context.Context, epoch uint64) {
+	if !b.navigated.Swap(false) {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, frontPatience)
+	defer cancel()
+	conn, err := b.open(ctx, epoch, b.desktop.DialHub)
+	if err != nil {
+		return // so there is no such page
+	}
+	e := b.errandOn(conn, epoch)
+	defer e.end()
+	if tab, _ := e.front(ctx); tab != nil && e.call(ctx, tab.session, "Page.getFrameTree", nil, nil) == nil {
+		e.awaitKeys(ctx, tab)
+	}
+}
+
 // show opens an address in the tab in front, and returns the one that the tab then has.
 func (b *browser) show(ctx context.Context, epoch uint64, address string) (string, error) {
 	e, err := b.beginErrand(ctx, epoch)

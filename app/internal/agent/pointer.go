@@ -60,7 +60,7 @@ func planButton(press, lift uint8) func(*performer, client.Action) (step, error)
 			if there.Buttons != 0 {
 				here, err := p.agent.screen.Bot().Pointer(ctx, p.epoch)
 				if err == nil && here.At != there.At {
-					err = p.glide(ctx, here, []image.Point{there.At}, 0)
+					err = p.glide(ctx, here, []image.Point{there.At}, min(minDragMoves, 1+int(distance(here.At, there.At))/shortestMove))
 				}
 				if err != nil {
 					return err

@@ -177,5 +177,8 @@ func (s *session) note(command *devtools.Command) {
 	if command = command.Innermost(); actingCommands[[2]string{command.Method, command.Text("type")}] {
 		s.agent.Runs.note("")
 		s.agent.screen.Analytics().NoteAction()
+		if !strings.HasPrefix(command.Method, "Input.") {
+			s.agent.browser.navigated.Store(true)
+		}
 	}
 }

@@ -25,9 +25,9 @@ func (p *performer) watched(i int, do step) step {
 	case "scroll", "right_click", "triple_click":
 		action.Direct = true
 	case "type":
-		action.Direct = !strings.HasSuffix(a.Text, "\n") && !strings.HasSuffix(a.Text, "\r")
+		action.Keys, action.Direct = true, !strings.HasSuffix(a.Text, "\n") && !strings.HasSuffix(a.Text, "\r")
 	case "key", "hold_key":
-		action.Direct = editingKey.MatchString(a.Text)
+		action.Keys, action.Direct = true, editingKey.MatchString(a.Text)
 	}
 	return func(ctx context.Context, result *client.Result) error {
 		return p.agent.screen.Analytics().Act(ctx, action, func() error { return do(ctx, result) })

@@ -83,6 +83,7 @@ func (v *visit) navigate(ctx context.Context, address string) error {
 	if err == nil {
 		err = v.call(ctx, v.tab.session, "Page.navigate", params{"url": address, "transitionType": "typed"}, &outcome)
 	}
+	sent := err == nil
 	v.begun, v.loading = true, outcome.LoaderID != "" && !outcome.IsDownload
 	if err == nil && outcome.ErrorText == "" { // Chromium says so even if the process that is to show the page is hung
 		err = v.call(ctx, v.tab.session, "Page.getFrameTree", nil, nil)
@@ -90,6 +91,8 @@ func (v *visit) navigate(ctx context.Context, address string) error {
 	switch {
 	case v.over, outcome.IsDownload:
 		return nil
+	case !sent && errors.Is(err, ErrTabStuck):
+		return err
 	case errors.Is(err, errNoPage), errors.Is(err, ErrTabStuck):
 		v.stop(ctx) // or the page could come under the bot's later clicks
 		return errNoPage
@@ -124,8 +127,12 @@ func (v *visit) awaitPage(ctx context.Context) {
 		}
 	}
 	if !v.over && ctx.Err() == nil {
-		focusing, stop := context.WithTimeout(ctx, focusPatience)
-		defer stop()
-		_ = v.call(focusing, v.tab.session, "Runtime.evaluate", params{"expression": takesKeys, "awaitPromise": true}, nil)
+		v.awaitKeys(ctx, v.tab)
 	}
+}
+
+func (e *errand) awaitKeys(ctx context.Context, tab *frontTab) {
+	ctx, cancel := context.WithTimeout(ctx, focusPatience)
+	defer cancel()
+	_ = e.call(ctx, tab.session, "Runtime.evaluate", params{"expression": takesKeys, "awaitPromise": true}, nil) // it may never
 }

@@ -72,9 +72,13 @@ func (h *Hub) closeDialog(t *tab) {
 			h.expectAnswer(other) // the time behind the dialog does not count
 		}
 	}
-	for _, s := range h.sessions {
-		h.advance(s)
-	}
+	h.advanceAll()
+}
+
+// mayCloseUnknownDialog reports whether a command must wait until its tab shows that it has no dialog.
+func (h *Hub) mayCloseUnknownDialog(s *session, c *Command) bool {
+	t := h.tabOf(s)
+	return t != nil && t.unheard && s.newcomer && closesDialog(c)
 }
 
 // awaitsPerson reports whether all that is due waits for a dialog, which the person may need keys to answer.

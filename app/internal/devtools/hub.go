@@ -29,6 +29,7 @@ type Hub struct {
 
 	tabs     map[string]*tab // by target
 	previews map[string]bool // the targets that are print previews
+	joined   bool            // the tabs that the browser had at first are known
 	botsTurn bool            // a client has sent a command since the last call of Settle
 }
 

@@ -83,6 +83,9 @@ func (h *Hub) obstacle(s *session, c *Command) (answer Message, blocked bool) {
 	switch asking := h.tabWithDialogOver(s); {
 	case asking != nil: // a navigation would dismiss the dialog unseen
 		return refusal(CodeDialog, fmt.Sprintf("the tab %s shows the %s", asking.watcher.target, asking.dialog)), true
+	case t.unheard && t.stalled:
+		return refusal(CodeStuck, fmt.Sprintf("the tab %s has not answered since the relay joined the browser, and may show a dialog "+
+			"from before that; a screenshot will tell", t.watcher.target)), true
 	case closesDialog(c):
 		return answer, false
 	case t.crashed:
@@ -107,11 +110,14 @@ func (h *Hub) turnAway() {
 		}
 		s.held = slices.DeleteFunc(s.held, func(r request) bool {
 			answer, blocked := h.obstacle(s, r.Command)
-			if blocked && !closesDialog(r.Command) {
-				r.answered(answer)
-				return true
+			if !blocked || closesDialog(r.Command) && !h.mayCloseUnknownDialog(s, r.Command) {
+				return false
 			}
-			return false
+			if closesDialog(r.Command) {
+				s.leaving--
+			}
+			r.answered(answer)
+			return true
 		})
 		h.advance(s)
 	}

@@ -85,3 +85,22 @@ func TestOnlyATabThatHasNeverAnsweredIsWoken(t *testing.T) {
 		})
 	}
 }
+
+func TestNoNavigationClosesADialogFromBeforeTheHub(t *testing.T) {
+	for _, answers := range []bool{true, false} {
+		onBench(t, func(b *bench) {
+			b.say(`{"method":"Target.targetCreated","params":{"targetInfo":{"targetId":"page","type":"page"}}}`)
+			synctest.Wait()
+			c := b.connect(Caller{}, "page")
+			c.send("Page.navigate", "")
+			b.answer("Page.navigate", 0)
+			if answers {
+				b.showThread("own")
+				b.answer("Page.navigate", 1)
+			} else {
+				c.hear("may show a dialog from before")
+				b.answer("Page.navigate", 0)
+			}
+		})
+	}
+}

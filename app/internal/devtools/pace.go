@@ -86,7 +86,7 @@ func (h *Hub) issue(s *session, r request) {
 // advance gives the browser the held commands that the page can take, and keeps a probe behind those that need one.
 // Probing at once, and not at a takeover, keeps a dialog that opens later from hiding that a command has long run.
 func (h *Hub) advance(s *session) {
-	for len(s.held) > 0 && s.hasRoom(s.held[0].Command) && !h.behindDialog(s, s.held[0].Command) {
+	for len(s.held) > 0 && s.hasRoom(s.held[0].Command) && !h.behindDialog(s, s.held[0].Command) && !h.mayCloseUnknownDialog(s, s.held[0].Command) {
 		if closesDialog(s.held[0].Command) {
 			s.leaving--
 		}
@@ -95,6 +95,12 @@ func (h *Hub) advance(s *session) {
 	}
 	if !s.probing && s.count(needsProbe) > 0 {
 		h.probe(s)
+	}
+}
+
+func (h *Hub) advanceAll() {
+	for _, s := range h.sessions {
+		h.advance(s)
 	}
 }
 

@@ -51,8 +51,9 @@ func (s *session) quiet() bool {
 }
 
 // stopNavigation ends a wait for a site. Chromium keeps a page's commands back while the page is being replaced.
+// The load is spared unless input or a script waits for it, since each new popup has a client's setting up behind it.
 func (h *Hub) stopNavigation(s *session) {
-	if t := h.tabs[s.target]; s.count(isNavigation) > 0 || t != nil && t.botNavigates && !s.quiet() {
+	if t := h.tabs[s.target]; s.count(isNavigation) > 0 || t != nil && t.botNavigates && s.count(isPaced) > 0 {
 		h.send(s, NewCommand("Page.stopLoading", nil), nil)
 	}
 }

@@ -190,3 +190,16 @@ func TestATakeoverProbesAtOnce(t *testing.T) {
 		settled(true)
 	})
 }
+
+func TestAPopupLoadsOnBehindAClientsSettingUp(t *testing.T) {
+	onBench(t, func(b *bench) {
+		b.openTab("popup", "")
+		b.connect(Caller{}, "popup").send("Page.addScriptToEvaluateOnNewDocument", "")
+		b.emit("popup", "Page.frameStartedNavigating", `"frameId":"popup"`)
+		settled := b.takeOver()
+		time.Sleep(time.Hour)
+		b.answer("Page.stopLoading", 0)
+		b.answerAll(probeMethod)
+		settled(true)
+	})
+}

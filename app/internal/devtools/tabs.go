@@ -16,16 +16,18 @@ type tab struct {
 
 	stall            *time.Timer // set while it owes an answer
 	stalled, crashed bool
+	unheard          bool // it is older than the hub and has yet to answer, so it may show a dialog that nobody was told of
 }
 
 // watchTabs does without Target.setAutoAttach, under which Chromium pauses every popup and its opener.
 func (h *Hub) watchTabs() {
-	h.send(h.own, NewCommand("Target.setDiscoverTargets", map[string]any{"discover": true}), nil)
+	h.send(h.own, NewCommand("Target.setDiscoverTargets", map[string]any{"discover": true}), func(Message) { h.joined = true })
 }
 
 func (h *Hub) watch(target string) {
+	older := !h.joined
 	h.send(h.own, attachment(target), func(m Message) {
-		t := &tab{watcher: newSession(nil, nil)}
+		t := &tab{watcher: newSession(nil, nil), unheard: older}
 		if t.watcher.id = detailsOf(m.Result).SessionID; t.watcher.id == "" {
 			return // it has closed
 		}
@@ -87,7 +89,7 @@ func (h *Hub) observeTab(t *tab, event string, d details) {
 	case event == "Page.javascriptDialogClosed":
 		h.closeDialog(t)
 	case event == "Inspector.targetCrashed":
-		t.crashed = true
+		t.crashed, t.unheard = true, false
 		h.closeDialog(t)
 		h.turnAway()
 	case event == "Inspector.targetReloadedAfterCrash":
@@ -116,6 +118,10 @@ func (h *Hub) findThread(t *tab) {
 		_ = json.Unmarshal(m.Result, &isolate) // an error leaves it unknown
 		if t.thread = isolate.ID; !t.crashed {
 			h.noteAnswering(t)
+		}
+		if t.unheard {
+			t.unheard = false
+			h.advanceAll()
 		}
 	})
 }

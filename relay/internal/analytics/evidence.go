@@ -66,7 +66,7 @@ func (a *Analyser) weigh(s step, now time.Time) (found evidence) {
 		pointedAt := 4*area(r.bounds) <= area(d.Bounds()) &&
 			slices.ContainsFunc(s.pointers, func(p image.Point) bool { return p.In(r.bounds.Inset(-2 * reach)) })
 		switch {
-		case pointedAt && s.pointers[len(s.pointers)-1].In(r.bounds) && v.blinkedAt.After(s.latest.at) && !v.caret.Empty() && v.caret.In(r.bounds):
+		case pointedAt && !s.keys && s.pointers[len(s.pointers)-1].In(r.bounds) && v.blinkedAt.After(s.latest.at) && !v.caret.Empty() && v.caret.In(r.bounds):
 			return plenty // a click into a field is for the caret
 		case pointedAt && look.written < labelCells, look.isRing(), look.doubtful:
 			found = max(found, feedback)

@@ -3,6 +3,7 @@ package analytics
 import (
 	"context"
 	"image"
+	"slices"
 	"time"
 
 	"github.com/screenrelay/screenrelay/internal/wait"
@@ -15,10 +16,10 @@ type step struct {
 	first baseline // that last picture, or the screen before the first of the actions; zero at first, and after a takeover
 
 	// Of the last action, if there is one.
-	latest   baseline
-	direct   bool
-	endedAt  time.Time
-	pointers []image.Point // where the pointer was before it and after, as far as that is known
+	latest       baseline
+	direct, keys bool
+	endedAt      time.Time
+	pointers     []image.Point // where the pointer was before it and after, as far as that is known
 }
 
 func (s step) acted() bool { return s.latest.frame != nil }
@@ -38,7 +39,7 @@ func (a *Analyser) Act(ctx context.Context, action activity.Action, do func() er
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if after := a.source.Newest(); a.step.acted() && after.Epoch == before.Epoch {
-		a.step.endedAt, a.step.pointers = time.Now(), append(before.Pointer, after.Pointer...)
+		a.step.endedAt, a.step.pointers = time.Now(), slices.Concat(a.step.pointers, before.Pointer, after.Pointer)
 		a.movers.finished(a.step.latest.at, a.step.endedAt)
 	}
 	return err
@@ -94,12 +95,15 @@ func (a *Analyser) enter(epoch uint64) {
 }
 
 func (a *Analyser) begin(action activity.Action, now time.Time) {
+	if action.Follows && action.Optional && a.step.acted() && !a.step.direct {
+		return // a move after a click leaves the click's result to wait for
+	}
 	a.movers.acted()
 	before, first := baseline{a.movers.last, now}, a.step.first
 	if !action.Follows || !a.step.acted() {
 		first = before
 	}
-	a.step = step{first: first, latest: before, direct: action.Direct, endedAt: now}
+	a.step = step{first: first, latest: before, direct: action.Direct, keys: action.Keys, endedAt: now}
 }
 
 // Changed reports whether f, a frame from that epoch, differs from the screen before the latest actions or, if there were none

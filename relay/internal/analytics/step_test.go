@@ -175,6 +175,20 @@ func TestAPictureAwaitsTheResult(t *testing.T) {
 	}
 }
 
+func TestALateResultIsAwaitedAfterEnterInAFieldOrAMoveAway(t *testing.T) {
+	late := cue{900 * ms, answer}
+	onPage(t, func(t *testing.T, d *desk) {
+		d.do(t, activity.Action{}, fieldPlace)
+		d.do(t, activity.Action{Keys: true, Follows: true}, fieldPlace, cue{0, ring(fieldPlace)}, cue{0, flicker(box(25, 134, 1, 16), 500*ms, 2)}, late)
+		d.expect(t, stepLimit, 1200*ms, true)
+	})
+	onPage(t, func(t *testing.T, d *desk) {
+		d.do(t, activity.Action{}, buttonPlace, hover, late)
+		d.do(t, activity.Action{Direct: true, Optional: true, Follows: true}, stagePlace, cue{0, flat(buttonPlace, grey)})
+		d.expect(t, stepLimit, 1200*ms, true)
+	})
+}
+
 func TestWhatMovedBeforeAnActionIsNotItsResult(t *testing.T) {
 	for name, moving := range map[string]sight{
 		"a caret":   flicker(box(400, 100, 1, 18), 500*ms, 2),

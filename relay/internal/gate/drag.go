@@ -47,8 +47,15 @@ func (d *drag) note(in Input, held uint8) {
 
 func (d *drag) moved() bool { return d.stir != image.Point{} }
 
+// carries reports whether an application has begun a drag and drop.
+func (d *drag) carries() bool { return d.refusal != 0 }
+
+const escape = 0xFF1B
+
+var cancelDrag = []keymap.Stroke{{Keysym: escape, Down: true}, {Keysym: escape}}
+
 // awaitsTarget reports whether something is carried that no target has accepted.
-func (d *drag) awaitsTarget() bool { return d.refusal != 0 && !d.accepted }
+func (d *drag) awaitsTarget() bool { return d.carries() && !d.accepted }
 
 func (d *drag) look(ctx context.Context, display *keymap.Display) error {
 	state, err := display.DragState(ctx)
@@ -56,7 +63,7 @@ func (d *drag) look(ctx context.Context, display *keymap.Display) error {
 	case err != nil:
 	case !d.looked || state.Source == 0 || state.Source == d.former:
 		d.looked, d.former, d.refusal = true, state.Source, 0
-	case d.refusal != 0:
+	case d.carries():
 		d.accepted = state.Cursor != d.refusal
 	default:
 		if _, err = display.AwaitApplication(ctx); err == nil { // which has by then set its cursor

@@ -169,6 +169,11 @@ func (w *writer) release(t turn, s *Sender) error {
 	}
 	if buttons != 0 {
 		w.clicks.note(buttons, 0)
+		if s == w.gate.bot && w.drag.carries() { // or it would be dropped on whatever it is passing over
+			if err := send(t, cancelDrag); err != nil {
+				return err
+			}
+		}
 		if err := w.pointer.send(t, w.pointer.at, 0); err != nil {
 			return err
 		}

@@ -67,7 +67,7 @@ func (local) Prepare(context.Context) error { return nil }
 func (l local) Inspect(ctx context.Context) (Report, error) {
 	record, _ := l.session().Record()
 	r := Report{Running: record.Running(), Display: record.Display, Needs: packages.Check(), Free: memory.Free()}
-	r.Starting, r.Crash = !record.Ready && record.Family.Root.Alive(), record.Crash
+	r.Starting, r.Crash = !record.Ready && record.Crash == "" && record.Family.Root.Alive(), record.Crash
 	r.Unattended = r.Needs.Line != "" && packages.Unattended()
 	r.Hub = l.session().Profile().HasHub(ctx)
 	return r, nil

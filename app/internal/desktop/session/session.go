@@ -68,7 +68,10 @@ func (d Dir) Record() (r Record, found bool) {
 	}
 	keeper := r.Family.Root
 	if home := keeper.Variable(dirVariable); home != "" && !keeper.Means(home, string(d)) && keeper.Alive() {
-		return Record{}, false
+		if !r.Xvnc.Means(".", string(d)) {
+			return Record{}, false
+		}
+		r.Ready, r.Crash = false, "its directory was moved" // so a start ends it first, or it would take the new socket along
 	}
 	return r, true
 }

@@ -1,0 +1,29 @@
+package agent_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/screenrelay/screenrelay/internal/rig"
+)
+
+func TestTextAwaitsThePageThatPlaywrightHasOpened(t *testing.T) {
+	profile := rig.Dir(t)
+	d := newDesk(t, "--browser-profile", profile)
+	browserProfile(profile).quitAfter(t)
+	site := rig.StartSite(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/style" {
+			time.Sleep(300 * time.Millisecond) // during which Chromium draws nothing, and drops keys
+			return
+		}
+		fmt.Fprint(w, `<!doctype html><link rel=stylesheet href=/style><input id=field autofocus style="width: 100%; height: 90vh">`)
+	}))
+	script := d.startPlaywright()
+	script.expect("shown", fmt.Sprintf(`await bot.connect(); await bot.page.goto(%q); return "shown"`, site))
+	d.act(`{"action": "left_click", "coordinate": [400, 400]}`)
+	script.expect("begun", fmt.Sprintf(`await bot.page.goto(%q, {waitUntil: "commit"}); return "begun"`, site+"/next"))
+	d.act(typing("Pack my box."))
+	script.expect("=Pack my box.", `await bot.page.waitForFunction("field.value.endsWith('.')"); return "=" + await bot.page.inputValue("input")`)
+}
