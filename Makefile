@@ -16,10 +16,10 @@ quick:
 test:
 	$(MAKE) --no-print-directory -j4 test-go lint cross
 
-# golangci-lint runs vet, and only a debugger reads DWARF. Most tests wait on other programs, so two cores carry four
-# packages, and the longest go first.
+# golangci-lint runs vet, and only a debugger reads DWARF. Most tests wait on other programs, so two cores carry three
+# packages, and the longest goes first.
 test-go: deps
-	go test -race -vet=off -gcflags=all=-dwarf=false -timeout 14m -p 4 ./e2e/viewer ./e2e/... ./...
+	go test -race -vet=off -gcflags=all=-dwarf=false -timeout 14m -p 3 ./e2e/viewer ./...
 
 lint: lint-go lint-js
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"github.com/screenrelay/screenrelay/internal/rig"
@@ -21,10 +22,14 @@ type phone struct {
 	onScene func(scene string, phone *browser.Tab)
 }
 
+// keepToasts is for a failure's report, by when the toast that says why input was refused has gone.
+const keepToasts = `var told = []; addEventListener("load", () => new MutationObserver(() => told.push(toasts.innerText)).observe(toasts, {childList: true}))`
+
 func newPhone(tb rig.TB, over *link.Link, look func(string, *browser.Tab)) phone {
 	p := phone{browser.HeadlessIn(tb, over.Network), tb, look}
 	p.BecomePhone()
 	p.Focus()
+	send(p, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: keepToasts})
 	return p
 }
 
@@ -47,7 +52,8 @@ func (p phone) await(condition string) {
 		const look = () => (%s) ? resolve(true) : Date.now() > end ? resolve(false) : setTimeout(look, 10);
 		look();
 	})`, rig.Patience.Milliseconds()*9/10, condition)) {
-		p.tb.Fatalf("the phone never had %s; it shows %q", condition, browser.Eval[string](p.Tab, "document.body.innerText"))
+		p.tb.Fatalf("the phone never had %s; it shows %q, and was told %q", condition,
+			browser.Eval[string](p.Tab, "document.body.innerText"), browser.Eval[[]string](p.Tab, "told"))
 	}
 }
 
