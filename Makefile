@@ -17,9 +17,9 @@ test:
 	$(MAKE) --no-print-directory -j4 test-go lint cross
 
 # golangci-lint runs vet, and only a debugger reads DWARF. Most tests wait on other programs, so two cores carry three
-# packages, and the longest goes first.
+# packages, and the longest go first. The race detector would wait a second at the end of each.
 test-go: deps
-	go test -race -vet=off -gcflags=all=-dwarf=false -timeout 14m -p 3 ./e2e/viewer ./...
+	GORACE=atexit_sleep_ms=0 go test -race -vet=off -gcflags=all=-dwarf=false -timeout 14m -p 3 ./e2e/viewer ./transports/... ./rfb ./e2e/... ./...
 
 lint: lint-go lint-js
 

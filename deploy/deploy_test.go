@@ -24,7 +24,7 @@ func run(t *testing.T, program string, args ...string) string {
 func TestRelease(t *testing.T) {
 	dir := rig.Dir(t)
 	rig.Check(t, os.Chmod(dir, 0o755))
-	run(t, "env", "VERSION=v1.2.3-rc1", "ARCHS="+runtime.GOARCH, "DIST="+dir, "./dist")
+	run(t, "env", "VERSION=v1.2.3-rc1", "ARCHS="+runtime.GOARCH, "DIST="+dir, "DPKG_DEB_COMPRESSOR_LEVEL=1", "./dist")
 	run(t, "env", "-C", dir, "sha256sum", "--check", "SHA256SUMS")
 	deb, archive := dir+"/screenrelay_1.2.3-rc1_"+runtime.GOARCH+".deb", dir+"/screenrelay_1.2.3-rc1_linux_"+runtime.GOARCH
 	run(t, "tar", "-C", dir, "-xf", archive+".tar.gz")
