@@ -71,10 +71,13 @@ func (c Client) send(ctx context.Context, method, path string, body io.Reader, o
 const maxText = 1 << 20
 
 // call is Open for a route that answers JSON.
-func call[T any](ctx context.Context, c Client, method, path string, body any) (answer T, err error) {
-	stream, err := c.Open(ctx, method, path, body)
-	if err != nil {
-		return answer, err
+func call[T any](ctx context.Context, c Client, method, path string, body any) (T, error) {
+	return decoded[T](c.Open(ctx, method, path, body))
+}
+
+func decoded[T any](stream io.ReadCloser, refusal error) (answer T, err error) {
+	if refusal != nil {
+		return answer, refusal
 	}
 	defer stream.Close()
 	err = json.NewDecoder(stream).Decode(&answer)

@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"encoding/json"
 	"io"
 	"net/http"
 	"net/url"
@@ -39,14 +38,8 @@ func (s Screen) GetFile(ctx context.Context, name string) (io.ReadCloser, error)
 }
 
 // PutFile stores a file, in place of any of that name.
-func (s Screen) PutFile(ctx context.Context, name string, content io.Reader) (file File, err error) {
-	answer, err := s.client.send(ctx, http.MethodPut, s.filePath(name), content, false)
-	if err != nil {
-		return file, err
-	}
-	defer answer.Close()
-	err = json.NewDecoder(answer).Decode(&file)
-	return file, err
+func (s Screen) PutFile(ctx context.Context, name string, content io.Reader) (File, error) {
+	return decoded[File](s.client.send(ctx, http.MethodPut, s.filePath(name), content, false))
 }
 
 // DeleteFile erases a file.

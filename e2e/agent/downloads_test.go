@@ -13,9 +13,7 @@ import (
 )
 
 func TestPlaywrightsDownloadsReachItAndTheFolder(t *testing.T) {
-	profile := rig.Dir(t)
-	d := newDesk(t, "--browser-profile", profile)
-	browserProfile(profile).quitAfter(t)
+	d := newBrowserDesk(t)
 	finish := make(chan struct{})
 	site := rig.StartSite(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if name, isFile := strings.CutPrefix(r.URL.Path, "/get/"); isFile {

@@ -28,9 +28,7 @@ func TestTheHelpLoopFromTheBotToAPhoneAndBack(t *testing.T) {
 }
 
 func TestTheManualsRecipeForPlaywright(t *testing.T) {
-	profile := rig.Dir(t)
-	d, site := newDesk(t, "--browser-profile", profile), newSite(t)
-	browserProfile(profile).quitAfter(t)
+	d, site := newBrowserDesk(t), newSite(t)
 	manual, err := os.ReadFile("../../docs/help.md")
 	rig.Check(t, err)
 	recipe := regexp.MustCompile("(?s)```js\n(.*?)```").FindSubmatch(manual)[1]

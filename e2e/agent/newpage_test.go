@@ -10,9 +10,7 @@ import (
 )
 
 func TestTextAwaitsThePageThatPlaywrightHasOpened(t *testing.T) {
-	profile := rig.Dir(t)
-	d := newDesk(t, "--browser-profile", profile)
-	browserProfile(profile).quitAfter(t)
+	d := newBrowserDesk(t)
 	site := rig.StartSite(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/style" {
 			time.Sleep(300 * time.Millisecond) // during which Chromium draws nothing, and drops keys

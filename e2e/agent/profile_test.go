@@ -78,3 +78,11 @@ func TestABrowserOutOfReachIsRefusedWithTheCause(t *testing.T) {
 		t.Errorf("got %s %s", response.Status, why)
 	}
 }
+
+// newBrowserDesk is newDesk with a browser, which the first DevTools session starts.
+func newBrowserDesk(t *testing.T) *desk {
+	profile := rig.Dir(t)
+	d := newDesk(t, "--browser-profile", profile)
+	browserProfile(profile).quitAfter(t)
+	return d
+}

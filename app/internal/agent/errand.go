@@ -29,6 +29,15 @@ func (b *browser) beginErrand(ctx context.Context, epoch uint64) (*errand, error
 	return b.errandOn(conn, epoch), nil
 }
 
+// errandIfRunning fails with devtools.ErrNoHub rather than start the browser.
+func (b *browser) errandIfRunning(ctx context.Context, epoch uint64) (*errand, error) {
+	conn, err := b.open(ctx, epoch, b.desktop.DialHub)
+	if err != nil {
+		return nil, err
+	}
+	return b.errandOn(conn, epoch), nil
+}
+
 func (b *browser) errandOn(conn *devtools.Conn, epoch uint64) *errand {
 	e := &errand{conn: conn, screen: b.screen, epoch: epoch, messages: make(chan devtools.Message)}
 	go func() {

@@ -33,9 +33,8 @@ func (b *browser) frontURL(ctx context.Context, epoch uint64) (string, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, frontPatience, errSilentBrowser)
 	defer cancel()
 	var tab *frontTab
-	conn, err := b.open(ctx, epoch, b.desktop.DialHub)
+	e, err := b.errandIfRunning(ctx, epoch)
 	if err == nil {
-		e := b.errandOn(conn, epoch)
 		defer e.end()
 		tab, err = e.front(ctx)
 	}
@@ -56,11 +55,10 @@ func (b *browser) awaitNewPage(ctx context.Context, epoch uint64) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, frontPatience)
 	defer cancel()
-	conn, err := b.open(ctx, epoch, b.desktop.DialHub)
+	e, err := b.errandIfRunning(ctx, epoch)
 	if err != nil {
 		return // so there is no such page
 	}
-	e := b.errandOn(conn, epoch)
 	defer e.end()
 	if tab, _ := e.front(ctx); tab != nil && e.call(ctx, tab.session, "Page.getFrameTree", nil, nil) == nil {
 		e.awaitKeys(ctx, tab)

@@ -17,6 +17,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/screenrelay/screenrelay/internal/keepalive"
 	"github.com/screenrelay/screenrelay/internal/wait"
 )
 
@@ -62,7 +63,7 @@ func NewEndpoint(version string) *Endpoint {
 	tools.mcp.AddReceivingMiddleware(containPanics, endWithExchange)
 	sessions, _ := lru.New[sessionKey, *session](maxSessions) // fails only for a size of 0
 	return &Endpoint{sessions: sessions, sdk: mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return tools.mcp }, &mcp.StreamableHTTPOptions{
-		Stateless: true, StreamKeepAlive: heartbeatEvery, MaxRequestBodyBytes: MaxMessage,
+		Stateless: true, StreamKeepAlive: keepalive.Every, MaxRequestBodyBytes: MaxMessage,
 		DisableLocalhostProtection: true, // the relay checks Host itself, and knows its proxy's
 	})}
 }

@@ -6,10 +6,9 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-)
 
-// heartbeatEvery is well within the minute of silence after which proxies and clients give up on a call.
-const heartbeatEvery = 15 * time.Second
+	"github.com/screenrelay/screenrelay/internal/keepalive"
+)
 
 // reportProgress tells a client that asks for progress how many seconds its call has taken, which lets it wait on.
 func reportProgress(next mcp.MethodHandler) mcp.MethodHandler {
@@ -23,7 +22,7 @@ func reportProgress(next mcp.MethodHandler) mcp.MethodHandler {
 		answered := make(chan struct{})
 		defer close(answered)
 		reporter.Go(func() {
-			for began, beats := time.Now(), time.Tick(heartbeatEvery); ; {
+			for began, beats := time.Now(), time.Tick(keepalive.Every); ; {
 				select {
 				case <-answered:
 					return

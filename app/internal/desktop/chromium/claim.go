@@ -83,13 +83,8 @@ func (p Profile) launch(ctx context.Context, cmd *exec.Cmd, toFolder []preferenc
 		return proc.ID{}, fmt.Errorf("waiting for another start of the browser: %w", err)
 	}
 	defer turn.Close()
-	if err := p.clearUnlessOpen(); err != nil {
+	if err := p.readyUnlessOpen(toFolder); err != nil {
 		return proc.ID{}, err
-	}
-	if !p.Process().Alive() {
-		if err := p.prepare(toFolder); err != nil {
-			return proc.ID{}, err
-		}
 	}
 	cmd.Stderr = os.Stderr
 	if err := cmd.Start(); err != nil {
@@ -102,12 +97,15 @@ func (p Profile) launch(ctx context.Context, cmd *exec.Cmd, toFolder []preferenc
 	return browser, nil
 }
 
-func (p Profile) clearUnlessOpen() error {
+func (p Profile) readyUnlessOpen(toFolder []preference) error {
 	for began := time.Now(); !p.Process().Alive(); time.Sleep(proc.PollEvery) {
 		writers := p.writers()
 		switch {
 		case len(writers) == 0:
-			return p.clear()
+			if err := p.clear(); err != nil {
+				return err
+			}
+			return p.prepare(toFolder)
 		case time.Since(began) < releasePatience:
 		case slices.Max(writers) > 0:
 			return fmt.Errorf("process %d has the profile open; end it, and try again", slices.Max(writers))

@@ -63,7 +63,7 @@ func TestOnlyAProfileThatNothingHasOpenIsCleared(t *testing.T) {
 			t.Parallel()
 			p := usedProfile(t)
 			rig.Check(t, os.Symlink(fmt.Sprint("some-host-", c.start(t, p)), p.file(lockFile)))
-			err := p.clearUnlessOpen()
+			err := p.readyUnlessOpen(ownProfile)
 			_, gone := os.Lstat(p.file(lockFile))
 			if (gone != nil) != (c.want == cleared) || p.Process().Alive() != (c.want == open) || (err != nil) != (c.want == refused) {
 				t.Errorf("want %s; the lock: %v, the browser: %v, the error: %v", c.want, gone, p.Process(), err)
