@@ -34,8 +34,10 @@ type Options struct {
 	Screen *relay.Screen
 	Folder Folder
 	Touch  func() // notes that the desktop is in use
-	Dir    string // the screen's, on this machine
-	Log    *slog.Logger
+	// OnUse, if set, hears of each call, with a context that ends when the call does.
+	OnUse func(context.Context)
+	Dir   string // the screen's, on this machine
+	Log   *slog.Logger
 }
 
 // A Store is one screen's files. It is safe for concurrent use.
@@ -84,6 +86,9 @@ func (s *Store) admit(ctx context.Context, work func(*Access) error, access *Acc
 	access.store, access.ctx = s, ctx
 	if err := access.check(); err != nil {
 		return err
+	}
+	if s.OnUse != nil {
+		s.OnUse(ctx)
 	}
 	go func() {
 		for {

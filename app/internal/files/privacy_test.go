@@ -1,9 +1,6 @@
 package files
 
 import (
-	"context"
-	"io"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -23,13 +20,10 @@ func (s sandbox) Place() string { return s.reachedBy }
 
 func TestPrivateFilesAreErasedWhereverTheSettingsHaveMovedTheFolder(t *testing.T) {
 	ctx, dir, box, host := t.Context(), t.TempDir(), Here(folder.In(t.TempDir())), Here(folder.In(t.TempDir()))
-	offline := func(context.Context) (io.ReadWriteCloser, error) { return nil, os.ErrNotExist }
-	screen, err := relay.Open(relay.Config{Dial: offline, LeaseDir: dir, Logger: slog.New(slog.DiscardHandler)})
-	rig.Check(t, err)
-	defer screen.Close()
+	screen := offlineScreen(t, dir)
 	restart := func(at Folder) *Store { return Open(Options{Screen: screen, Folder: at, Touch: func() {}, Dir: dir}) }
 	for name, moves := range map[string][]Folder{"away and back": {host, sandbox{box, "ssh box"}}, "to another name": {sandbox{box, "ssh -C box"}}} {
-		_, err = screen.TakeOver(ctx, relay.Takeover{ViewerID: "ada", Private: true})
+		_, err := screen.TakeOver(ctx, relay.Takeover{ViewerID: "ada", Private: true})
 		rig.Check(t, err)
 		rig.Check(t, restart(sandbox{box, "ssh box"}).AsHolder(ctx, "ada", func(a *Access) error {
 			_, err := a.Put("passport", strings.NewReader("secret"), PutOptions{})

@@ -105,7 +105,7 @@ func (s *Screen) open(set *Set, spec Spec) error {
 	}
 
 	metrics := series.Set{Registerer: set.Metrics.Registerer(s.Relay)}
-	s.Files = files.Open(files.Options{Screen: s.Relay, Folder: s.folder(dir), Touch: workplace.Touch, Dir: dir, Log: s.Log})
+	s.Files = files.Open(files.Options{Screen: s.Relay, Folder: s.folder(dir), Touch: workplace.Touch, OnUse: spec.OnUse, Dir: dir, Log: s.Log})
 	s.workers.Go(func() { s.Files.Run(s.life) })
 	s.Agent = agent.New(s.life, agent.Options{
 		Screen: s.Relay, Desktop: workplace, ClearFiles: s.Files.Clear, Metrics: metrics, Log: s.Log, Workers: &s.workers, OnRun: set.changed.Notify,
