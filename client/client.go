@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -31,25 +32,25 @@ func (e Error) Error() string { return e.Message }
 
 // Open sends a request, with body as JSON unless that is nil, and returns the body of the answer. A refusal is an [Error].
 func (c Client) Open(ctx context.Context, method, path string, body any) (io.ReadCloser, error) {
-	return c.open(ctx, method, path, body, false)
+	return c.open(ctx, method, path, body, nil)
 }
 
-func (c Client) open(ctx context.Context, method, path string, body any, ownConnection bool) (io.ReadCloser, error) {
+func (c Client) open(ctx context.Context, method, path string, body any, header http.Header) (io.ReadCloser, error) {
 	var payload bytes.Buffer
 	if body != nil {
 		if err := json.NewEncoder(&payload).Encode(body); err != nil {
 			return nil, err
 		}
 	}
-	return c.send(ctx, method, path, &payload, ownConnection)
+	return c.send(ctx, method, path, &payload, header)
 }
 
-func (c Client) send(ctx context.Context, method, path string, body io.Reader, ownConnection bool) (io.ReadCloser, error) {
+func (c Client) send(ctx context.Context, method, path string, body io.Reader, header http.Header) (io.ReadCloser, error) {
 	request, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(c.URL, "/")+path, body)
 	if err != nil {
 		return nil, err
 	}
-	request.Close = ownConnection
+	maps.Copy(request.Header, header)
 	request.Header.Set("Authorization", "Bearer "+c.Token)
 	response, err := cmp.Or(c.HTTP, http.DefaultClient).Do(request)
 	if failed, ok := errors.AsType[*url.Error](err); ok {
@@ -82,6 +83,14 @@ func decoded[T any](stream io.ReadCloser, refusal error) (answer T, err error) {
 	defer stream.Close()
 	err = json.NewDecoder(stream).Decode(&answer)
 	return answer, err
+}
+
+// discarded is for a route that answers nothing.
+func discarded(stream io.ReadCloser, refusal error) error {
+	if refusal != nil {
+		return refusal
+	}
+	return stream.Close()
 }
 
 // Screens returns the state of each screen that the token is for.

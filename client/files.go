@@ -39,16 +39,12 @@ func (s Screen) GetFile(ctx context.Context, name string) (io.ReadCloser, error)
 
 // PutFile stores a file, in place of any of that name.
 func (s Screen) PutFile(ctx context.Context, name string, content io.Reader) (File, error) {
-	return decoded[File](s.client.send(ctx, http.MethodPut, s.filePath(name), content, false))
+	return decoded[File](s.client.send(ctx, http.MethodPut, s.filePath(name), content, nil))
 }
 
 // DeleteFile erases a file.
 func (s Screen) DeleteFile(ctx context.Context, name string) error {
-	answer, err := s.client.Open(ctx, http.MethodDelete, s.filePath(name), nil)
-	if err != nil {
-		return err
-	}
-	return answer.Close()
+	return discarded(s.client.Open(ctx, http.MethodDelete, s.filePath(name), nil))
 }
 
 // filePath escapes dots too, or the name .. would be a step up in the path.

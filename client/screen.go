@@ -65,7 +65,7 @@ func (s Screen) Record(ctx context.Context, fps int) (io.ReadCloser, error) {
 // works. It returns why the events stopped, which is io.EOF if the relay ended them.
 func (s Screen) Follow(ctx context.Context, heard func(State)) error {
 	// Over HTTP/2, a caller who gave up on a silent stream would otherwise try again on the same dead connection.
-	stream, err := s.client.open(ctx, http.MethodGet, s.path+"/events", nil, true)
+	stream, err := s.client.open(ctx, http.MethodGet, s.path+"/events", nil, http.Header{"Connection": {"close"}})
 	if err != nil {
 		return err
 	}

@@ -22,6 +22,7 @@ type State struct {
 	Help      Help           `json:"help,omitzero"`
 	Run       Run            `json:"run,omitzero"`
 	Activity  activity.Marks `json:"activity"`
+	Creation                 // zero unless it was created over HTTP
 }
 
 // Freshness says whether the picture can be trusted.

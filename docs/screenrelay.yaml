@@ -27,6 +27,9 @@ embed_origins: []
 # Viewers beyond this number, over all screens, are refused, except one who holds control. So are those for whom `ulimit -n` is too low.
 max_viewers: 2000
 
+# Screens are not created over HTTP beyond this number.
+max_screens: 100
+
 # Let the built-in viewer move its picture to WebRTC, which stays quick when packets are lost.
 webrtc: true
 
@@ -132,3 +135,9 @@ screens:
 #  legacy:
 #    source: tcp:10.0.0.7:5900
 #    password_file: legacy.txt
+
+# What screens are created from over HTTP (service.md). Each takes a screen's settings, and `ttl` and `browser`.
+templates:
+#  default:
+#    ttl: 1h
+#    browser: true

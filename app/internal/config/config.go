@@ -37,6 +37,7 @@ type Config struct {
 	AllowedOrigins []string
 	EmbedOrigins   []string
 	MaxViewers     int
+	MaxScreens     int // of those that are created
 	Hermes         string
 	LogLevel       slog.Level
 
@@ -56,29 +57,31 @@ type Config struct {
 	Shared Screen
 	// Screens is in the order given: flags first, then the file.
 	Screens []Screen
+	// Templates are what screens are created from.
+	Templates []Template
 }
 
-// Screen is the settings of one screen.
+// Screen is the settings of one screen. A created screen stores them as JSON, so the tags are a format.
 type Screen struct {
-	Name              string
-	Source            string
-	Username          string
-	PasswordFile      string
-	SourceCertificate string
-	Display           string
-	XAuthority        string
-	Recording         Recording
+	Name              string    `json:"name"`
+	Source            string    `json:"source,omitempty"`
+	Username          string    `json:"username,omitempty"`
+	PasswordFile      string    `json:"password_file,omitempty"`
+	SourceCertificate string    `json:"source_certificate,omitempty"`
+	Display           string    `json:"display,omitempty"`
+	XAuthority        string    `json:"xauthority,omitempty"`
+	Recording         Recording `json:"recording"`
 
-	BrowserProfile string
+	BrowserProfile string `json:"browser_profile,omitempty"`
 
 	Desktop
 }
 
 // Recording says whether a screen is recorded all the time, and how.
 type Recording struct {
-	On    bool
-	Limit int64 // bytes
-	FPS   int
+	On    bool  `json:"on"`
+	Limit int64 `json:"limit"` // bytes
+	FPS   int   `json:"fps"`
 }
 
 // Default returns the settings that apply when nothing is set.
@@ -87,6 +90,7 @@ func Default() Config {
 		StateDir:    filepath.Join(cmp.Or(os.Getenv("XDG_STATE_HOME"), "~/.local/state"), "screenrelay"),
 		Listen:      "127.0.0.1:6080",
 		MaxViewers:  2000,
+		MaxScreens:  100,
 		WebRTC:      true,
 		HelpLinkTTL: time.Hour,
 		RemindAfter: 5 * time.Minute,
@@ -100,9 +104,12 @@ const DefaultScreen = "default"
 var screenName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
 
 // CheckScreenName returns an error unless name can be a screen's.
-func CheckScreenName(name string) error {
+func CheckScreenName(name string) error { return CheckName("screen", name) }
+
+// CheckName is CheckScreenName for any kind of thing, such as a template.
+func CheckName(kind, name string) error {
 	if !screenName.MatchString(name) {
-		return fmt.Errorf("%q is not a screen name: use up to 64 of a-z, 0-9, - and _, starting with a letter or digit", name)
+		return fmt.Errorf("%.80q is not a %s name: use up to 64 of a-z, 0-9, - and _, starting with a letter or digit", name, kind)
 	}
 	return nil
 }
@@ -123,7 +130,7 @@ func Load(flags *pflag.FlagSet) (Config, error) {
 	if err := c.override(flags); err != nil {
 		return c, UsageError{err}
 	}
-	if err := file.applyScreens(&c); err != nil {
+	if err := cmp.Or(file.applyScreens(&c), file.applyTemplates(&c)); err != nil {
 		return c, err
 	}
 	if err := c.nameScreens(given(flags, "screen")); err != nil {

@@ -17,13 +17,27 @@ import (
 
 // Desktop is the settings of the desktop that a screen without a source has.
 type Desktop struct {
-	Geometry        image.Point
-	AutoStart       bool
-	MinFreeMemoryMB int
-	IdleStop        time.Duration
-	Placement       string
-	Backend         string
-	Sandbox         []string // the backend's arguments
+	Geometry        image.Point   `json:"geometry"`
+	AutoStart       bool          `json:"auto_start,omitempty"`
+	MinFreeMemoryMB int           `json:"min_free_memory_mb,omitempty"`
+	IdleStop        time.Duration `json:"idle_stop_ns,omitempty"`
+	Placement       string        `json:"placement"`
+	Backend         string        `json:"backend"`
+	Sandbox         []string      `json:"sandbox,omitempty"` // the backend's arguments
+
+	Isolate       bool     `json:"isolate"`
+	ReadOnlyPaths []string `json:"read_only_paths,omitempty"` // what an isolated desktop sees beside the system's files
+	Pod           string   `json:"pod,omitempty"`             // the file with the manifest of its Kubernetes pod
+	BrowserFlags  []string `json:"browser_flags,omitempty"`
+	Run           []string `json:"run,omitempty"` // a program that starts with the desktop
+
+	Profile SavedProfile `json:"-"` // no setting: a created screen is asked for with one
+}
+
+// A SavedProfile is a browser profile that outlives its screens. The zero value is none.
+type SavedProfile struct {
+	Name string `json:"name"`
+	Dir  string `json:"dir"` // holds it, if the desktop runs on this machine
 }
 
 var defaultDesktop = Desktop{Geometry: image.Pt(1440, 900), MinFreeMemoryMB: 1536, IdleStop: 30 * time.Minute, Placement: "auto", Backend: "local"}
@@ -37,6 +51,17 @@ func (d *Desktop) settings() []setting {
 		{"placement", "`WHERE` a desktop runs: auto, gateway (this host) or terminal (the sandbox) (default auto)", one(&d.Placement, placement)},
 		{"backend", "`KIND` of the bot's sandbox: local, docker, ssh, singularity or command (default local)", one(&d.Backend, backend)},
 		{"sandbox", "the backend's `ARGUMENTS`: a container, an ssh destination, an instance or a command", words(&d.Sandbox)},
+	}
+}
+
+// ownSettings lists what only one screen or one template can set.
+func (d *Desktop) ownSettings() []setting {
+	return []setting{
+		{key: "isolate", value: toggle(&d.Isolate)},
+		{key: "read_only_paths", value: paths(&d.ReadOnlyPaths)},
+		{key: "pod", value: one(&d.Pod, optional(absolute))},
+		{key: "browser_flags", value: words(&d.BrowserFlags)},
+		{key: "run", value: words(&d.Run)},
 	}
 }
 

@@ -16,12 +16,12 @@ screens:
   far: {geometry: 800 x 600, auto_start: no, min_free_memory_mb: 0, placement: Terminal, backend: SSH, sandbox: -i 'my key' bot@h}
   boxed: {sandbox: [a b, c]}
 `, "\n", "\r\n")))
-	shared := Desktop{image.Pt(1280, 800), true, 1536, 30 * time.Second, "auto", "local", nil}
+	shared := Desktop{Geometry: image.Pt(1280, 800), AutoStart: true, MinFreeMemoryMB: 1536, IdleStop: 30 * time.Second, Placement: "auto", Backend: "local"}
 	boxed := shared
 	boxed.Sandbox = []string{"a b", "c"}
 	for name, want := range map[string]Desktop{
 		"plain": shared, "unlisted": shared, "boxed": boxed,
-		"far": {image.Pt(800, 600), false, 0, 30 * time.Second, "terminal", "ssh", []string{"-i", "my key", "bot@h"}},
+		"far": {Geometry: image.Pt(800, 600), IdleStop: 30 * time.Second, Placement: "terminal", Backend: "ssh", Sandbox: []string{"-i", "my key", "bot@h"}},
 	} {
 		if got := c.Screen(name); got.Name != name || !reflect.DeepEqual(got.Desktop, want) {
 			t.Errorf("%s: got %+v, want %+v", name, got, want)

@@ -15,9 +15,10 @@ import (
 
 // file is a parsed YAML file. It is kept as nodes, which know their lines.
 type file struct {
-	path    string
-	global  []entry
-	screens []entry
+	path      string
+	global    []entry
+	screens   []entry
+	templates []entry
 }
 
 type entry struct{ key, value *yaml.Node }
@@ -31,15 +32,26 @@ func parseFile(path string) (file, error) {
 	if f.global, err = f.entries(root); err != nil {
 		return f, err
 	}
-	if i := slices.IndexFunc(f.global, func(e entry) bool { return e.key.Value == "screens" }); i >= 0 {
-		f.screens, err = f.entries(f.global[i].value)
-		f.global = slices.Delete(f.global, i, i+1)
+	if f.screens, err = f.takeSection("screens"); err != nil {
+		return f, err
 	}
+	f.templates, err = f.takeSection("templates")
 	return f, err
 }
 
+// takeSection removes a key that holds named entries from the global ones, and returns those entries.
+func (f *file) takeSection(key string) ([]entry, error) {
+	i := slices.IndexFunc(f.global, func(e entry) bool { return e.key.Value == key })
+	if i < 0 {
+		return nil, nil
+	}
+	section := f.global[i].value
+	f.global = slices.Delete(f.global, i, i+1)
+	return f.entries(section)
+}
+
 func (f file) applyGlobal(c *Config) error {
-	return f.apply(f.global, c.settings(), "screens")
+	return f.apply(f.global, c.settings(), "screens", "templates")
 }
 
 func (f file) applyScreens(c *Config) error {
@@ -49,7 +61,7 @@ func (f file) applyScreens(c *Config) error {
 		if err := CheckScreenName(screen.Name); err != nil {
 			return f.errorAt(named.key, withOddCharacter(err, screen.Name))
 		}
-		if err := f.applyMapping(named.value, append(screen.settings(), setting{key: "source", value: one(&screen.Source, source)})); err != nil {
+		if err := f.applyMapping(named.value, screen.fileSettings()); err != nil {
 			return err
 		}
 		c.Screens = append(c.Screens, screen)

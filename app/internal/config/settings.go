@@ -2,6 +2,7 @@ package config
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -49,6 +50,7 @@ func (c *Config) settings() []setting {
 		{"allowed_origins", "`ORIGINS` of other sites whose pages may connect; * is a wildcard", list(&c.AllowedOrigins, origin)},
 		{"embed_origins", "`ORIGINS` of other sites that may show the viewer in a frame", list(&c.EmbedOrigins, origin)},
 		{"max_viewers", "refuse viewers beyond `N`, over all screens (default 2000)", one(&c.MaxViewers, positive)},
+		{"max_screens", "refuse to create screens beyond `N` (default 100)", one(&c.MaxScreens, positive)},
 		{"webrtc", "offer viewers WebRTC; --webrtc=false keeps them on their WebSocket (default true)", toggle(&c.WebRTC)},
 		{"webrtc_listen", "`ADDR` to serve WebRTC on, over UDP and TCP (default: UDP at --listen, TCP on a free port)", one(&c.WebRTCListen, optional(address))},
 		{"webrtc_public_addresses", "the `IPS`, each with a port if that differs, at which viewers reach --webrtc-listen", list(&c.WebRTCPublicAddresses, publicAddress)},
@@ -76,6 +78,11 @@ func (s *Screen) settings() []setting {
 	}...)
 }
 
+// fileSettings lists the keys of one screen in the file.
+func (s *Screen) fileSettings() []setting {
+	return slices.Concat(s.settings(), s.ownSettings(), []setting{{key: "source", value: one(&s.Source, source)}})
+}
+
 func one[T any](field *T, parse parser[T]) value {
 	return value{form: single, set: func(texts []string, dir string) (err error) {
 		if len(texts) != 1 {
@@ -97,6 +104,21 @@ func list[T any](field *[]T, parse parser[T]) value {
 				return err
 			}
 			*field = append(*field, item)
+		}
+		return nil
+	}}
+}
+
+// paths is a list whose items may hold spaces and commas.
+func paths(field *[]string) value {
+	return value{form: several, set: func(texts []string, dir string) error {
+		*field = nil
+		for _, text := range texts {
+			path, err := absolute(text, dir)
+			if err != nil {
+				return err
+			}
+			*field = append(*field, path)
 		}
 		return nil
 	}}

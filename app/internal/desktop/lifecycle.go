@@ -59,7 +59,7 @@ func (d *Desktop) start(ctx context.Context) error {
 	if err := d.site.saveNote(next); err != nil {
 		return err
 	}
-	err = machine.Start(ctx, session.Spec{Title: d.site.name, Size: next.Geometry})
+	err = machine.Start(ctx, session.Spec{Title: d.site.name, Size: next.Geometry, BrowserFlags: d.site.settings.BrowserFlags, Run: d.site.settings.Run})
 	next.Started, next.Idle = err == nil, err != nil && last.Idle
 	return errors.Join(err, d.usage.touchForAll(), d.site.saveNote(next))
 }

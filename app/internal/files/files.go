@@ -80,6 +80,16 @@ func (s *Store) AsHolder(ctx context.Context, viewerID string, work func(*Access
 	return s.admit(ctx, work, access)
 }
 
+// AsAdmin lets an admin do some work, except during a private takeover, whose files are its holder's alone.
+func (s *Store) AsAdmin(ctx context.Context, work func(*Access) error) error {
+	return s.admit(ctx, work, &Access{allowed: func(now relay.Lease) error {
+		if now.Human && now.Private {
+			return relay.ErrHumanHasControl
+		}
+		return nil
+	}})
+}
+
 func (s *Store) admit(ctx context.Context, work func(*Access) error, access *Access) error {
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)

@@ -39,6 +39,15 @@ func (d Dir) Screen(name string) string { return d.join("screens", name) }
 // ViewerSocket is where a screen is served as standard RFB.
 func (d Dir) ViewerSocket(name string) string { return d.join("screens", name, "viewer.sock") }
 
+// Creation is the file that a screen has from when it is created over HTTP until it is erased.
+func (d Dir) Creation(screen string) string { return d.join("screens", screen, "created.json") }
+
+// Profile is the directory of one saved browser profile.
+func (d Dir) Profile(name string) string { return d.join("profiles", name) }
+
+// Trash holds directories while they are being erased.
+func (d Dir) Trash() string { return d.join("trash") }
+
 // VNCPasswords is the file that says what the passwords of VNC clients stand for.
 func (d Dir) VNCPasswords() string { return d.join("vnc-passwords.json") }
 

@@ -20,6 +20,8 @@ const (
 	Control Role = "control"
 	Agent   Role = "agent"
 	Metrics Role = "metrics"
+	// Admin manages screens, tokens and saved profiles. It neither takes over nor acts.
+	Admin Role = "admin"
 	// Guest is the role of the tokens that the relay issues for one errand: a request for help, or one takeover.
 	Guest Role = "guest"
 )
@@ -42,8 +44,8 @@ type Grant struct {
 // Check returns an error if the grant is not one to issue.
 func (g Grant) Check() error {
 	switch {
-	case !slices.Contains([]Role{Watch, Control, Agent, Metrics}, g.Role):
-		return fmt.Errorf("%q is not a role; choose watch, control, agent or metrics", g.Role)
+	case !slices.Contains([]Role{Watch, Control, Agent, Metrics, Admin}, g.Role):
+		return fmt.Errorf("%q is not a role; choose watch, control, agent, metrics or admin", g.Role)
 	case g.Role == Metrics && g.Screen != "":
 		return errors.New("metrics span all screens, so their token cannot be limited to one")
 	case len(g.Name) > maxName:

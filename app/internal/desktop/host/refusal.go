@@ -17,6 +17,8 @@ const (
 	CodeStartFailed   = "start_failed"
 	CodeStopFailed    = "stop_failed"
 	CodeInstallFailed = "install_failed"
+	CodeCannotIsolate = "cannot_isolate"
+	CodeHostFull      = "host_full"
 	CodeBrowserFailed = "browser_failed"
 )
 

@@ -44,8 +44,10 @@ func (d Dir) file(name string) string { return filepath.Join(string(d), name) }
 
 // Spec describes a desktop to start.
 type Spec struct {
-	Title string
-	Size  image.Point
+	Title        string
+	Size         image.Point
+	BrowserFlags []string
+	Run          []string // a program to start on it
 }
 
 // Record is what the keeper tells of its desktop.

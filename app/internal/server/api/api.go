@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -47,8 +48,11 @@ type route struct {
 }
 
 var (
-	anyone      = []token.Role{token.Watch, token.Control, token.Agent, token.Metrics, token.Guest}
+	anyone      = []token.Role{token.Watch, token.Control, token.Agent, token.Metrics, token.Guest, token.Admin}
 	followers   = []token.Role{token.Watch, token.Control, token.Agent, token.Guest}
+	informed    = append(slices.Clip(followers), token.Admin)
+	historians  = []token.Role{token.Watch, token.Control, token.Admin}
+	admins      = []token.Role{token.Admin}
 	viewers     = []token.Role{token.Watch, token.Control, token.Guest}
 	holders     = []token.Role{token.Control, token.Guest}
 	readers     = []token.Role{token.Watch, token.Control, token.Agent}
@@ -56,7 +60,7 @@ var (
 	controllers = []token.Role{token.Control}
 	agents      = []token.Role{token.Agent}
 	actors      = []token.Role{token.Control, token.Agent}
-	users       = []token.Role{token.Control, token.Agent, token.Guest}
+	users       = []token.Role{token.Control, token.Agent, token.Guest, token.Admin}
 	monitors    = []token.Role{token.Metrics}
 )
 
@@ -66,14 +70,14 @@ const (
 )
 
 func (a *api) routes() []route {
-	return []route{
+	return slices.Concat(a.serviceRoutes(), a.tokenRoutes(), []route{
 		{"GET /metrics", monitors, a.byHeader, a.monitor},
 		{"GET /debug/pprof/", monitors, a.byHeader, a.monitor},
 		{"GET /api/v1/me", anyone, a.byHeader, a.me},
-		{"GET /api/v1/screens", followers, a.byHeader, a.listScreens},
-		{"GET /api/v1/events", followers, a.byHeader, a.following(a.events)},
-		{"GET " + screenPath, followers, a.byHeader, a.showScreen},
-		{"GET " + screenPath + "/events", followers, a.byHeader, a.following(a.events)},
+		{"GET /api/v1/screens", informed, a.byHeader, a.listScreens},
+		{"GET /api/v1/events", informed, a.byHeader, a.following(a.events)},
+		{"GET " + screenPath, informed, a.byHeader, a.showScreen},
+		{"GET " + screenPath + "/events", informed, a.byHeader, a.following(a.events)},
 		{"GET " + screenPath + "/rfb", viewers, a.byHeaderOrQuery, a.rfb},
 		{"GET /websockify", viewers, a.byHeaderOrQuery, a.websockify},
 		{"POST " + screenPath + "/ticket", viewers, a.byHeader, upToDate(a.ticket)},
@@ -97,7 +101,7 @@ func (a *api) routes() []route {
 		{"POST " + screenPath + "/help", agents, a.byHeader, a.askForHelp},
 		{"POST " + screenPath + "/help/wait", agents, a.byHeader, waitForHelp},
 		{"DELETE " + screenPath + "/help", actors, a.byHeader, a.dismissHelp},
-		{"GET " + screenPath + "/history", people, a.byHeader, history},
+		{"GET " + screenPath + "/history", historians, a.byHeader, history},
 		{"GET " + screenPath + "/recording", people, a.byHeader, a.recording},
 		{"POST " + screenPath + "/takeover", holders, a.byHeader, takeOver},
 		{"POST " + screenPath + "/handback", holders, a.byHeader, a.handBack},
@@ -106,7 +110,7 @@ func (a *api) routes() []route {
 		{"POST " + screenPath + "/stop", controllers, a.byHeader, managing(a, stop)},
 		{"POST " + screenPath + "/install", controllers, a.byHeader, managing(a, install)},
 		{"GET " + screenPath + "/install", controllers, a.byHeader, installLog},
-	}
+	})
 }
 
 // New returns the handler of every route. Put it behind a Guard.

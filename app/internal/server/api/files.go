@@ -41,10 +41,14 @@ func (a *api) onFiles(handle func(*call, *files.Access) (any, error)) func(*call
 func (c *call) useFiles(work func(*files.Access) error) error {
 	ctx, cancel := c.screen.While(c.r.Context())
 	defer cancel()
-	if c.grant.Role == token.Agent {
+	switch c.grant.Role {
+	case token.Agent:
 		return c.screen.Files.AsBot(ctx, work)
+	case token.Admin:
+		return c.screen.Files.AsAdmin(ctx, work)
+	default:
+		return c.screen.Files.AsHolder(ctx, c.who().ID, work)
 	}
-	return c.screen.Files.AsHolder(ctx, c.who().ID, work)
 }
 
 func listFiles(_ *call, access *files.Access) (any, error) { return access.List() }

@@ -1,0 +1,3 @@
+package api
+
+func (a *api) tokenRoutes() []route { return nil }
