@@ -22,6 +22,8 @@ const (
 	HelpEnded          EventType = "help.ended"
 	ActivityStuck      EventType = "activity.stuck"
 	ActivityResumed    EventType = "activity.resumed"
+	ScreenCreated      EventType = "screen.created"
+	ScreenDeleted      EventType = "screen.deleted"
 	ScreenStale        EventType = "screen.stale"
 	ScreenLive         EventType = "screen.live"
 	DesktopStarted     EventType = "desktop.started"
@@ -32,7 +34,8 @@ const (
 func EventTypes() []EventType {
 	return []EventType{
 		ControlTaken, ControlMadePrivate, ControlLockedOut, ControlReturned, ControlUnseen, ControlUnattended,
-		HelpRequested, HelpRenewed, HelpEnded, ActivityStuck, ActivityResumed, ScreenStale, ScreenLive, DesktopStarted, DesktopStopped,
+		HelpRequested, HelpRenewed, HelpEnded, ActivityStuck, ActivityResumed,
+		ScreenCreated, ScreenDeleted, ScreenStale, ScreenLive, DesktopStarted, DesktopStopped,
 	}
 }
 

@@ -10,23 +10,33 @@ import (
 
 // planOpenBrowser starts the browser if need be, and raises it with the page that it has.
 func planOpenBrowser(p *performer, _ client.Action) (step, error) {
-	return func(ctx context.Context, result *client.Result) error {
-		e, err := p.agent.browser.beginErrand(ctx, p.epoch)
-		if err != nil {
-			return err
-		}
-		defer e.end()
-		ctx, cancel := context.WithTimeoutCause(ctx, sitePatience, errSilentBrowser)
-		defer cancel()
-		// The browser answers before its first window, and that before its page. A tab may also stay empty for good.
-		tab, err := e.front(ctx)
-		for began := time.Now(); err == nil && (tab == nil || tab.URL == "" && time.Since(began) < frontPatience); tab, err = e.front(ctx) {
-			_ = wait.For(ctx, tabRetry) // the next call reports the end
-		}
-		if err != nil {
-			return err
-		}
-		result.URL = tab.URL
-		return e.call(ctx, "", "Target.activateTarget", params{"targetId": tab.TargetID}, nil)
+	return func(ctx context.Context, result *client.Result) (err error) {
+		result.URL, err = p.agent.browser.raise(ctx, p.epoch)
+		return err
 	}, nil
+}
+
+// ReadyBrowser returns once the browser shows its first page. It is no action of the bot's.
+func (a *Agent) ReadyBrowser(ctx context.Context) error {
+	_, err := fenced(ctx, a, nil, a.browser.raise)
+	return err
+}
+
+func (b *browser) raise(ctx context.Context, epoch uint64) (url string, err error) {
+	e, err := b.beginErrand(ctx, epoch)
+	if err != nil {
+		return "", err
+	}
+	defer e.end()
+	ctx, cancel := context.WithTimeoutCause(ctx, sitePatience, errSilentBrowser)
+	defer cancel()
+	// The browser answers before its first window, and that before its page. A tab may also stay empty for good.
+	tab, err := e.front(ctx)
+	for began := time.Now(); err == nil && (tab == nil || tab.URL == "" && time.Since(began) < frontPatience); tab, err = e.front(ctx) {
+		_ = wait.For(ctx, tabRetry) // the next call reports the end
+	}
+	if err != nil {
+		return "", err
+	}
+	return tab.URL, e.call(ctx, "", "Target.activateTarget", params{"targetId": tab.TargetID}, nil)
 }

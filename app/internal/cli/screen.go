@@ -15,6 +15,7 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/config"
 	"github.com/screenrelay/screenrelay/app/internal/desktop"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/host"
+	"github.com/screenrelay/screenrelay/app/internal/service"
 	"github.com/screenrelay/screenrelay/app/internal/statedir"
 	"github.com/screenrelay/screenrelay/client"
 )
@@ -45,13 +46,17 @@ type managed struct {
 }
 
 func withDesktop(work func(cmd *cobra.Command, m managed, args []string) error) func(*cobra.Command, []string) error {
-	return withState(func(cmd *cobra.Command, cfg config.Config, dir statedir.Dir, args []string) (err error) {
+	return withState(func(cmd *cobra.Command, cfg config.Config, dir statedir.Dir, args []string) error {
 		m := managed{name: config.DefaultScreen, cfg: cfg, dir: dir}
 		if len(args) > 0 {
 			m.name = args[0]
 		}
 		adopt := cmd.Name() == "exec" // which may start it again, and must not move it out of a sandbox
-		if m.Desktop, err = desktop.New(m.dir, cfg.Screen(m.name), adopt); err == nil {
+		settings, err := service.Settings(dir, cfg, m.name)
+		if err == nil {
+			m.Desktop, err = desktop.New(dir, settings, adopt)
+		}
+		if err == nil {
 			err = work(cmd, m, args)
 		}
 		if err != nil {
@@ -124,7 +129,7 @@ func stopCommand() *cobra.Command {
 
 // checkExists keeps a mistyped name from passing for a desktop that is off.
 func (m managed) checkExists(ctx context.Context) error {
-	names := append(desktop.Known(m.dir), config.DefaultScreen)
+	names := slices.Concat(desktop.Known(m.dir), service.Names(m.dir), []string{config.DefaultScreen})
 	for _, screen := range m.cfg.Screens {
 		if screen.Source == "" {
 			names = append(names, screen.Name)

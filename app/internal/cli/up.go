@@ -67,8 +67,10 @@ func (m managed) serve(cmd *cobra.Command, printer linkPrinter) error {
 	}
 	printLink := func() error { return printer.print(cmd, m.cfg, m.dir, m.name, text) }
 	cfg, log := m.cfg, newLogger(cmd, m.cfg)
-	others := slices.DeleteFunc(slices.Clone(cfg.Screens), func(s config.Screen) bool { return s.Name == m.name })
-	cfg.Screens = append([]config.Screen{cfg.Screen(m.name)}, others...)
+	if !m.dir.IsCreated(m.name) {
+		others := slices.DeleteFunc(slices.Clone(cfg.Screens), func(s config.Screen) bool { return s.Name == m.name })
+		cfg.Screens = append([]config.Screen{cfg.Screen(m.name)}, others...)
+	}
 	err = server.Run(cmd.Context(), cfg, log, func(url string) {
 		log.Info("serving", "url", url)
 		if err := printLink(); err != nil {

@@ -35,10 +35,13 @@ type note struct {
 	Idle     bool        `json:"idle"` // stopped for want of use
 }
 
-// Known returns the names of the screens that have ever had a desktop started.
+// Known returns the names of the screens that have ever had a desktop started, except those that were created over HTTP.
 func Known(dir statedir.Dir) (names []string) {
 	folders, _ := os.ReadDir(dir.Screen("")) // at first there is none
 	for _, folder := range folders {
+		if dir.IsCreated(folder.Name()) { // first, or one that is erased meanwhile would be listed
+			continue
+		}
 		if _, err := os.Stat(filepath.Join(dir.Screen(folder.Name()), noteFile)); err == nil {
 			names = append(names, folder.Name())
 		}

@@ -21,6 +21,7 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/screens/edge"
 	"github.com/screenrelay/screenrelay/app/internal/series"
 	"github.com/screenrelay/screenrelay/app/internal/statedir"
+	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/unixsock"
 	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/metrics"
@@ -47,6 +48,7 @@ type Spec struct {
 	OnUse          func(context.Context)
 	// Unlisted says that only its desktop's files tell of the screen.
 	Unlisted bool
+	Creation client.Creation // zero unless it was created over HTTP
 }
 
 // A Screen is all that the application has under one name.
@@ -61,12 +63,14 @@ type Screen struct {
 	History    *history.History
 	Viewers    *Viewers
 	Thumbnails *Thumbnails
+	Creation   client.Creation
 	IsEdge     bool // its source is another relay, so it can only be watched here
 
 	page    string          // its address, without a token
 	life    context.Context // ends when it leaves its set
 	end     context.CancelCauseFunc
 	workers sync.WaitGroup
+	calls   sync.RWMutex // read-locked by each call that has entered
 }
 
 // open builds a screen's parts, and starts their goroutines.
@@ -113,7 +117,7 @@ func (s *Screen) open(set *Set, spec Spec) error {
 	s.attendHelp(set, metrics)
 	notifier.Measure(metrics)
 	s.workers.Go(func() { notifier.Run(s.life, s.linkFor) })
-	s.Viewers = newViewers(s.life, s.Relay, set.Quota, metrics, s.Log)
+	s.Viewers = newViewers(s, set.Quota, metrics)
 	s.Thumbnails = &Thumbnails{screen: s.Relay, pictures: set.Pictures}
 	s.workers.Go(func() { s.Viewers.serveSocket(socket) })
 	s.workers.Go(func() { s.forward(s.Relay.Changed, &set.changed) })

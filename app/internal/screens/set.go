@@ -16,6 +16,7 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/history/notify"
 	"github.com/screenrelay/screenrelay/app/internal/statedir"
 	"github.com/screenrelay/screenrelay/app/internal/token"
+	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/metrics"
 )
@@ -66,7 +67,10 @@ func (s *Set) Add(spec Spec) error {
 	if s.Get(spec.Name) != nil {
 		return fmt.Errorf("there is already a screen named %s", spec.Name)
 	}
-	screen := &Screen{Name: spec.Name, Log: s.Log.With("screen", spec.Name)}
+	if s.Dir.IsCreated(spec.Name) && spec.Creation == (client.Creation{}) {
+		return fmt.Errorf("the name %s belongs to a screen that was created over HTTP; choose another", spec.Name)
+	}
+	screen := &Screen{Name: spec.Name, Creation: spec.Creation, Log: s.Log.With("screen", spec.Name)}
 	screen.life, screen.end = context.WithCancelCause(context.Background())
 	if err := screen.open(s, spec); err != nil {
 		screen.end(err)

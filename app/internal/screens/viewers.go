@@ -31,6 +31,7 @@ const (
 // Viewers admits a screen's viewers, and accounts for their leaving.
 type Viewers struct {
 	life           context.Context
+	enter          func() (leave func(), err error)
 	screen         *relay.Screen
 	quota          *admission.Quota
 	log            *slog.Logger
@@ -38,10 +39,10 @@ type Viewers struct {
 	vnc            vncClients
 }
 
-func newViewers(life context.Context, screen *relay.Screen, quota *admission.Quota, metrics series.Set, log *slog.Logger) *Viewers {
+func newViewers(s *Screen, quota *admission.Quota, metrics series.Set) *Viewers {
 	count := metrics.Reasons("disconnects_total", "Viewers' connections that have ended, by reason.",
 		reasonClosed, reasonLost, reasonTimeout, reasonToken, reasonProtocol)
-	return &Viewers{life: life, screen: screen, quota: quota, log: log, countDeparture: count}
+	return &Viewers{life: s.life, enter: s.Enter, screen: s.Relay, quota: quota, log: s.Log, countDeparture: count}
 }
 
 // Admit counts a viewer against the relay's limits until leave is called.
@@ -57,6 +58,9 @@ func (v *Viewers) Admit(conn net.Conn, who relay.ViewerConfig) (leave func(), er
 
 // Serve runs a viewer's transport under a context that also ends when the screen is removed, and records why it ended.
 func (v *Viewers) Serve(ctx context.Context, who relay.ViewerConfig, transport func(context.Context) error) {
+	if leave, err := v.enter(); err == nil { // else its life is over, and the transport only says so
+		defer leave()
+	}
 	ctx, cancel := wait.While(ctx, v.life)
 	defer cancel()
 	err := transport(ctx)

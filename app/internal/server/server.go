@@ -16,10 +16,8 @@ import (
 
 	"github.com/screenrelay/screenrelay/app/internal/admission"
 	"github.com/screenrelay/screenrelay/app/internal/config"
-	"github.com/screenrelay/screenrelay/app/internal/desktop"
 	"github.com/screenrelay/screenrelay/app/internal/history/notify"
 	"github.com/screenrelay/screenrelay/app/internal/screens"
-	"github.com/screenrelay/screenrelay/app/internal/screens/hermes"
 	"github.com/screenrelay/screenrelay/app/internal/series"
 	"github.com/screenrelay/screenrelay/app/internal/server/api"
 	"github.com/screenrelay/screenrelay/app/internal/statedir"
@@ -140,27 +138,6 @@ func (s *server) start() (url string, err error) {
 	}
 	s.announce(addr, secure != nil, vncAddress)
 	return url, nil
-}
-
-func (s *server) addScreens() error {
-	for _, screen := range s.cfg.Screens {
-		if err := s.Screens.Add(screens.Spec{Screen: screen}); err != nil {
-			return err
-		}
-	}
-	if s.cfg.Hermes != "" {
-		profiles, err := hermes.Open(s.cfg.Hermes, s.Screens)
-		if err != nil {
-			return err
-		}
-		s.background(profiles.Follow)
-	} else if len(s.cfg.Screens)+len(desktop.Known(s.Screens.Dir)) == 0 {
-		if err := s.Screens.Add(screens.Spec{Screen: s.cfg.Screen(config.DefaultScreen), Unlisted: true}); err != nil {
-			return err
-		}
-	}
-	s.followDesktops()
-	return nil
 }
 
 func (s *server) listen(address, flag string) (net.Listener, error) {

@@ -45,8 +45,11 @@ func (d Dir) Creation(screen string) string { return d.join("screens", screen, "
 // Profile is the directory of one saved browser profile.
 func (d Dir) Profile(name string) string { return d.join("profiles", name) }
 
-// Trash holds directories while they are being erased.
-func (d Dir) Trash() string { return d.join("trash") }
+// IsCreated reports whether a screen was created over HTTP.
+func (d Dir) IsCreated(screen string) bool {
+	_, err := os.Stat(d.Creation(screen))
+	return err == nil
+}
 
 // VNCPasswords is the file that says what the passwords of VNC clients stand for.
 func (d Dir) VNCPasswords() string { return d.join("vnc-passwords.json") }

@@ -19,6 +19,7 @@ type courier struct {
 	start   cursor // as the run began
 	log     *slog.Logger
 	*tally
+	draining bool // no further event will come
 
 	queue   queue
 	read    uint64 // the last event that was queued or passed over
@@ -63,6 +64,9 @@ func (c *courier) run(ctx context.Context, link func(client.Event) string) {
 		turn := c.dispatch(func(d *delivery) { back <- attempt{d, c.webhook.send(ctx, d.event, link(d.event))} })
 		if c.unsaved { // after dispatch, so that no event waits for the disk
 			c.save()
+		}
+		if c.draining && len(c.queue.deliveries) == 0 {
+			return
 		}
 		select {
 		case <-ctx.Done():

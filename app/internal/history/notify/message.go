@@ -79,6 +79,10 @@ func words(e client.Event) (title, detail string) {
 			"It " + cmp.Or(endings[e.How], "ended") + " after " + span(e.HeldSeconds) + "." + labelled("Holder", e.Name) + labelled("Ended by", e.ByName)
 	case client.ControlUnseen:
 		return "Control changed hands unseen", "A takeover began and ended without the relay seeing it."
+	case client.ScreenCreated:
+		return "The screen has been created", "It is ready for the bot."
+	case client.ScreenDeleted:
+		return "The screen has been deleted", "Its files are erased." + labelled("Cause", e.Cause)
 	case client.ScreenStale:
 		return "The picture is not live", "The screen's server is frozen or out of reach." + labelled("Cause", e.Cause)
 	case client.ScreenLive:

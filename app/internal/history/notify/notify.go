@@ -66,6 +66,14 @@ func (n *Notifier) Measure(metrics series.Set) {
 	metrics.Gauge("webhook_backlog", "Events that wait to be accepted by a webhook.", t.backlog.Load)
 }
 
+// Drain is Run for a journal that has had its last event. It returns as soon as nothing is owed.
+func (n *Notifier) Drain(ctx context.Context) {
+	for _, c := range n.couriers {
+		c.draining = true
+	}
+	n.Run(ctx, func(client.Event) string { return "" })
+}
+
 // Run delivers until ctx ends. It asks for an event's link at each attempt, since a help link is a secret, and ends.
 func (n *Notifier) Run(ctx context.Context, link func(client.Event) string) {
 	var couriers sync.WaitGroup

@@ -21,12 +21,12 @@ import (
 var admitted = map[string]string{
 	"GET /metrics":                                      "metrics",
 	"GET /debug/pprof/":                                 "metrics",
-	"GET /api/v1/me":                                    "watch control agent metrics guest",
-	"GET /api/v1/screens":                               "watch control agent guest",
-	"GET /api/v1/events":                                "watch control agent guest",
+	"GET /api/v1/me":                                    "watch control agent metrics guest admin",
+	"GET /api/v1/screens":                               "watch control agent guest admin",
+	"GET /api/v1/events":                                "watch control agent guest admin",
 	"GET /websockify":                                   "watch control guest",
-	"GET /api/v1/screens/{screen}":                      "watch control agent guest",
-	"GET /api/v1/screens/{screen}/events":               "watch control agent guest",
+	"GET /api/v1/screens/{screen}":                      "watch control agent guest admin",
+	"GET /api/v1/screens/{screen}/events":               "watch control agent guest admin",
 	"GET /api/v1/screens/{screen}/thumbnail":            "watch control agent guest",
 	"GET /api/v1/screens/{screen}/analytics":            "watch control agent",
 	"GET /api/v1/screens/{screen}/heatmap":              "watch control agent",
@@ -38,17 +38,17 @@ var admitted = map[string]string{
 	"GET /api/v1/screens/{screen}/capture":              "agent",
 	"POST /api/v1/screens/{screen}/actions":             "agent",
 	"GET /api/v1/screens/{screen}/cdp":                  "agent",
-	"GET /api/v1/screens/{screen}/files":                "control agent guest",
-	"GET /api/v1/screens/{screen}/files/{file...}":      "control agent guest",
-	"PUT /api/v1/screens/{screen}/files/{file...}":      "control agent guest",
-	"DELETE /api/v1/screens/{screen}/files/{file...}":   "control agent guest",
+	"GET /api/v1/screens/{screen}/files":                "control agent guest admin",
+	"GET /api/v1/screens/{screen}/files/{file...}":      "control agent guest admin",
+	"PUT /api/v1/screens/{screen}/files/{file...}":      "control agent guest admin",
+	"DELETE /api/v1/screens/{screen}/files/{file...}":   "control agent guest admin",
 	"PATCH /api/v1/screens/{screen}/files/{file...}":    "control guest",
 	"GET /api/v1/screens/{screen}/cdp/json/version":     "agent",
 	"GET /api/v1/screens/{screen}/cdp/json/version/{$}": "agent",
 	"POST /api/v1/screens/{screen}/mcp":                 "agent",
 	"POST /api/v1/screens/{screen}/help":                "agent",
 	"POST /api/v1/screens/{screen}/help/wait":           "agent",
-	"GET /api/v1/screens/{screen}/history":              "watch control",
+	"GET /api/v1/screens/{screen}/history":              "watch control admin",
 	"POST /api/v1/screens/{screen}/resume":              "control",
 	"DELETE /api/v1/screens/{screen}/help":              "control agent",
 	"GET /api/v1/screens/{screen}/recording":            "watch control",
@@ -58,11 +58,15 @@ var admitted = map[string]string{
 	"POST /api/v1/screens/{screen}/stop":                "control",
 	"POST /api/v1/screens/{screen}/install":             "control",
 	"GET /api/v1/screens/{screen}/install":              "control",
+	"POST /api/v1/screens":                              "admin",
+	"DELETE /api/v1/screens/{screen}":                   "admin",
+	"GET /api/v1/profiles":                              "admin",
+	"DELETE /api/v1/profiles/{profile}":                 "admin",
 }
 
 // try uses a route the way its clients do.
 func (f *fixture) try(pattern, bearer string) (result string) {
-	route := strings.NewReplacer("{screen}", "desk", "{$}", "").Replace(pattern)
+	route := strings.NewReplacer("{screen}", "desk", "{$}", "", "{profile}", "none").Replace(pattern)
 	switch path := strings.TrimPrefix(route, "GET "); path {
 	case "/websockify", desk + "/rfb":
 		_, result = f.tryConnect(path + "?token=" + bearer)
@@ -96,6 +100,12 @@ func (f *fixture) try(pattern, bearer string) (result string) {
 		if result = outcome(f.open(route, bearer, nil)); result == "409 not_managed" {
 			result = "ok" // admitted, to a screen with a source
 		}
+	case "POST /api/v1/screens":
+		result = strings.Replace(outcome(f.open(route, bearer, strings.NewReader(`{"name": "desk"}`))), "409 screen_exists", "ok", 1)
+	case "DELETE " + desk:
+		result = strings.Replace(outcome(f.open(route, bearer, nil)), "409 not_created", "ok", 1)
+	case "DELETE /api/v1/profiles/none":
+		result = strings.Replace(outcome(f.open(route, bearer, nil)), "404 no_such_profile", "ok", 1)
 	default:
 		if result = outcome(f.open(route, bearer, nil)); strings.Contains(route, "/files") && (result == "409 not_holder" || result == "404 no_such_file") {
 			result = "ok" // admitted, as the holder would be
@@ -118,13 +128,13 @@ func TestEveryRouteAgainstEveryToken(t *testing.T) {
 			rotated: "401 token_invalid",
 			f.issue(token.Grant{Role: token.Control, Expires: time.Now().Add(-time.Minute)}): "401 token_expired",
 		}
-		for _, role := range []token.Role{token.Watch, token.Control, token.Agent, token.Metrics} {
+		for _, role := range []token.Role{token.Watch, token.Control, token.Agent, token.Metrics, token.Admin} {
 			if !strings.Contains(roles, string(role)) {
 				wants[f.token(role)] = "403 forbidden"
 				continue
 			}
 			wants[f.token(role)] = "ok"
-			if strings.Contains(pattern, "{screen}") {
+			if strings.Contains(pattern, "{screen}") && role != token.Admin {
 				wants[f.issue(token.Grant{Role: role, Screen: "desk"})] = "ok"
 				wants[f.issue(token.Grant{Role: role, Screen: "other"})] = "403 wrong_screen"
 			}

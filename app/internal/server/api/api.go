@@ -11,6 +11,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/app/internal/agent/mcpserver"
 	"github.com/screenrelay/screenrelay/app/internal/screens"
+	"github.com/screenrelay/screenrelay/app/internal/service"
 	"github.com/screenrelay/screenrelay/app/internal/token"
 	"github.com/screenrelay/screenrelay/transports"
 )
@@ -21,6 +22,7 @@ type Options struct {
 	Instance  string
 	PublicURL string // may be empty
 	Screens   *screens.Set
+	Service   *service.Service
 	Tokens    *token.Authority
 	WebRTC    *transports.WebRTC // nil when it is off
 	// Monitoring serves /metrics and /debug/pprof/.
@@ -139,11 +141,25 @@ func (a *api) handler(r route) http.HandlerFunc {
 		c := &call{w: w, r: request}
 		err := a.authorize(c, r)
 		if err == nil {
-			err = a.whileGranted(c, a.kept(r.handle))
+			err = a.whileGranted(c, a.kept(entered(r.handle)))
 		}
 		if err != nil {
 			a.fail(c, err)
 		}
+	}
+}
+
+// entered keeps a screen's directory from being erased under a call that may write there.
+func entered(handle func(*call) error) func(*call) error {
+	return func(c *call) error {
+		if c.screen != nil && c.r.Method != http.MethodGet {
+			leave, err := c.screen.Enter()
+			if err != nil {
+				return err
+			}
+			defer leave()
+		}
+		return handle(c)
 	}
 }
 

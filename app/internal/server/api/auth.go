@@ -21,7 +21,7 @@ func (a *api) authorize(c *call, r route) error {
 	if !slices.Contains(r.roles, c.grant.Role) {
 		return refuse(http.StatusForbidden, "forbidden", "a token of role %s may not do this; it needs one of %v", c.grant.Role, r.roles)
 	}
-	if name := c.r.PathValue("screen"); name != "" {
+	if name := c.r.PathValue("screen"); name != "" && r.pattern != deleteScreenRoute {
 		if err := a.findScreen(c, name); err != nil {
 			return err
 		}

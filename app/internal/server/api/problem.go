@@ -16,6 +16,7 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/files"
 	"github.com/screenrelay/screenrelay/app/internal/help"
 	"github.com/screenrelay/screenrelay/app/internal/screens"
+	"github.com/screenrelay/screenrelay/app/internal/service"
 	"github.com/screenrelay/screenrelay/app/internal/token"
 	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/relay"
@@ -72,6 +73,7 @@ var causes = []struct {
 	{relay.ErrUnsupported, http.StatusUnprocessableEntity, "unsupported"},
 	{desktop.ErrHeld, http.StatusLocked, "human_has_control"},
 	{desktop.ErrUnmanaged, http.StatusConflict, "not_managed"},
+	{service.ErrNotCreated, http.StatusConflict, "not_created"},
 	{relay.ErrBadInput, http.StatusBadRequest, "bad_request"},
 	{relay.ErrNotHolder, http.StatusConflict, "not_holder"},
 	{files.ErrNotHolder, http.StatusConflict, "not_holder"},
@@ -82,6 +84,9 @@ var causes = []struct {
 	{relay.ErrUnreachable, http.StatusServiceUnavailable, "screen_unreachable"},
 }
 
+// desktopStatus has the refusals that no retry will mend.
+var desktopStatus = map[string]int{host.CodeCannotIsolate: http.StatusNotImplemented}
+
 var folderStatus = map[string]int{
 	folder.CodeBadName: http.StatusBadRequest, folder.CodeNoFile: http.StatusNotFound, folder.CodeDiskFull: http.StatusInsufficientStorage,
 }
@@ -91,7 +96,7 @@ func problemFor(err error) client.Error {
 		return p
 	}
 	if refusal, ok := errors.AsType[*host.Refusal](err); ok {
-		return refuse(http.StatusServiceUnavailable, refusal.Code, "%s", refusal.Message)
+		return refuse(cmp.Or(desktopStatus[refusal.Code], http.StatusServiceUnavailable), refusal.Code, "%s", refusal.Message)
 	}
 	if refusal, ok := errors.AsType[*folder.Error](err); ok {
 		return refuse(cmp.Or(folderStatus[refusal.Code], http.StatusServiceUnavailable), refusal.Code, "%s", refusal.Message)
