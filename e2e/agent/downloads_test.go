@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/screenrelay/screenrelay/internal/rig"
 )
@@ -58,8 +57,6 @@ func TestPlaywrightsDownloadsReachItAndTheFolder(t *testing.T) {
 	t.Log("once it has left, a download comes straight, and once")
 	d.expect("ok", "GET /capture", "")
 	d.act(`{"action": "left_click", "coordinate": [200, 450]}`)
-	time.Sleep(2 * time.Second)
-	rig.SavePNG(t, "/tmp/pg/b.png", d.x.Screenshot())
 	awaitFile("b.txt")
 	if listing := string(d.expect("ok", "GET /files", "").body); strings.Count(listing, `"name"`) != 3 {
 		t.Errorf("the folder has %s", listing)
