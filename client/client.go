@@ -1,4 +1,5 @@
 // Package client declares the JSON of screenrelay's HTTP API, and calls it. docs/api.md describes the routes.
+// The OpenAPI document takes its schemas from these types, so run `go generate ./app/internal/server/api` after changing one.
 package client
 
 import (
@@ -7,11 +8,15 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"net/http"
 	"net/url"
+	"slices"
+	"strconv"
 	"strings"
+	"time"
 )
 
 // A Client calls one relay with one token.
@@ -26,6 +31,8 @@ type Error struct {
 	Status  int    `json:"-"`
 	Code    string `json:"code"`
 	Message string `json:"message"` // names the cause and the remedy
+
+	RetryAfter time.Duration `json:"-"` // when to try again, if the relay says
 }
 
 func (e Error) Error() string { return e.Message }
@@ -37,16 +44,18 @@ func (c Client) Open(ctx context.Context, method, path string, body any) (io.Rea
 
 func (c Client) open(ctx context.Context, method, path string, body any, header http.Header) (io.ReadCloser, error) {
 	var payload bytes.Buffer
-	if body != nil {
+	all := http.Header{}
+	if maps.Copy(all, header); body != nil {
 		if err := json.NewEncoder(&payload).Encode(body); err != nil {
 			return nil, err
 		}
+		all.Set("Content-Type", "application/json")
 	}
-	return c.send(ctx, method, path, &payload, header)
+	return bodyOf(c.send(ctx, method, path, &payload, all))
 }
 
-func (c Client) send(ctx context.Context, method, path string, body io.Reader, header http.Header) (io.ReadCloser, error) {
-	request, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(c.URL, "/")+path, body)
+func (c Client) send(ctx context.Context, method, path string, body io.Reader, header http.Header) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, c.urlOf(path), body)
 	if err != nil {
 		return nil, err
 	}
@@ -60,12 +69,52 @@ func (c Client) send(ctx context.Context, method, path string, body io.Reader, h
 		return nil, err
 	}
 	if response.StatusCode/100 == 2 {
-		return response.Body, nil
+		return response, nil
 	}
 	defer response.Body.Close()
 	refusal := Error{Status: response.StatusCode, Message: "the relay answered " + response.Status}
+	if seconds, err := strconv.Atoi(response.Header.Get("Retry-After")); err == nil {
+		refusal.RetryAfter = time.Duration(seconds) * time.Second
+	}
 	_ = json.NewDecoder(io.LimitReader(response.Body, maxText)).Decode(&refusal) // a proxy's error page is not JSON
 	return nil, refusal
+}
+
+func (c Client) urlOf(path string) string { return strings.TrimSuffix(c.URL, "/") + path }
+
+// withQuery takes names and values in turn, and leaves out the empty values.
+func withQuery(path string, parameters ...string) string {
+	query := url.Values{}
+	for pair := range slices.Chunk(parameters, 2) {
+		if pair[1] != "" {
+			query.Set(pair[0], pair[1])
+		}
+	}
+	return strings.TrimSuffix(path+"?"+query.Encode(), "?")
+}
+
+// unlessZero writes a value for withQuery.
+func unlessZero[T bool | int | uint64](value T) string {
+	if value == *new(T) {
+		return ""
+	}
+	return fmt.Sprint(value)
+}
+
+func bodyOf(response *http.Response, refusal error) (io.ReadCloser, error) {
+	if refusal != nil {
+		return nil, refusal
+	}
+	return response.Body, nil
+}
+
+// whole is for a route that answers bytes.
+func whole(stream io.ReadCloser, refusal error) ([]byte, error) {
+	if refusal != nil {
+		return nil, refusal
+	}
+	defer stream.Close()
+	return io.ReadAll(stream)
 }
 
 // maxText bounds what is read of a refusal or of one event.
@@ -98,7 +147,9 @@ func (c Client) Screens(ctx context.Context) ([]State, error) {
 	return call[[]State](ctx, c, http.MethodGet, "/api/v1/screens", nil)
 }
 
+const screensPath = "/api/v1/screens/"
+
 // Screen returns the routes of one screen. It makes no request.
 func (c Client) Screen(name string) Screen {
-	return Screen{c, "/api/v1/screens/" + url.PathEscape(name)}
+	return Screen{client: c, path: screensPath + url.PathEscape(name)}
 }

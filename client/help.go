@@ -58,3 +58,8 @@ func (s Screen) AskForHelp(ctx context.Context, request HelpRequest) (State, err
 func (s Screen) WaitForHelp(ctx context.Context, wait HelpWait) (HelpResult, error) {
 	return call[HelpResult](ctx, s.client, http.MethodPost, s.path+"/help/wait", wait)
 }
+
+// DismissHelp ends the request with that id or, given "", whichever stands.
+func (s Screen) DismissHelp(ctx context.Context, id string) (State, error) {
+	return call[State](ctx, s.client, http.MethodDelete, withQuery(s.path+"/help", "id", id), nil)
+}

@@ -3,7 +3,7 @@ package client
 import (
 	"context"
 	"net/http"
-	"strconv"
+	"time"
 )
 
 // An EventType says what an entry of the journal is about. docs/history.md lists the fields of each.
@@ -75,5 +75,24 @@ type History struct {
 
 // History returns the first events that follow the one numbered after.
 func (s Screen) History(ctx context.Context, after uint64) (History, error) {
-	return call[History](ctx, s.client, http.MethodGet, s.path+"/history?after="+strconv.FormatUint(after, 10), nil)
+	return s.SearchHistory(ctx, HistoryQuery{After: after})
+}
+
+// A HistoryQuery chooses a page of the journal. A zero field sets no bound.
+type HistoryQuery struct {
+	After        uint64
+	Since, Until time.Time
+	Limit        int // 100 by default, and at most 1,000
+}
+
+// SearchHistory returns the first events that match.
+func (s Screen) SearchHistory(ctx context.Context, q HistoryQuery) (History, error) {
+	moment := func(t time.Time) string {
+		if t.IsZero() {
+			return ""
+		}
+		return t.Format(time.RFC3339Nano)
+	}
+	path := withQuery(s.path+"/history", "after", unlessZero(q.After), "since", moment(q.Since), "until", moment(q.Until), "limit", unlessZero(q.Limit))
+	return call[History](ctx, s.client, http.MethodGet, path, nil)
 }

@@ -28,3 +28,19 @@ type Wait struct {
 	activity.Wait
 	Epoch *uint64 `json:"epoch,omitempty"` // the call is refused under any other
 }
+
+// Caller names one of a token's viewers.
+type Caller struct {
+	Viewer string `json:"viewer,omitempty"`
+}
+
+// A Ticket stands for a token in the URL of one connection or download, within 30 s.
+type Ticket struct {
+	Ticket     string `json:"ticket"`
+	ViewerHash string `json:"viewer_hash"`
+}
+
+// A ResumeToken is a guest's token for one viewer and one takeover.
+type ResumeToken struct {
+	Token string `json:"token"`
+}

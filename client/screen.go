@@ -1,16 +1,10 @@
 package client
 
 import (
-	"bufio"
-	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"strconv"
-	"strings"
 
 	"github.com/screenrelay/screenrelay/relay/activity"
 )
@@ -19,21 +13,43 @@ import (
 type Screen struct {
 	client Client
 	path   string
+	viewer string
+}
+
+// As returns the screen as one of its token's viewers has it, such as the one that took over under that name.
+func (s Screen) As(viewer string) Screen {
+	s.viewer = viewer
+	return s
+}
+
+// route is the path of a route below the screen's, with the viewer and the parameters of withQuery.
+func (s Screen) route(below string, parameters ...string) string {
+	return withQuery(s.path+below, append(parameters, "viewer", s.viewer)...)
 }
 
 // State returns the screen's state.
 func (s Screen) State(ctx context.Context) (State, error) {
-	return call[State](ctx, s.client, http.MethodGet, s.path, nil)
+	return call[State](ctx, s.client, http.MethodGet, s.route(""), nil)
 }
 
 // TakeOver locks the bot out, and gives control to the caller.
 func (s Screen) TakeOver(ctx context.Context, request Takeover) (Lease, error) {
-	return call[Lease](ctx, s.client, http.MethodPost, s.path+"/takeover", request)
+	return call[Lease](ctx, s.client, http.MethodPost, s.route("/takeover"), request)
 }
 
 // HandBack returns control to the bot.
 func (s Screen) HandBack(ctx context.Context, request Handback) (Lease, error) {
-	return call[Lease](ctx, s.client, http.MethodPost, s.path+"/handback", request)
+	return call[Lease](ctx, s.client, http.MethodPost, s.route("/handback"), request)
+}
+
+// Resume gives the holder a token that is good for this takeover alone.
+func (s Screen) Resume(ctx context.Context) (ResumeToken, error) {
+	return call[ResumeToken](ctx, s.client, http.MethodPost, s.route("/resume"), nil)
+}
+
+// Ticket returns what stands for the token in one URL.
+func (s Screen) Ticket(ctx context.Context) (Ticket, error) {
+	return call[Ticket](ctx, s.client, http.MethodPost, s.route("/ticket"), nil)
 }
 
 // Act performs the bot's actions. To capture the screen, send the action "screenshot".
@@ -48,7 +64,7 @@ func (s Screen) Wait(ctx context.Context, wait Wait) (activity.Outcome, error) {
 
 // Changes returns where the screen differs from the capture with that id or, given "", from the newest.
 func (s Screen) Changes(ctx context.Context, since string) (activity.Changes, error) {
-	return call[activity.Changes](ctx, s.client, http.MethodGet, s.path+"/changes?since="+url.QueryEscape(since), nil)
+	return call[activity.Changes](ctx, s.client, http.MethodGet, withQuery(s.path+"/changes", "since", since), nil)
 }
 
 // Analytics returns what is happening on the screen.
@@ -59,32 +75,4 @@ func (s Screen) Analytics(ctx context.Context) (Analytics, error) {
 // Record returns a recording in the FBS format, which goes on until it is closed or ctx ends.
 func (s Screen) Record(ctx context.Context, fps int) (io.ReadCloser, error) {
 	return s.client.Open(ctx, http.MethodGet, s.path+"/recording?fps="+strconv.Itoa(fps), nil)
-}
-
-// Follow calls heard with the screen's latest state after each event, and so at least twice a second while the link
-// works. It returns why the events stopped, which is io.EOF if the relay ended them.
-func (s Screen) Follow(ctx context.Context, heard func(State)) error {
-	// Over HTTP/2, a caller who gave up on a silent stream would otherwise try again on the same dead connection.
-	stream, err := s.client.open(ctx, http.MethodGet, s.path+"/events", nil, http.Header{"Connection": {"close"}})
-	if err != nil {
-		return err
-	}
-	defer stream.Close()
-	lines := bufio.NewScanner(stream)
-	lines.Buffer(nil, maxText)
-	var latest *State
-	for kind := ""; lines.Scan(); {
-		switch field, value, _ := strings.Cut(lines.Text(), ": "); {
-		case field == "event":
-			kind = value
-		case field == "data" && kind == "state":
-			latest = new(State)
-			if err := json.Unmarshal([]byte(value), latest); err != nil {
-				return fmt.Errorf("it sent a state that cannot be read: %w", err)
-			}
-		case field == "" && latest != nil: // a blank line ends an event
-			heard(*latest)
-		}
-	}
-	return cmp.Or(lines.Err(), io.EOF)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/screenrelay/screenrelay/app/internal/token"
+	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/relay"
 )
 
@@ -118,7 +119,7 @@ func (a *api) verify(c *call, text, how string) (err error) {
 }
 
 func (a *api) ticket(c *call) error {
-	var body struct{ Viewer string }
+	var body client.Caller
 	if err := c.readAs(&body.Viewer, &body); err != nil {
 		return err
 	}
@@ -134,16 +135,12 @@ func (a *api) ticket(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.reply(map[string]string{"ticket": ticket, "viewer_hash": relay.ViewerHash(c.viewerID())})
+	return c.reply(client.Ticket{Ticket: ticket, ViewerHash: relay.ViewerHash(c.viewerID())})
 }
 
 func (a *api) me(c *call) error {
-	return c.reply(map[string]any{
-		"instance":    a.Instance,
-		"role":        c.grant.Role,
-		"name":        c.grant.Name,
-		"screen":      c.grant.Screen,
-		"viewer_hash": relay.ViewerHash(c.viewerID()),
-		"expires_at":  c.grant.Expires.UTC().Format(time.RFC3339),
+	return c.reply(client.Identity{
+		Instance: a.Instance, Role: string(c.grant.Role), Name: c.grant.Name, Screen: c.grant.Screen,
+		ViewerHash: relay.ViewerHash(c.viewerID()), ExpiresAt: c.grant.Expires.UTC().Truncate(time.Second),
 	})
 }

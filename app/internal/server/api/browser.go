@@ -9,6 +9,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/screenrelay/screenrelay/app/internal/agent"
+	"github.com/screenrelay/screenrelay/client"
 )
 
 const versionPath = "/json/version"
@@ -48,9 +49,9 @@ func (a *api) browse(c *call) error {
 // browserVersion answers as Chromium's own port does.
 func (a *api) browserVersion(c *call) error {
 	version, err := c.screen.Agent.BrowserVersion(c.r.Context())
-	return c.replyUnless(map[string]string{
-		"Browser": version.Product, "Protocol-Version": version.ProtocolVersion, "User-Agent": version.UserAgent, "V8-Version": version.JSVersion,
-		"webSocketDebuggerUrl": sessionURL(c.r, a.PublicURL),
+	return c.replyUnless(client.BrowserVersion{
+		Browser: version.Product, ProtocolVersion: version.ProtocolVersion, UserAgent: version.UserAgent, V8Version: version.JSVersion,
+		WebSocketDebuggerURL: sessionURL(c.r, a.PublicURL),
 	}, err)
 }
 

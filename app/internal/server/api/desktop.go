@@ -34,5 +34,5 @@ func installLog(c *call) error {
 	if c.screen.Supervisor == nil {
 		return desktop.ErrUnmanaged
 	}
-	return c.reply(map[string]string{"log": string(c.screen.Supervisor.Desktop.Installer.Log())})
+	return c.reply(client.InstallLog{Log: string(c.screen.Supervisor.Desktop.Installer.Log())})
 }

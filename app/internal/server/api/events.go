@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/screenrelay/screenrelay/client"
-	"github.com/screenrelay/screenrelay/relay/activity"
 )
 
 const (
@@ -42,7 +41,7 @@ func (a *api) events(c *call) error {
 		states := a.states(c)
 		stream.addDifferences(states)
 		if beat {
-			stream.add("heartbeat", map[string]any{"instance": a.Instance, "screen": c.r.PathValue("screen"), "time": client.TimeOf(time.Now())})
+			stream.add("heartbeat", client.HeartbeatEvent{Instance: a.Instance, Screen: c.r.PathValue("screen"), Time: client.TimeOf(time.Now())})
 		}
 		if stream.flush(c.w) != nil || (c.screen != nil && len(states) == 0) {
 			break
@@ -65,17 +64,10 @@ func (s *eventStream) addDifferences(states []client.State) {
 		last := s.told[now.Name]
 		if last.Freshness.ConfirmedAt = now.Freshness.ConfirmedAt; last != now {
 			s.told[now.Name] = now
-			s.add("state", struct {
-				Screen string `json:"screen"`
-				client.State
-			}{now.Name, now})
+			s.add("state", client.StateEvent{Screen: now.Name, State: now})
 		}
 		if last.Activity != now.Activity {
-			s.add("activity", struct {
-				Instance string `json:"instance"`
-				Screen   string `json:"screen"`
-				activity.Marks
-			}{s.instance, now.Name, now.Activity})
+			s.add("activity", client.ActivityEvent{Instance: s.instance, Screen: now.Name, Marks: now.Activity})
 		}
 	}
 	if len(s.told) == len(states) {
@@ -84,7 +76,7 @@ func (s *eventStream) addDifferences(states []client.State) {
 	for name := range s.told {
 		if !slices.ContainsFunc(states, func(now client.State) bool { return now.Name == name }) {
 			delete(s.told, name)
-			s.add("gone", map[string]string{"instance": s.instance, "screen": name})
+			s.add("gone", client.GoneEvent{Instance: s.instance, Screen: name})
 		}
 	}
 }

@@ -58,7 +58,7 @@ func deleteFile(c *call, access *files.Access) (any, error) {
 }
 
 func keepFile(c *call, access *files.Access) (any, error) {
-	var body struct{ Keep *bool }
+	var body client.FileChange
 	if err := c.read(&body); err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/app/internal/help"
 	"github.com/screenrelay/screenrelay/app/internal/token"
+	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/relay"
 )
 
@@ -50,7 +51,7 @@ func (c *call) guestID() string {
 
 // resume gives the holder a token that is good for this takeover alone, and so can be kept on a device.
 func (a *api) resume(c *call) error {
-	var body struct{ Viewer string }
+	var body client.Caller
 	if err := c.readAs(&body.Viewer, &body); err != nil {
 		return err
 	}
@@ -61,5 +62,5 @@ func (a *api) resume(c *call) error {
 	grant := c.grant
 	grant.Role, grant.Screen, grant.Takeover = token.Guest, c.screen.Name, lease.Since.UnixMilli()
 	text, err := a.Tokens.Issue(grant)
-	return c.replyUnless(map[string]string{"token": text}, err)
+	return c.replyUnless(client.ResumeToken{Token: text}, err)
 }
