@@ -10,6 +10,7 @@ import (
 
 // Identity is what a token says.
 type Identity struct {
+	ID         string    `json:"id"` // by which the token is voided and renewed
 	Instance   string    `json:"instance"`
 	Role       string    `json:"role"`
 	Name       string    `json:"name"`

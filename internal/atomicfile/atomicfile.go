@@ -53,7 +53,12 @@ func write(files []File, draftSuffix string, putInPlace func(draft, path string)
 			return err
 		}
 	}
-	dir, err := os.Open(filepath.Dir(files[0].Path))
+	return SyncDir(filepath.Dir(files[0].Path))
+}
+
+// SyncDir returns once the names that a directory has gained and lost would survive a power cut.
+func SyncDir(path string) error {
+	dir, err := os.Open(path)
 	if err != nil {
 		return err
 	}

@@ -34,18 +34,14 @@ func localClient(dir statedir.Dir, grant token.Grant, patience time.Duration, ab
 		}
 		return conn, err
 	}
-	grant.Expires = time.Now().Add(patience)
-	text, err := issue(dir, grant)
-	transport := &http.Transport{DialContext: dial, DisableKeepAlives: true}
-	return client.Client{URL: "http://localhost", Token: text, HTTP: &http.Client{Timeout: patience, Transport: transport}}, err
-}
-
-func issue(dir statedir.Dir, grant token.Grant) (string, error) {
 	authority, err := token.NewAuthority(dir)
 	if err != nil {
-		return "", err
+		return client.Client{}, err
 	}
-	return authority.Issue(grant)
+	grant.Expires = time.Now().Add(patience)
+	text, err := authority.Issue(grant)
+	transport := &http.Transport{DialContext: dial, DisableKeepAlives: true}
+	return client.Client{URL: "http://localhost", Token: text, HTTP: &http.Client{Timeout: patience, Transport: transport}}, err
 }
 
 // chooseScreen returns the screen that args name, or else the relay's only one, or else the default.

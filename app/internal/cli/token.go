@@ -16,7 +16,9 @@ type tokenRequest struct {
 	grant        token.Grant
 	role, ttl    string
 	link, rotate bool
-	vnc          bool
+	vnc, list    bool
+	revoke       []string
+	lasts        time.Duration // ttl, parsed
 	printer      linkPrinter
 }
 
@@ -24,37 +26,55 @@ func tokenCommand() *cobra.Command {
 	var t tokenRequest
 	cmd := &cobra.Command{
 		Use:   "token --role ROLE",
-		Short: "Print a token, a link that holds one, or a VNC password",
-		Long: `Print a token, a link that holds one, or a VNC password that stands for one. No relay needs to be running.
+		Short: "Make, list and void tokens, links and VNC passwords",
+		Long: `Print a token, a link that holds one, or a VNC password that stands for one. List them, or void one.
+No relay needs to be running.
 
 Roles:
   watch    see screens and their state
   control  that, and take over, hand back, and start and stop desktops
   agent    capture and act, but not while a person holds control
-  metrics  read /metrics`,
+  metrics  read /metrics
+  admin    create and delete screens, and manage tokens and saved profiles`,
 		Example: `  screenrelay token --role control --name Ada --link
   screenrelay token --role control --link --qr
   screenrelay token --role watch --screen desk --ttl 2h
   screenrelay token --vnc --role control --screen desk --name Ada
+  screenrelay token --list
+  screenrelay token --revoke ID
   screenrelay token --rotate`,
-		Args:    cobra.NoArgs,
+		Args:    flagsAlone,
 		PreRunE: func(cmd *cobra.Command, _ []string) error { return t.check(cmd) },
 		RunE:    withState(t.run),
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&t.role, "role", "", "`ROLE` of the bearer: watch, control, agent or metrics")
+	flags.StringVar(&t.role, "role", "", "`ROLE` of the bearer: watch, control, agent, metrics or admin")
 	flags.StringVar(&t.grant.Screen, "screen", "", "limit the token to the screen `NAME`")
 	flags.StringVar(&t.grant.Name, "name", "", "`WHO` bears it, as other viewers see")
 	flags.StringVar(&t.ttl, "ttl", "30d", "how long it lasts: a `DURATION` such as 90m, 12h or 7d")
 	flags.BoolVar(&t.link, "link", false, "print a link to the viewer")
 	t.printer.addFlag(cmd)
 	flags.BoolVar(&t.vnc, "vnc", false, "print a password for VNC clients of serve --vnc-listen; needs --screen")
+	flags.BoolVar(&t.list, "list", false, "list the tokens and VNC passwords in force, or with --screen those limited to it")
+	flags.StringArrayVar(&t.revoke, "revoke", nil, "void the token with this `ID`, and end its connections; also takes a token, a link or a VNC password")
 	flags.BoolVar(&t.rotate, "rotate", false, "first void all earlier tokens and VNC passwords, and end their connections")
 	config.AddFlags(flags, "public_url")
 	return cmd
 }
 
 func (t *tokenRequest) check(cmd *cobra.Command) error {
+	// An empty --screen, as from an unset variable, must not mean all screens.
+	if cmd.Flags().Changed("screen") {
+		if err := config.CheckScreenName(t.grant.Screen); err != nil {
+			return err
+		}
+	}
+	switch {
+	case len(t.revoke) > 0:
+		return refuseBeside(cmd, "revoke", "list", "screen")
+	case t.list:
+		return refuseBeside(cmd, "list")
+	}
 	t.link = t.link || t.printer.qr
 	if err := t.checkVNC(); err != nil {
 		return err
@@ -63,23 +83,30 @@ func (t *tokenRequest) check(cmd *cobra.Command) error {
 		if t.rotate && !t.link {
 			return nil
 		}
-		return errors.New("choose a --role: watch, control, agent or metrics")
+		return errors.New("choose a --role: watch, control, agent, metrics or admin")
 	}
 	ttl, err := config.ParseTTL(t.ttl)
 	if err != nil {
 		return fmt.Errorf("--ttl: %w", err)
 	}
-	t.grant.Role, t.grant.Expires = token.Role(t.role), time.Now().Add(ttl)
-	if t.link && (t.grant.Role == token.Agent || t.grant.Role == token.Metrics) {
+	t.grant.Role, t.lasts = token.Role(t.role), ttl
+	if err := t.grant.Check(); err != nil {
+		return err
+	}
+	if t.link && !t.grant.Role.OpensViewer() {
 		return errors.New("--link opens the viewer, which needs the role watch or control")
 	}
-	// An empty --screen, as from an unset variable, must not mean all screens.
-	if cmd.Flags().Changed("screen") {
-		if err := config.CheckScreenName(t.grant.Screen); err != nil {
-			return err
+	return nil
+}
+
+// refuseBeside refuses the flags that make a token, and others, which beside the chosen one would be ignored.
+func refuseBeside(cmd *cobra.Command, chosen string, others ...string) error {
+	for _, name := range append(others, "role", "name", "ttl", "link", "qr", "vnc", "rotate") {
+		if cmd.Flags().Changed(name) {
+			return fmt.Errorf("--%s does not go with --%s", chosen, name)
 		}
 	}
-	return t.grant.Check()
+	return nil
 }
 
 func (t *tokenRequest) run(cmd *cobra.Command, cfg config.Config, dir statedir.Dir, _ []string) error {
@@ -89,19 +116,30 @@ func (t *tokenRequest) run(cmd *cobra.Command, cfg config.Config, dir statedir.D
 		}
 		fmt.Fprintln(cmd.ErrOrStderr(), "All earlier tokens are void.")
 	}
-	if t.role == "" {
+	authority, err := token.NewAuthority(dir)
+	switch {
+	case err != nil:
+		return err
+	case t.list:
+		return listTokens(cmd, authority, t.grant.Screen)
+	case len(t.revoke) > 0:
+		return revokeTokens(cmd, authority, t.revoke)
+	case t.role == "":
 		return nil
 	}
+	issue := authority.IssueListed
 	if t.vnc {
-		return printPassword(cmd, cfg, dir, t.grant)
+		issue = authority.IssuePassword
 	}
-	text, err := issue(dir, t.grant)
-	if err != nil {
+	issued, err := issue(cmd.Context(), t.grant, t.lasts)
+	switch {
+	case err != nil:
 		return err
+	case t.vnc:
+		return printPassword(cmd, cfg, dir, issued)
+	case t.link:
+		return t.printer.print(cmd, cfg, dir, t.grant.Screen, issued.Text)
 	}
-	if t.link {
-		return t.printer.print(cmd, cfg, dir, t.grant.Screen, text)
-	}
-	_, err = fmt.Fprintln(cmd.OutOrStdout(), text)
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), issued.Text)
 	return err
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -14,8 +13,6 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/token"
 	"github.com/screenrelay/screenrelay/client"
 )
-
-const upLinkLasts = 30 * 24 * time.Hour
 
 func upCommand() *cobra.Command {
 	var install bool
@@ -61,11 +58,17 @@ func (m managed) installForStart(cmd *cobra.Command) error {
 }
 
 func (m managed) serve(cmd *cobra.Command, printer linkPrinter) error {
-	text, err := issue(m.dir, token.Grant{Role: token.Control, Expires: time.Now().Add(upLinkLasts)})
+	authority, err := token.NewAuthority(m.dir)
 	if err != nil {
 		return err
 	}
-	printLink := func() error { return printer.print(cmd, m.cfg, m.dir, m.name, text) }
+	printLink := func() error {
+		issued, err := authority.IssueListed(cmd.Context(), token.Grant{Role: token.Control}, token.DefaultTTL)
+		if err != nil {
+			return err
+		}
+		return printer.print(cmd, m.cfg, m.dir, m.name, issued.Text)
+	}
 	cfg, log := m.cfg, newLogger(cmd, m.cfg)
 	if !m.dir.IsCreated(m.name) {
 		others := slices.DeleteFunc(slices.Clone(cfg.Screens), func(s config.Screen) bool { return s.Name == m.name })

@@ -83,7 +83,7 @@ func reasonFor(err error) string {
 	switch {
 	case err == nil, isAny(context.Canceled, ErrRemoved, ErrShutdown, relay.ErrClosed):
 		return reasonClosed
-	case isAny(token.ErrExpired, token.ErrVoid), errandOver:
+	case token.Ended(err), errandOver:
 		return reasonToken
 	case onNetwork && network.Timeout():
 		return reasonTimeout

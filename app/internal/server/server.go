@@ -90,7 +90,7 @@ func (s *server) run(ctx context.Context, ready func(url string)) error {
 }
 
 func (s *server) start() (url string, err error) {
-	s.background(s.Tokens.WatchRotation)
+	s.background(s.Tokens.Watch)
 	s.background(s.logHealth)
 	secure, err := s.openTLS()
 	if err != nil {

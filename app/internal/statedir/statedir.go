@@ -51,8 +51,8 @@ func (d Dir) IsCreated(screen string) bool {
 	return err == nil
 }
 
-// VNCPasswords is the file that says what the passwords of VNC clients stand for.
-func (d Dir) VNCPasswords() string { return d.join("vnc-passwords.json") }
+// Tokens is the directory that lists tokens and VNC passwords.
+func (d Dir) Tokens() string { return d.join("tokens") }
 
 // Instance returns the random id that tells this directory's relay from others.
 func (d Dir) Instance() (string, error) {

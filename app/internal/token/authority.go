@@ -5,13 +5,11 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"sync"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/screenrelay/screenrelay/app/internal/statedir"
-	"github.com/screenrelay/screenrelay/internal/wait"
 )
 
 // Why a token is refused, or a connection made with it ends.
@@ -19,11 +17,12 @@ var (
 	ErrMalformed = errors.New("this is not a screenrelay token; check that it was copied whole")
 	ErrVoid      = errors.New("the token was voided by a rotation, altered, or made for another state directory; make a new one with `screenrelay token`")
 	ErrExpired   = errors.New("the token has expired; make a new one with `screenrelay token`")
+	ErrRevoked   = errors.New("the token was voided, or its screen was deleted; ask for a new one")
+	ErrUnlisted  = errors.New("the screen was created over HTTP, and this token for it was made by another relay or an older version; make a new one")
 )
 
-const rotationPoll = 250 * time.Millisecond
-
 type claims struct {
+	// Its issuer is the instance that lists the token, if any does.
 	jwt.RegisteredClaims
 	Role     Role   `json:"role"`
 	Screen   string `json:"screen,omitempty"`
@@ -31,57 +30,68 @@ type claims struct {
 	Takeover int64  `json:"takeover,omitempty"`
 }
 
-// Authority issues and verifies the tokens of one state directory. It reads the
-// key at each use, so a rotation by another process counts at once.
+// Authority issues, verifies and voids the tokens of one state directory. It keeps neither the key nor the list in
+// memory, so what another process changes counts at once.
 type Authority struct {
-	dir statedir.Dir
-
-	mu      sync.Mutex
-	key     string
-	inForce context.Context // ends when key is replaced
-	retire  context.CancelFunc
+	dir      statedir.Dir
+	instance string
+	store    store
+	pruned   time.Time // guarded by the store's turn
+	uses     uses
 }
 
 // NewAuthority returns the authority of dir, making its key if there is none.
 func NewAuthority(dir statedir.Dir) (*Authority, error) {
-	a := &Authority{dir: dir, retire: func() {}}
-	_, err := a.currentKey()
-	return a, err
+	if _, err := dir.Key(); err != nil {
+		return nil, err
+	}
+	instance, err := dir.Instance()
+	return &Authority{dir: dir, instance: instance, store: newStore(dir.Tokens()), uses: uses{all: map[*Grant]context.CancelCauseFunc{}}}, err
 }
 
-func (a *Authority) currentKey() (string, error) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	key, err := a.dir.Key()
-	if err != nil {
-		return "", err
-	}
-	if key != a.key {
-		a.retire()
-		a.key = key
-		a.inForce, a.retire = context.WithCancel(context.Background())
-	}
-	return key, nil
-}
-
-// Issue returns a token that says g.
+// Issue returns a token that says g, and stores nothing. It is for guests, and for commands that call the relay.
+// One that is made from a verified grant is voided with that.
 func (a *Authority) Issue(g Grant) (string, error) {
-	key, err := a.currentKey()
-	if err != nil {
-		return "", err
+	if g.key == "" {
+		var err error
+		if g.key, err = a.dir.Key(); err != nil {
+			return "", err
+		}
 	}
-	// A token counts whole seconds; round up so that none is born expired.
-	expires := jwt.NewNumericDate(g.Expires.Add(time.Second - 1))
-	return jwt.NewWithClaims(jwt.SigningMethodHS256, claims{
-		RegisteredClaims: jwt.RegisteredClaims{ID: cmp.Or(g.ID, rand.Text()), ExpiresAt: expires},
-		Role:             g.Role, Screen: g.Screen, Name: g.Name, Takeover: g.Takeover,
-	}).SignedString([]byte(key))
+	g.ID = cmp.Or(g.ID, rand.Text())
+	signed, err := a.sign(g)
+	return signed.Text, err
 }
 
-// Verify returns what a token says, or ErrMalformed, ErrVoid or ErrExpired.
-// Any other error means that the key cannot be read.
+func (a *Authority) sign(g Grant) (Credential, error) {
+	c := claims{Role: g.Role, Screen: g.Screen, Name: g.Name, Takeover: g.Takeover}
+	c.ID, c.ExpiresAt = g.ID, jwt.NewNumericDate(wholeSecond(g.Expires))
+	if g.listedAs != "" {
+		c.Issuer = a.instance
+	}
+	text, err := jwt.NewWithClaims(jwt.SigningMethodHS256, c).SignedString([]byte(g.key))
+	return Credential{g, text}, err
+}
+
+// wholeSecond rounds up, so that no token is born expired.
+func wholeSecond(t time.Time) time.Time { return t.Add(time.Second - 1).Truncate(time.Second) }
+
+// Verify returns what a token says, or ErrMalformed, or an error for which Ended is true.
+// Any other error means that the state directory cannot be read.
 func (a *Authority) Verify(token string) (Grant, error) {
-	key, err := a.currentKey()
+	g, err := a.parse(token)
+	if err == nil {
+		err = a.standing(g, g.key)
+	}
+	if err != nil {
+		return Grant{}, err
+	}
+	return g, nil
+}
+
+// parse checks the signature and the time. With ErrExpired, it still returns what the token says.
+func (a *Authority) parse(token string) (Grant, error) {
+	key, err := a.dir.Key()
 	if err != nil {
 		return Grant{}, err
 	}
@@ -90,47 +100,43 @@ func (a *Authority) Verify(token string) (Grant, error) {
 		jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Name}), jwt.WithExpirationRequired(), jwt.WithStrictDecoding())
 	switch {
 	case errors.Is(err, jwt.ErrTokenExpired):
-		return Grant{}, ErrExpired
+		err = ErrExpired
 	case errors.Is(err, jwt.ErrTokenSignatureInvalid):
 		return Grant{}, ErrVoid
 	case err != nil:
 		return Grant{}, ErrMalformed
 	}
-	return Grant{ID: c.ID, Role: c.Role, Screen: c.Screen, Name: c.Name, Expires: c.ExpiresAt.Time, Takeover: c.Takeover, key: key}, nil
+	g := Grant{ID: c.ID, Role: c.Role, Screen: c.Screen, Name: c.Name, Expires: c.ExpiresAt.Time, Takeover: c.Takeover, key: key}
+	if c.Issuer == a.instance {
+		g.listedAs = listedToken
+	} else if g.Role != Guest {
+		g.unlistedFor = g.Screen
+	}
+	return g, err
 }
 
-// Recheck returns ErrVoid or ErrExpired if a grant has ended since it was verified.
+// Recheck returns why a grant has ended since it was verified, or nil.
 func (a *Authority) Recheck(g Grant) error {
-	key, err := a.currentKey()
-	switch {
-	case err != nil:
+	key, err := a.dir.Key()
+	if err != nil {
 		return err
-	case key != g.key:
+	}
+	return a.standing(g, key)
+}
+
+// standing judges a grant, given the current key.
+func (a *Authority) standing(g Grant, key string) error {
+	switch {
+	case g.key != key:
 		return ErrVoid
 	case !time.Now().Before(g.Expires):
 		return ErrExpired
+	case g.unlistedFor != "" && a.dir.IsCreated(g.unlistedFor):
+		return ErrUnlisted // it could not be voided with the screen
 	}
-	return nil
-}
-
-// While returns a context that ends, with ErrExpired or ErrVoid as its cause,
-// when a verified grant does. It costs no goroutine.
-func (a *Authority) While(parent context.Context, g Grant) (context.Context, context.CancelFunc) {
-	unexpired, cancel := context.WithDeadlineCause(parent, g.Expires, ErrExpired)
-	ctx, end := context.WithCancelCause(unexpired)
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if g.key != a.key {
-		end(ErrVoid)
+	found, err := a.store.has(g.ID, cmp.Or(g.listedAs, voidedToken))
+	if listed := g.listedAs != ""; err == nil && found != listed {
+		return ErrRevoked
 	}
-	stop := context.AfterFunc(a.inForce, func() { end(ErrVoid) })
-	return ctx, func() { stop(); cancel() }
-}
-
-// WatchRotation makes While react to a rotation even if no request comes. It
-// returns when ctx ends.
-func (a *Authority) WatchRotation(ctx context.Context) {
-	for range wait.Every(ctx, rotationPoll) {
-		_, _ = a.currentKey() // an unreadable key is no rotation, and Verify reports it
-	}
+	return err
 }

@@ -1,5 +1,5 @@
-// Package token issues and checks the relay's credentials: signed tokens, and
-// the single-use tickets that stand in for them in a URL.
+// Package token issues, checks and voids the relay's credentials, as docs/tokens.md describes: signed tokens, VNC
+// passwords, and the single-use tickets that stand in for a token in a URL.
 package token
 
 import (
@@ -8,7 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 )
 
 // Role says what a token's bearer may do.
@@ -26,6 +29,9 @@ const (
 	Guest Role = "guest"
 )
 
+// OpensViewer reports whether a token of the role can be given out as a link or a VNC password.
+func (r Role) OpensViewer() bool { return r == Watch || r == Control }
+
 const maxName = 200 // bytes, as much as a lease holds
 
 // Grant is what a token says.
@@ -38,16 +44,25 @@ type Grant struct {
 	// Takeover limits a guest to the takeover that began then, in Unix milliseconds. A help link has 0.
 	Takeover int64
 
-	key string // that signed it
+	key      string // that signed it
+	listedAs kind   // empty unless this state directory lists it
+	// unlistedFor is the one screen that an unlisted token names, unless it is a guest's. A ticket narrows only Screen.
+	unlistedFor string
 }
 
 // Check returns an error if the grant is not one to issue.
 func (g Grant) Check() error {
 	switch {
+	case g.Role == Guest:
+		return errors.New("only the relay makes guests' tokens, for help links; choose watch or control, with a screen and a short ttl")
 	case !slices.Contains([]Role{Watch, Control, Agent, Metrics, Admin}, g.Role):
-		return fmt.Errorf("%q is not a role; choose watch, control, agent, metrics or admin", g.Role)
+		return fmt.Errorf("%.40q is not a role; choose watch, control, agent, metrics or admin", g.Role)
 	case g.Role == Metrics && g.Screen != "":
 		return errors.New("metrics span all screens, so their token cannot be limited to one")
+	case g.Role == Admin && g.Screen != "":
+		return errors.New("an admin can make tokens for any screen, so its own cannot be limited to one")
+	case !utf8.ValidString(g.Name) || strings.ContainsFunc(g.Name, unicode.IsControl):
+		return errors.New("the name must be one line of UTF-8, without control characters")
 	case len(g.Name) > maxName:
 		return fmt.Errorf("the name is longer than %d bytes", maxName)
 	}

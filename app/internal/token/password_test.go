@@ -2,22 +2,18 @@ package token
 
 import (
 	"errors"
-	"os"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"testing"
-	"testing/synctest"
 	"time"
 
-	"github.com/screenrelay/screenrelay/internal/atomicfile"
 	"github.com/screenrelay/screenrelay/internal/rig"
 )
 
 func grantOfPassword(a *Authority, text string) (Grant, error) {
-	return a.FindPassword(func(p Password) bool { return p.Text == text })
+	return a.FindPassword(func(p Credential) bool { return p.Text == text })
 }
 
 func TestPasswordsIssuedAtOnceEachStandForTheirGrant(t *testing.T) {
@@ -28,11 +24,11 @@ func TestPasswordsIssuedAtOnceEachStandForTheirGrant(t *testing.T) {
 		issuers.Go(func() {
 			g := hourLong()
 			g.Name = strconv.Itoa(i)
-			passwords[i] = must(must(NewAuthority(a.dir)).IssuePassword(t.Context(), g))
+			passwords[i] = must(must(NewAuthority(a.dir)).IssuePassword(t.Context(), g, time.Hour)).Text
 		})
 	}
 	issuers.Wait()
-	stored, ids := string(must(os.ReadFile(a.dir.VNCPasswords()))), map[string]bool{}
+	stored, ids := everythingIn(a), map[string]bool{}
 	for i, text := range passwords {
 		g := must(grantOfPassword(a, text))
 		if g.Name != strconv.Itoa(i) || g.Role != Control || g.Screen != "desk" || ids[g.ID] || a.Recheck(g) != nil {
@@ -45,38 +41,12 @@ func TestPasswordsIssuedAtOnceEachStandForTheirGrant(t *testing.T) {
 	}
 }
 
-func TestARotationLeavesNoPasswordToGuess(t *testing.T) {
+func TestNeitherARotationNorATokenLeavesAPasswordToGuess(t *testing.T) {
 	a := newAuthority(t)
-	must(a.IssuePassword(t.Context(), hourLong()))
+	must(a.IssuePassword(t.Context(), hourLong(), time.Hour))
 	rig.Check(t, a.dir.RotateKey())
-	if g, err := a.FindPassword(func(Password) bool { return true }); !errors.Is(err, ErrNoPassword) {
+	listed(t, a, "desk")
+	if g, err := a.FindPassword(func(Credential) bool { return true }); !errors.Is(err, ErrNoPassword) {
 		t.Errorf("found %+v, %v", g, err)
-	}
-}
-
-func TestPasswordsAreLimitedAndPruned(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		a := newAuthority(t)
-		first := must(a.IssuePassword(t.Context(), hourLong()))
-		_, grants, err := a.storedGrants()
-		rig.Check(t, err)
-		rig.Check(t, atomicfile.ReplaceJSON(a.dir.VNCPasswords(), slices.Repeat(grants, 999)))
-		must(a.IssuePassword(t.Context(), hourLong()))
-		if _, err := a.IssuePassword(t.Context(), hourLong()); !errors.Is(err, ErrTooManyPasswords) {
-			t.Errorf("beyond the limit: %v", err)
-		}
-		time.Sleep(time.Hour)
-		must(a.IssuePassword(t.Context(), hourLong()))
-		if _, err := grantOfPassword(a, first); !errors.Is(err, ErrNoPassword) {
-			t.Errorf("an expired password: %v", err)
-		}
-	})
-}
-
-func TestADamagedListOfPasswordsIsNamedAndKept(t *testing.T) {
-	a := newAuthority(t)
-	rig.Check(t, os.WriteFile(a.dir.VNCPasswords(), []byte("[{"), 0o600))
-	if _, err := a.IssuePassword(t.Context(), hourLong()); err == nil || !strings.Contains(err.Error(), "vnc-passwords.json is damaged") {
-		t.Errorf("got %v", err)
 	}
 }

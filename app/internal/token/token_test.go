@@ -65,7 +65,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 func TestGrantEndsByExpiryOrRotation(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		a := newAuthority(t)
-		go a.WatchRotation(t.Context())
+		go a.Watch(t.Context())
 		brief := must(a.Verify(must(a.Issue(Grant{Expires: time.Now().Add(time.Second)}))))
 		long := must(a.Verify(must(a.Issue(hourLong()))))
 		lasting, cancel := a.While(t.Context(), long)

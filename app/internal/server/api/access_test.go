@@ -61,12 +61,16 @@ var admitted = map[string]string{
 	"POST /api/v1/screens":                              "admin",
 	"DELETE /api/v1/screens/{screen}":                   "admin",
 	"GET /api/v1/profiles":                              "admin",
+	"POST /api/v1/tokens":                               "admin",
+	"GET /api/v1/tokens":                                "admin",
+	"DELETE /api/v1/tokens/{id}":                        "admin",
+	"POST /api/v1/tokens/{id}/renew":                    "admin",
 	"DELETE /api/v1/profiles/{profile}":                 "admin",
 }
 
 // try uses a route the way its clients do.
 func (f *fixture) try(pattern, bearer string) (result string) {
-	route := strings.NewReplacer("{screen}", "desk", "{$}", "", "{profile}", "none").Replace(pattern)
+	route := strings.NewReplacer("{screen}", "desk", "{$}", "", "{profile}", "none", "{id}", "none").Replace(pattern)
 	switch path := strings.TrimPrefix(route, "GET "); path {
 	case "/websockify", desk + "/rfb":
 		_, result = f.tryConnect(path + "?token=" + bearer)
@@ -106,6 +110,10 @@ func (f *fixture) try(pattern, bearer string) (result string) {
 		result = strings.Replace(outcome(f.open(route, bearer, nil)), "409 not_created", "ok", 1)
 	case "DELETE /api/v1/profiles/none":
 		result = strings.Replace(outcome(f.open(route, bearer, nil)), "404 no_such_profile", "ok", 1)
+	case "POST /api/v1/tokens":
+		result = outcome(f.open(route, bearer, strings.NewReader(`{"role": "watch"}`)))
+	case "DELETE /api/v1/tokens/none", "POST /api/v1/tokens/none/renew":
+		result = strings.Replace(outcome(f.open(route, bearer, nil)), "404 no_such_token", "ok", 1)
 	default:
 		if result = outcome(f.open(route, bearer, nil)); strings.Contains(route, "/files") && (result == "409 not_holder" || result == "404 no_such_file") {
 			result = "ok" // admitted, as the holder would be

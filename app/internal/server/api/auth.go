@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"slices"
 	"strings"
@@ -13,6 +14,9 @@ import (
 	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/relay"
 )
+
+// lastWords is how long a call has to say that its token has ended. With the time to notice, it makes under a second.
+const lastWords = 600 * time.Millisecond
 
 // authorize fills in the call's grant, viewer and screen, or refuses it.
 func (a *api) authorize(c *call, r route) error {
@@ -38,6 +42,10 @@ func (a *api) whileGranted(c *call, handle func(*call) error) error {
 	request := c.r
 	ctx, cancel := a.Tokens.While(request.Context(), c.grant)
 	defer cancel()
+	if err := tokenEnd(ctx); err != nil { // since it was verified, and so perhaps before its screen was found
+		return err
+	}
+	defer c.cutOffAfter(ctx)()
 	ctx, dismiss := c.whileGuest(ctx)
 	defer dismiss()
 	c.r = request.WithContext(ctx)
@@ -47,6 +55,30 @@ func (a *api) whileGranted(c *call, handle func(*call) error) error {
 		return cmp.Or(a.Tokens.Recheck(c.grant), err)
 	}
 	return err
+}
+
+// tokenEnd returns the cause of a call's context if that is the end of its token, and otherwise nil.
+func tokenEnd(ctx context.Context) error {
+	if cause := context.Cause(ctx); token.Ended(cause) {
+		return cause
+	}
+	return nil
+}
+
+// cutOffAfter closes the connection if the call outlasts its token, as one does whose client has stopped reading.
+func (c *call) cutOffAfter(granted context.Context) (returned func()) {
+	conn, done := c.conn(), make(chan struct{})
+	stop := context.AfterFunc(granted, func() {
+		if tokenEnd(granted) == nil {
+			return
+		}
+		select {
+		case <-done:
+		case <-time.After(lastWords):
+			conn.Close()
+		}
+	})
+	return func() { stop(); close(done) }
 }
 
 // findScreen checks the token first, so that it cannot learn of other screens.
@@ -140,7 +172,7 @@ func (a *api) ticket(c *call) error {
 
 func (a *api) me(c *call) error {
 	return c.reply(client.Identity{
-		Instance: a.Instance, Role: string(c.grant.Role), Name: c.grant.Name, Screen: c.grant.Screen,
+		ID: c.grant.ID, Instance: a.Instance, Role: string(c.grant.Role), Name: c.grant.Name, Screen: c.grant.Screen,
 		ViewerHash: relay.ViewerHash(c.viewerID()), ExpiresAt: c.grant.Expires.UTC().Truncate(time.Second),
 	})
 }

@@ -77,6 +77,9 @@ func (c *call) read(into any) error {
 	if err != nil {
 		return badRequest("cannot read the body: %v", err)
 	}
+	if err := tokenEnd(c.r.Context()); err != nil { // while the body was on its way
+		return err
+	}
 	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(body, []byte("\ufeff"))))
 	decoder.DisallowUnknownFields()
 	err = decoder.Decode(into)

@@ -38,7 +38,7 @@ func (a *api) speaksFor(c *call) (id, name string) {
 	if c.forVNCClients() {
 		lease := c.screen.Relay.Lease()
 		// If the passwords cannot be read, the hand-back is refused as another's, and can still be forced.
-		holder, err := a.Tokens.FindPassword(func(p token.Password) bool { return lease.HeldBy(p.ViewerID("")) })
+		holder, err := a.Tokens.FindPassword(func(p token.Credential) bool { return lease.HeldBy(p.ViewerID("")) })
 		if err == nil {
 			return holder.ViewerID(""), holder.Name
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/screenrelay/screenrelay/app/internal/screens"
 	"github.com/screenrelay/screenrelay/client"
 )
 
@@ -36,9 +37,15 @@ func (a *api) events(c *call) error {
 	c.w.Header().Set("X-Accel-Buffering", "no") // or nginx holds events back
 	stream := eventStream{instance: a.Instance, told: map[string]client.State{}}
 	heartbeat := time.Tick(heartbeatEvery)
+	var own *screens.Screen // the one that the token is limited to
 	for beat := true; c.r.Method != http.MethodHead; time.Sleep(eventGap) {
 		changed := a.Screens.Changed()
 		states := a.states(c)
+		if now := a.Screens.Get(c.grant.Screen); now != nil && now != own {
+			if own = now; !a.stillOpens(c, own) {
+				break
+			}
+		}
 		stream.addDifferences(states)
 		if beat {
 			stream.add("heartbeat", client.HeartbeatEvent{Instance: a.Instance, Screen: c.r.PathValue("screen"), Time: client.TimeOf(time.Now())})
@@ -56,6 +63,11 @@ func (a *api) events(c *call) error {
 		}
 	}
 	return nil
+}
+
+// stillOpens reports whether a token is good for a screen that may have taken its name since the call began.
+func (a *api) stillOpens(c *call, screen *screens.Screen) bool {
+	return a.Tokens.Recheck(c.grant) == nil && (c.desk == nil || c.desk == screen.Help)
 }
 
 func (s *eventStream) addDifferences(states []client.State) {

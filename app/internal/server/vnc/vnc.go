@@ -98,7 +98,7 @@ func (p *Port) logIn(applicant *rfb.Applicant, from netip.Addr) (grant token.Gra
 	}
 	var err error
 	lockedOut := p.guesses.Judge(from, func() bool {
-		grant, err = p.screens.Tokens.FindPassword(func(password token.Password) bool { return applicant.Gave(password.Text) })
+		grant, err = p.screens.Tokens.FindPassword(func(password token.Credential) bool { return applicant.Gave(password.Text) })
 		if err == nil && !time.Now().Before(grant.Expires) {
 			err = errExpired
 		}

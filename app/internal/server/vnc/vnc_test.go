@@ -53,9 +53,9 @@ func TestRemovingAScreenEndsOnlyItsClients(t *testing.T) {
 	go New(set, rfb.SecurityOffer{Unencrypted: true}, series.Set{Registerer: prometheus.NewRegistry()}, log).Serve(t.Context(), l)
 	watch := func(name string) (receive func() error) {
 		rig.Check(t, set.Add(screens.Spec{Screen: config.Screen{Name: name, Source: "unix:" + string(dir) + "/none.sock"}}))
-		password, err := tokens.IssuePassword(t.Context(), token.Grant{Role: token.Watch, Screen: name, Expires: time.Now().Add(time.Hour)})
+		password, err := tokens.IssuePassword(t.Context(), token.Grant{Role: token.Watch, Screen: name}, time.Hour)
 		rig.Check(t, err)
-		client, err := rfb.NewClient(rig.Dial(t, "tcp", l.Addr().String()), rfb.ClientConfig{Password: password})
+		client, err := rfb.NewClient(rig.Dial(t, "tcp", l.Addr().String()), rfb.ClientConfig{Password: password.Text})
 		rig.Check(t, err)
 		picture := rfb.NewPicture(client.Size())
 		return func() error {
@@ -75,14 +75,14 @@ func TestAnExpiredPasswordCountsAsAWrongOne(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		tokens, err := token.NewAuthority(statedir.Dir(t.TempDir()))
 		rig.Check(t, err)
-		password, err := tokens.IssuePassword(t.Context(), token.Grant{Role: token.Watch, Screen: "desk", Expires: time.Now()})
+		password, err := tokens.IssuePassword(t.Context(), token.Grant{Role: token.Watch, Screen: "desk"}, -time.Second)
 		rig.Check(t, err)
 		set := &screens.Set{Options: screens.Options{Tokens: tokens}}
 		port := New(set, rfb.SecurityOffer{Unencrypted: true}, series.Set{Registerer: prometheus.NewRegistry()}, slog.New(slog.DiscardHandler))
 		for _, want := range append(slices.Repeat([]string{"has expired"}, 10), "too many wrong") {
 			client, served := net.Pipe()
 			go port.serveClient(t.Context(), fromLoopback{served})
-			if _, err := rfb.NewClient(client, rfb.ClientConfig{Password: password}); !strings.Contains(fmt.Sprint(err), want) {
+			if _, err := rfb.NewClient(client, rfb.ClientConfig{Password: password.Text}); !strings.Contains(fmt.Sprint(err), want) {
 				t.Fatalf("got %v, want %q", err, want)
 			}
 		}
