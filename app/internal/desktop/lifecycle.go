@@ -59,7 +59,7 @@ func (d *Desktop) start(ctx context.Context) error {
 	if err := d.site.saveNote(next); err != nil {
 		return err
 	}
-	err = machine.Start(ctx, session.Spec{Title: d.site.name, Size: next.Geometry, BrowserFlags: d.site.settings.BrowserFlags, Run: d.site.settings.Run})
+	err = machine.Start(ctx, session.Spec{Title: d.site.name, Size: next.Geometry, BrowserFlags: d.site.settings.BrowserFlags, Run: d.site.settings.Run, Profile: d.site.settings.Profile.Dir})
 	next.Started, next.Idle = err == nil, err != nil && last.Idle
 	return errors.Join(err, d.usage.touchForAll(), d.site.saveNote(next))
 }
@@ -133,19 +133,22 @@ func (d *Desktop) stopIfIdle(ctx context.Context) (stopped bool, err error) {
 	return stopped, err
 }
 
-func (d *Desktop) stop(ctx context.Context, idle bool) error {
+func (d *Desktop) stop(ctx context.Context, idle bool) error { return d.end(ctx, idle, host.Host.Stop) }
+
+// end notes what a stop or an erasure does.
+func (d *Desktop) end(ctx context.Context, idle bool, how func(host.Host, context.Context) error) error {
 	p, err := d.site.place()
 	if err != nil {
 		return nil //nolint:nilerr // it was not started, and has nowhere to be
 	}
 	if d.site.writtenAt(noteFile).IsZero() {
-		return d.site.hostAt(p).Stop(ctx)
+		return how(d.site.hostAt(p), ctx)
 	}
 	n := d.site.note()
 	n.Stopping = true
 	_ = d.site.saveNote(n) // a full disk must not prevent the stop
 	n.Stopping = false
-	if err = d.site.hostAt(p).Stop(ctx); err == nil {
+	if err = how(d.site.hostAt(p), ctx); err == nil {
 		n.Started, n.Idle = false, idle
 	}
 	return errors.Join(err, d.site.saveNote(n))

@@ -92,7 +92,9 @@ func (s *site) sandboxed() bool {
 	return err == nil && p.Sandboxed()
 }
 
-func (s *site) hostAt(p host.Place) host.Host { return p.Host(s.dir, s.instance+"-"+s.name) }
+func (s *site) hostAt(p host.Place) host.Host {
+	return p.Host(host.Site{Dir: s.dir, Instance: s.instance, Screen: s.name, Profile: s.settings.Profile})
+}
 
 func (s *site) inspect(ctx context.Context, p host.Place) (host.Report, error) {
 	ctx, cancel := context.WithTimeout(ctx, lookPatience)

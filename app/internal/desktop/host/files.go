@@ -6,44 +6,62 @@ import (
 	"errors"
 	"io"
 	"net/http/httputil"
+	"time"
 
 	"github.com/screenrelay/screenrelay/app/internal/desktop/folder"
 )
+
+// filesPatience bounds the work on a request that has all been sent, however many pulses come.
+const filesPatience = 2 * time.Minute
 
 func (l local) Files(_ context.Context, request folder.Request, content io.Reader) (folder.Answer, error) {
 	return folder.In(string(l)).Do(request, content)
 }
 
-// Files gets two replies: that the helper listens, and how the request went. A file's content follows the first on its
-// way in, and the second on its way out. Going in it is chunked, so that a link that breaks does not pass for its end.
 func (s sandbox) Files(ctx context.Context, request folder.Request, content io.Reader) (folder.Answer, error) {
-	text, _ := json.Marshal(request) // strings and booleans always encode
-	c, _, err := s.stream(ctx, nil, "files", string(text))
+	c, _, err := s.stream(ctx, nil, "files", inJSON(request))
 	if errors.Is(err, errNoHelper) { // no desktop has run there yet
 		if err = s.Prepare(ctx); err == nil {
-			c, _, err = s.stream(ctx, nil, "files", string(text))
+			c, _, err = s.stream(ctx, nil, "files", inJSON(request))
 		}
 	}
 	if err != nil {
 		return folder.Answer{}, err
 	}
-	c.allowSilence(workSilence)
-	if content != nil {
-		stop := context.AfterFunc(ctx, func() { c.Close() })
-		chunks := httputil.NewChunkedWriter(c)
-		if _, err := io.Copy(chunks, content); err == nil && stop() {
-			_ = chunks.Close()
-		}
-		_ = c.shell.CloseWrite() // the helper's reply tells of any failure
-		stop()
+	return c.files(ctx, request, content)
+}
+
+// Files is part of Host.
+func (r Resident) Files(ctx context.Context, request folder.Request, content io.Reader) (folder.Answer, error) {
+	c, _, err := r.open(ctx, "files", inJSON(request))
+	if err != nil {
+		return folder.Answer{}, err
 	}
+	return c.files(ctx, request, content)
+}
+
+// files gets the second of two replies: that the helper listens, and how the request went. A file's content follows the first
+// on its way in, and the second on its way out. Going in it is chunked, so that a link that breaks does not pass for its end.
+func (c *channel) files(ctx context.Context, request folder.Request, content io.Reader) (folder.Answer, error) {
+	c.allowSilence(workSilence)
+	sending := context.AfterFunc(ctx, func() { c.Close() })
+	if content != nil {
+		chunks := httputil.NewChunkedWriter(c)
+		if _, err := io.Copy(chunks, content); err == nil && ctx.Err() == nil {
+			_ = chunks.Close() // the helper's reply tells of any failure
+		} else {
+			_, _ = io.WriteString(c, "broken off\r\n") // which is no chunk
+		}
+	}
+	sending() // from here on the work is done whatever becomes of the caller, who should hear of it
+	defer time.AfterFunc(filesPatience, func() { c.Close() }).Stop()
 	r, err := c.readReply()
 	if err == nil && r.FileError == nil && (request.Op == folder.Get || request.Op == folder.List) {
 		return folder.Answer{File: r.File, Content: c}, nil
 	}
 	defer c.Close()
 	if err != nil {
-		return folder.Answer{}, Refuse(CodeSandboxFailed, "the %s sandbox failed: %v", s.Backend, c.explain(err))
+		return folder.Answer{}, c.failed(err)
 	}
 	if r.FileError != nil {
 		return folder.Answer{}, r.FileError

@@ -30,13 +30,22 @@ type Host interface {
 	Inspect(context.Context) (Report, error)
 	Start(context.Context, session.Spec) error
 	Stop(context.Context) error
+	// Erase stops the desktop and removes all that it has, apart from a saved profile and the files that the relay's
+	// own user can simply remove from the screen's directory. It may be repeated.
+	Erase(context.Context) error
 	Install(context.Context, Streams) error
+	// Exec fails with an *exec.ExitError or an ExitStatus if the program does.
 	Exec(ctx context.Context, argv []string, streams Streams) error
 	// Dial also returns what the port's client must know: X11's cookie, or the version of the browser's hub.
 	Dial(ctx context.Context, port string) (net.Conn, []byte, error)
 	// Files works on the desktop's folder of files, whether or not the desktop runs.
 	Files(ctx context.Context, request folder.Request, content io.Reader) (folder.Answer, error)
 }
+
+// ExitStatus is how a program on a desktop failed, as a shell would give it.
+type ExitStatus int
+
+func (s ExitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
 // What can be dialled on a desktop.
 const (
@@ -65,12 +74,20 @@ func (l local) session() session.Dir { return session.Dir(l) }
 func (local) Prepare(context.Context) error { return nil }
 
 func (l local) Inspect(ctx context.Context) (Report, error) {
+	return l.look(ctx).onThisMachine(packages.Check()), nil
+}
+
+// look reports on the desktop alone.
+func (l local) look(ctx context.Context) Report {
 	record, _ := l.session().Record()
-	r := Report{Running: record.Running(), Display: record.Display, Needs: packages.Check(), Free: memory.Free()}
+	r := Report{Running: record.Running(), Display: record.Display, Hub: l.session().Profile().HasHub(ctx)}
 	r.Starting, r.Crash = !record.Ready && record.Crash == "" && record.Family.Root.Alive(), record.Crash
-	r.Unattended = r.Needs.Line != "" && packages.Unattended()
-	r.Hub = l.session().Profile().HasHub(ctx)
-	return r, nil
+	return r
+}
+
+func (r Report) onThisMachine(needs packages.Needs) Report {
+	r.Needs, r.Free, r.Unattended = needs, memory.Free(), needs.Line != "" && packages.Unattended()
+	return r
 }
 
 func (l local) Start(ctx context.Context, spec session.Spec) error {
@@ -78,6 +95,8 @@ func (l local) Start(ctx context.Context, spec session.Spec) error {
 }
 
 func (l local) Stop(ctx context.Context) error { return l.session().Stop(ctx) }
+
+func (l local) Erase(ctx context.Context) error { return l.Stop(ctx) }
 
 func (local) Install(_ context.Context, streams Streams) error {
 	cmd := exec.Command("/bin/sh", "-c", packages.Check().Line)

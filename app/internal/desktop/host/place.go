@@ -2,6 +2,8 @@ package host
 
 import (
 	"cmp"
+	"context"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -9,16 +11,90 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/desktop/packages"
 )
 
-// Place is where a desktop runs.
+// Place is where a desktop runs. It is noted at a start, so that the desktop is found whatever becomes of the settings.
 type Place struct {
-	Backend string   `json:"backend"`
-	Prefix  []string `json:"prefix,omitempty"` // runs the program named after it in the sandbox
+	Backend string          `json:"backend"`
+	Prefix  []string        `json:"prefix,omitempty"`  // runs the program named after it in the sandbox
+	Details json.RawMessage `json:"details,omitempty"` // whatever else its kind must know to reach it
 }
 
-var thisMachine = Place{Backend: "local"}
+// A Site tells one screen's desktop from others.
+type Site struct {
+	Dir              string // the screen's directory on this machine
+	Instance, Screen string // the relay's id, and the screen's name
+	Profile          config.SavedProfile
+}
+
+// A kind is one way to run desktops.
+type kind struct {
+	// claims reports whether the settings ask for this kind.
+	claims func(config.Desktop) bool
+	// details returns a place's Details, or why the settings give no place. It is called often, and asks nothing far away.
+	details func(config.Desktop) (any, error)
+	host    func(Place, Site) Host
+	// vet says quickly why a new screen could not start there.
+	vet func(context.Context, Place, config.Desktop) error
+	// eraseProfile removes what the place holds of the settings' saved profile. It may be repeated.
+	eraseProfile func(context.Context, Place, config.Desktop) error
+	// remote desktops take another machine's memory, and are reached over a link.
+	remote bool
+}
+
+// kinds are those beside this machine and shared sandboxes, by the Backend of their places. All keep their desktops apart.
+var kinds = map[string]kind{}
+
+var (
+	thisMachine = Place{Backend: "local"}
+
+	localKind = kind{
+		host:         func(_ Place, at Site) Host { return local(at.Dir) },
+		vet:          func(context.Context, Place, config.Desktop) error { return vetPrograms(packages.Check()) },
+		eraseProfile: func(context.Context, Place, config.Desktop) error { return nil },
+	}
+	sandboxKind = kind{
+		host:         func(p Place, at Site) Host { return sandbox{p, at.Instance + "-" + at.Screen} },
+		vet:          func(context.Context, Place, config.Desktop) error { return nil },
+		eraseProfile: localKind.eraseProfile,
+		remote:       true,
+	}
+)
+
+func (p Place) kind() kind {
+	if k, found := kinds[p.Backend]; found {
+		return k
+	}
+	if len(p.Prefix) > 0 {
+		return sandboxKind
+	}
+	return localKind
+}
 
 // Sandboxed reports whether the place is anywhere but this machine.
-func (p Place) Sandboxed() bool { return len(p.Prefix) > 0 }
+func (p Place) Sandboxed() bool { return p.kind().remote }
+
+// Isolated reports whether the place keeps its desktop apart from all others.
+func (p Place) Isolated() bool {
+	_, found := kinds[p.Backend]
+	return found
+}
+
+// Host returns the place's machine.
+func (p Place) Host(at Site) Host { return p.kind().host(p, at) }
+
+// Vet says quickly why a new screen with these settings could not start here.
+func (p Place) Vet(ctx context.Context, s config.Desktop) error { return p.kind().vet(ctx, p, s) }
+
+// EraseProfile removes what the place holds of the settings' saved profile.
+func (p Place) EraseProfile(ctx context.Context, s config.Desktop) error {
+	return p.kind().eraseProfile(ctx, p, s)
+}
+
+func vetPrograms(needs packages.Needs) error {
+	if needs.BlockStart() {
+		return Refuse(CodeNotInstalled, "desktops need %s; run `screenrelay screen install` on the relay's machine", needs.Packaged())
+	}
+	return nil
+}
 
 // backends are those that can host a display.
 var backends = map[string]struct {
@@ -40,6 +116,15 @@ var backends = map[string]struct {
 
 // PlaceFor returns where the settings put a desktop.
 func PlaceFor(s config.Desktop) (Place, error) {
+	for backend, k := range kinds {
+		if k.claims(s) {
+			details, err := k.details(s)
+			if err != nil {
+				return Place{}, err
+			}
+			return Place{Backend: backend, Details: json.RawMessage(inJSON(details))}, nil
+		}
+	}
 	backend, hostsDisplay := backends[s.Backend]
 	switch {
 	case s.Placement == "gateway":
@@ -53,13 +138,5 @@ func PlaceFor(s config.Desktop) (Place, error) {
 	case len(s.Sandbox) == 0:
 		return Place{}, Refuse(CodeBadPlacement, "the backend %s needs the setting `sandbox`: %s", s.Backend, backend.wants)
 	}
-	return Place{s.Backend, backend.prefix(s.Sandbox)}, nil
-}
-
-// Host returns the place's machine. Here, the desktop's files are in dir; in a sandbox, in a folder of that name.
-func (p Place) Host(dir, folder string) Host {
-	if p.Sandboxed() {
-		return sandbox{p, folder}
-	}
-	return local(dir)
+	return Place{Backend: s.Backend, Prefix: backend.prefix(s.Sandbox)}, nil
 }

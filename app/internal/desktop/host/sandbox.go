@@ -2,7 +2,6 @@ package host
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -51,21 +50,14 @@ func quote(words ...string) string {
 }
 
 // shell runs a script in which $d is the desktop's directory, and `reply JSON` answers.
-func (s sandbox) shell(ctx context.Context, script string, stderr io.Writer) (*channel, reply, error) {
+func (s sandbox) shell(ctx context.Context, script string, stderr io.Writer) (*shellChannel, reply, error) {
 	const prelude = `reply() { printf '\n%%s%%s\n' '%s' "$1"; }; d="${XDG_STATE_HOME:-$HOME/.local/state}"/screenrelay/hosted/%s; %s`
-	return openChannel(ctx, s.Place, fmt.Sprintf(prelude, replyMark, quote(s.folder), script), stderr)
+	return openShell(ctx, s.Place, fmt.Sprintf(prelude, replyMark, quote(s.folder), script), stderr)
 }
 
-func (s sandbox) open(ctx context.Context, stderr io.Writer, words ...string) (*channel, reply, error) {
+func (s sandbox) open(ctx context.Context, stderr io.Writer, words ...string) (*shellChannel, reply, error) {
 	const script = `if [ -x "$d/helper" ]; then exec "$d/helper" %s "$d" %s; fi; reply '{"absent":true}'`
 	return s.shell(ctx, fmt.Sprintf(script, HelperCommand, quote(words...)), stderr)
-}
-
-func closed(c *channel, r reply, err error) (reply, error) {
-	if err == nil {
-		c.Close()
-	}
-	return r, err
 }
 
 // Prepare copies this program in, unless it is there. A sandbox of another architecture must have its own.
@@ -124,14 +116,28 @@ func (s sandbox) Inspect(ctx context.Context) (Report, error) {
 }
 
 func (s sandbox) Start(ctx context.Context, spec session.Spec) error {
-	text, _ := json.Marshal(spec) // strings and numbers always encode
-	_, err := closed(s.open(ctx, nil, "start", string(text)))
+	_, err := closed(s.open(ctx, nil, "start", inJSON(spec)))
 	return err
 }
 
 func (s sandbox) Stop(ctx context.Context) error {
 	_, err := closed(s.open(ctx, nil, "stop"))
 	return err
+}
+
+// Erase removes the desktop's folder, with the helper in it. A program there may have made parts of it read-only.
+func (s sandbox) Erase(ctx context.Context) error {
+	if err := s.Stop(ctx); err != nil {
+		return err
+	}
+	c, _, err := s.shell(ctx, `reply {}; rm -rf "$d" 2>/dev/null || { chmod -R u+rwx "$d"; rm -rf "$d"; }`, nil)
+	if err != nil {
+		return err
+	}
+	if err := c.finish(ctx, nil, io.Discard); err != nil {
+		return c.failed(err)
+	}
+	return nil
 }
 
 func (s sandbox) Install(ctx context.Context, streams Streams) error {
@@ -154,7 +160,7 @@ func (s sandbox) Exec(ctx context.Context, argv []string, streams Streams) error
 var errNoHelper = errors.New("the desktop is not running in the sandbox")
 
 // stream opens a channel to a helper that must be there.
-func (s sandbox) stream(ctx context.Context, stderr io.Writer, words ...string) (*channel, reply, error) {
+func (s sandbox) stream(ctx context.Context, stderr io.Writer, words ...string) (*shellChannel, reply, error) {
 	c, r, err := s.open(ctx, stderr, words...)
 	if err == nil && r.Absent {
 		c.Close()

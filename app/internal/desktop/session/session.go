@@ -48,6 +48,7 @@ type Spec struct {
 	Size         image.Point
 	BrowserFlags []string
 	Run          []string // a program to start on it
+	Profile      string   // the directory of a saved browser profile, to use in place of its own
 }
 
 // Record is what the keeper tells of its desktop.
@@ -94,10 +95,24 @@ func (d Dir) Start(ctx context.Context, spec Spec) error {
 	if err := d.stop(); err != nil {
 		return err
 	}
+	if err := d.useProfile(spec.Profile); err != nil {
+		return err
+	}
 	if err := d.spawnKeeper(ctx, spec); err != nil {
 		return errors.Join(err, d.stop())
 	}
 	return nil
+}
+
+// useProfile makes the desktop's profile a link to a saved one, so that removing its directory leaves that whole.
+func (d Dir) useProfile(saved string) error {
+	if saved == "" {
+		return nil
+	}
+	if err := errors.Join(os.MkdirAll(saved, 0o700), os.RemoveAll(string(d.Profile()))); err != nil {
+		return err
+	}
+	return os.Symlink(saved, string(d.Profile()))
 }
 
 // Stop ends every process of the desktop, whatever state it is in.
