@@ -193,3 +193,18 @@ func TestAHelpLinkHasTheFilesOnlyWhileItHoldsControl(t *testing.T) {
 	f.wantFiles("/files?viewer=phone", guest, "passport*")
 	f.expect("403 help_taken", "GET "+desk+"/files/passport", guest, "") // as the bot would try it
 }
+
+func TestAnAdminHasTheFilesExceptDuringAPrivateTakeover(t *testing.T) {
+	f := start(t)
+	admin, human := f.token(token.Admin), f.token(token.Control)
+	f.expect("ok", "PUT "+desk+"/files/order", admin, "two of each")
+	f.expect("ok", "POST "+desk+"/takeover", human, "")
+	f.wantFiles("/files", admin, "order")
+	f.expect("ok", "POST "+desk+"/takeover", human, `{"private": true}`)
+	f.expect("ok", "PUT "+desk+"/files/passport", human, "secret")
+	for _, route := range []string{"/files", "/files/passport"} {
+		f.expect("423 human_has_control", "GET "+desk+route, admin, "")
+	}
+	f.expect("ok", "POST "+desk+"/handback", human, "")
+	f.wantFiles("/files", admin, "order")
+}
