@@ -135,6 +135,12 @@ screens:
 #  legacy:
 #    source: tcp:10.0.0.7:5900
 #    password_file: legacy.txt
+#  # Only one screen or template can have these.
+#  guest:
+#    isolate: true                  # a private view of files and processes (isolation.md); on in templates
+#    read_only_paths: [/opt/tools]  # what it sees beside the system
+#    browser_flags: [--lang=de]
+#    run: [xfce4-terminal]          # a program that starts with the desktop
 
 # What screens are created from over HTTP (service.md). Each takes a screen's settings, and `ttl` and `browser`.
 templates:
