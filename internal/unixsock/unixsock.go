@@ -43,6 +43,17 @@ func Listen(path string) (net.Listener, error) {
 	return l, nil
 }
 
+// ListenFile is Listen for a socket that another process is to inherit. Closing the file leaves the socket at path.
+func ListenFile(path string) (*os.File, error) {
+	l, err := Listen(path)
+	if err != nil {
+		return nil, err
+	}
+	bound := l.(*listener).Listener.(*net.UnixListener)
+	defer bound.Close()
+	return bound.File()
+}
+
 type listener struct {
 	net.Listener
 	path   string

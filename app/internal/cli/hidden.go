@@ -6,7 +6,6 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/desktop/chromium"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/host"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/session"
-	"github.com/screenrelay/screenrelay/internal/unixsock"
 )
 
 // hiddenCommands are those with which the program runs itself. They read no settings.
@@ -29,12 +28,11 @@ func hiddenCommands() []*cobra.Command {
 		hidden(chromium.KeeperCommand+" PROFILE MODE [ARGUMENT]...", 2, func(cmd *cobra.Command, args []string) error {
 			return chromium.Profile(args[0]).Keep(cmd.Context(), args[1], args[2:])
 		}),
-		hidden(host.ResidentCommand+" DIR SOCKET", 2, func(cmd *cobra.Command, args []string) error {
-			listener, err := unixsock.Listen(args[1])
-			if err != nil {
-				return err
-			}
-			return host.Reside(cmd.Context(), args[0], listener)
+		hidden(host.JailCommand, 0, func(cmd *cobra.Command, _ []string) error {
+			return host.ResideInJail(cmd.Context())
+		}),
+		hidden(host.VisitCommand, 0, func(cmd *cobra.Command, _ []string) error {
+			return host.AnswerInJail(cmd.Context())
 		}),
 		hidden(host.HelperCommand+" DIR VERB [ARGUMENT]...", 2, func(cmd *cobra.Command, args []string) error {
 			return passOnExit(host.RunHelper(cmd.Context(), args[0], args[1], args[2:], streamsOf(cmd)))

@@ -194,6 +194,9 @@ func streamsOf(cmd *cobra.Command) host.Streams {
 
 // passOnExit turns a program's failure into the status that a shell would give it.
 func passOnExit(err error) error {
+	if status, ok := errors.AsType[host.ExitStatus](err); ok {
+		return exitStatus(status)
+	}
 	exit, ok := errors.AsType[*exec.ExitError](err)
 	if !ok {
 		return err

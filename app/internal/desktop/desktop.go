@@ -33,12 +33,12 @@ func New(dir statedir.Dir, screen config.Screen, adopt bool) (*Desktop, error) {
 		return nil, ErrUnmanaged
 	}
 	instance, err := dir.Instance()
-	s := &site{name: screen.Name, dir: dir.Screen(screen.Name), instance: instance, settings: screen.Desktop, adopted: adopt}
+	s := &site{name: screen.Name, dir: dir.Screen(screen.Name), instance: instance, state: dir, settings: screen.Desktop, adopted: adopt}
 	monitor := &Monitor{site: s, seen: client.Desktop{State: client.DesktopUnknown, Backend: screen.Backend}}
 	return &Desktop{Monitor: monitor, Installer: Installer{s, monitor}, site: s, usage: usage{site: s}}, err
 }
 
-// Exec runs a program on the desktop, which counts as in use meanwhile. A program that fails gives an *exec.ExitError.
+// Exec runs a program on the desktop, which counts as in use meanwhile. A program that fails gives an *exec.ExitError or a host.ExitStatus.
 // It is for a process that does nothing else: stopping the desktop ends the caller too.
 func (d *Desktop) Exec(ctx context.Context, argv []string, streams host.Streams) error {
 	if d.Monitor.Refresh(ctx).State != client.DesktopRunning {

@@ -39,10 +39,15 @@ func (d *Desktop) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if lost != nil && !p.Sandboxed() && d.site.settings.Placement != "gateway" {
+	if lost != nil && last.Place.Sandboxed() && !p.Sandboxed() && d.site.settings.Placement != "gateway" {
 		return host.Refuse(host.CodeSandboxFailed, "%v; the desktop was started there, so only `placement: gateway` moves it to this host", lost)
 	}
 	d.Monitor.begin(client.DesktopStarting)
+	if last.Started && last.Place.Jailed != p.Jailed && !last.Place.Sandboxed() { // a start clears what a crash left only in its own place
+		if err := d.site.hostAt(last.Place).Stop(ctx); err != nil {
+			return err
+		}
+	}
 	machine := d.site.hostAt(p)
 	r, err := prepared(ctx, machine)
 	if err != nil {

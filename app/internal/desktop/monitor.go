@@ -14,7 +14,6 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/desktop/host"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/packages"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/proc"
-	"github.com/screenrelay/screenrelay/app/internal/desktop/session"
 	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/wait"
 )
@@ -208,8 +207,9 @@ func (m *Monitor) memory() int64 {
 	if m.Status().State != client.DesktopRunning {
 		return 0
 	}
-	if !m.site.sandboxed() {
-		return session.Dir(m.site.dir).Memory()
+	p, _ := m.site.place() // one that runs has its place noted
+	if machine, nearby := m.site.hostAt(p).(host.Nearby); nearby {
+		return machine.Memory()
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()

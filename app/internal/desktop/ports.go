@@ -1,11 +1,9 @@
 package desktop
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"net"
-	"strings"
 
 	"github.com/screenrelay/screenrelay/app/internal/desktop/folder"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/host"
@@ -48,7 +46,7 @@ func (p Ports) DialHub(ctx context.Context) (net.Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, lookPatience)
 	defer cancel()
 	conn, _, err := p.site.hostAt(last.Place).Dial(ctx, host.PortHub)
-	if err != nil && last.Place.Sandboxed() { // where a missing hub and a lost link fail alike
+	if err != nil && last.Place.Enclosed() { // where a missing hub and a lost link fail alike
 		if r, lost := p.site.inspect(ctx, last.Place); lost == nil && !r.Hub {
 			return nil, devtools.ErrNoHub
 		}
@@ -76,5 +74,5 @@ func (p Ports) Files(ctx context.Context, request folder.Request, content io.Rea
 // Place names where the desktop is, or would be started.
 func (p Ports) Place() string {
 	place, _ := p.site.place() // settings that name none give the folder none either
-	return strings.Join(append([]string{cmp.Or(place.Backend, "none")}, place.Prefix...), " ")
+	return place.Name()
 }

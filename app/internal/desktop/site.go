@@ -22,6 +22,7 @@ const (
 // A site knows where a desktop is: from its settings, and from the note of its last start.
 type site struct {
 	name, dir, instance string
+	state               statedir.Dir
 	settings            config.Desktop
 	adopted             bool
 }
@@ -84,7 +85,8 @@ func (s *site) place() (host.Place, error) {
 
 // nextPlace returns where a start would put the desktop.
 func (s *site) nextPlace() (host.Place, error) {
-	if last := s.note().Place; s.adopted && last.Sandboxed() && s.settings.Backend == "local" && s.settings.Placement != "gateway" {
+	unplaced := s.settings.Backend == "local" && s.settings.Placement != "gateway" && !s.settings.Isolate
+	if last := s.note().Place; s.adopted && last.Enclosed() && unplaced {
 		return last, nil
 	}
 	return host.PlaceFor(s.settings)
@@ -96,7 +98,7 @@ func (s *site) sandboxed() bool {
 }
 
 func (s *site) hostAt(p host.Place) host.Host {
-	return p.Host(host.Site{Dir: s.dir, Instance: s.instance, Screen: s.name, Profile: s.settings.Profile})
+	return p.Host(host.Site{State: string(s.state), Dir: s.dir, Instance: s.instance, Screen: s.name, Profile: s.settings.Profile})
 }
 
 func (s *site) inspect(ctx context.Context, p host.Place) (host.Report, error) {

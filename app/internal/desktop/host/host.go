@@ -42,6 +42,11 @@ type Host interface {
 	Files(ctx context.Context, request folder.Request, content io.Reader) (folder.Answer, error)
 }
 
+// A Nearby host is on this machine, which can tell at any time what its desktop takes.
+type Nearby interface {
+	Memory() (bytes int64)
+}
+
 // ExitStatus is how a program on a desktop failed, as a shell would give it.
 type ExitStatus int
 
@@ -99,7 +104,11 @@ func (l local) Stop(ctx context.Context) error { return l.session().Stop(ctx) }
 func (l local) Erase(ctx context.Context) error { return l.Stop(ctx) }
 
 func (local) Install(_ context.Context, streams Streams) error {
-	cmd := exec.Command("/bin/sh", "-c", packages.Check().Line)
+	return install(packages.Check(), streams)
+}
+
+func install(needs packages.Needs, streams Streams) error {
+	cmd := exec.Command("/bin/sh", "-c", needs.Line)
 	// With nobody at a terminal, an interrupt is meant for the relay alone.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: streams.In == nil}
 	return streams.run(cmd)

@@ -16,11 +16,14 @@ type Place struct {
 	Backend string          `json:"backend"`
 	Prefix  []string        `json:"prefix,omitempty"`  // runs the program named after it in the sandbox
 	Details json.RawMessage `json:"details,omitempty"` // whatever else its kind must know to reach it
+
+	Jailed   bool     `json:"jailed,omitempty"`    // on this machine, under bubblewrap
+	ReadOnly []string `json:"read_only,omitempty"` // what it then sees beside the system's files
 }
 
 // A Site tells one screen's desktop from others.
 type Site struct {
-	Dir              string // the screen's directory on this machine
+	State, Dir       string // the state directory, and the screen's in it
 	Instance, Screen string // the relay's id, and the screen's name
 	Profile          config.SavedProfile
 }
@@ -44,16 +47,14 @@ type kind struct {
 var kinds = map[string]kind{}
 
 var (
-	thisMachine = Place{Backend: "local"}
-
 	localKind = kind{
-		host:         func(_ Place, at Site) Host { return local(at.Dir) },
+		host:         func(_ Place, at Site) Host { return gateway{local(at.Dir)} },
 		vet:          func(context.Context, Place, config.Desktop) error { return vetPrograms(packages.Check()) },
 		eraseProfile: func(context.Context, Place, config.Desktop) error { return nil },
 	}
 	sandboxKind = kind{
 		host:         func(p Place, at Site) Host { return sandbox{p, at.Instance + "-" + at.Screen} },
-		vet:          func(context.Context, Place, config.Desktop) error { return nil },
+		vet:          vetSandbox,
 		eraseProfile: localKind.eraseProfile,
 		remote:       true,
 	}
@@ -62,6 +63,9 @@ var (
 func (p Place) kind() kind {
 	if k, found := kinds[p.Backend]; found {
 		return k
+	}
+	if p.Jailed {
+		return jailKind
 	}
 	if len(p.Prefix) > 0 {
 		return sandboxKind
@@ -72,10 +76,16 @@ func (p Place) kind() kind {
 // Sandboxed reports whether the place is anywhere but this machine.
 func (p Place) Sandboxed() bool { return p.kind().remote }
 
-// Isolated reports whether the place keeps its desktop apart from all others.
-func (p Place) Isolated() bool {
-	_, found := kinds[p.Backend]
-	return found
+// Enclosed reports whether the place is anything but this machine as the relay's user has it.
+func (p Place) Enclosed() bool { return p.Jailed || p.Sandboxed() }
+
+// Name tells the place from others that the settings could give, each of which has its own files.
+func (p Place) Name() string {
+	words := append([]string{cmp.Or(p.Backend, "none")}, p.Prefix...)
+	if p.Jailed {
+		words = append(words, "isolated")
+	}
+	return strings.Join(words, " ")
 }
 
 // Host returns the place's machine.
@@ -92,6 +102,13 @@ func (p Place) EraseProfile(ctx context.Context, s config.Desktop) error {
 func vetPrograms(needs packages.Needs) error {
 	if needs.BlockStart() {
 		return Refuse(CodeNotInstalled, "desktops need %s; run `screenrelay screen install` on the relay's machine", needs.Packaged())
+	}
+	return nil
+}
+
+func vetSandbox(_ context.Context, p Place, s config.Desktop) error {
+	if s.Profile.Dir != "" {
+		return Refuse(CodeBadPlacement, "the backend %s cannot keep a saved profile; ask for the screen without one, or from a template whose desktops run on this host", p.Backend)
 	}
 	return nil
 }
@@ -125,6 +142,7 @@ func PlaceFor(s config.Desktop) (Place, error) {
 			return Place{Backend: backend, Details: json.RawMessage(inJSON(details))}, nil
 		}
 	}
+	thisMachine := Place{Backend: "local", Jailed: s.Isolate, ReadOnly: s.ReadOnlyPaths}
 	backend, hostsDisplay := backends[s.Backend]
 	switch {
 	case s.Placement == "gateway":
@@ -137,6 +155,8 @@ func PlaceFor(s config.Desktop) (Place, error) {
 		return Place{}, Refuse(CodeBadPlacement, "the backend %s cannot host a display; set `placement: gateway` to run the desktop on this host, outside the sandbox", s.Backend)
 	case len(s.Sandbox) == 0:
 		return Place{}, Refuse(CodeBadPlacement, "the backend %s needs the setting `sandbox`: %s", s.Backend, backend.wants)
+	case s.Isolate:
+		return Place{}, cannotIsolate("screens share the %s sandbox, where the relay cannot part them; set `placement: gateway` to isolate them on this host", s.Backend)
 	}
 	return Place{Backend: s.Backend, Prefix: backend.prefix(s.Sandbox)}, nil
 }

@@ -20,9 +20,6 @@ import (
 	"github.com/screenrelay/screenrelay/internal/wait"
 )
 
-// ResidentCommand is the argument with which a program is run to call Reside.
-const ResidentCommand = "desktop-resident"
-
 const (
 	maxRequest = 4 << 20 // more than Linux takes as a program's arguments
 	maxPiece   = 16 << 10

@@ -11,8 +11,9 @@ import (
 
 // Programs go by different names; the first that is on the PATH counts.
 var (
-	Xvnc    = Program{"Xvnc", "Xtigervnc"}
-	Browser = Program{"chromium", "chromium-browser", "google-chrome", "google-chrome-stable"}
+	Xvnc       = Program{"Xvnc", "Xtigervnc"}
+	Browser    = Program{"chromium", "chromium-browser", "google-chrome", "google-chrome-stable"}
+	Bubblewrap = Program{"bwrap"}
 
 	desktop = []Program{Xvnc, {"dbus-daemon"}, {"xfsettingsd"}, {"xfwm4"}, {"xfdesktop"}, {"xfce4-panel"}, {"xfce4-terminal"}}
 )
@@ -45,19 +46,25 @@ var managers = []manager{
 
 // Needs is what a machine lacks.
 type Needs struct {
-	Missing   []string `json:"missing,omitempty"` // programs
-	Scripts   []string `json:"scripts,omitempty"` // for which there is no font
-	NoChooser bool     `json:"no_chooser,omitempty"`
+	Missing      []string `json:"missing,omitempty"` // programs
+	Scripts      []string `json:"scripts,omitempty"` // for which there is no font
+	NoChooser    bool     `json:"no_chooser,omitempty"`
+	NoBubblewrap bool     `json:"no_bubblewrap,omitempty"`
 	// Line is a shell command that installs all that it can. It is empty if that is nothing.
 	Line string `json:"line,omitempty"`
 	// BrowserAdvice says why Line leaves out the missing browser, and how to get one.
 	BrowserAdvice string `json:"browser_advice,omitempty"`
 }
 
-// Check returns what this machine lacks.
-func Check() Needs {
+// Check returns what this machine lacks for a desktop.
+func Check() Needs { return check(false) }
+
+// CheckGateway is Check for the relay's own machine, which also isolates desktops.
+func CheckGateway() Needs { return check(Bubblewrap.Path() == "") }
+
+func check(noBubblewrap bool) Needs {
 	_, err := os.Stat(chooserFile)
-	needs := Needs{Scripts: scriptsWithoutFont(), NoChooser: err != nil}
+	needs := Needs{Scripts: scriptsWithoutFont(), NoChooser: err != nil, NoBubblewrap: noBubblewrap}
 	for _, program := range desktop {
 		if program.Path() == "" {
 			needs.Missing = append(needs.Missing, program[0])
@@ -81,6 +88,9 @@ func Check() Needs {
 	if needs.NoChooser {
 		wanted = append(wanted, chooserPackage)
 	}
+	if noBubblewrap {
+		wanted = append(wanted, "bubblewrap")
+	}
 	if noBrowser && needs.BrowserAdvice == "" {
 		wanted = append(wanted, "chromium")
 	}
@@ -90,7 +100,7 @@ func Check() Needs {
 	return needs
 }
 
-// BlockStart reports whether more is missing than the browser, its file chooser and fonts, without which a desktop still works.
+// BlockStart reports whether more is missing than the browser, its file chooser, fonts and bubblewrap, without which a desktop still works.
 func (n Needs) BlockStart() bool {
 	return slices.ContainsFunc(n.Missing, func(name string) bool { return name != Browser[0] })
 }
@@ -103,6 +113,9 @@ func (n Needs) Packaged() string {
 	}
 	if n.NoChooser {
 		names = append(names, "a file chooser ("+chooserPackage+")")
+	}
+	if n.NoBubblewrap {
+		names = append(names, "bubblewrap (to isolate screens)")
 	}
 	return strings.Join(names, ", ")
 }

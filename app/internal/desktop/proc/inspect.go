@@ -59,6 +59,23 @@ func (id ID) stat() (stat procfs.ProcStat) {
 // Parent returns the process's parent, or one that is not Alive.
 func (id ID) Parent() ID { return Find(id.stat().PPID) }
 
+// Tree returns the process and its descendants.
+func (id ID) Tree() (tree []ID) {
+	children := map[int][]ID{}
+	all, _ := procfs.AllProcs() // without /proc, no process was ever recorded either
+	for _, process := range all {
+		if other, parent := identify(process); other.PID != 0 {
+			if children[parent] = append(children[parent], other); other == id {
+				tree = append(tree, id)
+			}
+		}
+	}
+	for i := 0; i < len(tree); i++ {
+		tree = append(tree, children[tree[i].PID]...)
+	}
+	return tree
+}
+
 // Age returns how long the process has run.
 func (id ID) Age() time.Duration {
 	const tick = 10 * time.Millisecond // USER_HZ

@@ -49,6 +49,7 @@ type Spec struct {
 	BrowserFlags []string
 	Run          []string // a program to start on it
 	Profile      string   // the directory of a saved browser profile, to use in place of its own
+	Apart        bool     // it has a /tmp of its own, and shares its network with strangers
 }
 
 // Record is what the keeper tells of its desktop.
@@ -110,6 +111,9 @@ func (d Dir) useProfile(saved string) error {
 		return nil
 	}
 	if err := errors.Join(os.MkdirAll(saved, 0o700), os.RemoveAll(string(d.Profile()))); err != nil {
+		return err
+	}
+	if err := os.Chown(saved, os.Geteuid(), -1); err != nil { // which tells the next jail that the files are not all its own
 		return err
 	}
 	return os.Symlink(saved, string(d.Profile()))
@@ -190,5 +194,8 @@ func (d Dir) keeperCommand(spec Spec) *exec.Cmd {
 	cmd.Args[0] = "screenrelay"
 	cmd.Env = append(proc.Environment(), dirVariable+"="+string(d))
 	cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
+	if spec.Apart {
+		cmd.Env = append(cmd.Env, apartVariable+"=1")
+	}
 	return cmd
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -19,6 +20,9 @@ import (
 const (
 	// Low numbers are left to people's own desktops.
 	firstDisplay, lastDisplay = 20, 999
+	// Those above are for desktops that are apart, whose lock files no other can see.
+	lastApartDisplay = 9999
+	apartVariable    = "SCREENRELAY_APART"
 	// frameRate is how often Xvnc looks for changes. `go run ./bench --only frame-rate` shows what others cost.
 	frameRate = 240
 )
@@ -26,6 +30,14 @@ const (
 // startXvnc takes the first display that is free. Xvnc's own lock file settles races, and Xvnc replaces one whose
 // process is dead.
 func (k *keeper) startXvnc(ctx context.Context, title, geometry string) error {
+	if os.Getenv(apartVariable) != "" {
+		number, err := reserveDisplay()
+		if err != nil {
+			return err
+		}
+		k.record.Display = ":" + strconv.Itoa(number)
+		return k.tryXvnc(ctx, title, geometry, "-nolisten", "local")
+	}
 	for number := firstDisplay; number <= lastDisplay; number++ {
 		if displayTaken(number) {
 			continue
@@ -41,7 +53,7 @@ func (k *keeper) startXvnc(ctx context.Context, title, geometry string) error {
 	return fmt.Errorf("all X displays from :%d to :%d are taken", firstDisplay, lastDisplay)
 }
 
-func (k *keeper) tryXvnc(ctx context.Context, title, geometry string) error {
+func (k *keeper) tryXvnc(ctx context.Context, title, geometry string, more ...string) error {
 	if err := os.WriteFile(k.dir.file(cookieFile), newAuthority(k.record.Display), 0o600); err != nil {
 		return err
 	}
@@ -49,6 +61,7 @@ func (k *keeper) tryXvnc(ctx context.Context, title, geometry string) error {
 		"-auth", k.dir.file(cookieFile), "-nolisten", "tcp", "-noreset", "-s", "0", "-desktop="+title,
 		"-rfbport", "-1", "-rfbunixpath", socketFile, "-rfbunixmode", "0600", "-SecurityTypes", "None",
 		"-AlwaysShared", "-UseBlacklist=0", "-SendPrimary=0", "-FrameRate", strconv.Itoa(frameRate))
+	xvnc.Args = append(xvnc.Args, more...)
 	// The socket is named from inside its directory, whose path may be too long for one.
 	xvnc.Dir, xvnc.SysProcAttr = string(k.dir), &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM}
 	if err := k.spawnVital("Xvnc", xvnc); err != nil {
@@ -56,6 +69,23 @@ func (k *keeper) tryXvnc(ctx context.Context, title, geometry string) error {
 	}
 	k.record.Xvnc = proc.Find(xvnc.Process.Pid)
 	return k.await(ctx, "Xvnc", func() bool { return exists(k.dir.file(socketFile)) })
+}
+
+// reserveDisplay binds a display's abstract socket for as long as this process runs, and never listens on it. X clients try
+// that socket first, and the whole network shares it. So no stranger can pose as the display or reach it, and its
+// own clients go on to the socket in their /tmp.
+func reserveDisplay() (int, error) {
+	fd, err := syscall.Socket(syscall.AF_UNIX, syscall.SOCK_STREAM|syscall.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return 0, err
+	}
+	for number := lastDisplay + 1; number <= lastApartDisplay; number++ {
+		_, socket := displayFiles(number)
+		if err = syscall.Bind(fd, &syscall.SockaddrUnix{Name: "@" + socket}); err == nil {
+			return number, nil
+		}
+	}
+	return 0, fmt.Errorf("no X display from :%d to :%d can be had: %w", lastDisplay+1, lastApartDisplay, errors.Join(err, syscall.Close(fd)))
 }
 
 // lostDisplay reports whether Xvnc ended because its display is another's.
