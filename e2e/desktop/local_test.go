@@ -80,7 +80,9 @@ func wantPrivate(u *user, pid int) {
 }
 
 func TestCrashes(t *testing.T) {
-	u := newUser(t, "")
+	u := newUser(t, "screens: {misspelt: {run: no-such-program}}")
+	u.want(1, `run: exec: "no-such-program"`, "screen", "start", "misspelt")
+	u.wantNoProcess()
 	u.serve("serve")
 	u.want(0, "running", "screen", "start", "extra", "--geometry=640x480")
 	u.await("extra", live, `"width":640`)
@@ -100,7 +102,8 @@ func TestCrashes(t *testing.T) {
 }
 
 func TestTheDockAndTheAgentShareABrowserThatRemembers(t *testing.T) {
-	u := newUser(t, "geometry: 900x640\n")
+	u := newUser(t, `screens: {default: {geometry: 900x640, browser_flags: ["--user-agent=it's $mine", --lang=en],
+  run: [sh, -c, 'xprop -root _NET_CLIENT_LIST >>started; kill 0']}}`)
 	var signedIn, recognised atomic.Bool
 	site := rig.StartSite(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch _, err := r.Cookie("login"); r.URL.Path {
@@ -108,7 +111,7 @@ func TestTheDockAndTheAgentShareABrowserThatRemembers(t *testing.T) {
 			http.SetCookie(w, &http.Cookie{Name: "login", Value: "yes"}) // for the session only
 			http.Redirect(w, r, "/welcome", http.StatusFound)
 		case "/welcome":
-			signedIn.Store(err == nil)
+			signedIn.Store(err == nil && r.UserAgent() == "it's $mine")
 		case "/again":
 			recognised.Store(err == nil)
 		}
@@ -120,8 +123,8 @@ func TestTheDockAndTheAgentShareABrowserThatRemembers(t *testing.T) {
 	u.focus("default", "--class chromium")
 	u.devTools("default", "Target.createTarget", `{"url": "`+site+`/login"}`)
 	rig.Eventually(t, "the login", signedIn.Load)
-	if windows := u.sh("default", "xprop -root _NET_CLIENT_LIST"); strings.Count(windows, "0x") != 3 {
-		t.Errorf("want the backdrop, the dock and one browser, got %v", windows)
+	if windows := u.sh("default", "xprop -root _NET_CLIENT_LIST"); strings.Count(windows, "0x") != 2 {
+		t.Errorf("want the dock and one browser, got %v", windows)
 	}
 	if open := u.matching("--remote-debugging-port"); len(open) > 0 {
 		t.Errorf("%v have a DevTools port", open)
@@ -146,6 +149,9 @@ func TestTheDockAndTheAgentShareABrowserThatRemembers(t *testing.T) {
 	u.expect(200, live, "control", "POST default/start", "")
 	u.devTools("default", "Target.createTarget", `{"url": "`+site+`/again"}`)
 	rig.Eventually(t, "the login to be remembered", recognised.Load)
+	if started, _ := os.ReadFile(u.file("started")); strings.Count(string(started), "window id") != 2 {
+		t.Errorf("want `run` to have seen the dock once at each start, got %q", started)
+	}
 }
 
 func TestIdleStopAndAutoStart(t *testing.T) {

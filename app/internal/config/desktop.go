@@ -12,6 +12,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"github.com/screenrelay/screenrelay/app/internal/desktop/chromium"
 	"github.com/screenrelay/screenrelay/app/internal/typed"
 )
 
@@ -60,7 +61,7 @@ func (d *Desktop) ownSettings() []setting {
 		{key: "isolate", value: toggle(&d.Isolate)},
 		{key: "read_only_paths", value: paths(&d.ReadOnlyPaths)},
 		{key: "pod", value: one(&d.Pod, optional(absolute))},
-		{key: "browser_flags", value: words(&d.BrowserFlags)},
+		{key: "browser_flags", value: browserFlags(&d.BrowserFlags)},
 		{key: "run", value: words(&d.Run)},
 	}
 }
@@ -117,6 +118,15 @@ func words(field *[]string) value {
 		}
 		*field = append([]string(nil), values...)
 		return err
+	}}
+}
+
+func browserFlags(field *[]string) value {
+	return value{form: single, set: func(values []string, base string) error {
+		if err := words(field).set(values, base); err != nil {
+			return err
+		}
+		return chromium.CheckFlags(*field)
 	}}
 }
 

@@ -41,10 +41,11 @@ screens:
 		t.Error("any name is a template")
 	}
 	for text, cause := range map[string]string{
-		"templates: {Shop: }":            "not a template name",
-		"templates: {shop: {ttl: soon}}": "line 1: ttl",
-		"isolate: false":                 "unknown key",
-		"screens: {desk: {ttl: 1h}}":     "unknown key",
+		"templates: {Shop: }":                                           "not a template name",
+		"templates: {shop: {ttl: soon}}":                                "line 1: ttl",
+		"templates: {shop: {browser_flags: --remote-debugging-port=1}}": "browser_flags: --remote-debugging-port would let the bot",
+		"isolate: false":                                                "unknown key",
+		"screens: {desk: {ttl: 1h}}":                                    "unknown key",
 	} {
 		if _, err := load(t, "--config", save(t, text)); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%s: got %v", text, err)

@@ -2,7 +2,6 @@
 package chromium
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"syscall"
@@ -32,19 +31,7 @@ type Profile string
 
 // command returns the browser for this profile.
 func (p Profile) command(program string, args ...string) *exec.Cmd {
-	flags := []string{
-		profileFlag + string(p), "--ozone-platform=x11", "--start-maximized",
-		"--no-first-run", "--no-default-browser-check", "--hide-crash-restore-bubble",
-		"--noerrdialogs",         // as for each database that a newer Chromium has written, which it then does without
-		"--restore-last-session", // which also keeps session cookies, and so logins
-		"--password-store=basic", // a keyring would prompt
-		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-breakpad",
-		"--disable-gpu", "--disable-dev-shm-usage",
-	}
-	if os.Geteuid() == 0 {
-		flags = append(flags, "--no-sandbox", "--test-type") // the second hides the bar that warns of the first
-	}
-	return exec.Command(program, append(flags, args...)...)
+	return exec.Command(program, p.arguments(args)...)
 }
 
 func (p Profile) file(name string) string { return filepath.Join(string(p), name) }

@@ -40,11 +40,10 @@ func (p Profile) Process() proc.ID {
 
 // isArgumentOf reports whether a process is a browser that was started on this profile.
 func (p Profile) isArgumentOf(id proc.ID) bool {
-	command := id.CommandLine()
-	_, rest, _ := strings.Cut(command, " "+profileFlag)
+	before, rest, _ := strings.Cut(id.CommandLine(), " "+profileFlag)
 	for end, r := range rest { // a space may be the path's own
 		if r == ' ' && id.Means(rest[:end], string(p)) {
-			return !strings.Contains(command, " --type=") // which marks its helpers
+			return !strings.Contains(before, " --type=") // the first argument of its helpers
 		}
 	}
 	return false

@@ -15,7 +15,8 @@ var (
 	Browser    = Program{"chromium", "chromium-browser", "google-chrome", "google-chrome-stable"}
 	Bubblewrap = Program{"bwrap"}
 
-	desktop = []Program{Xvnc, {"dbus-daemon"}, {"xfsettingsd"}, {"xfwm4"}, {"xfdesktop"}, {"xfce4-panel"}, {"xfce4-terminal"}}
+	// xfsettingsd is not run. It stands for its package, which has the browser's icon and opens the terminal's links.
+	desktop = []Program{Xvnc, {"dbus-daemon"}, {"xfsettingsd"}, {"xfwm4"}, {"xfce4-panel"}, {"xfce4-terminal"}}
 )
 
 // The portal's file chooser takes the place of Chromium's own, in which Enter and a double click cancel.
@@ -33,14 +34,14 @@ type manager struct {
 
 var managers = []manager{
 	{"apt-get", []string{"apt-get update", "env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends"},
-		"tigervnc-standalone-server xfce4-panel xfwm4 xfdesktop4 xfce4-settings xfce4-terminal dbus-x11 x11-xkb-utils librsvg2-common",
+		"tigervnc-standalone-server xfce4-panel xfwm4 xfce4-settings xfce4-terminal dbus-x11 x11-xkb-utils librsvg2-common",
 		// fonts-noto-core would become the whole machine's default font.
 		"fontconfig fonts-dejavu-core fonts-noto-cjk fonts-noto-color-emoji fonts-noto-ui-core fonts-sil-abyssinica"},
 	{"dnf", []string{"dnf install -y --setopt=install_weak_deps=False"},
-		"tigervnc-x11-server xfce4-panel xfwm4 xfdesktop xfce4-settings xfce4-terminal dbus-daemon",
+		"tigervnc-x11-server xfce4-panel xfwm4 xfce4-settings xfce4-terminal dbus-daemon",
 		"fontconfig dejavu-sans-fonts dejavu-sans-mono-fonts default-fonts-cjk-sans default-fonts-core-emoji default-fonts-other-sans"},
 	{"pacman", []string{"pacman -S --needed --noconfirm"},
-		"tigervnc xfce4-panel xfwm4 xfdesktop xfce4-settings xfce4-terminal",
+		"tigervnc xfce4-panel xfwm4 xfce4-settings xfce4-terminal",
 		"fontconfig ttf-dejavu noto-fonts noto-fonts-cjk noto-fonts-emoji"},
 }
 

@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 
+	"github.com/kballard/go-shellquote"
+
 	"github.com/screenrelay/screenrelay/app/internal/desktop/chromium"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/packages"
 	"github.com/screenrelay/screenrelay/app/internal/devtools"
@@ -57,9 +59,10 @@ func (d Dir) DialBrowser(ctx context.Context) (net.Conn, error) {
 }
 
 // writeBrowserScript writes the one way in which the dock, links and the agent start the browser. The keeper calls it.
-func (d Dir) writeBrowserScript() error {
+func (d Dir) writeBrowserScript(flags []string) error {
 	// The keeper's program is there for as long as the desktop, even if its file has been replaced or removed.
-	script := fmt.Sprintf(`exec /proc/%d/exe %s "$%s/%s" %s "$@"`+"\n", os.Getpid(), chromium.KeeperCommand, dirVariable, profileDir, chromium.Launch)
+	script := fmt.Sprintf(`exec /proc/%d/exe %s "$%s/%s" %s %s "$@"`+"\n",
+		os.Getpid(), chromium.KeeperCommand, dirVariable, profileDir, chromium.Launch, shellquote.Join(flags...))
 	return os.WriteFile(d.file(browserScript), []byte(script), 0o600)
 }
 

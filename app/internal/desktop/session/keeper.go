@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -33,6 +34,8 @@ type keeper struct {
 	record   Record
 	children map[int]child
 	browsing bool // a browser that it started runs
+
+	wantsTerminal <-chan struct{}
 }
 
 type child struct {
@@ -72,6 +75,10 @@ func Keep(title, geometry string) error {
 func (k *keeper) start(ctx context.Context, title, geometry string) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, startPatience)
 	defer cancel()
+	spec, err := takeSpec()
+	if err != nil {
+		return err
+	}
 	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
 		return err
 	}
@@ -79,10 +86,10 @@ func (k *keeper) start(ctx context.Context, title, geometry string) (err error) 
 	if k.record.Runtime, err = os.MkdirTemp("/tmp", "screenrelay-"); err != nil {
 		return err
 	}
-	if err := errors.Join(k.save(), k.dir.furnish()); err != nil {
+	if err := errors.Join(k.save(), k.dir.furnish(spec.BrowserFlags)); err != nil {
 		return err
 	}
-	if err := k.startXvnc(ctx, title, geometry); err != nil {
+	if err := k.startXvnc(ctx, title, geometry, spec.Apart); err != nil {
 		return err
 	}
 	if err := errors.Join(k.save(), k.enterEnvironment()); err != nil {
@@ -91,8 +98,21 @@ func (k *keeper) start(ctx context.Context, title, geometry string) (err error) 
 	if err := k.startXfce(ctx); err != nil {
 		return err
 	}
+	if len(spec.Run) > 0 {
+		if err := k.spawnOnce(spec.Run...); err != nil {
+			return fmt.Errorf("run: %w; name a program that the desktop can see and run", err)
+		}
+	}
 	k.record.Ready = true
 	return k.save()
+}
+
+// takeSpec returns the desktop's Spec, which the keeper's children do not inherit.
+func takeSpec() (spec Spec, err error) {
+	if err := json.Unmarshal([]byte(os.Getenv(specVariable)), &spec); err != nil {
+		return spec, err
+	}
+	return spec, os.Unsetenv(specVariable)
 }
 
 func (k *keeper) save() error { return atomicfile.ReplaceJSON(k.dir.file(recordFile), k.record) }
@@ -108,6 +128,10 @@ func (k *keeper) watch(ctx context.Context, signals <-chan os.Signal) {
 			if received == browserSignal {
 				k.reap()
 				k.startBrowser()
+			}
+		case <-k.wantsTerminal:
+			if err := k.spawnOnce("xfce4-terminal"); err != nil {
+				log.Print(err)
 			}
 		case <-check:
 			if _, err := os.Stat(k.dir.file(recordFile)); errors.Is(err, fs.ErrNotExist) {
@@ -134,6 +158,13 @@ func (k *keeper) spawn(cmd *exec.Cmd, ended func(how string)) error {
 // spawnVital starts a program without which the desktop cannot go on.
 func (k *keeper) spawnVital(name string, cmd *exec.Cmd) error {
 	return k.spawn(cmd, func(how string) { k.record.Crash = name + " " + how })
+}
+
+// spawnOnce starts a program that may end when it likes.
+func (k *keeper) spawnOnce(argv ...string) error {
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Stdout, cmd.SysProcAttr = os.Stdout, &syscall.SysProcAttr{Setpgid: true} // a script's `kill 0` must spare the desktop
+	return k.spawn(cmd, func(how string) { log.Println(argv[0], how) })
 }
 
 // spawnComponent starts a part of Xfce, and again whenever it ends.

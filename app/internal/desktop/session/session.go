@@ -26,6 +26,8 @@ const KeeperCommand = "desktop-keeper"
 const (
 	// dirVariable is in the environment of every program on a desktop, and holds its Dir.
 	dirVariable = "SCREENRELAY_DESKTOP"
+	// specVariable gives the keeper its Spec, in JSON.
+	specVariable = "SCREENRELAY_DESKTOP_SPEC"
 
 	recordFile = "desktop.json"
 	logFile    = "desktop.log"
@@ -192,10 +194,8 @@ func (d Dir) keeperCommand(spec Spec) *exec.Cmd {
 	// This path works even after the file has been replaced or removed, as `go run` does.
 	cmd := exec.Command("/proc/self/exe", KeeperCommand, spec.Title, fmt.Sprintf("%dx%d", spec.Size.X, spec.Size.Y))
 	cmd.Args[0] = "screenrelay"
-	cmd.Env = append(proc.Environment(), dirVariable+"="+string(d))
+	text, _ := json.Marshal(spec) // strings and numbers always encode
+	cmd.Env = append(proc.Environment(), dirVariable+"="+string(d), specVariable+"="+string(text))
 	cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
-	if spec.Apart {
-		cmd.Env = append(cmd.Env, apartVariable+"=1")
-	}
 	return cmd
 }

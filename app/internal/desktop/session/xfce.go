@@ -11,13 +11,16 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/jezek/xgb"
-	"github.com/jezek/xgb/xproto"
 
 	"github.com/screenrelay/screenrelay/app/internal/desktop/folder"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/packages"
 )
+
+// drawPatience is how long a window may take to be drawn. A desktop is of use even if, say, it lacks icons.
+const drawPatience = 5 * time.Second
 
 // skeleton is Xfce's settings. They must be on disk before xfconfd starts; the panel's also keep its first-run
 // dialog away.
@@ -26,9 +29,9 @@ import (
 var skeleton embed.FS
 
 // furnish writes the desktop's settings afresh, so that every start looks the same.
-func (d Dir) furnish() error {
+func (d Dir) furnish(browserFlags []string) error {
 	files, _ := fs.Sub(skeleton, "skeleton") // the name is valid
-	err := errors.Join(os.RemoveAll(d.file("xdg/config/xfce4")), d.writeBrowserScript())
+	err := errors.Join(os.RemoveAll(d.file("xdg/config/xfce4")), d.writeBrowserScript(browserFlags))
 	return errors.Join(err, fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, _ error) error {
 		path := d.file(filepath.Join("xdg", name))
 		if entry.IsDir() {
@@ -55,7 +58,6 @@ func (d Dir) variables(r Record) []string {
 		"LANG=" + cmp.Or(os.Getenv("LANG"), "C.UTF-8"),
 		"SHELL=" + shell(),
 		"NO_AT_BRIDGE=1", "GIO_USE_VFS=local",
-		"XFSETTINGSD_NO_CLIPBOARD=1", // its clipboard manager would keep what a human copied
 	}
 }
 
@@ -82,7 +84,7 @@ func (k *keeper) enterEnvironment() error {
 	return os.WriteFile(k.dir.file(envFile), []byte(strings.Join(variables, "\n")+"\n"), 0o600)
 }
 
-// startXfce returns once the backdrop and the dock are on the screen.
+// startXfce returns once the backdrop and the dock are drawn.
 func (k *keeper) startXfce(ctx context.Context) error {
 	bus := exec.Command("dbus-daemon", "--session", "--nofork", "--nopidfile", "--address="+os.Getenv("DBUS_SESSION_BUS_ADDRESS"))
 	if err := k.readyFileChooser(bus); err != nil {
@@ -92,43 +94,26 @@ func (k *keeper) startXfce(ctx context.Context) error {
 		return err
 	}
 	xgb.Logger.SetOutput(io.Discard)
-	x, err := xgb.NewConn()
+	conn, err := xgb.NewConn()
 	if err != nil {
 		return err
 	}
-	defer x.Close()
-	for _, step := range []struct {
-		awaited    string
-		done       func() bool
-		components [][]string
-	}{
-		{"D-Bus", func() bool { return exists(filepath.Join(k.record.Runtime, "bus")) },
-			[][]string{{"xfsettingsd", "--sm-client-disable", "--disable-wm-check"}, {"xfwm4", "--sm-client-disable", "--compositor=off"}}},
-		{"xfwm4", func() bool { return rootWindows(x, "_NET_SUPPORTING_WM_CHECK") > 0 },
-			[][]string{{"xfdesktop", "--sm-client-disable", "--disable-wm-check"}, {"xfce4-panel", "--sm-client-disable", "--disable-wm-check"}}},
-		{"the backdrop and the dock", func() bool { return rootWindows(x, "_NET_CLIENT_LIST") >= 2 }, nil},
-	} {
-		if err := k.await(ctx, step.awaited, step.done); err != nil {
-			return err
-		}
-		for _, argv := range step.components {
-			if err := k.spawnComponent(argv...); err != nil {
-				return err
-			}
-		}
+	x := display{conn}
+	k.wantsTerminal = x.watchTerminalChord()
+	if err := x.decorate(); err != nil {
+		return err
 	}
-	return nil
-}
-
-// rootWindows counts the windows that a property of the root window lists.
-func rootWindows(x *xgb.Conn, property string) int {
-	atom, err := xproto.InternAtom(x, false, uint16(len(property)), property).Reply()
-	if err != nil {
-		return 0
+	if err := k.await(ctx, "D-Bus", func() bool { return exists(filepath.Join(k.record.Runtime, "bus")) }); err != nil {
+		return err
 	}
-	list, err := xproto.GetProperty(x, false, xproto.Setup(x).DefaultScreen(x).Root, atom.Atom, xproto.AtomWindow, 0, 16).Reply()
-	if err != nil {
-		return 0
+	if err := errors.Join(
+		k.spawnComponent("xfwm4", "--sm-client-disable", "--compositor=off", "--vblank=off"),
+		k.spawnComponent("xfce4-panel", "--sm-client-disable", "--disable-wm-check")); err != nil {
+		return err
 	}
-	return int(list.ValueLen)
+	if err := k.await(ctx, "xfwm4 and the dock", func() bool { return x.firstWindow() != 0 }); err != nil {
+		return err
+	}
+	dock, shown := x.firstWindow(), time.Now()
+	return k.await(ctx, "the dock's icons", func() bool { return x.showsLaunchers(dock) || time.Since(shown) > drawPatience })
 }

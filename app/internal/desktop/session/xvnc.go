@@ -22,15 +22,14 @@ const (
 	firstDisplay, lastDisplay = 20, 999
 	// Those above are for desktops that are apart, whose lock files no other can see.
 	lastApartDisplay = 9999
-	apartVariable    = "SCREENRELAY_APART"
 	// frameRate is how often Xvnc looks for changes. `go run ./bench --only frame-rate` shows what others cost.
 	frameRate = 240
 )
 
 // startXvnc takes the first display that is free. Xvnc's own lock file settles races, and Xvnc replaces one whose
 // process is dead.
-func (k *keeper) startXvnc(ctx context.Context, title, geometry string) error {
-	if os.Getenv(apartVariable) != "" {
+func (k *keeper) startXvnc(ctx context.Context, title, geometry string, apart bool) error {
+	if apart {
 		number, err := reserveDisplay()
 		if err != nil {
 			return err

@@ -1,12 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The only chords that the desktop keeps from applications. With override, Xfce adds none of the distribution's. -->
+<!-- The only chords that the window manager keeps from applications. With override, Xfce adds none of the distribution's. -->
 <channel name="xfce4-keyboard-shortcuts" version="1.0">
-  <property name="commands" type="empty">
-    <property name="custom" type="empty">
-      <property name="override" type="bool" value="true"/>
-      <property name="&lt;Primary&gt;&lt;Alt&gt;t" type="string" value="xfce4-terminal"/>
-    </property>
-  </property>
   <property name="xfwm4" type="empty">
     <property name="custom" type="empty">
       <property name="override" type="bool" value="true"/>
