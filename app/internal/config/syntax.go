@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"sort"
 	"strings"
 
@@ -21,21 +20,10 @@ var layout = regexp.MustCompile(`(?m)^[\p{Zs}\p{Cf}-]*(?:[\w-]+[\p{Zs}\p{Cf}]*:[
 
 // parseDocument returns the root of the file's one document that is not empty.
 func parseDocument(path string) (*yaml.Node, error) {
-	text, err := typed.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	lines := slices.Collect(strings.Lines(text))
-	for i, line := range lines {
-		if err := typed.CheckEncoding(line); err != nil {
-			return nil, fmt.Errorf("line %d: %w", i+1, err)
-		}
-		lines[i] = layout.ReplaceAllStringFunc(line, typed.Plain)
-	}
-	documents, err := parseYAML(lines)
+	documents, err := ReadDocuments(path)
 	switch {
 	case err != nil:
-		return nil, explainSyntax(lines, err)
+		return nil, err
 	case len(documents) > 1:
 		return nil, fmt.Errorf("line %d: a second document begins; remove the ---", documents[1].Line)
 	case len(documents) == 0:

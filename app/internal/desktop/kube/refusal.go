@@ -1,0 +1,44 @@
+package kube
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+)
+
+// ErrFull begins the error of a pod for which there is no room now. Nothing is left of that pod.
+var ErrFull = errors.New("the cluster has no room for the screen")
+
+// A refusal is an answer of the API server's other than success.
+type refusal struct {
+	status  int
+	message string
+}
+
+func (r refusal) Error() string {
+	text := "the Kubernetes API server answers: " + r.message
+	switch {
+	case r.status == http.StatusUnauthorized:
+		return text + "; it does not accept the token of the relay's service account"
+	case r.status == http.StatusForbidden && strings.Contains(r.message, " cannot "):
+		return text + "; give the relay's service account the Role in deploy/kubernetes-screens.yaml, in that namespace"
+	}
+	return text
+}
+
+func refusalOf(response *http.Response, body []byte) error {
+	var status struct{ Message string }
+	_ = json.Unmarshal(body, &status) // a proxy's answer has none
+	if response.StatusCode == http.StatusForbidden && strings.Contains(status.Message, "exceeded quota") {
+		return fmt.Errorf("%w: %s", ErrFull, status.Message)
+	}
+	return refusal{response.StatusCode, cmp.Or(status.Message, response.Status)}
+}
+
+func hasStatus(err error, status int) bool {
+	refused, _ := errors.AsType[refusal](err)
+	return refused.status == status
+}
