@@ -10,7 +10,7 @@ apiVersion: v1
 kind: Namespace
 metadata:
   name: screenrelay-screens
-  labels: {pod-security.kubernetes.io/enforce: baseline}
+  labels: {pod-security.kubernetes.io/enforce: restricted}
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -69,7 +69,11 @@ data:
   config.yaml: |
     webrtc: false # until a UDP port leads here
     templates:
-      default: {backend: kubernetes, pod: pod.yaml}
+      default:
+        backend: kubernetes
+        pod: pod.yaml
+        # The pod's seccomp profile forbids the user namespaces that Chromium's own sandbox needs.
+        browser_flags: [--no-sandbox, --test-type]
   pod.yaml: |
     apiVersion: v1
     kind: Pod
@@ -91,9 +95,10 @@ data:
           resources:
             requests: {cpu: 250m, memory: 1Gi, ephemeral-storage: 1Gi}
             limits: {memory: 4Gi, ephemeral-storage: 10Gi}
-          securityContext: # no seccomp profile: Chromium's own sandbox makes user namespaces
+          securityContext:
             allowPrivilegeEscalation: false
             capabilities: {drop: [ALL]}
+            seccompProfile: {type: RuntimeDefault}
     ---
     # Each saved profile gets a claim like this.
     apiVersion: v1

@@ -1,5 +1,5 @@
 # One desktop with the relay as its sidecar, and edges for those who only watch.
-# docs/kubernetes.md has the steps: the images, and the Secret that the edges wait for.
+# docs/deployment.md has the steps: the images, and the Secret that the edges wait for.
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/app/internal/desktop/chromium"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/host"
+	"github.com/screenrelay/screenrelay/app/internal/desktop/kube"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/session"
 	"github.com/screenrelay/screenrelay/internal/unixsock"
 )
@@ -31,6 +32,13 @@ func hiddenCommands() []*cobra.Command {
 		}),
 		hidden(host.ResidentCommand+" DIR SOCKET", 2, func(cmd *cobra.Command, args []string) error {
 			listener, err := unixsock.Listen(args[1])
+			if err != nil {
+				return err
+			}
+			return host.Reside(cmd.Context(), args[0], listener)
+		}),
+		hidden(kube.Command+" DIR", 1, func(cmd *cobra.Command, args []string) error {
+			listener, err := kube.Listen()
 			if err != nil {
 				return err
 			}

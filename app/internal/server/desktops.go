@@ -6,6 +6,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/app/internal/config"
 	"github.com/screenrelay/screenrelay/app/internal/desktop"
+	"github.com/screenrelay/screenrelay/app/internal/desktop/kube"
 	"github.com/screenrelay/screenrelay/app/internal/screens"
 	"github.com/screenrelay/screenrelay/app/internal/screens/hermes"
 	"github.com/screenrelay/screenrelay/app/internal/service"
@@ -34,6 +35,7 @@ func (s *server) addScreens() error {
 		}
 	}
 	s.followDesktops()
+	s.background(func(ctx context.Context) { kube.Collect(ctx, dir, s.cfg, s.Log) })
 	s.Service = service.Open(s.ctx, s.cfg, s.Screens, s.series)
 	s.background(func(context.Context) { s.Service.Run() })
 	return nil

@@ -45,9 +45,6 @@ type outline struct {
 const desktopContainer = "desktop"
 
 func readManifest(path string) (m manifest, err error) {
-	if path == "" {
-		return m, errors.New("the backend kubernetes needs the setting `pod`: a file with the manifest of a screen's Pod")
-	}
 	documents, err := config.ReadDocuments(path)
 	for _, document := range documents {
 		if err = m.add(document); err != nil {

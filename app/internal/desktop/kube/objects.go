@@ -20,9 +20,12 @@ const (
 // What a pod's container is given.
 const (
 	// Command is the argument with which a pod runs this program, followed by the desktop's directory.
-	Command    = "desktop-pod"
+	Command = "desktop-pod"
+	// ProfileDir is where a pod has its saved profile. A volume's own root is not the user's, and may hold lost+found.
+	ProfileDir = claimDir + "/browser"
+
+	claimDir   = "/var/lib/screenrelay-profile"
 	desktopDir = "/var/lib/screenrelay"
-	profileDir = desktopDir + "/browser-profile"
 	secretDir  = "/run/screenrelay"
 	secretKey  = "link"
 	port       = "6090"
@@ -82,7 +85,7 @@ func (m manifest) podFor(name string, marks map[string]string, claim string) obj
 	mount("desktop", desktopDir, "emptyDir", object{})
 	mount("link", secretDir, "secret", object{"secretName": name})
 	if claim != "" {
-		mount("profile", profileDir, "persistentVolumeClaim", object{"claimName": claim})
+		mount("profile", claimDir, "persistentVolumeClaim", object{"claimName": claim})
 	}
 	desktop["args"] = []string{Command, desktopDir}
 	spec["containers"], spec["automountServiceAccountToken"], spec["enableServiceLinks"] = containers, false, false

@@ -15,6 +15,9 @@ import (
 	"github.com/screenrelay/screenrelay/internal/atomicfile"
 )
 
+// Backend is the name by which the settings ask for a pod.
+const Backend = "kubernetes"
+
 // In a screen's directory, on the relay's side.
 const noteFile, sightingFile, lockFile = "pod.json", "pod-address.json", "pod.lock"
 
