@@ -37,18 +37,19 @@ func (n *node) newContainer(p pod, network *rig.Network) *container {
 	}
 	// bwrap must outlive the SIGTERM that is meant for the entry point.
 	view := strings.Fields(`env --ignore-signal=TERM bwrap --unshare-pid --as-pid-1 --unshare-ipc --unshare-uts --proc /proc --dev /dev --chdir /
-		--ro-bind /usr /usr --ro-bind /etc /etc --symlink usr/bin /bin --symlink usr/lib /lib --symlink usr/lib64 /lib64
-		--dir /var/cache --ro-bind /var/cache/fontconfig /var/cache/fontconfig --tmpfs /usr/local`)
-	view = append(view, "--hostname", p.Metadata.Name, "--dir", "/usr/local/bin", "--ro-bind", rig.Binary(n.t), "/usr/local/bin/screenrelay",
-		"--ro-bind", write(n.t, rig.Dir(n.t), "passwd", "bot:x:1000:1000::/home/bot:/bin/bash\n"), "/etc/passwd")
+		--ro-bind /usr /usr --symlink usr/bin /bin --symlink usr/lib /lib --symlink usr/lib64 /lib64 --tmpfs /usr/local/bin`)
+	view = append(view, "--hostname", p.Metadata.Name, "--ro-bind", rig.Binary(n.t), "/usr/local/bin/screenrelay")
+	if stages[spec.Image] == "desktop" {
+		view = append(view, strings.Fields(`--ro-bind /etc /etc --dir /var/cache --ro-bind /var/cache/fontconfig /var/cache/fontconfig
+			--perms 1777 --tmpfs /tmp --dir /home --perms 0777 --tmpfs /home/bot`)...)
+		view = append(view, "--ro-bind", write(n.t, rig.Dir(n.t), "passwd", "bot:x:1000:1000::/home/bot:/bin/bash\n"), "/etc/passwd")
+	}
 	for _, mount := range spec.VolumeMounts {
 		c.mounts[mount.MountPath] = n.provide(p, p.Spec.Volumes[slices.IndexFunc(p.Spec.Volumes, func(v volume) bool { return v.Name == mount.Name })])
 		view = append(view, "--dir", mount.MountPath, map[bool]string{false: "--bind", true: "--ro-bind"}[mount.ReadOnly], c.mounts[mount.MountPath], mount.MountPath)
 	}
 	if spec.SecurityContext.ReadOnlyRootFilesystem {
 		view = append(view, "--remount-ro", "/")
-	} else {
-		view = append(view, strings.Fields("--perms 1777 --tmpfs /tmp --dir /home --perms 0777 --tmpfs /home/bot")...)
 	}
 	c.launch = slices.Concat(view,
 		strings.Fields(fmt.Sprintf("setpriv --reuid %d --regid %d --clear-groups --no-new-privs --pdeathsig KILL env -i --default-signal=TERM", user.RunAsUser, user.RunAsGroup)),

@@ -51,7 +51,7 @@ func startNode(c *cluster, cpu string) *node {
 	n := &node{cluster: c, containers: map[string]*container{}}
 	c.network.IP("address add " + nodeIP + " dev lo")
 	c.create(`{apiVersion: v1, kind: Node, metadata: {name: node}, status: {capacity: {cpu: ` + cpu + `, memory: 64Gi, ephemeral-storage: 64Gi, pods: 9}}}`)
-	events, err := c.open(http.MethodGet, "/api/v1/pods?watch=1&fieldSelector=spec.nodeName=node", nil)
+	events, err := c.open(http.MethodGet, "/api/v1/pods?watch=1&resourceVersion=0&fieldSelector=spec.nodeName=node", nil)
 	rig.Check(c.t, err)
 	context.AfterFunc(c.t.Context(), func() { events.Close() })
 	var work sync.WaitGroup
@@ -99,6 +99,10 @@ func (n *node) run(life context.Context, p pod, number int) {
 			case <-life.Done():
 				process.Stop()
 			case <-process.Exited():
+				if process.ExitCode() > 0 && life.Err() == nil {
+					n.t.Errorf("the container of %s ended by itself", p.Metadata.Name)
+					return
+				}
 				last = object{"terminated": object{"reason": "Error", "exitCode": 137}}
 			}
 		}
