@@ -21,6 +21,7 @@ const (
 	screensNamespace = "screenrelay-screens"
 	inScreens        = "/api/v1/namespaces/" + screensNamespace + "/"
 	siteURL          = "http://" + nodeIP + ":8000"
+	alice            = "alice_" // which neither a label nor a pod's name can hold
 )
 
 func deployed(t *testing.T, name string) string {
@@ -42,10 +43,10 @@ func TestScreensInPods(t *testing.T) {
 	s.serveSite()
 	s.refusesBadPodFiles()
 
-	s.createScreen(client.NewScreen{Name: "Alice", Profile: "alice"})
+	s.createScreen(client.NewScreen{Name: alice, Profile: "alice"})
 	s.createScreen(client.NewScreen{Name: "bob"})
 	s.refusesWhenFull()
-	s.visit("Alice", "/sign-in", "/welcome")
+	s.visit(alice, "/sign-in", "/welcome")
 	s.keepsPodsApart()
 	s.findsPodsAfterACrash()
 	s.noticesARestartedContainer()
@@ -176,7 +177,7 @@ func (s *service) refusesWhenFull() {
 }
 
 func (s *service) keepsPodsApart() {
-	_, err := s.bot.Screen("Alice").PutFile(s.t.Context(), "alices.txt", strings.NewReader("hers"))
+	_, err := s.bot.Screen(alice).PutFile(s.t.Context(), "alices.txt", strings.NewReader("hers"))
 	rig.Check(s.t, err)
 	_, err = s.bot.Screen("bob").PutFile(s.t.Context(), "bobs.txt", strings.NewReader("his"))
 	rig.Check(s.t, err)
@@ -254,24 +255,24 @@ func (s *service) noticesARestartedContainer() {
 
 // replacesAnEvictedPod evicts it during a private takeover, whose file can then not be erased but is gone all the same.
 func (s *service) replacesAnEvictedPod() {
-	ctx, person, evicted := s.t.Context(), s.person.Screen("Alice"), s.container("screen-alice-").pod
+	ctx, person, evicted := s.t.Context(), s.person.Screen(alice), s.container("screen-alice-").pod
 	_, err := person.TakeOver(ctx, client.Takeover{Private: true})
 	rig.Check(s.t, err)
 	_, err = person.PutFile(ctx, "passport.txt", strings.NewReader("private"))
 	rig.Check(s.t, err)
 	s.call(http.MethodPost, evicted.path()+"/eviction", object{"apiVersion": "policy/v1", "kind": "Eviction", "metadata": object{"name": evicted.Metadata.Name}}, nil)
-	s.waitForCrash("Alice", "its files are lost")
-	_, err = s.bot.Screen("Alice").Capture(ctx, client.View{})
+	s.waitForCrash(alice, "its files are lost")
+	_, err = s.bot.Screen(alice).Capture(ctx, client.View{})
 	s.refused(err, "human_has_control")
 	_, err = person.HandBack(ctx, client.Handback{})
 	rig.Check(s.t, err)
-	_, err = s.bot.Screen("Alice").Files(ctx)
+	_, err = s.bot.Screen(alice).Files(ctx)
 	s.refused(err, "sandbox_failed", evicted.Metadata.Name, "its files are lost")
-	s.visit("Alice", "/account", "/welcome")
+	s.visit(alice, "/account", "/welcome")
 }
 
 func (s *service) leavesNothing() {
-	for _, screen := range []string{"Alice", "bob"} {
+	for _, screen := range []string{alice, "bob"} {
 		rig.Check(s.t, s.admin.Screen(screen).Delete(s.t.Context(), client.Deletion{}))
 	}
 	if left := s.objects(); len(left) != 1 || !strings.HasPrefix(left[0], "profile-alice-") {
