@@ -205,6 +205,8 @@ func (s *service) findsPodsAfterACrash() {
 	s.refused(s.admin.Screen("bob").Delete(ctx, client.Deletion{}), "human_has_control")
 	_, err = s.person.Screen("bob").HandBack(ctx, client.Handback{})
 	rig.Check(s.t, err)
+	_, err = s.bot.Screen("bob").Capture(ctx, client.View{})
+	rig.Check(s.t, err)
 	_, err = s.bot.Screen("bob").Act(ctx, client.Batch{Actions: client.Actions{{Action: "left_click", Coordinate: []float64{123, 45}}}})
 	rig.Check(s.t, err)
 	if got := rig.Output(s.t, s.relay.command("screen", "exec", "bob", "--", "xdotool", "getmouselocation")); !strings.HasPrefix(got, "x:123 y:45 ") {
@@ -268,6 +270,8 @@ func (s *service) replacesAnEvictedPod() {
 	rig.Check(s.t, err)
 	_, err = s.bot.Screen(alice).Files(ctx)
 	s.refused(err, "sandbox_failed", evicted.Metadata.Name, "its files are lost")
+	_, err = s.bot.Screen(alice).Capture(ctx, client.View{})
+	rig.Check(s.t, err)
 	s.visit(alice, "/account", "/welcome")
 }
 

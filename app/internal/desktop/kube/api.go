@@ -109,9 +109,14 @@ func (c collection) remove(ctx context.Context, name string) error {
 	return nil
 }
 
-func (c *Cluster) findPods(ctx context.Context, namespace, selector string) ([]pod, error) {
+// findPods returns those of one relay. With a name, the server need not go through them all.
+func (c *Cluster) findPods(ctx context.Context, namespace, instance, name string) ([]pod, error) {
+	query := url.Values{"labelSelector": {instanceLabel + "=" + labelValue(instance)}}
+	if name != "" {
+		query.Set("fieldSelector", "metadata.name="+name)
+	}
 	var list struct{ Items []pod }
-	err := c.pods(namespace).call(ctx, http.MethodGet, "?labelSelector="+url.QueryEscape(selector), nil, &list)
+	err := c.pods(namespace).call(ctx, http.MethodGet, "?"+query.Encode(), nil, &list)
 	return list.Items, err
 }
 

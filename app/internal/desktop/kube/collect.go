@@ -64,7 +64,7 @@ func (c *Cluster) collect(ctx context.Context, dir statedir.Dir, namespace strin
 	if err != nil {
 		return nil, err
 	}
-	pods, err := c.findPods(ctx, namespace, instanceLabel+"="+labelValue(instance))
+	pods, err := c.findPods(ctx, namespace, instance, "")
 	for _, p := range pods {
 		n, failure := Screen{Dir: dir.Screen(p.Metadata.Annotations[screenLabel])}.note()
 		if failure == nil && n.Pod != p.Metadata.Name && p.Metadata.DeletionTimestamp.IsZero() {

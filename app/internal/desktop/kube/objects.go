@@ -28,8 +28,10 @@ const (
 	desktopDir = "/var/lib/screenrelay"
 	secretDir  = "/run/screenrelay"
 	secretKey  = "link"
-	port       = "6090"
 )
+
+// port is where a pod listens. Only tests change it.
+var port = "6090"
 
 var (
 	validLabel = regexp.MustCompile(`^[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?$`)

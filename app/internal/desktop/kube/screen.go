@@ -9,7 +9,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/screenrelay/screenrelay/app/internal/config"
 	"github.com/screenrelay/screenrelay/internal/atomicfile"
@@ -107,11 +106,11 @@ func (s Screen) find(ctx context.Context, n note) (*pod, error) {
 	if err != nil {
 		return nil, err
 	}
-	pods, err := cluster.findPods(ctx, n.Namespace, instanceLabel+"="+labelValue(s.Instance)+","+screenLabel+"="+labelValue(s.Name))
-	if i := slices.IndexFunc(pods, func(p pod) bool { return p.Metadata.Name == n.Pod }); i >= 0 {
-		return &pods[i], err
+	pods, err := cluster.findPods(ctx, n.Namespace, s.Instance, n.Pod)
+	if len(pods) == 0 {
+		return nil, err
 	}
-	return nil, err
+	return &pods[0], err
 }
 
 // Dial connects to the program in the screen's pod. If that surely runs no desktop, the error is an *Absence.
