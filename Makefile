@@ -49,6 +49,7 @@ bench: deps
 
 deps: node_modules/.package-lock.json
 	.ci/install-packages
+	.ci/install-kubernetes
 
 node_modules/.package-lock.json: package.json package-lock.json
 	npm ci --no-audit --no-fund
