@@ -1,22 +1,11 @@
 package client
 
 import (
-	"net/url"
 	"strconv"
 	"strings"
 )
 
-// Pages, WebSockets and MCP have clients of their own, which need only an address. Keep out of logs those that hold the token.
-
-// Link opens the viewer on all the screens that the token is for.
-func (c Client) Link() string { return c.link("/") }
-
-// Link opens the viewer on this screen.
-func (s Screen) Link() string {
-	return s.client.link("/screens/" + strings.TrimPrefix(s.path, screensPath) + "/")
-}
-
-func (c Client) link(path string) string { return c.urlOf(path) + "#token=" + url.QueryEscape(c.Token) }
+// WebSockets and MCP have clients of their own, which need only an address. Keep out of logs those that hold the token.
 
 // RFBURL is a WebSocket of standard RFB, as for noVNC. With takeOver, connecting to it takes over.
 func (s Screen) RFBURL(takeOver bool) string {

@@ -1,5 +1,5 @@
 // Package client declares the JSON of screenrelay's HTTP API, and calls it. docs/api.md describes the routes.
-// The OpenAPI document takes its schemas from these types, so run `go generate ./app/internal/server/api` after changing one.
+// The OpenAPI document describes the same types in app/internal/server/api/openapi/schemas.yaml, and a test holds the two equal.
 package client
 
 import (
@@ -147,9 +147,7 @@ func (c Client) Screens(ctx context.Context) ([]State, error) {
 	return call[[]State](ctx, c, http.MethodGet, "/api/v1/screens", nil)
 }
 
-const screensPath = "/api/v1/screens/"
-
 // Screen returns the routes of one screen. It makes no request.
 func (c Client) Screen(name string) Screen {
-	return Screen{client: c, path: screensPath + url.PathEscape(name)}
+	return Screen{client: c, path: "/api/v1/screens/" + url.PathEscape(name)}
 }

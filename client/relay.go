@@ -43,7 +43,8 @@ func (c Client) Metrics(ctx context.Context) ([]byte, error) {
 	return whole(c.Open(ctx, http.MethodGet, "/metrics", nil))
 }
 
-// Pprof returns one of Go's profiles, such as heap, from a relay that runs with --pprof. Unless 0, seconds is how long to measure.
+// Pprof returns one of Go's profiles, such as heap, from a relay that runs with --pprof. Given "", it returns a page that lists them.
+// Unless 0, seconds is how long to measure.
 func (c Client) Pprof(ctx context.Context, profile string, seconds int) (io.ReadCloser, error) {
 	return c.Open(ctx, http.MethodGet, withQuery("/debug/pprof/"+url.PathEscape(profile), "seconds", unlessZero(seconds)), nil)
 }

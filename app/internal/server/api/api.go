@@ -13,6 +13,7 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/screens"
 	"github.com/screenrelay/screenrelay/app/internal/service"
 	"github.com/screenrelay/screenrelay/app/internal/token"
+	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/transports"
 )
 
@@ -129,6 +130,7 @@ func New(o Options) http.Handler {
 		mux.Handle(path, wrongMethod(strings.Join(allowed, ", ")))
 	}
 	mux.HandleFunc("/healthz", a.healthz)
+	mux.HandleFunc("/api/v1/openapi.json", serveDocument)
 	mux.HandleFunc("/api/", notFound)
 	mux.HandleFunc("GET /screens/{screen}", addSlash)
 	mux.Handle("/", transports.Pages())
@@ -168,7 +170,7 @@ func (a *api) healthz(w http.ResponseWriter, _ *http.Request) {
 		writeRefusal(w, refuse(http.StatusServiceUnavailable, "unhealthy", "%v", err))
 		return
 	}
-	writeJSON(w, http.StatusOK, map[string]string{"status": "ok"})
+	writeJSON(w, http.StatusOK, client.Health{Status: "ok"})
 }
 
 func wrongMethod(allowed string) http.HandlerFunc {

@@ -7,3 +7,12 @@ func Patterns() (patterns []string) {
 	}
 	return patterns
 }
+
+// Document is the OpenAPI document.
+var Document = document
+
+// PatternFinder returns a function that gives the pattern of the route which serves a path, or else "".
+func PatternFinder() func(method, path string) string {
+	routeOf := routeFinder(new(api).routes())
+	return func(method, path string) string { return routeOf(method, path).pattern }
+}

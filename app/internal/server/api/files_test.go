@@ -25,7 +25,7 @@ import (
 func (f *fixture) folder() string { return filepath.Join(f.dir.Screen("desk"), "files") }
 
 func (f *fixture) as(bearer string) client.Screen {
-	return client.Client{URL: f.url, Token: bearer, HTTP: &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}}.Screen("desk")
+	return client.Client{URL: f.url, Token: bearer, HTTP: f.http()}.Screen("desk")
 }
 
 // wantFiles marks a private file with a star.

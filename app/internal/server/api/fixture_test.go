@@ -111,16 +111,21 @@ func (f *fixture) issue(g token.Grant) string {
 
 func (f *fixture) token(role token.Role) string { return f.issue(token.Grant{Role: role}) }
 
+// http is a client whose every call is held to the OpenAPI document.
+func (f *fixture) http() *http.Client {
+	return &http.Client{Timeout: rig.Patience, Transport: documented(f).Transport(f, &http.Transport{DisableKeepAlives: true})}
+}
+
 // open sends a request such as "GET /healthz".
 func (f *fixture) open(route, bearer string, body io.Reader) *http.Response {
 	f.Helper()
 	method, path, _ := strings.Cut(route, " ")
 	request, err := http.NewRequest(method, f.url+path, body)
 	rig.Check(f, err)
-	if request.Close = true; bearer != "" {
+	if bearer != "" {
 		request.Header.Set("Authorization", "Bearer "+bearer)
 	}
-	response, err := (&http.Client{Timeout: rig.Patience}).Do(request)
+	response, err := f.http().Do(request)
 	rig.Check(f, err)
 	f.Cleanup(func() { response.Body.Close() })
 	return response
@@ -169,6 +174,7 @@ func (f *fixture) tryConnect(path string, subprotocols ...string) (*websocket.Co
 	if response == nil {
 		f.Fatal(err)
 	}
+	documented(f).Check(f, response)
 	if conn != nil {
 		f.Cleanup(func() { conn.Close() })
 	}
