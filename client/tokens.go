@@ -52,11 +52,7 @@ func (c Client) CreateToken(ctx context.Context, request NewToken) (IssuedToken,
 
 // Tokens returns the tokens and VNC passwords that are limited to a screen or, if screen is empty, all of them.
 func (c Client) Tokens(ctx context.Context, screen string) ([]Token, error) {
-	path := tokensPath
-	if screen != "" {
-		path += "?screen=" + url.QueryEscape(screen)
-	}
-	all, err := call[Tokens](ctx, c, http.MethodGet, path, nil)
+	all, err := call[Tokens](ctx, c, http.MethodGet, withQuery(tokensPath, "screen", screen), nil)
 	return all.Tokens, err
 }
 

@@ -10,6 +10,7 @@ import (
 	"mime"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -61,9 +62,9 @@ func (f *fixture) beginPut(name, bearer, start string, length int) (conn net.Con
 	fmt.Fprintf(conn, "PUT %s/files/%s HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s", desk, name, bearer, length, start)
 	return conn, func(rest string) string {
 		fmt.Fprint(conn, rest)
-		response, err := http.ReadResponse(bufio.NewReader(conn), nil)
+		response, err := http.ReadResponse(bufio.NewReader(conn), httptest.NewRequest(http.MethodPut, desk+"/files/"+name, nil))
 		rig.Check(f, err)
-		defer response.Body.Close()
+		documented(f).Check(f, response)
 		return outcome(response)
 	}
 }

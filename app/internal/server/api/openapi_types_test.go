@@ -29,6 +29,7 @@ var bodies = map[string]any{
 	"Error": client.Error{}, "Health": client.Health{}, "InstallLog": client.InstallLog{}, "BrowserVersion": client.BrowserVersion{},
 	"NewScreen": client.NewScreen{}, "Deletion": client.Deletion{}, "State": client.State{}, "Profiles": client.Profiles{},
 	"StateEvent": client.StateEvent{}, "ActivityEvent": client.ActivityEvent{}, "GoneEvent": client.GoneEvent{}, "HeartbeatEvent": client.HeartbeatEvent{},
+	"NewToken": client.NewToken{}, "Renewal": client.Renewal{}, "IssuedToken": client.IssuedToken{}, "Tokens": client.Tokens{},
 	"Identity": client.Identity{}, "Caller": client.Caller{}, "Ticket": client.Ticket{}, "ResumeToken": client.ResumeToken{},
 	"Takeover": client.Takeover{}, "Handback": client.Handback{}, "Override": client.Override{},
 	"HelpRequest": client.HelpRequest{}, "HelpWait": client.HelpWait{}, "HelpResult": client.HelpResult{},

@@ -9,7 +9,8 @@
 - {code: no_such_template, status: 400, means: "The settings file has no such template."}
 
 - {code: token_missing, status: 401, with: [token], header: WWW-Authenticate, means: "No token was sent."}
-- {code: token_invalid, status: 401, with: [token], header: WWW-Authenticate, means: "The token is malformed, another relay's, or voided."}
+- {code: token_invalid, status: 401, with: [token], header: WWW-Authenticate, means: "The token is malformed, or was signed with another key."}
+- {code: token_revoked, status: 401, with: [token], header: WWW-Authenticate, means: "The token was voided, or its screen was deleted."}
 - {code: token_expired, status: 401, with: [token], header: WWW-Authenticate, means: "The token has expired."}
 - {code: ticket_invalid, status: 401, header: WWW-Authenticate, means: "The ticket is unknown, used, or older than 30 s."}
 - {code: help_ended, status: 401, with: [guest], header: WWW-Authenticate, means: "The request or takeover that this guest's token was for has ended."}
@@ -24,6 +25,7 @@
 - {code: not_found, status: 404, means: "There is no such route."}
 - {code: no_such_screen, status: 404, with: [screen], means: "There is no such screen."}
 - {code: no_such_profile, status: 404, means: "There is no such saved profile."}
+- {code: no_such_token, status: 404, means: "There is no such token in force."}
 - {code: no_such_capture, status: 404, means: "The capture is not among the screen's last 16."}
 - {code: no_such_request, status: 404, means: "There is no such request for help."}
 - {code: no_such_file, status: 404, means: "The folder has no such whole, ordinary file."}
@@ -50,6 +52,7 @@
 - {code: human_has_control, status: 423, with: [fence, folder], means: "A human holds control, or did during the call."}
 - {code: websocket_required, status: 426, header: Upgrade, means: "The request was no WebSocket upgrade."}
 - {code: too_many_tickets, status: 429, means: "Too many tickets are unused."}
+- {code: too_many_tokens, status: 429, means: "10,000 tokens are in force. Void some."}
 - {code: too_many_waits, status: 429, means: "The screen already serves 16 waits."}
 
 - {code: lease_not_stored, status: 500, means: "The change of control could not be stored, as on a full disk. Nothing has changed."}

@@ -73,6 +73,7 @@ shared:
   - &state {application/json: {schema: {$ref: "#/components/schemas/State"}}}
   - &lease {application/json: {schema: {$ref: "#/components/schemas/Lease"}}}
   - &fileEntry {application/json: {schema: {$ref: "#/components/schemas/File"}}}
+  - &issued {application/json: {schema: {$ref: "#/components/schemas/IssuedToken"}}}
   - &caller {content: {application/json: {schema: {$ref: "#/components/schemas/Caller"}}}}
   - &inHeaderOrQuery [bearer: [], queryToken: []]
   - &events
@@ -178,6 +179,42 @@ paths:
       parameters: [{name: profile, in: path, required: true, schema: {type: string}, description: "The profile's name."}]
       responses: {"204": {description: It is erased.}}
       x-errors: [no_such_profile, profile_in_use]
+
+  /api/v1/tokens:
+    post:
+      operationId: createToken
+      tags: [tokens]
+      summary: Make a token
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewToken"}}}}
+      responses: {"201": {description: "The token, which the relay never shows again.", content: *issued}}
+      x-errors: [no_such_screen, too_many_tokens, screen_unreachable]
+    get:
+      operationId: listTokens
+      tags: [tokens]
+      summary: List the tokens and VNC passwords in force
+      parameters: [{name: screen, in: query, schema: {type: string, minLength: 1}, description: "Lists only those that are limited to this screen."}]
+      responses: {"200": {description: "The tokens, without their secrets.", content: {application/json: {schema: {$ref: "#/components/schemas/Tokens"}}}}}
+
+  /api/v1/tokens/{id}:
+    delete:
+      operationId: revokeToken
+      tags: [tokens]
+      summary: Void a token and its renewals
+      description: Their connections end within a second. A takeover that was made with one stays.
+      parameters: [{name: id, in: path, required: true, schema: {type: string}, description: "The token's id, or the token itself."}]
+      responses: {"204": {description: It is void.}}
+      x-errors: [no_such_token]
+
+  /api/v1/tokens/{id}/renew:
+    post:
+      operationId: renewToken
+      tags: [tokens]
+      summary: Get a later token with the same id
+      description: Its viewers are the same viewers, so a holder keeps control. The earlier token stays good until it expires.
+      parameters: [{name: id, in: path, required: true, schema: {type: string}, description: "The token's id."}]
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Renewal"}}}}
+      responses: {"200": {description: The new token., content: *issued}}
+      x-errors: [no_such_token]
 
   /api/v1/me:
     get:
@@ -367,7 +404,7 @@ paths:
       operationId: createResumeToken
       tags: [control]
       summary: Get a token that is good for the caller's takeover alone
-      description: It has the role `guest`, and can be kept on a device in place of the caller's own.
+      description: It has the role `guest`, serves only the same `viewer`, and can be kept on a device in place of the caller's own.
       parameters: [*screen, *viewer]
       requestBody: *caller
       responses: {"200": {description: The token., content: {application/json: {schema: {$ref: "#/components/schemas/ResumeToken"}}}}}

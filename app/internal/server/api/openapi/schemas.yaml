@@ -155,14 +155,58 @@ Role:
     and saved profiles, and neither takes over nor acts. `metrics` scrapes. The relay itself issues `guest`, for one request for help
     or one takeover.
 
+NewToken:
+  type: object
+  additionalProperties: false
+  required: [role]
+  properties:
+    role: {type: string, enum: [watch, control, agent, admin, metrics], description: "Any `Role` but `guest`."}
+    screen: {type: string, minLength: 1, description: "The only screen that it is for, which must exist. Without this it is for all."}
+    name: {type: string, description: "Whose it is, as viewers and the journal show it."}
+    ttl: {type: string, minLength: 1, examples: [15m], description: "How long it lasts. By default `30d`."}
+
+Renewal:
+  type: object
+  additionalProperties: false
+  properties:
+    ttl: {type: string, minLength: 1, examples: [15m], description: "From now. By default the one that the token was made with."}
+
+IssuedToken:
+  type: object
+  required: [id, token, url, expires_at]
+  properties:
+    id: &tokenID {type: string, description: "Names the token, to renew or void it. It is no secret."}
+    token: {type: string}
+    url: {type: string, description: "Opens the viewer with the token. Empty unless the role is `watch` or `control`."}
+    expires_at: *time
+
+Tokens:
+  type: object
+  required: [tokens]
+  properties:
+    tokens: {type: array, items: {$ref: "#/components/schemas/Token"}, description: "Oldest first."}
+
+Token:
+  type: object
+  required: [id, role, screen, name, vnc, created_at, expires_at]
+  properties:
+    id: *tokenID
+    role: {$ref: "#/components/schemas/Role"}
+    screen: &tokenScreen {type: string, description: "The only screen that it is for. Empty if it is for all."}
+    name: &tokenName {type: string, description: "Whose it is."}
+    vnc: {type: boolean, description: "It is a VNC password."}
+    created_at: *time
+    expires_at: {<<: *time, description: "Of the renewal that lasts longest."}
+
 Identity:
   type: object
-  required: [instance, role, name, screen, viewer_hash, expires_at]
+  required: [id, instance, role, name, screen, viewer_hash, expires_at]
   properties:
+    id: *tokenID
     instance: *instance
     role: {$ref: "#/components/schemas/Role"}
-    name: {type: string, description: "Whose token it is."}
-    screen: {type: string, description: "The only screen that it is for. Empty if it is for all."}
+    name: *tokenName
+    screen: *tokenScreen
     viewer_hash: &viewerHash {type: string, description: "The lease has this while the caller holds control."}
     expires_at: *time
 
