@@ -11,10 +11,12 @@ import (
 
 // Programs go by different names; the first that is on the PATH counts.
 var (
-	Xvnc    = Program{"Xvnc", "Xtigervnc"}
-	Browser = Program{"chromium", "chromium-browser", "google-chrome", "google-chrome-stable"}
+	Xvnc       = Program{"Xvnc", "Xtigervnc"}
+	Browser    = Program{"chromium", "chromium-browser", "google-chrome", "google-chrome-stable"}
+	Bubblewrap = Program{"bwrap"}
 
-	desktop = []Program{Xvnc, {"dbus-daemon"}, {"xfsettingsd"}, {"xfwm4"}, {"xfdesktop"}, {"xfce4-panel"}, {"xfce4-terminal"}}
+	// xfsettingsd is not run. It stands for its package, which has the browser's icon and opens the terminal's links.
+	desktop = []Program{Xvnc, {"dbus-daemon"}, {"xfsettingsd"}, {"xfwm4"}, {"xfce4-panel"}, {"xfce4-terminal"}}
 )
 
 // The portal's file chooser takes the place of Chromium's own, in which Enter and a double click cancel.
@@ -32,32 +34,38 @@ type manager struct {
 
 var managers = []manager{
 	{"apt-get", []string{"apt-get update", "env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends"},
-		"tigervnc-standalone-server xfce4-panel xfwm4 xfdesktop4 xfce4-settings xfce4-terminal dbus-x11 x11-xkb-utils librsvg2-common",
+		"tigervnc-standalone-server xfce4-panel xfwm4 xfce4-settings xfce4-terminal dbus-x11 x11-xkb-utils librsvg2-common",
 		// fonts-noto-core would become the whole machine's default font.
 		"fontconfig fonts-dejavu-core fonts-noto-cjk fonts-noto-color-emoji fonts-noto-ui-core fonts-sil-abyssinica"},
 	{"dnf", []string{"dnf install -y --setopt=install_weak_deps=False"},
-		"tigervnc-x11-server xfce4-panel xfwm4 xfdesktop xfce4-settings xfce4-terminal dbus-daemon",
+		"tigervnc-x11-server xfce4-panel xfwm4 xfce4-settings xfce4-terminal dbus-daemon",
 		"fontconfig dejavu-sans-fonts dejavu-sans-mono-fonts default-fonts-cjk-sans default-fonts-core-emoji default-fonts-other-sans"},
 	{"pacman", []string{"pacman -S --needed --noconfirm"},
-		"tigervnc xfce4-panel xfwm4 xfdesktop xfce4-settings xfce4-terminal",
+		"tigervnc xfce4-panel xfwm4 xfce4-settings xfce4-terminal",
 		"fontconfig ttf-dejavu noto-fonts noto-fonts-cjk noto-fonts-emoji"},
 }
 
 // Needs is what a machine lacks.
 type Needs struct {
-	Missing   []string `json:"missing,omitempty"` // programs
-	Scripts   []string `json:"scripts,omitempty"` // for which there is no font
-	NoChooser bool     `json:"no_chooser,omitempty"`
+	Missing      []string `json:"missing,omitempty"` // programs
+	Scripts      []string `json:"scripts,omitempty"` // for which there is no font
+	NoChooser    bool     `json:"no_chooser,omitempty"`
+	NoBubblewrap bool     `json:"no_bubblewrap,omitempty"`
 	// Line is a shell command that installs all that it can. It is empty if that is nothing.
 	Line string `json:"line,omitempty"`
 	// BrowserAdvice says why Line leaves out the missing browser, and how to get one.
 	BrowserAdvice string `json:"browser_advice,omitempty"`
 }
 
-// Check returns what this machine lacks.
-func Check() Needs {
+// Check returns what this machine lacks for a desktop.
+func Check() Needs { return check(false) }
+
+// CheckGateway is Check for the relay's own machine, which also isolates desktops.
+func CheckGateway() Needs { return check(Bubblewrap.Path() == "") }
+
+func check(noBubblewrap bool) Needs {
 	_, err := os.Stat(chooserFile)
-	needs := Needs{Scripts: scriptsWithoutFont(), NoChooser: err != nil}
+	needs := Needs{Scripts: scriptsWithoutFont(), NoChooser: err != nil, NoBubblewrap: noBubblewrap}
 	for _, program := range desktop {
 		if program.Path() == "" {
 			needs.Missing = append(needs.Missing, program[0])
@@ -81,6 +89,9 @@ func Check() Needs {
 	if needs.NoChooser {
 		wanted = append(wanted, chooserPackage)
 	}
+	if noBubblewrap {
+		wanted = append(wanted, "bubblewrap")
+	}
 	if noBrowser && needs.BrowserAdvice == "" {
 		wanted = append(wanted, "chromium")
 	}
@@ -90,7 +101,7 @@ func Check() Needs {
 	return needs
 }
 
-// BlockStart reports whether more is missing than the browser, its file chooser and fonts, without which a desktop still works.
+// BlockStart reports whether more is missing than the browser, its file chooser, fonts and bubblewrap, without which a desktop still works.
 func (n Needs) BlockStart() bool {
 	return slices.ContainsFunc(n.Missing, func(name string) bool { return name != Browser[0] })
 }
@@ -103,6 +114,9 @@ func (n Needs) Packaged() string {
 	}
 	if n.NoChooser {
 		names = append(names, "a file chooser ("+chooserPackage+")")
+	}
+	if n.NoBubblewrap {
+		names = append(names, "bubblewrap (to isolate screens)")
 	}
 	return strings.Join(names, ", ")
 }

@@ -26,6 +26,8 @@ const KeeperCommand = "desktop-keeper"
 const (
 	// dirVariable is in the environment of every program on a desktop, and holds its Dir.
 	dirVariable = "SCREENRELAY_DESKTOP"
+	// specVariable gives the keeper its Spec, in JSON.
+	specVariable = "SCREENRELAY_DESKTOP_SPEC"
 
 	recordFile = "desktop.json"
 	logFile    = "desktop.log"
@@ -48,6 +50,8 @@ type Spec struct {
 	Size         image.Point
 	BrowserFlags []string
 	Run          []string // a program to start on it
+	Profile      string   // the directory of a saved browser profile, to use in place of its own
+	Apart        bool     // it has a /tmp of its own, and shares its network with strangers
 }
 
 // Record is what the keeper tells of its desktop.
@@ -94,10 +98,27 @@ func (d Dir) Start(ctx context.Context, spec Spec) error {
 	if err := d.stop(); err != nil {
 		return err
 	}
+	if err := d.useProfile(spec.Profile); err != nil {
+		return err
+	}
 	if err := d.spawnKeeper(ctx, spec); err != nil {
 		return errors.Join(err, d.stop())
 	}
 	return nil
+}
+
+// useProfile makes the desktop's profile a link to a saved one, so that removing its directory leaves that whole.
+func (d Dir) useProfile(saved string) error {
+	if saved == "" {
+		return nil
+	}
+	if err := errors.Join(os.MkdirAll(saved, 0o700), os.RemoveAll(string(d.Profile()))); err != nil {
+		return err
+	}
+	if err := os.Chown(saved, os.Geteuid(), -1); err != nil { // which tells the next jail that the files are not all its own
+		return err
+	}
+	return os.Symlink(saved, string(d.Profile()))
 }
 
 // Stop ends every process of the desktop, whatever state it is in.
@@ -173,7 +194,8 @@ func (d Dir) keeperCommand(spec Spec) *exec.Cmd {
 	// This path works even after the file has been replaced or removed, as `go run` does.
 	cmd := exec.Command("/proc/self/exe", KeeperCommand, spec.Title, fmt.Sprintf("%dx%d", spec.Size.X, spec.Size.Y))
 	cmd.Args[0] = "screenrelay"
-	cmd.Env = append(proc.Environment(), dirVariable+"="+string(d))
+	text, _ := json.Marshal(spec) // strings and numbers always encode
+	cmd.Env = append(proc.Environment(), dirVariable+"="+string(d), specVariable+"="+string(text))
 	cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
 	return cmd
 }

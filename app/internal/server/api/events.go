@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/screenrelay/screenrelay/app/internal/screens"
 	"github.com/screenrelay/screenrelay/client"
-	"github.com/screenrelay/screenrelay/relay/activity"
 )
 
 const (
@@ -37,12 +37,18 @@ func (a *api) events(c *call) error {
 	c.w.Header().Set("X-Accel-Buffering", "no") // or nginx holds events back
 	stream := eventStream{instance: a.Instance, told: map[string]client.State{}}
 	heartbeat := time.Tick(heartbeatEvery)
+	var own *screens.Screen // the one that the token is limited to
 	for beat := true; c.r.Method != http.MethodHead; time.Sleep(eventGap) {
 		changed := a.Screens.Changed()
 		states := a.states(c)
+		if now := a.Screens.Get(c.grant.Screen); now != nil && now != own {
+			if own = now; !a.stillOpens(c, own) {
+				break
+			}
+		}
 		stream.addDifferences(states)
 		if beat {
-			stream.add("heartbeat", map[string]any{"instance": a.Instance, "screen": c.r.PathValue("screen"), "time": client.TimeOf(time.Now())})
+			stream.add("heartbeat", client.HeartbeatEvent{Instance: a.Instance, Screen: c.r.PathValue("screen"), Time: client.TimeOf(time.Now())})
 		}
 		if stream.flush(c.w) != nil || (c.screen != nil && len(states) == 0) {
 			break
@@ -59,23 +65,21 @@ func (a *api) events(c *call) error {
 	return nil
 }
 
+// stillOpens reports whether a token is good for a screen that may have taken its name since the call began.
+func (a *api) stillOpens(c *call, screen *screens.Screen) bool {
+	return a.Tokens.Recheck(c.grant) == nil && (c.desk == nil || c.desk == screen.Help)
+}
+
 func (s *eventStream) addDifferences(states []client.State) {
 	for _, now := range states {
 		// Each answered probe moves confirmed_at; a heartbeat says as much.
 		last := s.told[now.Name]
 		if last.Freshness.ConfirmedAt = now.Freshness.ConfirmedAt; last != now {
 			s.told[now.Name] = now
-			s.add("state", struct {
-				Screen string `json:"screen"`
-				client.State
-			}{now.Name, now})
+			s.add("state", client.StateEvent{Screen: now.Name, State: now})
 		}
 		if last.Activity != now.Activity {
-			s.add("activity", struct {
-				Instance string `json:"instance"`
-				Screen   string `json:"screen"`
-				activity.Marks
-			}{s.instance, now.Name, now.Activity})
+			s.add("activity", client.ActivityEvent{Instance: s.instance, Screen: now.Name, Marks: now.Activity})
 		}
 	}
 	if len(s.told) == len(states) {
@@ -84,7 +88,7 @@ func (s *eventStream) addDifferences(states []client.State) {
 	for name := range s.told {
 		if !slices.ContainsFunc(states, func(now client.State) bool { return now.Name == name }) {
 			delete(s.told, name)
-			s.add("gone", map[string]string{"instance": s.instance, "screen": name})
+			s.add("gone", client.GoneEvent{Instance: s.instance, Screen: name})
 		}
 	}
 }

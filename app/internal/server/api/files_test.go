@@ -10,6 +10,7 @@ import (
 	"mime"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -25,7 +26,7 @@ import (
 func (f *fixture) folder() string { return filepath.Join(f.dir.Screen("desk"), "files") }
 
 func (f *fixture) as(bearer string) client.Screen {
-	return client.Client{URL: f.url, Token: bearer, HTTP: &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}}.Screen("desk")
+	return client.Client{URL: f.url, Token: bearer, HTTP: f.http()}.Screen("desk")
 }
 
 // wantFiles marks a private file with a star.
@@ -61,9 +62,9 @@ func (f *fixture) beginPut(name, bearer, start string, length int) (conn net.Con
 	fmt.Fprintf(conn, "PUT %s/files/%s HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s", desk, name, bearer, length, start)
 	return conn, func(rest string) string {
 		fmt.Fprint(conn, rest)
-		response, err := http.ReadResponse(bufio.NewReader(conn), nil)
+		response, err := http.ReadResponse(bufio.NewReader(conn), httptest.NewRequest(http.MethodPut, desk+"/files/"+name, nil))
 		rig.Check(f, err)
-		defer response.Body.Close()
+		documented(f).Check(f, response)
 		return outcome(response)
 	}
 }
@@ -192,4 +193,19 @@ func TestAHelpLinkHasTheFilesOnlyWhileItHoldsControl(t *testing.T) {
 	f.expect("ok", "PUT "+desk+"/files/passport?viewer=phone", guest, "secret")
 	f.wantFiles("/files?viewer=phone", guest, "passport*")
 	f.expect("403 help_taken", "GET "+desk+"/files/passport", guest, "") // as the bot would try it
+}
+
+func TestAnAdminHasTheFilesExceptDuringAPrivateTakeover(t *testing.T) {
+	f := start(t)
+	admin, human := f.token(token.Admin), f.token(token.Control)
+	f.expect("ok", "PUT "+desk+"/files/order", admin, "two of each")
+	f.expect("ok", "POST "+desk+"/takeover", human, "")
+	f.wantFiles("/files", admin, "order")
+	f.expect("ok", "POST "+desk+"/takeover", human, `{"private": true}`)
+	f.expect("ok", "PUT "+desk+"/files/passport", human, "secret")
+	for _, route := range []string{"/files", "/files/passport"} {
+		f.expect("423 human_has_control", "GET "+desk+route, admin, "")
+	}
+	f.expect("ok", "POST "+desk+"/handback", human, "")
+	f.wantFiles("/files", admin, "order")
 }
