@@ -43,7 +43,7 @@ func TestExitCodesAndMessages(t *testing.T) {
 		"token --role agent --qr":                                        {2, "needs the role watch or control"},
 		"srve":                                                           {2, "Did you mean this?"},
 		"token":                                                          {2, "choose a --role"},
-		"token --role admin":                                             {2, "not a role"},
+		"token --role owner":                                             {2, "not a role"},
 		"token --role watch --ttl 0":                                     {2, "above 0"},
 		"token --role watch --screen=":                                   {2, "not a screen name"},
 		"takeover ../a":                                                  {2, "not a screen name"},
