@@ -202,6 +202,16 @@ func TestDevTools(t *testing.T) {
 		}
 	})
 	t.Run("what the fence cannot read, it refuses", func(t *testing.T) { testRefusals(d.in(t), target) })
+	t.Run("a session ends with its token", func(t *testing.T) {
+		d := d.in(t)
+		d.agent = d.relay.Token("agent")
+		conn := d.dialBrowser()
+		rig.Output(t, d.relay.Command("token", "--revoke", d.agent))
+		rig.Check(t, conn.SetReadDeadline(time.Now().Add(rig.Patience)))
+		if _, _, err := conn.ReadMessage(); !strings.Contains(fmt.Sprint(err), "was voided") {
+			t.Errorf("it ended with %v", err)
+		}
+	})
 	tests := lateCommands(f, profile)
 	maps.Copy(tests, blockedPages(f))
 	for name, test := range tests {

@@ -71,6 +71,9 @@ func TestTokensAndInstance(t *testing.T) {
 		r.wantRefusal("a token for another screen", "wrong_screen", err)
 		_, err = relay.Client(r.token("watch")).Screen("held").TakeOver(r.Context(), client.Takeover{})
 		r.wantRefusal("a watcher's takeover", "forbidden", err)
+		rig.Output(r, relay.Command("token", "--revoke", r.token("watch")))
+		_, err = relay.Client(r.token("watch")).Screens(r.Context())
+		r.wantRefusal("a token that was voided by its text", "token_revoked", err)
 	})
 }
 

@@ -58,11 +58,12 @@ func TestOnlyListedSitesMayEmbedTheViewer(t *testing.T) {
 	}
 }
 
-func TestRotationEndsWebRTCAndKeepsTheLease(t *testing.T) {
+func TestVoidingEndsWebRTCAndKeepsTheLease(t *testing.T) {
 	d := newDesk(t)
-	p := d.open("Ada").waitTransport("webrtc", "").takeOver()
-	rig.Output(t, d.relay.Command("token", "--rotate"))
-	p.waitText("#access", "Open with a link")
+	link := d.link(plain(d.relay.URL), "control", "Ada")
+	p := openPage(t, link).waitFreshness("live").waitTransport("webrtc", "").takeOver()
+	rig.Output(t, d.relay.Command("token", "--revoke", link))
+	p.waitText("#access", "was voided")
 	rig.Eventually(t, "the viewer to be gone", func() bool { return d.state().Viewers == 0 })
 	d.wantLease("human", 1)
 }

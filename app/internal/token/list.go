@@ -62,7 +62,7 @@ func (a *Authority) add(ctx context.Context, k kind, g Grant, ttl time.Duration)
 			}
 			key, added = current, entry{
 				ID: rand.Text(), Role: g.Role, Screen: g.Screen, Name: g.Name,
-				Created: time.Now().UTC(), Expires: expiryIn(ttl), TTL: ttl, KeyID: a.keyID(current), kind: k,
+				Created: time.Now().UTC(), Expires: k.expiryIn(ttl), TTL: ttl, KeyID: a.keyID(current), kind: k,
 			}
 			return a.store.put(added)
 		})
@@ -114,7 +114,7 @@ func (a *Authority) Renew(ctx context.Context, id string, ttl time.Duration) (re
 			return ErrNotRenewable
 		}
 		g := e.grant(key)
-		if g.Expires = expiryIn(cmp.Or(ttl, e.TTL)); g.Expires.After(e.Expires) {
+		if g.Expires = e.kind.expiryIn(cmp.Or(ttl, e.TTL)); g.Expires.After(e.Expires) {
 			e.Expires = g.Expires
 			if err := a.store.put(e); err != nil {
 				return fmt.Errorf("cannot store the renewal: %w", err)
@@ -162,4 +162,11 @@ func (e entry) grant(key string) Grant {
 	return Grant{ID: e.ID, Role: e.Role, Screen: e.Screen, Name: e.Name, Expires: e.Expires, key: key, listedAs: e.kind}
 }
 
-func expiryIn(ttl time.Duration) time.Time { return wholeSecond(time.Now().Add(ttl)).UTC() }
+// expiryIn is for a token the very time that its text will say.
+func (k kind) expiryIn(ttl time.Duration) time.Time {
+	expires := time.Now().Add(ttl).UTC()
+	if k == listedToken {
+		return wholeSecond(expires)
+	}
+	return expires
+}

@@ -75,7 +75,7 @@ func TestAnExpiredPasswordCountsAsAWrongOne(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		tokens, err := token.NewAuthority(statedir.Dir(t.TempDir()))
 		rig.Check(t, err)
-		password, err := tokens.IssuePassword(t.Context(), token.Grant{Role: token.Watch, Screen: "desk"}, -time.Second)
+		password, err := tokens.IssuePassword(t.Context(), token.Grant{Role: token.Watch, Screen: "desk"}, 0)
 		rig.Check(t, err)
 		set := &screens.Set{Options: screens.Options{Tokens: tokens}}
 		port := New(set, rfb.SecurityOffer{Unencrypted: true}, series.Set{Registerer: prometheus.NewRegistry()}, slog.New(slog.DiscardHandler))
