@@ -112,7 +112,7 @@ func TestEveryConnectionOfAVoidedTokenEnds(t *testing.T) {
 	rig.Check(t, err)
 	password, err := command.IssuePassword(t.Context(), token.Grant{Role: token.Watch, Screen: "desk"}, time.Hour)
 	rig.Check(t, err)
-	person, bot, admin := f.create("control", "desk"), f.create("agent", "desk"), f.create("admin", "")
+	person, bot, slow := f.create("control", "desk"), f.create("agent", "desk"), f.create("agent", "")
 	const size = 256 << 20 // more than sockets buffer
 	_, err = f.as(bot.Token).PutFile(t.Context(), "large", strings.NewReader(""))
 	rig.Check(t, errors.Join(err, os.Truncate(filepath.Join(f.folder(), "large"), size)))
@@ -135,10 +135,15 @@ func TestEveryConnectionOfAVoidedTokenEnds(t *testing.T) {
 			}
 		}
 	}
-	download := f.begin("GET "+desk+"/files/large", bot.Token, "", 0)
-	_, err = download.Read(make([]byte, 1))
-	rig.Check(t, err)
-	lateBody := f.begin("POST "+tokens, admin.Token, `{"role": "admin"`, 1)
+	answered := func(route, bearer string) net.Conn {
+		conn, status := f.begin(route, bearer, "", 0), make([]byte, len("HTTP/1.1 200"))
+		if _, err := io.ReadFull(conn, status); string(status) != "HTTP/1.1 200" {
+			t.Fatalf("%s: %s, %v", route, status, err)
+		}
+		return conn
+	}
+	download := answered("GET "+desk+"/files/large", bot.Token)
+	lateBody := f.begin("POST "+desk+"/help", slow.Token, `{"reason": "too late"`, 1)
 	calls := map[string]ending{
 		"wait":                    {f.begin("POST "+desk+"/wait", bot.Token, `{"until": "changed", "timeout": 120}`, 0), "token_revoked"},
 		"help":                    {f.begin("POST "+desk+"/help/wait", bot.Token, `{"timeout": 120}`, 0), "token_revoked"},
@@ -149,8 +154,12 @@ func TestEveryConnectionOfAVoidedTokenEnds(t *testing.T) {
 			"params": {"name": "computer", "arguments": {"action": "wait", "duration": 20}}}`, 0), "token_revoked"},
 	}
 	time.Sleep(300 * time.Millisecond) // for them to begin; one that has not is refused, and passes too
-	rig.Check(t, f.admin().RevokeToken(t.Context(), admin.ID))
+	rig.Check(t, f.admin().RevokeToken(t.Context(), slow.ID))
 	fmt.Fprint(lateBody, "}")
+	wantEnds(map[string]ending{"a late body": {lateBody, ""}})
+	if reason := f.state(token.Watch).Help.Reason; reason != "a login" {
+		t.Errorf("a body that came after the void has asked for help: %q", reason)
+	}
 	wantEnds(calls, bot.ID)
 	// Nothing has been read of the download. A write fails only once the relay has closed its end.
 	for deadline := time.Now().Add(8 * time.Second); ; time.Sleep(20 * time.Millisecond) {
@@ -173,7 +182,7 @@ func TestEveryConnectionOfAVoidedTokenEnds(t *testing.T) {
 		"stock":     {stock.NetConn(), why},
 		"built-in":  {f.connect(desk + "/view?ticket=" + f.ticket(person.Token)).NetConn(), why},
 		"resumed":   {f.connect(desk + "/rfb?token=" + resume).NetConn(), why},
-		"events":    {f.begin("GET /api/v1/events", person.Token, "", 0), "heartbeat"},
+		"events":    {answered("GET /api/v1/events", person.Token), "heartbeat"},
 		"recording": {f.begin("GET "+desk+"/recording", person.Token, "", 0), "FBS"},
 	}
 	unused := f.ticket(person.Token)
@@ -183,9 +192,6 @@ func TestEveryConnectionOfAVoidedTokenEnds(t *testing.T) {
 	f.await("only the bystander to be left", func(s state) bool { return s.Viewers == 1 })
 	if lease := f.state(token.Watch).Lease; lease.Holder != client.Human || lease.Epoch != 1 {
 		t.Errorf("the lease is now %+v", lease)
-	}
-	if left, err := command.List(""); err != nil || len(left) > 0 {
-		t.Errorf("a voided admin has made %+v, %v", left, err)
 	}
 }
 
