@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"io/fs"
 	"maps"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,6 +14,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/screenrelay/screenrelay/app/internal/config"
 	"github.com/screenrelay/screenrelay/app/internal/server/api"
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/internal/rig/contract"
@@ -32,7 +35,10 @@ func documented(tb rig.TB) *contract.Contract {
 }
 
 type document struct {
-	Paths      map[string]map[string]struct{ Security []map[string][]string }
+	Paths map[string]map[string]struct {
+		Security   []map[string][]string
+		Parameters []struct{ Name, In string }
+	}
 	Components struct{ Schemas map[string]*schema }
 }
 
@@ -64,6 +70,21 @@ func TestTheDocumentHasEveryRouteWithItsRoles(t *testing.T) {
 	for _, pattern := range api.Patterns() {
 		if !described[strings.TrimSuffix(pattern, "/{$}")] {
 			t.Errorf("openapi/openapi.yaml lacks %s", pattern)
+		}
+	}
+}
+
+func TestAllowedSitesMaySendTheDocumentsHeaders(t *testing.T) {
+	preflight, answer := httptest.NewRequest(http.MethodOptions, "http://localhost/api/v1/screens", nil), httptest.NewRecorder()
+	preflight.Header.Set("Origin", "https://app.example.com")
+	api.Guard(nil, config.Config{AllowedOrigins: []string{"*"}}, nil).ServeHTTP(answer, preflight)
+	for path, operations := range readDocument(t).Paths {
+		for o := range maps.Values(operations) {
+			for _, p := range o.Parameters {
+				if p.In == "header" && !strings.Contains(answer.Header().Get("Access-Control-Allow-Headers"), p.Name) {
+					t.Errorf("a page may not send %s to %s", p.Name, path)
+				}
+			}
 		}
 	}
 }

@@ -74,8 +74,8 @@
 - {code: not_installed, status: 503, with: [desktop], means: "The desktop's programs are not installed."}
 - {code: install_failed, status: 503, with: [desktop], means: "Installing them failed."}
 - {code: low_memory, status: 503, with: [desktop], means: "Too little memory is free to start a desktop."}
-- {code: bad_placement, status: 503, with: [desktop, folder], means: "The settings give the desktop no place to run."}
-- {code: sandbox_failed, status: 503, with: [desktop, folder], means: "The desktop's sandbox does not answer."}
+- {code: bad_placement, status: 503, with: [desktop], means: "The settings give the desktop no place to run."}
+- {code: sandbox_failed, status: 503, with: [desktop], means: "The desktop's sandbox does not answer."}
 - {code: start_failed, status: 503, with: [desktop], means: "The desktop did not start."}
 - {code: stop_failed, status: 503, means: "The desktop did not stop."}
 - {code: disk_full, status: 507, means: "The file would leave less than 64 MiB of the disk free."}

@@ -178,7 +178,7 @@ paths:
       summary: Erase a saved profile that no screen uses
       parameters: [{name: profile, in: path, required: true, schema: {type: string}, description: "The profile's name."}]
       responses: {"204": {description: It is erased.}}
-      x-errors: [no_such_profile, profile_in_use]
+      x-errors: [no_such_profile, profile_in_use, desktop]
 
   /api/v1/tokens:
     post:
@@ -355,7 +355,7 @@ paths:
       parameters: [*screen]
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/HelpRequest"}}}}
       responses: {"200": {description: "The state, with the help link in `help.url`.", content: *state}}
-      x-errors: [fence]
+      x-errors: [human_has_control]
     delete:
       operationId: dismissHelp
       tags: [help]
@@ -514,7 +514,7 @@ paths:
       description: A person may use the folder while holding control, an agent while no person does, and an admin except during a private takeover.
       parameters: [*screen, *viewer]
       responses: {"200": {description: The folder., content: {application/json: {schema: {$ref: "#/components/schemas/Folder"}}}}}
-      x-errors: [folder]
+      x-errors: [folder, desktop]
 
   /api/v1/screens/{screen}/files/{file}:
     get:
@@ -531,7 +531,7 @@ paths:
             Content-Disposition: {required: true, schema: {type: string}, description: "An attachment, with the file's name."}
             Last-Modified: {required: true, schema: {type: string}, description: "When it was last written."}
           content: {application/octet-stream: *bytes}
-      x-errors: [folder, ticket_invalid, no_such_file]
+      x-errors: [folder, desktop, ticket_invalid, no_such_file]
     put:
       operationId: putFile
       tags: [files]
@@ -545,7 +545,7 @@ paths:
         - {name: keep, in: query, schema: {type: boolean}, description: "The file outlasts the caller's private takeover."}
       requestBody: {description: "The file itself, of at most 1 GiB, and not a form.", content: {application/octet-stream: *bytes}}
       responses: {"200": {description: The stored file., content: *fileEntry}}
-      x-errors: [folder, too_large, disk_full]
+      x-errors: [folder, desktop, too_large, disk_full]
     patch:
       operationId: keepFile
       tags: [files]
@@ -553,14 +553,14 @@ paths:
       parameters: [*screen, *file, *viewer]
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/FileChange"}}}}
       responses: {"200": {description: The file., content: *fileEntry}}
-      x-errors: [folder, no_such_file]
+      x-errors: [folder, desktop, no_such_file]
     delete:
       operationId: deleteFile
       tags: [files]
       summary: Erase a file
       parameters: [*screen, *file, *viewer]
       responses: {"204": {description: It is erased.}}
-      x-errors: [folder, no_such_file]
+      x-errors: [folder, desktop, no_such_file]
 
   /api/v1/screens/{screen}/start:
     post:
@@ -580,7 +580,7 @@ paths:
       parameters: [*screen, *viewer]
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Override"}}}}
       responses: {"200": {description: The state., content: *state}}
-      x-errors: [not_managed, stale_epoch, human_has_control, bad_placement, sandbox_failed, stop_failed]
+      x-errors: [desktop, not_managed, human_has_control, stop_failed]
 
   /api/v1/screens/{screen}/install:
     post:
