@@ -16,13 +16,18 @@ quick:
 test:
 	$(MAKE) --no-print-directory -j4 test-go lint cross
 
-# Only a debugger reads DWARF. Tests decode many screenshots, with Go's own codecs, whose insides need no race detector.
-TEST_GCFLAGS := -gcflags=all=-dwarf=false $(foreach codecs,image/... compress/...,-gcflags='$(codecs)=-dwarf=false -race=false')
+# The race detector watches all of the product, but not the insides of other people's codecs, nor the tests' own tools.
+UNWATCHED := image/... compress/... hash/... encoding/base64 math/rand/v2 github.com/klauspost/compress/... \
+	github.com/chromedp/... github.com/go-json-experiment/... ./internal/rig/...
+# Only a debugger reads DWARF.
+TEST_GCFLAGS := -gcflags=all=-dwarf=false $(foreach packages,$(UNWATCHED),-gcflags='$(packages)=-dwarf=false -race=false')
+# The race detector would wait a second at the end of each package, and map its memory anew for every picture.
+export GORACE := atexit_sleep_ms=0 clear_shadow_mmap_threshold=67108864
 
 # golangci-lint runs vet. Most tests wait on other programs, so two cores carry four
-# packages, and the longest go first. The race detector would wait a second at the end of each.
+# packages, and the longest go first.
 test-go: deps
-	GORACE=atexit_sleep_ms=0 go test -race -vet=off $(TEST_GCFLAGS) -timeout 14m -p 4 ./e2e/viewer ./e2e/peers ./e2e/agent ./e2e \
+	go test -race -vet=off $(TEST_GCFLAGS) -timeout 14m -p 4 ./e2e/viewer ./e2e/peers ./e2e/agent ./e2e \
 		./transports/... ./relay/internal/gate ./rfb ./e2e/... ./...
 
 lint: lint-go lint-js

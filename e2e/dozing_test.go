@@ -19,6 +19,7 @@ type filledScreen interface {
 }
 
 func TestACaptureFromAServerWithoutFencesShowsWhatWasJustDrawn(t *testing.T) {
+	t.Parallel()
 	size := image.Pt(803, 601)
 	for name, start := range map[string]func(*testing.T) (filledScreen, string){
 		"x11vnc":   func(t *testing.T) (filledScreen, string) { x := rig.StartX11vnc(t, size); return x, x.Addr },

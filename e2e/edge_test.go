@@ -9,6 +9,7 @@ import (
 )
 
 func TestOneOriginAndTwoEdges(t *testing.T) {
+	t.Parallel()
 	x := rig.StartXvnc(t, rig.XvncOptions{})
 	x.HideCursor()
 	origin, _ := serve(t, x.Source())

@@ -26,7 +26,7 @@ func TestRealViewersDecodeZRLEAndHextile(t *testing.T) {
 	x.HideCursor()
 	site := browser.ServeNoVNC(t)
 	relay, url := serve(t, x.Source(), "--allowed-origins", site.Origin)
-	noVNC := site.Connect(browser.Headless(t), url)
+	noVNC := site.Connect(browser.Shell(t), url)
 	viewers := []viewer{noVNC}
 	for _, name := range []string{"ZRLE", "Hextile"} {
 		viewers = append(viewers, rig.StartTigerViewer(t, relay.ViewerSocket("desk"), "-AutoSelect=0", "-PreferredEncoding="+name))

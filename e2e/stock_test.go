@@ -14,10 +14,11 @@ func stockViewers(t *testing.T, x *rig.Xvnc) []viewer {
 	t.Helper()
 	site := browser.ServeNoVNC(t)
 	relay, url := serve(t, x.Source(), "--allowed-origins", site.Origin)
-	return []viewer{site.Connect(browser.Headless(t), url), rig.StartTigerViewer(t, relay.ViewerSocket("desk"))}
+	return []viewer{site.Connect(browser.Shell(t), url), rig.StartTigerViewer(t, relay.ViewerSocket("desk"))}
 }
 
 func TestStockViewersSettleOnExactPixels(t *testing.T) {
+	t.Parallel()
 	x := rig.StartXvnc(t, rig.XvncOptions{Size: workload.Size})
 	browsing := workload.Prepare(t, workload.Browsing, x.Display)
 	viewers := stockViewers(t, x)
@@ -52,6 +53,7 @@ func TestStockViewersSettleOnExactPixels(t *testing.T) {
 }
 
 func TestStockViewersOutliveTheUpstream(t *testing.T) {
+	t.Parallel()
 	x := rig.StartXvnc(t, rig.XvncOptions{})
 	x.Resize(image.Pt(640, 480)) // so that the next Xvnc comes back at another size
 	viewers := stockViewers(t, x)
@@ -61,6 +63,7 @@ func TestStockViewersOutliveTheUpstream(t *testing.T) {
 }
 
 func TestTigerVNCWithOtherSettings(t *testing.T) {
+	t.Parallel()
 	x := rig.StartXvnc(t, rig.XvncOptions{})
 	relay, _ := serve(t, x.Source())
 	socket := relay.ViewerSocket("desk")

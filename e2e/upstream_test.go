@@ -9,6 +9,7 @@ import (
 )
 
 func TestEveryKindOfSourceInOneRelay(t *testing.T) {
+	t.Parallel()
 	addr := rig.FreeAddr(t)
 	_, port, _ := net.SplitHostPort(addr)
 	x := rig.StartXvnc(t, rig.XvncOptions{Args: []string{"-rfbport", port, "-localhost"}})
@@ -26,18 +27,21 @@ func TestEveryKindOfSourceInOneRelay(t *testing.T) {
 }
 
 func TestUpstreamWithTheServersOwnPasswordFile(t *testing.T) {
+	t.Parallel()
 	x := rig.StartXvnc(t, rig.XvncOptions{Password: "hunter2"})
 	_, url := serve(t, x.Source(), "--password-file", rig.Vncpasswd(t, "hunter2"))
 	followsChanges(t, x.Display, connect(t, url))
 }
 
 func TestX11vncAsUpstream(t *testing.T) {
+	t.Parallel()
 	x := rig.StartX11vnc(t, image.Pt(640, 480))
 	_, url := serve(t, x.Source())
 	followsChanges(t, x.Display, connect(t, url))
 }
 
 func TestRelayBehindARelay(t *testing.T) {
+	t.Parallel()
 	x := rig.StartXvnc(t, rig.XvncOptions{})
 	near, nearURL := serve(t, x.Source())
 	_, farURL := serve(t, nearURL)

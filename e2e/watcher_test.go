@@ -21,6 +21,7 @@ func inputStateOf(x *rig.Xvnc) inputState {
 }
 
 func TestWatchersInputIsDropped(t *testing.T) {
+	t.Parallel()
 	const shiftKey, shiftMask, leftButtonMask = 0xffe1, 1, 1 << 8
 	x := rig.StartXvnc(t, rig.XvncOptions{})
 	x.HideCursor()

@@ -262,7 +262,7 @@ func TestNoVNCTypesPastesAndCopies(t *testing.T) {
 	h := startHeldScreen(t)
 	sink := h.StartKeySink()
 	url, _ := h.serveWebSocket(t.Context())
-	viewer := browser.ServeNoVNC(t).Connect(browser.Headless(t), url+"holder")
+	viewer := browser.ServeNoVNC(t).Connect(browser.Shell(t), url+"holder")
 	viewer.WaitFor("rfb._qemuExtKeyEventSupported && Object.keys(rfb._clipboardServerCapabilitiesActions).length")
 	browser.Eval[bool](viewer.Tab, `rfb.addEventListener("clipboard", e => window.copied = e.detail.text);
 		rfb.sendKey(0xFFE3, "ControlLeft", true); rfb.sendKey(0x6C6, "KeyA"); rfb.sendKey(0xFFE3, "ControlLeft", false);

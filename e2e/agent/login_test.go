@@ -110,7 +110,7 @@ func TestAPersonSignsInForTheBot(t *testing.T) {
 	d := &desk{t: t, relay: relay, agent: relay.Token("agent"), human: relay.Token("control")}
 	d.startDesktop()
 	tools, playwright := connectTools(t, relay.Command("mcp", "desk")), d.startPlaywright()
-	ada := person{browser.Headless(t, "--window-size=1200,900"), t}
+	ada := person{browser.Shell(t, "--window-size=1200,900"), t}
 	ada.Navigate(strings.TrimSpace(rig.Output(t, relay.Command("token", "--role=control", "--screen=desk", "--name=Ada", "--link"))))
 
 	t.Log("the agent meets a login, and asks for help")

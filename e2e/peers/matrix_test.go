@@ -20,7 +20,7 @@ import (
 const quietMinute = 68 * time.Second
 
 func TestEveryServerWithEveryClient(t *testing.T) {
-	chromium, site := browser.Headless(t), browser.ServeNoVNC(t)
+	chromium, site := browser.Shell(t), browser.ServeNoVNC(t)
 	// t.Parallel would run only as many as there are cores, each with a minute of its own to wait.
 	var rows sync.WaitGroup
 	for name, start := range servers {

@@ -10,6 +10,7 @@ import (
 )
 
 func TestAnEdgeShowsHolderAndFreshnessAndOffersNoControl(t *testing.T) {
+	t.Parallel()
 	const title = `<img src=x onerror="throw 1">`
 	x := rig.StartXvnc(t, rig.XvncOptions{Args: []string{"-desktop", title}})
 	x.HideCursor()
@@ -36,6 +37,7 @@ func TestAnEdgeShowsHolderAndFreshnessAndOffersNoControl(t *testing.T) {
 }
 
 func TestOnlyListedSitesMayEmbedTheViewer(t *testing.T) {
+	t.Parallel()
 	var link string
 	frame := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintf(w, `<!doctype html><iframe src=%q width=900 height=700 onload="window.loaded = true"></iframe>`, link)
@@ -47,7 +49,7 @@ func TestOnlyListedSitesMayEmbedTheViewer(t *testing.T) {
 		site.Start()
 		t.Cleanup(site.Close)
 	}
-	refused := chromium.NewWindow(t)
+	refused := newWindow(t)
 	refused.Navigate(other.URL)
 	refused.WaitFor("window.loaded")
 	openPage(t, listed.URL)
@@ -59,6 +61,7 @@ func TestOnlyListedSitesMayEmbedTheViewer(t *testing.T) {
 }
 
 func TestVoidingEndsWebRTCAndKeepsTheLease(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	link := d.link(plain(d.relay.URL), "control", "Ada")
 	p := openPage(t, link).waitFreshness("live").waitTransport("webrtc", "").takeOver()

@@ -132,6 +132,7 @@ func (v *visitor) help(host string, term *terminal) {
 }
 
 func TestOtherBrowsers(t *testing.T) {
+	t.Parallel()
 	for name, start := range map[string]func(rig.TB, *rig.Network) *browser.Driven{"firefox": browser.Firefox, "webkit": browser.WebKit} {
 		t.Run(name, func(t *testing.T) {
 			v := newVisitor(t, name, start)

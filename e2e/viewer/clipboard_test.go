@@ -18,6 +18,7 @@ import (
 type laptop struct{ *page }
 
 func (d *desk) laptop() laptop {
+	useWholeChromium(d.t)
 	p := openPage(d.t, d.relay.URL+"/healthz")
 	for _, name := range []string{"clipboard-read", "clipboard-write"} {
 		grant := cdpbrowser.SetPermissionParams{Permission: &cdpbrowser.PermissionDescriptor{Name: name}, Setting: "granted"}

@@ -77,6 +77,7 @@ func psnr(a, b *image.RGBA, area image.Rectangle) float64 {
 const brokenDecoder = `VideoDecoder.prototype.decode = () => { throw new Error("broken") }; window.reportError = () => {}`
 
 func TestAFilmPlaysWholeOnASlowLinkWhateverTheBrowserDecodes(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		name, host, script, codec string
 	}{
@@ -112,6 +113,7 @@ func TestAFilmPlaysWholeOnASlowLinkWhateverTheBrowserDecodes(t *testing.T) {
 }
 
 func TestAPhoneGetsAPhotoInFullOnlyOnceItZooms(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	d.x.HideCursor()
 	p, c := d.openOverCable("Ada", sized(270, 600, 1))

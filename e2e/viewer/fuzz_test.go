@@ -19,6 +19,7 @@ var (
 
 // The mutations and the properties are in testdata/fuzz.
 func TestADamagedMessageIsAppliedWholeOrRefusedAtABoundedCost(t *testing.T) {
+	t.Parallel()
 	site := http.NewServeMux()
 	site.Handle("/static/", browser.ViewerSource(t))
 	site.Handle("/fuzz/", http.FileServer(http.Dir("testdata")))

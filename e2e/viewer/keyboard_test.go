@@ -40,6 +40,7 @@ func distinct(n int) string {
 }
 
 func TestLayouts(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	term := d.terminal()
 	p := d.open("Ada").takeOver()
@@ -100,6 +101,7 @@ func TestLayouts(t *testing.T) {
 }
 
 func TestMac(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	term := d.terminal()
 	p := d.open("Ada", func(p *page) {
@@ -121,6 +123,7 @@ func TestTypingAndPastingIntoChromium(t *testing.T) {
 	d := newDesk(t)
 	remote := browser.HeadedIn(t, rig.NewNetwork(t), d.x.Display)
 	remote.Navigate(`data:text/html,<textarea id=box style="position:fixed;inset:0"></textarea>`)
+	here := d.laptop()
 	p := d.open("Ada").takeOver()
 	want := func(text string) {
 		t.Helper()
@@ -143,7 +146,6 @@ func TestTypingAndPastingIntoChromium(t *testing.T) {
 	t.Log("copied there, over plain HTTP")
 	p.press("a", "KeyA", ctrl)
 	p.press("x", "KeyX", ctrl)
-	here := d.laptop()
 	here.want("Grüße")
 
 	t.Log("pasted from here")
@@ -167,6 +169,7 @@ func TestTypingAndPastingIntoChromium(t *testing.T) {
 }
 
 func TestSourceThatCannotTypeSaysSo(t *testing.T) {
+	t.Parallel()
 	x := rig.StartXvnc(t, rig.XvncOptions{})
 	d := &desk{t, x, rig.StartRelay(t, "--screen", "desk="+rig.StartWebsockify(t, x.Socket).URL)}
 	term := d.terminal()

@@ -19,6 +19,7 @@ import (
 )
 
 func TestTwoViewersContend(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	term := d.terminal()
 	const markup = `<img src=x onerror="throw 1">`
@@ -123,6 +124,7 @@ func (p *page) setHidden(hidden bool) {
 }
 
 func TestDuplicatedTabIsAnotherViewer(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	original := d.open("Ada").takeOver()
 	storage := browser.Eval[string](original.Tab, "JSON.stringify(sessionStorage)")
@@ -131,6 +133,7 @@ func TestDuplicatedTabIsAnotherViewer(t *testing.T) {
 }
 
 func TestPrivateTakeover(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	d.x.HideCursor()
 	ada := d.open("Ada")
@@ -178,6 +181,7 @@ func TestPrivateTakeover(t *testing.T) {
 }
 
 func TestDamagedLeaseIsShownAndRepaired(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	p := d.open("Ada").takeOver()
 	rig.Check(t, os.WriteFile(filepath.Join(d.relay.StateDir, "screens", "desk", "lease.json"), []byte(`{"hol`), 0o600))
@@ -188,6 +192,7 @@ func TestDamagedLeaseIsShownAndRepaired(t *testing.T) {
 }
 
 func TestBadLinks(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	base := plain(d.relay.URL)
 	openPage(t, strings.Replace(d.link(base, "watch", "Wes"), "/desk/", "/nowhere/", 1)).waitText("#access", "No such screen")

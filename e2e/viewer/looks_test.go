@@ -58,6 +58,7 @@ func (p *page) save(name string) {
 }
 
 func TestLooks(t *testing.T) {
+	t.Parallel()
 	x, build := startScreen(t, image.Pt(1280, 720)), startScreen(t, image.Pt(1024, 640))
 	build.Start("xterm", "-fa", "DejaVu Sans Mono", "-geometry", "120x34+0+0", "-rv", "-hold", "-e", "ls", "-l", "--color", "/usr/bin")
 	if *shots != "" {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/screenrelay/screenrelay/client"
@@ -17,8 +18,21 @@ import (
 	"github.com/screenrelay/screenrelay/internal/rig/browser"
 )
 
-// chromium is shared by all tests, each of which opens windows of its own.
-var chromium *browser.Tab
+// The browsers are shared by all tests, each of which opens windows of its own.
+var (
+	shell, wholeChromium func() *browser.Tab
+	inWholeChromium      sync.Map // the tests that have asked for it
+)
+
+// useWholeChromium is for a test of what the browser around the page does, such as notifications and the clipboard.
+func useWholeChromium(t testing.TB) { inWholeChromium.Store(t, true) }
+
+func newWindow(t testing.TB) *browser.Tab {
+	if _, asked := inWholeChromium.Load(t); asked {
+		return wholeChromium().NewWindow(t)
+	}
+	return shell().NewWindow(t)
+}
 
 // plainHost leads to loopback, but is not a secure context: pages on it are as on another machine.
 const plainHost = "relay"
@@ -29,7 +43,9 @@ func TestMain(m *testing.M) {
 	}
 	scope := rig.NewScope(process{})
 	defer scope.Close()
-	chromium = browser.Headless(scope, "--host-resolver-rules=MAP "+plainHost+" 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.*")
+	flags := []string{"--window-size=1000,760", "--host-resolver-rules=MAP " + plainHost + " 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.*"}
+	shell = sync.OnceValue(func() *browser.Tab { return browser.Shell(scope, flags...) })
+	wholeChromium = sync.OnceValue(func() *browser.Tab { return browser.Headless(scope, flags...) })
 	m.Run()
 }
 

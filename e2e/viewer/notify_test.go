@@ -57,6 +57,7 @@ func (p *page) clickNotification(script string) {
 
 func TestNotifications(t *testing.T) {
 	t.Parallel()
+	useWholeChromium(t)
 	o := newOffice(t, 2)
 	relay, err := url.Parse(o.relay.URL)
 	rig.Check(t, err)
@@ -115,6 +116,7 @@ func TestNotifications(t *testing.T) {
 
 func TestNoBellWithoutASecureContext(t *testing.T) {
 	t.Parallel()
+	useWholeChromium(t)
 	o := newOffice(t, 1)
 	if o.openWall(plain(o.relay.URL)).Is(visible("#notify")) {
 		t.Error("the wall offers notifications that the browser will not show")
@@ -123,6 +125,7 @@ func TestNoBellWithoutASecureContext(t *testing.T) {
 
 func TestANotificationEndsWithItsHelpLink(t *testing.T) {
 	t.Parallel()
+	useWholeChromium(t)
 	d := newDesk(t)
 	p := openPage(t, d.ask("Sign in"), running(strings.Replace(likeAndroid, "/bots/", "/", 1)), answering(d.relay.URL, "granted"))
 	p.click("#notify")

@@ -33,7 +33,7 @@ func openPage(t testing.TB, address string, setup ...func(*page)) *page {
 			t.Errorf("the page reported: %s", *fault)
 		}
 	})
-	p := &page{Tab: chromium.NewWindow(t), t: t}
+	p := &page{Tab: newWindow(t), t: t}
 	rig.Check(t, chromedp.Listen(p.Context, func(event any) {
 		switch e := event.(type) {
 		case *runtime.EventExceptionThrown:

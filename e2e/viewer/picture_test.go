@@ -27,6 +27,7 @@ func (d *desk) exercise(p *page) {
 }
 
 func TestPictureIsExact(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	d.exercise(d.open("Ada"))
 }
@@ -41,6 +42,7 @@ const unruly = `
 	}`
 
 func TestMessagesMayBeReorderedAndRepeated(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	term := d.terminal()
 	p := d.open("Ada", running(unruly), withoutWebRTC).takeOver()
@@ -54,6 +56,7 @@ func TestMessagesMayBeReorderedAndRepeated(t *testing.T) {
 }
 
 func TestActualSizeIsSharpOnDenseDisplays(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	d.x.HideCursor()
 	d.x.Paint(image.Pt(0, 0), rig.Photo(image.Pt(800, 600), 1))
@@ -61,7 +64,7 @@ func TestActualSizeIsSharpOnDenseDisplays(t *testing.T) {
 	for density, magnified := range map[string]int{"1.25": 1, "2": 2} {
 		t.Run(density, func(t *testing.T) {
 			// An emulated density only scales the finished page, so each needs a browser of its own.
-			p := &page{Tab: browser.Headless(t, "--force-device-scale-factor="+density, "--window-size=1001,901"), t: t}
+			p := &page{Tab: browser.Shell(t, "--force-device-scale-factor="+density, "--window-size=1001,901"), t: t}
 			p.Navigate(d.link(d.relay.URL, "watch", "Wes"))
 			p.waitFreshness("live").click("#zoom")
 			rig.WaitSamePicture(t, func() *image.RGBA { return truth }, func() *image.RGBA { return p.sample(truth.Rect, magnified) })

@@ -50,6 +50,7 @@ func (d *desk) waitPointer(at image.Point) {
 }
 
 func TestMouse(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	d.x.Run("xsetroot", "-cursor_name", "left_ptr") // a bare X server has none
 	pressed := d.buttons()
@@ -127,6 +128,7 @@ func (p *page) twoFingers(at point, apart, down float64) {
 }
 
 func TestTouch(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	pressed := d.buttons()
 	p := d.open("Ada", phone, tabletPen).takeOver()
@@ -192,6 +194,7 @@ func TestTouch(t *testing.T) {
 }
 
 func TestAFingerActsWhereItWasSeen(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	pressed := d.buttons()
 	p := d.open("Ada", phone, stoppedTouchClock).takeOver()
@@ -215,6 +218,7 @@ func TestAFingerActsWhereItWasSeen(t *testing.T) {
 }
 
 func TestSoftKeyboard(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	term := d.terminal()
 	p := d.open("Ada", phone).takeOver()

@@ -10,6 +10,7 @@ import (
 )
 
 func TestInstallStartAndStop(t *testing.T) {
+	t.Parallel()
 	bare, settings := rig.BareMachine(t), filepath.Join(rig.Dir(t), "config.yaml")
 	rig.Check(t, os.WriteFile(settings, fmt.Appendf(nil, `
 screens:

@@ -7,6 +7,7 @@ import (
 )
 
 func TestTwoRelaysBehindNginx(t *testing.T) {
+	t.Parallel()
 	one, two := newDesk(t), newDesk(t)
 	base := plain("http://" + rig.StartNginx(t, "", rig.NginxLocation(t, "bots/one", one.relay.URL)+rig.NginxLocation(t, "two", two.relay.URL)))
 	term := one.terminal()

@@ -9,6 +9,7 @@ import (
 )
 
 func TestAPictureSeenBeforeComesFromTheCacheEvenAfterAReconnect(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	d.x.HideCursor()
 	p, c := d.openOverCable("Ada")

@@ -64,6 +64,7 @@ func (d *desk) wantPicturesOver(p *page, transport, other string) {
 }
 
 func TestWebRTCNeedsNoSettings(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	p := d.open("Ada").waitTransport("webrtc", "over UDP")
 	d.exercise(p)
@@ -74,6 +75,7 @@ func TestWebRTCNeedsNoSettings(t *testing.T) {
 }
 
 func TestWebRTCCanBeRefusedAtEitherEnd(t *testing.T) {
+	t.Parallel()
 	newDeskWith(t, "--webrtc=false").open("Ada").waitTransport("websocket", "turned off at the relay")
 	d := newDesk(t)
 	p := openPage(t, d.relay.URL+"/screens/desk/?transport=websocket#token="+d.relay.Token("watch")).waitFreshness("live")
@@ -81,6 +83,7 @@ func TestWebRTCCanBeRefusedAtEitherEnd(t *testing.T) {
 }
 
 func TestWebRTCIsExactUnderLoss(t *testing.T) {
+	t.Parallel()
 	d, r := newDeskBehindRadio(t)
 	term := d.terminal()
 	p := d.open("Ada").waitTransport("webrtc", "over UDP").takeOver()
@@ -92,6 +95,7 @@ func TestWebRTCIsExactUnderLoss(t *testing.T) {
 }
 
 func TestKeysAndPicturesNeedNoWebSocketThatFlows(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	term := d.terminal()
 	c := d.cable()
@@ -104,6 +108,7 @@ func TestKeysAndPicturesNeedNoWebSocketThatFlows(t *testing.T) {
 }
 
 func TestFallingBackAndReturningKeepPictureAndControl(t *testing.T) {
+	t.Parallel()
 	d, r := newDeskBehindRadio(t)
 	term := d.terminal()
 	r.percent.Store(100)
@@ -126,6 +131,7 @@ func TestFallingBackAndReturningKeepPictureAndControl(t *testing.T) {
 }
 
 func TestWebRTCOverTCP(t *testing.T) {
+	t.Parallel()
 	inner := rig.FreeAddr(t)
 	tcpOnly := newCable(t, inner).url[len("http://"+plainHost):]
 	d := newDeskWith(t, "--webrtc-listen", inner, "--webrtc-public-addresses", "127.0.0.1"+tcpOnly)
@@ -138,6 +144,7 @@ const onlyRelayed = `
 	}`
 
 func TestWebRTCThroughTURN(t *testing.T) {
+	t.Parallel()
 	addr, dir := rig.FreeAddr(t), rig.Dir(t)
 	_, port, err := net.SplitHostPort(addr)
 	rig.Check(t, err)

@@ -32,13 +32,13 @@ type Display struct {
 	gc   xproto.Gcontext
 }
 
-// startDisplay runs an X server on the first free display.
+// startDisplay runs an X server on the first free display. Loading OpenGL would be half of its start.
 func startDisplay(tb TB, server string, args ...string) *Display {
 	tb.Helper()
 	ready, announce, err := os.Pipe()
 	Check(tb, err)
 	defer ready.Close()
-	cmd := exec.Command(server, append([]string{"-displayfd", "3", "-noreset", "-nolisten", "tcp", "-s", "0"}, args...)...)
+	cmd := exec.Command(server, append([]string{"-displayfd", "3", "-noreset", "-nolisten", "tcp", "-s", "0", "-extension", "GLX"}, args...)...)
 	cmd.ExtraFiles = []*os.File{announce}
 	d := &Display{Process: Start(tb, cmd), tb: tb}
 	Check(tb, announce.Close())

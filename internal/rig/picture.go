@@ -8,6 +8,7 @@ import (
 	"image/png"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 // Compare returns nil if the pictures are equal pixel for pixel, and else says where they differ.
@@ -53,7 +54,8 @@ func SamePicture(tb TB, want, got *image.RGBA) {
 func WaitSamePicture(tb TB, want, got func() *image.RGBA) {
 	tb.Helper()
 	var a, b *image.RGBA
-	err := poll(func() error {
+	// A look costs tens of milliseconds, and a photo becomes exact only once it has rested.
+	err := poll(100*time.Millisecond, 250*time.Millisecond, func() error {
 		b, a = got(), want()
 		return Compare(a, b)
 	})

@@ -53,14 +53,15 @@ func Eventually(tb TB, what string, cond func() bool) {
 // Retry polls until try returns nil, and fails with its last error once Patience runs out.
 func Retry(tb TB, what string, try func() error) {
 	tb.Helper()
-	if err := poll(try); err != nil {
+	if err := poll(5*time.Millisecond, 100*time.Millisecond, try); err != nil {
 		tb.Fatalf("waited %v for %s: %v", Patience, what, err)
 	}
 }
 
-func poll(try func() error) error {
+// poll doubles its pause from shortest to longest.
+func poll(shortest, longest time.Duration, try func() error) error {
 	deadline := time.Now().Add(Patience)
-	for pause := 5 * time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
+	for pause := shortest; ; pause = min(2*pause, longest) {
 		err := try()
 		if err == nil || time.Now().After(deadline) {
 			return err

@@ -33,6 +33,12 @@ func Headless(tb rig.TB, flags ...string) *Tab {
 	return launch(tb, append(headlessFlags(tb), flags...))
 }
 
+// Shell is Headless for half the CPU time: Chromium's engine without the browser around it. It shows no notifications.
+func Shell(tb rig.TB, flags ...string) *Tab {
+	tb.Helper()
+	return launch(tb, append(headlessFlags(tb), flags...), chromedp.ExecPath("chromium-headless-shell"))
+}
+
 // HeadlessIn is Headless inside a network.
 func HeadlessIn(tb rig.TB, network *rig.Network, flags ...string) *Tab {
 	tb.Helper()
@@ -66,7 +72,7 @@ func HeadedIn(tb rig.TB, network *rig.Network, display *rig.Display, flags ...st
 func launch(tb rig.TB, flags []string, options ...chromedp.ExecAllocatorOption) *Tab {
 	tb.Helper()
 	rig.NeedsPrograms(tb)
-	options = append(options, chromedp.ExecPath("chromium"))
+	options = append([]chromedp.ExecAllocatorOption{chromedp.ExecPath("chromium")}, options...)
 	for _, flag := range flags {
 		name, value, hasValue := strings.Cut(strings.TrimPrefix(flag, "--"), "=")
 		switch {
@@ -86,8 +92,16 @@ func open(parent context.Context, tb rig.TB, options ...chromedp.ContextOption) 
 	tb.Helper()
 	ctx, cancel := chromedp.NewContext(parent, options...)
 	tb.Cleanup(cancel)
-	rig.Check(tb, chromedp.Do(ctx)) // the first call ties the tab's life to its context
+	rig.Check(tb, chromedp.Do(ctx, chromedp.Func(stopReports))) // the first call ties the tab's life to its context
 	return &Tab{Context: ctx, tb: tb}
+}
+
+// stopReports undoes chromedp's subscriptions to every WebSocket message and every change of the page, which nothing here reads.
+func stopReports(ctx context.Context, target *chromedp.Target) error {
+	for _, domain := range []string{"Network", "CSS", "DOM"} {
+		_ = target.Call(ctx, domain+".disable", cdp.Empty{}, nil) // a worker has only the first
+	}
+	return nil
 }
 
 // NewWindow opens another window in the same Chromium, which lasts until tb ends. Both stay visible.

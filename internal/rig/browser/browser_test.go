@@ -16,7 +16,7 @@ func TestNoVNCReadsBackXvncExactly(t *testing.T) {
 	rig.Eventually(t, "the page to be drawn", func() bool { return x.Screenshot().RGBAAt(799, 599).B == 3 })
 	x.HideCursor()
 
-	viewer := browser.ServeNoVNC(t).Connect(browser.Headless(t).NewWindow(t), rig.StartWebsockify(t, x.Socket).URL)
+	viewer := browser.ServeNoVNC(t).Connect(browser.Shell(t).NewWindow(t), rig.StartWebsockify(t, x.Socket).URL)
 	// Xvnc sends an area of few colours losslessly, so hide the rest.
 	x.Show(image.Point{}, image.NewRGBA(x.Bounds()))
 	x.Fill(image.Rect(10, 20, 300, 400), 0x123456)
@@ -24,7 +24,7 @@ func TestNoVNCReadsBackXvncExactly(t *testing.T) {
 }
 
 func TestAPromiseIsAsTruthyAsItsValue(t *testing.T) {
-	tab := browser.Headless(t).NewWindow(t)
+	tab := browser.Shell(t).NewWindow(t)
 	for expression, want := range map[string]bool{`"text"`: true, `""`: false, `Promise.resolve("text")`: true, `Promise.resolve("")`: false} {
 		if got := tab.Is(expression); got != want {
 			t.Errorf("%s is %v", expression, got)

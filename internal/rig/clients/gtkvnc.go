@@ -19,7 +19,7 @@ type GtkVNC struct {
 // StartGtkVNC connects one. It allows JPEG, as gvncviewer does.
 func StartGtkVNC(tb rig.TB, server Server) *GtkVNC {
 	tb.Helper()
-	display := rig.StartXvfb(tb, image.Pt(1600, 1000), "-extension", "GLX")
+	display := rig.StartXvfb(tb, image.Pt(1600, 1000))
 	host, port := server.hostAndPort(tb)
 	// Only Debian's own Python finds Debian's modules.
 	cmd := display.Command("/usr/bin/python3", "-c", gtkVNCSource, host, port, server.Password)

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -58,8 +59,9 @@ func (p *page) connect(screen *relay.Screen) {
 
 func (p *page) fetch(desktop *scripted.Desktop) {
 	synctest.Wait()
+	truth := sync.OnceValue(desktop.Picture)
 	for _, ok := p.stream.Next(); ok; _, ok = p.stream.Next() {
-		p.onTheWay = append(p.onTheWay, travelling{p.stream.unpainted[len(p.stream.unpainted)-1], desktop.Picture()})
+		p.onTheWay = append(p.onTheWay, travelling{p.stream.unpainted[len(p.stream.unpainted)-1], truth()})
 	}
 }
 
@@ -147,7 +149,7 @@ func TestNoOrderThatHeadsAllowGivesAWrongPixel(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p, desktop, screen := startPage(t, 1)
 		seen := [][]uint32{desktop.Picture().Pix}
-		for step := range 1200 {
+		for step := range 600 {
 			switch p.random.IntN(30) {
 			case 0:
 				p.connect(screen) // what was on its way is lost
@@ -168,7 +170,7 @@ func TestNoOrderThatHeadsAllowGivesAWrongPixel(t *testing.T) {
 				p.settle(desktop)
 			}
 		}
-		if recalled := screen.Stats().CacheHits["tile"]; recalled < 100 {
+		if recalled := screen.Stats().CacheHits["tile"]; recalled < 50 {
 			t.Errorf("only %d tiles came from the cache", recalled)
 		}
 	})

@@ -102,7 +102,7 @@ func TestChromiumPaintsTextExactlyInAnyOrderAndAcrossGenerations(t *testing.T) {
 	mux := http.NewServeMux()
 	mux.Handle("/static/", browser.ViewerSource(t))
 	mux.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<!doctype html><canvas></canvas>") })
-	tab := browser.Headless(t)
+	tab := browser.Shell(t)
 	tab.Navigate(rig.StartSite(t, mux))
 
 	var dictionaries [2]glyph.Dictionary
