@@ -202,12 +202,7 @@ func TestInstall(t *testing.T) {
 func TestAsAServiceAccount(t *testing.T) {
 	u := newUser(t, "")
 	u.env = append(u.env, "SHELL=/usr/sbin/nologin")
-	if os.Geteuid() == 0 {
-		const nobody = 65534
-		rig.Output(t, exec.Command("cp", u.binary, u.home))
-		rig.Check(t, os.Chown(u.home, nobody, nobody))
-		u.binary, u.account = u.file("screenrelay"), &syscall.Credential{Uid: nobody, Gid: nobody}
-	}
+	u.becomeNobody()
 	u.want(0, "running", "screen", "start")
 	if said := u.sh("default", "id -u; xdpyinfo | grep dimensions"); strings.HasPrefix(said, "0") || !strings.Contains(said, "1440x900") {
 		t.Errorf("the desktop says %q", said)

@@ -3,11 +3,13 @@ package desktop_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
+	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -16,7 +18,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/gorilla/websocket"
@@ -31,7 +32,8 @@ type user struct {
 	home, state string
 	env         []string
 	binary      string
-	account     *syscall.Credential // nil for the test's own
+	account     []string     // a command that changes to another
+	network     *rig.Network // of its relay; nil for the test's own
 
 	relay  *rig.Process
 	url    string
@@ -54,6 +56,16 @@ func newUser(t *testing.T, settings string) *user {
 	return u
 }
 
+// becomeNobody gives up root.
+func (u *user) becomeNobody() {
+	const nobody = 65534
+	if os.Geteuid() == 0 {
+		rig.Output(u.t, exec.Command("cp", u.binary, u.home))
+		rig.Check(u.t, os.Chown(u.home, nobody, nobody))
+		u.binary, u.account = u.file("screenrelay"), strings.Fields("setpriv --reuid 65534 --regid 65534 --clear-groups --pdeathsig keep")
+	}
+}
+
 func (u *user) file(name string) string { return filepath.Join(u.home, name) }
 
 func (u *user) configure(settings string) {
@@ -61,8 +73,9 @@ func (u *user) configure(settings string) {
 }
 
 func (u *user) command(args ...string) *exec.Cmd {
-	cmd := exec.Command(u.binary, args...)
-	cmd.Env, cmd.Dir, cmd.SysProcAttr = u.env, "/", &syscall.SysProcAttr{Credential: u.account}
+	argv := slices.Concat(u.account, []string{u.binary}, args)
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Env, cmd.Dir = u.env, "/"
 	return cmd
 }
 
@@ -98,7 +111,12 @@ var servingURL = regexp.MustCompile(`msg=serving url=(\S+)\n`)
 // serve runs `serve` or `up`.
 func (u *user) serve(args ...string) {
 	u.t.Helper()
-	u.relay = rig.Start(u.t, u.command(args...))
+	start := func() { u.relay = rig.Start(u.t, u.command(args...)) }
+	if u.network != nil {
+		u.network.Do(start)
+	} else {
+		start()
+	}
 	rig.Eventually(u.t, "the relay", func() bool { return servingURL.MatchString(u.relay.Output()) })
 	u.url = servingURL.FindStringSubmatch(u.relay.Output())[1]
 }
@@ -110,6 +128,17 @@ func (u *user) token(role string) string {
 	return u.tokens[role]
 }
 
+func (u *user) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	if u.network != nil {
+		return u.network.Dial(ctx, network, address)
+	}
+	return new(net.Dialer).DialContext(ctx, network, address)
+}
+
+func (u *user) api(role string) client.Client {
+	return client.Client{URL: u.url, Token: u.token(role), HTTP: &http.Client{Transport: &http.Transport{DialContext: u.dial, DisableKeepAlives: true}}}
+}
+
 // call makes a request such as "POST default/start". The answer to a refused one is its code and message.
 func (u *user) call(role, route, body string) (status int, answer []byte) {
 	u.t.Helper()
@@ -118,7 +147,7 @@ func (u *user) call(role, route, body string) (status int, answer []byte) {
 	if body != "" {
 		payload = json.RawMessage(body)
 	}
-	stream, err := client.Client{URL: u.url, Token: u.token(role)}.Open(u.t.Context(), method, "/api/v1/screens/"+path, payload)
+	stream, err := u.api(role).Open(u.t.Context(), method, "/api/v1/screens/"+path, payload)
 	if refusal := rig.Refusal(err); refusal.Status != 0 {
 		return refusal.Status, []byte(refusal.Code + ": " + refusal.Message)
 	}
@@ -156,7 +185,7 @@ const live, off = `"state":"live"`, `"state":"off"`
 
 func (u *user) dialDevTools(screen string) (*websocket.Conn, error) {
 	address := "ws" + strings.TrimPrefix(u.url, "http") + "/api/v1/screens/" + screen + "/cdp"
-	socket, response, err := websocket.DefaultDialer.Dial(address, http.Header{"Authorization": {"Bearer " + u.token("agent")}})
+	socket, response, err := (&websocket.Dialer{NetDialContext: u.dial, HandshakeTimeout: rig.Patience}).Dial(address, http.Header{"Authorization": {"Bearer " + u.token("agent")}})
 	if err != nil && response != nil {
 		why, _ := io.ReadAll(response.Body)
 		return nil, fmt.Errorf("%w: %s", err, why)

@@ -50,7 +50,7 @@ func (m *Monitor) statusLocked() client.Desktop {
 	case m.busy != "":
 		status.State, status.Code, status.Message = m.busy, "", ""
 	case m.failure == nil:
-	case m.failure.Code == host.CodeStartFailed && status.State == client.DesktopOff:
+	case (m.failure.Code == host.CodeStartFailed || m.failure.Code == host.CodeCannotIsolate) && status.State == client.DesktopOff:
 		status.State, status.Code, status.Message = client.DesktopRefused, m.failure.Code, m.failure.Message
 	case m.failure.Code == host.CodeInstallFailed && status.State == client.DesktopNotInstalled:
 		status.Code, status.Message = m.failure.Code, m.failure.Message

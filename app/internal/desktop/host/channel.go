@@ -8,9 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"strings"
+	"unicode"
 )
 
-const maxReply = 64 << 10
+const maxReply, maxMessage = 64 << 10, 2 << 10
 
 // A channel is the connection that carries one request to a helper.
 type channel struct {
@@ -56,9 +58,24 @@ func (c *channel) readReply() (r reply, err error) {
 			return r, err
 		}
 		if text, ok := bytes.CutPrefix(line, []byte(replyMark)); ok {
-			return r, json.Unmarshal(text, &r)
+			err := json.Unmarshal(text, &r)
+			r.Report.Display, r.Report.Crash = printable(r.Report.Display), printable(r.Report.Crash)
+			if r.Error != nil {
+				r.Error.Message = printable(r.Error.Message)
+			}
+			return r, err
 		}
 	}
+}
+
+// printable fits for a log or a terminal what a helper has read in files that any program on its desktop can write.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return ' '
+	}, text[:min(len(text), maxMessage)])
 }
 
 func (c *channel) Read(p []byte) (int, error) { return c.in.Read(p) }

@@ -7,6 +7,7 @@ import (
 	"net"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/screenrelay/screenrelay/app/internal/config"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/folder"
@@ -36,9 +37,9 @@ var jailKind = kind{
 func probe(ctx context.Context, j jail.Jail) (jail.Abilities, error) {
 	abilities, err := j.Probe(ctx)
 	if err != nil {
-		return abilities, cannotIsolate("%v", err)
+		err = cannotIsolate("%v", err)
 	}
-	return abilities, nil
+	return abilities, err
 }
 
 func cannotIsolate(format string, args ...any) error {
@@ -88,11 +89,18 @@ func (j jailed) Start(ctx context.Context, spec session.Spec) error {
 	if err == nil {
 		return nil
 	}
-	stopErr := j.jail.Stop()
-	if said := j.jail.LastWords(); said != "" {
-		err = Refuse(CodeStartFailed, "the isolated desktop did not start: %s", said)
+	return errors.Join(j.explain(ctx, err), j.jail.Stop())
+}
+
+// explain looks for a failed start's cause in the jail itself.
+func (j jailed) explain(ctx context.Context, err error) error {
+	if inside, _ := j.Resident.Inspect(ctx); inside.Needs.BlockStart() {
+		return cannotIsolate("%s would not be found inside; add the folder of each to `read_only_paths`", strings.Join(inside.Needs.Missing, ", "))
 	}
-	return errors.Join(err, stopErr)
+	if said := j.jail.LastWords(); said != "" {
+		return cannotIsolate("%s", printable(said))
+	}
+	return err
 }
 
 func (j jailed) Stop(context.Context) error { return j.jail.Stop() }

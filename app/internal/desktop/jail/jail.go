@@ -50,8 +50,8 @@ func (j Jail) file(name string) string { return filepath.Join(j.Dir, name) }
 
 // A record names the processes of a jail that was started.
 type record struct {
-	Bubblewrap proc.ID `json:"bubblewrap"` // outside, and the last to end
-	First      proc.ID `json:"first"`      // inside: when it ends, the kernel ends all others
+	Bubblewrap proc.ID `json:"bubblewrap"` // outside
+	First      proc.ID `json:"first"`      // inside: the kernel ends all others before its last thread
 	Inode      uint64  `json:"inode"`      // of the jail's directory, since a copy of that has no processes
 }
 
@@ -150,9 +150,12 @@ func (j Jail) Stop() error {
 }
 
 func (r record) kill() error {
-	r.First.Ask(syscall.SIGKILL, killPatience)
-	if r.Bubblewrap.Ask(syscall.SIGCONT, killPatience); r.First.Alive() || r.Bubblewrap.Alive() {
-		return fmt.Errorf("cannot end the processes under %d, which may be waiting for a disk", r.Bubblewrap.PID)
+	r.First.Signal(syscall.SIGKILL)
+	r.Bubblewrap.Signal(syscall.SIGCONT)
+	for began := time.Now(); !r.First.Ended() || !r.Bubblewrap.Ended(); time.Sleep(proc.PollEvery) {
+		if time.Since(began) > killPatience {
+			return fmt.Errorf("cannot end the processes under %d, which may be waiting for a disk", r.First.PID)
+		}
 	}
 	return nil
 }
@@ -165,5 +168,5 @@ func (j Jail) Erase(ctx context.Context) error {
 	return Remove(ctx, j.Dir)
 }
 
-// Processes returns those that run in the jail, and bubblewrap.
-func (j Jail) Processes() []proc.ID { return j.record().Bubblewrap.Tree() }
+// Processes returns those that run in the jail.
+func (j Jail) Processes() []proc.ID { return j.record().First.Tree() }

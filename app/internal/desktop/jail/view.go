@@ -64,7 +64,7 @@ func (j Jail) system() ([]string, error) {
 		target, err := filepath.EvalSymlinks(path)
 		switch own := slices.IndexFunc(ownPaths, func(own string) bool { return holds(path, own) || holds(own, path) }); {
 		case err != nil:
-			return nil, fmt.Errorf("read_only_paths: %w; make it, or take it off the list", err)
+			return nil, fmt.Errorf("read_only_paths: cannot find %s (%w); make it, or take it off the list", path, err)
 		case own >= 0:
 			return nil, fmt.Errorf("read_only_paths: %s overlaps %s, which an isolated screen has to itself; name just the files or folders that it needs", path, ownPaths[own])
 		case j.State != "" && holds(state, target):

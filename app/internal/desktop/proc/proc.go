@@ -37,11 +37,19 @@ func identify(process procfs.Proc) (id ID, parent int) {
 	if err != nil || stat.State == "Z" {
 		return ID{}, 0
 	}
-	return ID{stat.PID, fmt.Sprintf("%s+%d", bootID(), stat.Starttime)}, stat.PPID
+	return ID{stat.PID, started(stat)}, stat.PPID
 }
+
+func started(stat procfs.ProcStat) string { return fmt.Sprintf("%s+%d", bootID(), stat.Starttime) }
 
 // Alive reports whether the process still runs.
 func (id ID) Alive() bool { return id.PID > 0 && Find(id.PID) == id }
+
+// Ended is stricter than not being Alive, which a process stops being with its first thread.
+func (id ID) Ended() bool {
+	stat := id.stat()
+	return started(stat) != id.Started || stat.State == "Z" && stat.NumThreads <= 1
+}
 
 // Signal sends a signal unless the process has ended, and wakes the process if it is stopped.
 func (id ID) Signal(signal syscall.Signal) {
