@@ -45,12 +45,14 @@ type Display struct {
 // Open speaks X11 over stream, which it takes over. The cookie is an MIT-MAGIC-COOKIE-1, or empty.
 func Open(ctx context.Context, stream io.ReadWriteCloser, cookie []byte) (*Display, error) {
 	d := &Display{stream: stream, lastUsed: map[xproto.Keycode]time.Time{}, gone: make(chan struct{}), converted: make(chan struct{}, 1)}
-	defer d.closeAtEndOf(ctx)()
+	greeted := context.AfterFunc(ctx, func() { _ = stream.Close() })
 	var err error
-	if d.x, err = xgb.NewConnNet(&cookieConn{stream: stream, greeting: greeting(cookie)}); err != nil {
+	d.x, err = xgb.NewConnNet(&cookieConn{stream: newCheckedStream(stream), greeting: greeting(cookie)})
+	if greeted(); err != nil {
 		_ = stream.Close()
 		return nil, fmt.Errorf("opening the X display: %w", err)
 	}
+	defer d.closeAtEndOf(ctx)()
 	go d.readEvents()
 	if err := d.prepare(); err != nil {
 		d.Close()
@@ -61,8 +63,18 @@ func Open(ctx context.Context, stream io.ReadWriteCloser, cookie []byte) (*Displ
 
 // Close ends the connection. Bindings stay until some Display clears them.
 func (d *Display) Close() {
-	_ = d.stream.Close()
+	d.hangUp()
 	<-d.gone
+}
+
+// hangUp drops the events that are waiting: after a flood, xgb waits for room for them while readEvents waits for xgb.
+func (d *Display) hangUp() {
+	_ = d.stream.Close()
+	for {
+		if event, err := d.x.WaitForEvent(); event == nil && err == nil {
+			return
+		}
+	}
 }
 
 func (d *Display) Lost() bool {
@@ -75,7 +87,7 @@ func (d *Display) Lost() bool {
 }
 
 func (d *Display) closeAtEndOf(ctx context.Context) (stop func() bool) {
-	return context.AfterFunc(ctx, func() { _ = d.stream.Close() })
+	return context.AfterFunc(ctx, d.hangUp)
 }
 
 func (d *Display) prepare() error {
