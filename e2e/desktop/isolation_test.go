@@ -62,7 +62,7 @@ func (u *user) wantConfined(name string) {
 	const script = `exec 2>/dev/null
 		test -r "$0/config.yaml" || echo cannot read a path that was given
 		for path in "$0/new" /usr/new /etc/new /new /run/screenrelay /proc/sys/kernel/hostname; do touch "$path" && echo wrote "$path"; done
-		ls -A "$1"; ls -d /root /etc/shadow /etc/ssl/private /proc/1/fd/*[0-9]
+		ls -A "$1"; ls -d /root /etc/shadow /etc/ssl/private /proc/1/fd/*[0-9] /proc/self/fd/99
 		grep ^Cap /proc/self/status | grep -v '0\{16\}'
 		grep -sl 'of the rela[y]' /proc/[0-9]*/environ
 		grep -la 'serv[e].$' /proc/[0-9]*/cmdline
@@ -76,6 +76,7 @@ func (u *user) wantConfined(name string) {
 
 func TestIsolatedUnderRoot(t *testing.T) {
 	u := newLandlord(t)
+	u.account = []string{"bash", "-c", `exec "$@" 99</`, "bash"} // a descriptor that the relay knows nothing of
 	u.serve("serve")
 	u.create("ada", "")
 	u.create("bob", "")

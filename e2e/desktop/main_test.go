@@ -32,7 +32,7 @@ type user struct {
 	home, state string
 	env         []string
 	binary      string
-	account     []string     // a command that changes to another
+	account     []string     // a command that runs the binary, as another user perhaps
 	network     *rig.Network // of its relay; nil for the test's own
 
 	relay  *rig.Process

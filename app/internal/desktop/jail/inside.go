@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"strconv"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -11,9 +12,17 @@ import (
 	"github.com/screenrelay/screenrelay/internal/wait"
 )
 
-// Enter is the first thing that the program in a jail does. It returns the socket that it was given, which the caller
-// closes before it starts any other.
+// Enter is the first thing that the program in a jail does. It returns the socket that it was given.
 func Enter() (socket *os.File, err error) {
+	// Whoever started the relay may have left it a descriptor, which could lead anywhere.
+	open, err := os.ReadDir("/proc/self/fd")
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range open {
+		fd, _ := strconv.Atoi(entry.Name()) // each is a number
+		unix.CloseOnExec(fd)
+	}
 	// The others inside have the same user, and could otherwise trace it and take its descriptors.
 	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
 		return nil, err
