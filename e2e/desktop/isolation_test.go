@@ -25,7 +25,7 @@ import (
 // newLandlord's screens may read its whole home, and so would see its state directory.
 func newLandlord(t *testing.T) *user {
 	u := newUser(t, "")
-	u.configure(fmt.Sprintf("geometry: 900x640\ntemplates:\n  default: {read_only_paths: [%q]}\n", u.home))
+	u.configure(fmt.Sprintf("geometry: 900x640\ntemplates:\n  default: {read_only_paths: [%q]}\n  open: {isolate: false}\n", u.home))
 	rig.Check(t, os.Chmod(u.home, 0o755))
 	u.network, u.env = rig.NewNetwork(t), append(u.env, "API_KEY=of the relay")
 	return u
@@ -79,8 +79,18 @@ func TestIsolatedUnderRoot(t *testing.T) {
 	u.account = []string{"bash", "-c", `exec "$@" 99</`, "bash"} // a descriptor that the relay knows nothing of
 	u.serve("serve")
 	u.create("ada", "")
-	u.create("bob", "")
 	u.wantConfined("ada")
+
+	t.Log("a saved profile passes from a screen that is not isolated to one that is")
+	_, err := u.api("admin").CreateScreen(t.Context(), client.NewScreen{Name: "eve", Template: "open", Profile: "saved"})
+	rig.Check(t, err)
+	const sign = `cd "$SCREENRELAY_DESKTOP/browser-profile" && id -u >>signed && cat signed`
+	u.sh("eve", sign)
+	rig.Check(t, u.api("admin").Screen("eve").Delete(t.Context(), client.Deletion{}))
+	u.create("bob", "saved")
+	if signed := u.sh("bob", sign); signed != "0\n65534" {
+		t.Errorf("the profile has %q", signed)
+	}
 
 	t.Log("one has neither the other's files nor its display, even with the cookie, nor an abstract socket of the host's")
 	display, cookie, _ := strings.Cut(u.sh("ada", `echo $DISPLAY; base64 "$XAUTHORITY"`), "\n")
