@@ -36,9 +36,9 @@ func TestDiscardErasesLockedFoldersAndFollowsNoLink(t *testing.T) {
 		os.Symlink(elsewhere, filepath.Join(locked, "link")), os.Chmod(locked, 0)))
 	for range 2 {
 		rig.Check(t, dir.Discard(dir.Screen("desk")))
-	}
-	if left, _ := filepath.Glob(dir.join("*", "*")); len(left) > 0 {
-		t.Errorf("%q is left", left)
+		if left, _ := filepath.Glob(dir.join("*", "*")); len(left) > 0 {
+			t.Errorf("%q is left", left)
+		}
 	}
 	_, err := os.Stat(kept)
 	rig.Check(t, err)
