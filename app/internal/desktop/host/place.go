@@ -2,6 +2,8 @@ package host
 
 import (
 	"cmp"
+	"context"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -9,16 +11,107 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/desktop/packages"
 )
 
-// Place is where a desktop runs.
+// Place is where a desktop runs. It is noted at a start, so that the desktop is found whatever becomes of the settings.
 type Place struct {
-	Backend string   `json:"backend"`
-	Prefix  []string `json:"prefix,omitempty"` // runs the program named after it in the sandbox
+	Backend string          `json:"backend"`
+	Prefix  []string        `json:"prefix,omitempty"`  // runs the program named after it in the sandbox
+	Details json.RawMessage `json:"details,omitempty"` // whatever else its kind must know to reach it
+
+	Jailed   bool     `json:"jailed,omitempty"`    // on this machine, under bubblewrap
+	ReadOnly []string `json:"read_only,omitempty"` // what it then sees beside the system's files
 }
 
-var thisMachine = Place{Backend: "local"}
+// A Site tells one screen's desktop from others.
+type Site struct {
+	State, Dir       string // the state directory, and the screen's in it
+	Instance, Screen string // the relay's id, and the screen's name
+	Profile          config.SavedProfile
+}
+
+// A kind is one way to run desktops.
+type kind struct {
+	// claims reports whether the settings ask for this kind.
+	claims func(config.Desktop) bool
+	// details returns a place's Details, or why the settings give no place. It is called often, and asks nothing far away.
+	details func(config.Desktop) (any, error)
+	host    func(Place, Site) Host
+	// vet says quickly why a new screen could not start there.
+	vet func(context.Context, Place, config.Desktop) error
+	// eraseProfile removes what the place holds of the settings' saved profile. It may be repeated.
+	eraseProfile func(context.Context, Place, config.Desktop) error
+	// remote desktops take another machine's memory, and are reached over a link.
+	remote bool
+}
+
+// kinds are those beside this machine and shared sandboxes, by the Backend of their places. All keep their desktops apart.
+var kinds = map[string]kind{}
+
+var (
+	localKind = kind{
+		host:         func(_ Place, at Site) Host { return gateway{local(at.Dir)} },
+		vet:          func(context.Context, Place, config.Desktop) error { return vetPrograms(packages.Check()) },
+		eraseProfile: func(context.Context, Place, config.Desktop) error { return nil },
+	}
+	sandboxKind = kind{
+		host:         func(p Place, at Site) Host { return sandbox{p, at.Instance + "-" + at.Screen} },
+		vet:          vetSandbox,
+		eraseProfile: localKind.eraseProfile,
+		remote:       true,
+	}
+)
+
+func (p Place) kind() kind {
+	if k, found := kinds[p.Backend]; found {
+		return k
+	}
+	if p.Jailed {
+		return jailKind
+	}
+	if len(p.Prefix) > 0 {
+		return sandboxKind
+	}
+	return localKind
+}
 
 // Sandboxed reports whether the place is anywhere but this machine.
-func (p Place) Sandboxed() bool { return len(p.Prefix) > 0 }
+func (p Place) Sandboxed() bool { return p.kind().remote }
+
+// Enclosed reports whether the place is anything but this machine as the relay's user has it.
+func (p Place) Enclosed() bool { return p.Jailed || p.Sandboxed() }
+
+// Name tells the place from others that the settings could give, each of which has its own files.
+func (p Place) Name() string {
+	words := append([]string{cmp.Or(p.Backend, "none")}, p.Prefix...)
+	if p.Jailed {
+		words = append(words, "isolated")
+	}
+	return strings.Join(words, " ")
+}
+
+// Host returns the place's machine.
+func (p Place) Host(at Site) Host { return p.kind().host(p, at) }
+
+// Vet says quickly why a new screen with these settings could not start here.
+func (p Place) Vet(ctx context.Context, s config.Desktop) error { return p.kind().vet(ctx, p, s) }
+
+// EraseProfile removes what the place holds of the settings' saved profile.
+func (p Place) EraseProfile(ctx context.Context, s config.Desktop) error {
+	return p.kind().eraseProfile(ctx, p, s)
+}
+
+func vetPrograms(needs packages.Needs) error {
+	if needs.BlockStart() {
+		return Refuse(CodeNotInstalled, "desktops need %s; run `screenrelay screen install` on the relay's machine", needs.Packaged())
+	}
+	return nil
+}
+
+func vetSandbox(_ context.Context, p Place, s config.Desktop) error {
+	if s.Profile.Dir != "" {
+		return Refuse(CodeBadPlacement, "the backend %s cannot keep a saved profile; ask for the screen without one, or from a template whose desktops run on this host", p.Backend)
+	}
+	return nil
+}
 
 // backends are those that can host a display.
 var backends = map[string]struct {
@@ -40,6 +133,16 @@ var backends = map[string]struct {
 
 // PlaceFor returns where the settings put a desktop.
 func PlaceFor(s config.Desktop) (Place, error) {
+	for backend, k := range kinds {
+		if k.claims(s) {
+			details, err := k.details(s)
+			if err != nil {
+				return Place{}, err
+			}
+			return Place{Backend: backend, Details: json.RawMessage(inJSON(details))}, nil
+		}
+	}
+	thisMachine := Place{Backend: "local", Jailed: s.Isolate, ReadOnly: s.ReadOnlyPaths}
 	backend, hostsDisplay := backends[s.Backend]
 	switch {
 	case s.Placement == "gateway":
@@ -52,14 +155,8 @@ func PlaceFor(s config.Desktop) (Place, error) {
 		return Place{}, Refuse(CodeBadPlacement, "the backend %s cannot host a display; set `placement: gateway` to run the desktop on this host, outside the sandbox", s.Backend)
 	case len(s.Sandbox) == 0:
 		return Place{}, Refuse(CodeBadPlacement, "the backend %s needs the setting `sandbox`: %s", s.Backend, backend.wants)
+	case s.Isolate:
+		return Place{}, cannotIsolate("screens share the %s sandbox, where the relay cannot part them; set `placement: gateway` to isolate them on this host", s.Backend)
 	}
-	return Place{s.Backend, backend.prefix(s.Sandbox)}, nil
-}
-
-// Host returns the place's machine. Here, the desktop's files are in dir; in a sandbox, in a folder of that name.
-func (p Place) Host(dir, folder string) Host {
-	if p.Sandboxed() {
-		return sandbox{p, folder}
-	}
-	return local(dir)
+	return Place{Backend: s.Backend, Prefix: backend.prefix(s.Sandbox)}, nil
 }

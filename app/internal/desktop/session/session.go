@@ -48,6 +48,8 @@ type Spec struct {
 	Size         image.Point
 	BrowserFlags []string
 	Run          []string // a program to start on it
+	Profile      string   // the directory of a saved browser profile, to use in place of its own
+	Apart        bool     // it has a /tmp of its own, and shares its network with strangers
 }
 
 // Record is what the keeper tells of its desktop.
@@ -94,10 +96,27 @@ func (d Dir) Start(ctx context.Context, spec Spec) error {
 	if err := d.stop(); err != nil {
 		return err
 	}
+	if err := d.useProfile(spec.Profile); err != nil {
+		return err
+	}
 	if err := d.spawnKeeper(ctx, spec); err != nil {
 		return errors.Join(err, d.stop())
 	}
 	return nil
+}
+
+// useProfile makes the desktop's profile a link to a saved one, so that removing its directory leaves that whole.
+func (d Dir) useProfile(saved string) error {
+	if saved == "" {
+		return nil
+	}
+	if err := errors.Join(os.MkdirAll(saved, 0o700), os.RemoveAll(string(d.Profile()))); err != nil {
+		return err
+	}
+	if err := os.Chown(saved, os.Geteuid(), -1); err != nil { // which tells the next jail that the files are not all its own
+		return err
+	}
+	return os.Symlink(saved, string(d.Profile()))
 }
 
 // Stop ends every process of the desktop, whatever state it is in.
@@ -175,5 +194,8 @@ func (d Dir) keeperCommand(spec Spec) *exec.Cmd {
 	cmd.Args[0] = "screenrelay"
 	cmd.Env = append(proc.Environment(), dirVariable+"="+string(d))
 	cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
+	if spec.Apart {
+		cmd.Env = append(cmd.Env, apartVariable+"=1")
+	}
 	return cmd
 }
