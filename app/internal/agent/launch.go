@@ -38,5 +38,17 @@ func (b *browser) raise(ctx context.Context, epoch uint64) (url string, err erro
 	if err != nil {
 		return "", err
 	}
-	return tab.URL, e.call(ctx, "", "Target.activateTarget", params{"targetId": tab.TargetID}, nil)
+	if err := e.call(ctx, "", "Target.activateTarget", params{"targetId": tab.TargetID}, nil); err != nil {
+		return "", err
+	}
+	e.awaitDrawing(ctx, tab)
+	return tab.URL, nil
+}
+
+// awaitDrawing waits a while for a tab to be on the screen. A new window is one blank colour for a moment, during which
+// its page already runs and animates, but cannot be pictured.
+func (e *errand) awaitDrawing(ctx context.Context, tab *frontTab) {
+	ctx, cancel := context.WithTimeout(ctx, frontPatience)
+	defer cancel()
+	_ = e.call(ctx, tab.session, "Page.captureScreenshot", params{"format": "jpeg", "quality": 0}, nil) // a hung page is never drawn
 }

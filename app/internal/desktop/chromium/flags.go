@@ -38,20 +38,7 @@ func (p Profile) arguments(more []string) []string {
 			rest = append(rest, arg)
 		}
 	}
-	if !p.hasTabs() && !slices.ContainsFunc(rest, namesPage) {
-		rest = append(rest, "about:blank") // the New Tab page is a web application, and slow to start
-	}
 	return slices.Concat(args, []string{disableFlag + strings.Join(disabled, ",")}, rest)
-}
-
-func namesPage(arg string) bool {
-	return !strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "--app=")
-}
-
-// hasTabs reports whether the browser has tabs open, or to restore.
-func (p Profile) hasTabs() bool {
-	sessions, _ := os.ReadDir(p.file("Default/Sessions")) // a new profile has none
-	return len(sessions) > 0 || p.Process().Alive()
 }
 
 var flagForm = regexp.MustCompile(`^--([[:alnum:]][\w.-]*)(=|$)`)

@@ -1,7 +1,6 @@
 package chromium
 
 import (
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -33,17 +32,5 @@ func TestDisabledFeaturesAddUp(t *testing.T) {
 	args = slices.DeleteFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, disableFlag) })
 	if want := disableFlag + strings.Join(unwantedFeatures, ",") + ",A,B,C"; !slices.Equal(args, []string{want}) {
 		t.Errorf("got %q", args)
-	}
-}
-
-func TestABlankPageOpensOnlyInPlaceOfNone(t *testing.T) {
-	p := Profile(t.TempDir())
-	blank := func(more ...string) bool { return slices.Contains(p.arguments(more), "about:blank") }
-	if !blank("--lang=de") || blank("http://localhost") || blank("--app=http://localhost") {
-		t.Error("a new profile gets a blank page unless it is given a page")
-	}
-	rig.Check(t, os.MkdirAll(p.file("Default/Sessions/Session_1"), 0o700))
-	if blank() {
-		t.Error("each start would add a tab to those that it restores")
 	}
 }
