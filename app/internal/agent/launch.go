@@ -2,8 +2,10 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"time"
 
+	"github.com/screenrelay/screenrelay/app/internal/devtools"
 	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/wait"
 )
@@ -46,9 +48,19 @@ func (b *browser) raise(ctx context.Context, epoch uint64) (url string, err erro
 }
 
 // awaitDrawing waits a while for a tab to be on the screen. A new window is one blank colour for a moment, during which
-// its page already runs and animates, but cannot be pictured.
+// its page already runs and animates, but cannot be pictured. A request for a picture is lost if the tab moves on.
 func (e *errand) awaitDrawing(ctx context.Context, tab *frontTab) {
-	ctx, cancel := context.WithTimeout(ctx, frontPatience)
-	defer cancel()
-	_ = e.call(ctx, tab.session, "Page.captureScreenshot", params{"format": "jpeg", "quality": 0}, nil) // a hung page is never drawn
+	const askEvery = 250 * time.Millisecond
+	before := e.lastID
+	for began := time.Now(); time.Since(began) < frontPatience; {
+		if e.send(tab.session, "Page.captureScreenshot", params{"format": "jpeg", "quality": 0}) != nil {
+			return
+		}
+		round, cancel := context.WithTimeout(ctx, askEvery)
+		_, err := e.await(round, func(m devtools.Message) bool { return m.ID > before })
+		cancel()
+		if !errors.Is(err, context.DeadlineExceeded) {
+			return
+		}
+	}
 }
