@@ -199,7 +199,7 @@ func TestBadLinks(t *testing.T) {
 	p.click("#access button")
 	p.waitFreshness("live")
 	rig.Output(t, d.relay.Command("token", "--rotate"))
-	p.waitText("#access", "Open with a link")
+	p.waitText("#access", "Access was withdrawn")
 }
 
 func TestSettlingIsShownUnlessBrief(t *testing.T) {

@@ -47,7 +47,9 @@ func Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /{$}", newFile(wall.render("wall.html"), "text/html", revalidated))
 	mux.Handle("GET /screens/{name}/{$}", keptUnlessFramed(newFile(screen.render("screen.html"), "text/html", revalidated)))
-	mux.Handle("GET /static/screen-"+Build+".js", newFile(read("bundle/screen.js"), "text/javascript", immutable))
+	for _, script := range []string{"screen", "embed"} {
+		mux.Handle("GET /static/"+script+"-"+Build+".js", newFile(read("bundle/"+script+".js"), "text/javascript", immutable))
+	}
 	for _, worker := range []string{"notifier.js", "ticker.js"} { // a browser knows a service worker by its address, so that must last
 		mux.Handle("GET /static/"+worker, newFile(read("bundle/"+worker), "text/javascript", revalidated))
 	}

@@ -35,6 +35,7 @@ var admitted = map[string]string{
 	"GET /api/v1/screens/{screen}/rfb":                  "watch control guest",
 	"GET /api/v1/screens/{screen}/view":                 "watch control guest",
 	"POST /api/v1/screens/{screen}/ticket":              "watch control guest",
+	"POST /api/v1/screens/{screen}/extend":              "watch control guest",
 	"GET /api/v1/screens/{screen}/capture":              "agent",
 	"POST /api/v1/screens/{screen}/actions":             "agent",
 	"GET /api/v1/screens/{screen}/cdp":                  "agent",
@@ -94,6 +95,8 @@ func (f *fixture) try(pattern, bearer string) (result string) {
 		result = outcome(f.open(route, bearer, strings.NewReader(`{"reason": "a login"}`)))
 	case "POST " + desk + "/help/wait":
 		result = strings.Replace(outcome(f.open(route, bearer, strings.NewReader(`{"timeout": 0}`))), "404 no_such_request", "ok", 1)
+	case "POST " + desk + "/extend":
+		result = outcome(f.open(route, bearer, strings.NewReader(`{"viewer": "tab"}`)))
 	case "POST " + desk + "/resume":
 		result = strings.Replace(outcome(f.open(route, bearer, nil)), "409 not_holder", "ok", 1)
 	case desk + "/changes":

@@ -36,6 +36,7 @@ type Options struct {
 type api struct {
 	Options
 	tickets token.Tickets
+	terms   terms
 	streams atomic.Int64 // open event streams
 	tools   *mcpserver.Endpoint
 	mux     http.Handler // for the tools' own calls
@@ -83,7 +84,8 @@ func (a *api) routes() []route {
 		{"GET " + screenPath + "/events", informed, a.byHeader, a.following(a.events)},
 		{"GET " + screenPath + "/rfb", viewers, a.byHeaderOrQuery, a.rfb},
 		{"GET /websockify", viewers, a.byHeaderOrQuery, a.websockify},
-		{"POST " + screenPath + "/ticket", viewers, a.byHeader, upToDate(a.ticket)},
+		{"POST " + screenPath + "/ticket", viewers, a.byHeaderUnlessDeleted, upToDate(a.ticket)},
+		{"POST " + screenPath + "/extend", viewers, a.byHeaderUnlessDeleted, a.extend},
 		{"GET " + screenPath + "/view", viewers, a.bySubprotocolOrTicket, upToDate(a.view)},
 		{"GET " + screenPath + "/thumbnail", followers, a.byHeader, thumbnail},
 		{"GET " + screenPath + "/analytics", readers, a.byHeader, analytics},
@@ -120,6 +122,7 @@ func (a *api) routes() []route {
 func New(o Options) http.Handler {
 	mux := http.NewServeMux()
 	a := &api{Options: o, tools: mcpserver.NewEndpoint(o.Version), mux: mux}
+	a.terms.open = map[viewerKey]map[*term]bool{}
 	methods := map[string][]string{}
 	for _, r := range a.routes() {
 		mux.Handle(r.pattern, a.handler(r))

@@ -40,7 +40,7 @@ func (a *api) authorize(c *call, r route) error {
 // whileGranted handles a call under a context that ends when its token expires, is voided or has done its errand.
 func (a *api) whileGranted(c *call, handle func(*call) error) error {
 	request := c.r
-	ctx, cancel := a.Tokens.While(request.Context(), c.grant)
+	ctx, cancel := a.terms.while(request.Context(), a.Tokens, c)
 	defer cancel()
 	if err := tokenEnd(ctx); err != nil { // since it was verified, and so perhaps before its screen was found
 		return err

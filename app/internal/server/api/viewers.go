@@ -2,10 +2,12 @@ package api
 
 import (
 	"context"
+	"errors"
 	"net/http"
 
 	"github.com/gorilla/websocket"
 
+	"github.com/screenrelay/screenrelay/app/internal/token"
 	"github.com/screenrelay/screenrelay/relay"
 	"github.com/screenrelay/screenrelay/transports"
 )
@@ -31,6 +33,17 @@ func upToDate(handle func(*call) error) func(*call) error {
 		}
 		return handle(c)
 	}
+}
+
+// byHeaderUnlessDeleted is for a page that names its screen's creation. Otherwise it could not tell a deletion from
+// a voided token or a screen that is missing for a while, and would go on to show a later screen of the name.
+func (a *api) byHeaderUnlessDeleted(c *call) error {
+	err := a.byHeader(c)
+	genuine := err == nil || errors.Is(err, token.ErrRevoked) || errors.Is(err, token.ErrExpired)
+	if created := c.r.URL.Query().Get("created"); genuine && created != "" && !a.Service.Keeps(c.r.PathValue("screen"), created) {
+		return refuse(http.StatusGone, "screen_deleted", "the screen's time ran out, or its owner deleted it")
+	}
+	return err
 }
 
 func (a *api) view(c *call) error {

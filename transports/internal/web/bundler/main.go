@@ -14,10 +14,15 @@ import (
 
 const source, output = "static", "bundle"
 
-// A classic script runs as soon as it is parsed, where a module waits for the whole page.
-var entries = map[api.Format][]string{
-	api.FormatIIFE:     {"early.js", "workers/notifier.js", "workers/ticker.js"},
-	api.FormatESModule: {"screen.js", "screen.css", "wall.js", "wall.css"},
+// A classic script runs as soon as it is parsed, where a module waits for the whole page. A module may bring style of its own, as text.
+var entries = []struct {
+	format api.Format
+	style  api.Loader
+	names  []string
+}{
+	{api.FormatIIFE, api.LoaderText, []string{"early.js", "workers/notifier.js", "workers/ticker.js"}},
+	{api.FormatESModule, api.LoaderText, []string{"screen.js", "embed.js", "wall.js"}},
+	{api.FormatDefault, api.LoaderCSS, []string{"screen.css", "wall.css"}},
 }
 
 // The oldest browsers that docs/viewer.md names.
@@ -41,10 +46,11 @@ func build(source string) (map[string][]byte, error) {
 		return nil, err
 	}
 	files := map[string][]byte{}
-	for format, names := range entries {
+	for _, e := range entries {
 		result := api.Build(api.BuildOptions{
-			AbsWorkingDir: source, EntryPoints: names, Outdir: output, Bundle: true, Format: format, Engines: browsers,
+			AbsWorkingDir: source, EntryPoints: e.names, Outdir: output, Bundle: true, Format: e.format, Engines: browsers,
 			MinifyWhitespace: true, MinifyIdentifiers: true, MinifySyntax: true, Charset: api.CharsetUTF8,
+			Loader: map[string]api.Loader{".css": e.style},
 		})
 		if faults := append(result.Errors, result.Warnings...); len(faults) > 0 {
 			return nil, errors.New(strings.Join(api.FormatMessages(faults, api.FormatMessagesOptions{}), ""))

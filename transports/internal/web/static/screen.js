@@ -1,6 +1,8 @@
 // A screen's page: joins the link, the picture, input and what is shown.
-import { element, find, showPressed, touchScreen } from "./common/dom.js";
+import { addStyle, element, find, showPressed, touchScreen } from "./common/dom.js";
 import { showAccessForm } from "./common/access.js";
+import { loadEmbedding } from "./common/build.js";
+import { embedded, query } from "./common/frame.js";
 import { guardGestures } from "./common/gestures.js";
 import { Notifier } from "./common/notify.js";
 import { Clipboard } from "./input/clipboard.js";
@@ -15,6 +17,8 @@ import { headStart } from "./link/headstart.js";
 import { Link } from "./link/link.js";
 import { Seat } from "./link/seat.js";
 import { Surface } from "./picture/surface.js";
+import activityStyle from "./style/activity.css";
+import filesStyle from "./style/files.css";
 import { ActivityPanel } from "./ui/activity.js";
 import { askWhichToPaste, attachClipboardTools, receiveCopy, sayNoText, withdrawOffers } from "./ui/clipboard.js";
 import { Cursor } from "./ui/cursor.js";
@@ -26,7 +30,7 @@ import { Power } from "./ui/power.js";
 import { Help } from "./ui/help.js";
 import { Statistics } from "./ui/statistics.js";
 import { Status } from "./ui/status.js";
-import { dismiss, toast } from "./ui/toast.js";
+import { dismiss, dismissAll, toast } from "./ui/toast.js";
 import * as tools from "./ui/tools.js";
 import { Viewport } from "./ui/viewport.js";
 
@@ -36,13 +40,15 @@ const refusals = {
   long: "Not sent: the text is over the limit of 256 KiB.",
 };
 
+// The page itself must fit TCP's first window, so it has only the style of what shows at first.
+addStyle(activityStyle + filesStyle);
 guardGestures("#scroller, #field");
-const start = await headStart();
+const [start, embedding] = await Promise.all([headStart(), embedded ? loadEmbedding() : null]);
 const { screen } = start;
 const status = new Status(screen);
-const power = new Power(screen, (stopping) => handover.expect(stopping ? "desktop_stopped" : null));
+const power = new Power(start, (stopping) => handover.expect(stopping ? "desktop_stopped" : null));
 // The wall frames the page without its bars.
-element("#app").classList.toggle("bare", new URLSearchParams(location.search).has("bare"));
+element("#app").classList.toggle("bare", query.has("bare"));
 const [scroller, picture, canvas] = [element("#scroller"), element("#picture"), find("#canvas", HTMLCanvasElement)];
 const viewport = new Viewport(scroller, picture, canvas, (fitted, shrink) => {
   showPressed(element("#zoom"), !fitted);
@@ -70,15 +76,10 @@ const link = new Link(start, surface, {
     if (verdict.cause && !dimmed) controls.letGo();
     dimmed = verdict.cause !== null;
     fill.tick(!dimmed && !settling);
+    host?.showVerdict(verdict);
   },
   report: (report) => statistics.show(report),
-  refused(refusal) {
-    fill.forget();
-    files.follow({ mine: false });
-    notifier.follow(screen, null);
-    handover.refused(refusal);
-    showAccessForm(refusal);
-  },
+  refused: onEnd,
 });
 const files = new Files(new Folder(start), () => onRefused("watching"));
 const handover = new Handover(link, new Seat(start), () => files.busy);
@@ -94,7 +95,7 @@ const controls = new Controls(link, {
 });
 const field = new Field(find("#field", HTMLTextAreaElement), controls, (draft) => (element("#draft").textContent = draft));
 const clipboard = new Clipboard(field.element, controls, askWhichToPaste, sayNoText);
-const keyboard = new Keyboard(controls, field, clipboard, () => element(controls.mine ? "#handback" : "#close").focus());
+const keyboard = new Keyboard(controls, field, clipboard, leaveScreen);
 const soft = new SoftKeyboard(field, (up) => showPressed(element("#soft"), up));
 const follower = new Follower(canvas, viewport, soft, cursor);
 const fill = new Fill(controls, (typed) => (typed && touchScreen.matches ? soft.raise() : focusScreen()));
@@ -105,16 +106,41 @@ new Touch({ scroller, canvas, ring: element("#ring") }, viewport, controls, {
   tapped: (at) => follower.tap(at),
   moved: () => follower.rest(),
 });
-new ActivityPanel(screen);
+const activity = new ActivityPanel(screen);
 tools.attachViewTools(viewport, () => follower.rest());
 tools.attachKeyTools(controls, keyboard, field, soft);
 attachClipboardTools(controls, clipboard);
 for (const dialog of ["#clipboard", "#files"]) element(dialog).addEventListener("close", focusScreen);
+const host = embedding && new embedding.Host({ start, link, status, handover, canvas, focusScreen, uploading: () => files.busy });
 
 function focusScreen() {
   if (!controls.mine) return;
   field.reset();
   field.element.focus({ preventScroll: true });
+}
+
+/** Moves the keyboard's focus off the screen. If the page's buttons are hidden, its host has the next. */
+function leaveScreen() {
+  const buttons = [controls.mine ? "#handback" : "#close", "#takeover"].map((selector) => element(selector));
+  const button = buttons.find(({ offsetParent }) => offsetParent);
+  if (button) return button.focus();
+  field.element.blur();
+  host?.offerFocus();
+}
+
+/** @param {import("./common/api.js").Refusal} refusal after which the page connects no more, unless its host has another token */
+function onEnd(refusal) {
+  controls.changeHands(false);
+  stopTyping();
+  files.follow({ mine: false });
+  notifier.follow(screen, null);
+  handover.refused(refusal);
+  activity.close();
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  dismissAll();
+  status.showRefusal(refusal);
+  if (host) host.showRefusal(refusal);
+  else showAccessForm(refusal, !picture.hidden);
 }
 
 /** What was typed may have been a password, so none of it outlasts the takeover. */
@@ -139,6 +165,7 @@ function onState(state) {
   power.showState(state);
   handover.follow(state);
   files.follow(state.lease);
+  host?.showState(state);
   settling = state.lease.settling;
   if (mine === controls.mine) return;
   controls.changeHands(mine);

@@ -64,8 +64,8 @@ function update(states, askedAt, answeredAt) {
   const sorted = states.toSorted(byUrgency);
   announce(sorted);
   grid.change(() => {
-    // Another relay's screen of the same name is another screen.
-    const current = new Map(sorted.map((state) => [`${state.instance}/${state.name}`, state]));
+    // Another relay's screen of the same name is another screen, and so is one created later.
+    const current = new Map(sorted.map((state) => [`${state.instance}/${state.name}/${state.created_at}`, state]));
     for (const [key, card] of cards) {
       if (current.has(key)) continue;
       notifier.follow(card.name, null);

@@ -44,6 +44,8 @@
 - {code: tab_stuck, status: 409, with: [browser], means: "A tab has not answered for 20 s."}
 - {code: page_outdated, status: 409, means: "The page is from another version of the relay."}
 
+- {code: screen_deleted, status: 410, means: "The screen that `created` names has been deleted."}
+
 - {code: too_large, status: 413, with: [body], means: "The body is over the limit."}
 - {code: key_reused, status: 422, means: "This `Idempotency-Key` made a screen from another body."}
 - {code: cannot_type, status: 422, means: "The screen's keyboard cannot type this."}

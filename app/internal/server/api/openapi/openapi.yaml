@@ -230,10 +230,25 @@ paths:
       tags: [tokens]
       summary: Get a ticket, to keep the token out of a URL
       description: It stands for the token in one `connectViewer` or `getFile`, within 30 s.
-      parameters: [*screen, *viewer, *build]
+      parameters:
+        - *screen
+        - *viewer
+        - *build
+        - &created {name: created, in: query, schema: {type: string}, description: "The screen's `created_at`, which tells it from a later one of its name."}
       requestBody: *caller
       responses: {"200": {description: The ticket., content: {application/json: {schema: {$ref: "#/components/schemas/Ticket"}}}}}
-      x-errors: [page_outdated, too_many_tickets, too_many_viewers]
+      x-errors: [page_outdated, screen_deleted, too_many_tickets, too_many_viewers]
+
+  /api/v1/screens/{screen}/extend:
+    post:
+      operationId: extendViewer
+      tags: [tokens]
+      summary: Let a viewer go on under this token
+      description: If the token is a renewal of theirs, the viewer's open connections and transfers now last as long as it does.
+      parameters: [*screen, *created]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Extend"}}}}
+      responses: {"200": {description: "Who the viewer now is, and for how long.", content: {application/json: {schema: {$ref: "#/components/schemas/Extension"}}}}}
+      x-errors: [screen_deleted, lease_not_stored]
 
   /api/v1/screens/{screen}/capture:
     get:

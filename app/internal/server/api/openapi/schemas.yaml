@@ -223,6 +223,23 @@ Ticket:
   required: [ticket, viewer_hash]
   properties: {ticket: {type: string}, viewer_hash: *viewerHash}
 
+Extend:
+  type: object
+  additionalProperties: false
+  required: [viewer]
+  properties:
+    viewer: *viewer
+    epoch: {<<: *epoch, description: "Of a takeover that passes to this viewer, if it still stands. That needs the role control."}
+
+Extension:
+  type: object
+  required: [role, viewer_hash, expires_at, expires_in]
+  properties:
+    role: {type: string}
+    viewer_hash: *viewerHash
+    expires_at: {type: string, format: date-time}
+    expires_in: {type: number, description: "Seconds, for a caller whose clock may be wrong."}
+
 ResumeToken:
   type: object
   required: [token]

@@ -1,4 +1,6 @@
 // The relay's HTTP API, wherever a proxy has mounted it.
+import { embedded, framed } from "./frame.js";
+import { tabStorage } from "./storage.js";
 
 /** The relay's root, to which each page knows its way. */
 export const root = new URL(document.documentElement.dataset.root ?? "", location.href);
@@ -26,22 +28,21 @@ export function tokenIn(fragment) {
 }
 
 export function storedToken() {
-  return sessionStorage.getItem(tokenKey) ?? "";
+  return tabStorage.getItem(tokenKey) ?? "";
 }
 
 /** @param {string} token */
 export function keepToken(token) {
-  sessionStorage.setItem(tokenKey, token);
+  tabStorage.setItem(tokenKey, token);
 }
 
-/** Moves a link's token out of the address bar, where others could read it, into this tab's storage. */
+/** Moves a link's token out of the address bar, where others could read it, into this tab's storage. An embedded page has neither. */
 export function adoptToken() {
   addEventListener("hashchange", () => tokenIn(location.hash.slice(1)) && location.reload());
   const token = tokenIn(location.hash.slice(1));
-  if (token) {
-    keepToken(token);
-    history.replaceState(null, "", location.pathname + location.search);
-  }
+  if (!token) return;
+  keepToken(token);
+  if (!embedded) history.replaceState(null, "", location.pathname + location.search);
 }
 
 /**
@@ -49,7 +50,7 @@ export function adoptToken() {
  * @param {string} path
  */
 export function linkTo(path) {
-  return new URL(`${path}#${new URLSearchParams({ token: storedToken() })}`, root).href;
+  return new URL(`${path}${framed ? "?wall" : ""}#${new URLSearchParams({ token: storedToken() })}`, root).href;
 }
 
 /** @param {string} screen */
@@ -60,11 +61,10 @@ export function screenPath(screen) {
 /**
  * Sends by default a GET, or a POST when there is a body.
  * @param {string} path
- * @param {{timeout: number, body?: object, method?: string}} options
+ * @param {{timeout: number, body?: object, method?: string, token?: string}} options
  */
-export async function request(path, { timeout, body, method = body ? "POST" : "GET" }) {
-  const token = storedToken();
-  if (!token) throw new Refusal(401, "");
+export async function request(path, { timeout, body, method = body ? "POST" : "GET", token = storedToken() }) {
+  if (!token) throw new Refusal(401, "", "token_missing");
   const response = await fetch(new URL(path, root), {
     method,
     headers: { Authorization: `Bearer ${token}`, ...(body && { "Content-Type": "application/json" }) },

@@ -12,3 +12,14 @@ export function now() {
   if (jump > 1000) slept += jump;
   return running + slept;
 }
+
+/**
+ * Resolves to true once a condition holds, or to false after so many milliseconds.
+ * @param {() => unknown} holds
+ */
+export async function until(holds, patience = Infinity) {
+  for (const began = now(); !holds(); await new Promise((later) => setTimeout(later, 20))) {
+    if (now() - began > patience) return false;
+  }
+  return true;
+}

@@ -62,3 +62,10 @@ export function keepFocus(target) {
 export function showPressed(button, pressed) {
   button.ariaPressed = String(pressed);
 }
+
+/** @param {string} style a sheet's text */
+export function addStyle(style) {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(style);
+  document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
+}

@@ -2,11 +2,12 @@
 // A service worker shows them, as Chrome on Android demands. That also lets any tab close what another has shown.
 import { linkTo, root } from "./api.js";
 import { showPressed } from "./dom.js";
+import { framed } from "./frame.js";
 
 const choiceKey = `screenrelay notify ${root.pathname}`;
 const blocked = "This browser has not allowed notifications. Allow them in its settings for this site.";
 // Both need HTTPS or localhost. A frame leaves notifying to the page around it.
-const possible = "Notification" in window && "serviceWorker" in navigator && window === top;
+const possible = "Notification" in window && "serviceWorker" in navigator && !framed;
 
 /** @typedef {{reason: string, id?: string}} Request a screen's page knows no id, and Hermes' bot gives none */
 

@@ -1,4 +1,5 @@
 import { touchScreen } from "../common/dom.js";
+import { framed } from "../common/frame.js";
 
 // A keyboard takes at least this many CSS pixels, and a browser's own bars fewer.
 const leastHeight = 120;
@@ -40,6 +41,7 @@ export class SoftKeyboard {
     const visibleHeight = () => visualViewport?.height ?? innerHeight;
     const before = visibleHeight();
     this.raise();
+    if (framed) return; // a keyboard need not shrink a frame, so nothing tells whether it came
     const timer = setTimeout(() => {
       if (visibleHeight() < before - leastHeight) return;
       this.lower();

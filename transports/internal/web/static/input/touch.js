@@ -79,7 +79,12 @@ export class Touch {
     scroller.addEventListener("touchmove", () => this.#move(), { passive: true });
     // The browser's own click would take the focus from the field, or press whatever a zoom has brought under the finger.
     // Its own fling, though it moves nothing, would swallow the next tap on a button.
-    for (const type of ["touchmove", "touchend"]) scroller.addEventListener(type, (event) => event.cancelable && event.preventDefault(), { passive: false });
+    // The style may leave one finger to the browser, to scroll the page around an embedded one.
+    const keep = (/** @type {TouchEvent} */ event) => {
+      const scrolls = event.type === "touchmove" && event.touches.length === 1 && getComputedStyle(scroller).touchAction !== "none";
+      if (event.cancelable && !scrolls) event.preventDefault();
+    };
+    for (const type of /** @type {const} */ (["touchmove", "touchend"])) scroller.addEventListener(type, keep, { passive: false });
   }
 
   /** The middle of the fingers, and how far apart they are. */

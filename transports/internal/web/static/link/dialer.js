@@ -1,4 +1,4 @@
-import { Refusal, request, screenPath } from "../common/api.js";
+import { Refusal, request, screenPath, storedToken } from "../common/api.js";
 import { build } from "../common/build.js";
 import { now } from "../common/clock.js";
 import { Call, patientTimeout } from "./call.js";
@@ -28,19 +28,26 @@ export class Dialer {
     if (start.call) this.#follow(start.call);
   }
 
+  /** Makes an attempt now, if one is wanted. */
+  hurry() {
+    this.#tried = -Infinity;
+    this.poll();
+  }
+
   /** Makes an attempt if one is wanted and due. */
   async poll() {
     const pause = document.hidden ? retryHidden : retryVisible;
     if (this.#opening || now() - this.#tried < pause || !this.#listener.wanted()) return;
     this.#tried = now();
-    const { screen, viewer, cache } = this.#start;
+    const { screen, viewer, cache, created = "" } = this.#start;
+    const token = storedToken();
     const timeout = this.#asking++ === 0 ? patientTimeout : hastyTimeout;
     try {
-      const response = await request(`${screenPath(screen)}/ticket?build=${build}`, { timeout, body: { viewer } });
+      const response = await request(`${screenPath(screen)}/ticket?${new URLSearchParams({ build, created })}`, { timeout, body: { viewer } });
       const { ticket } = await response.json();
-      if (!this.#opening && this.#listener.wanted()) this.#follow(new Call(screen, { ticket, cache }));
+      if (!this.#opening && this.#listener.wanted() && token === storedToken()) this.#follow(new Call(screen, { ticket, cache }));
     } catch (error) {
-      if (error instanceof Refusal) this.#listener.refused(error);
+      if (error instanceof Refusal && token === storedToken()) this.#listener.refused(error);
     } finally {
       this.#asking--;
     }
@@ -49,9 +56,11 @@ export class Dialer {
   /** @param {Call} call */
   async #follow(call) {
     this.#opening = true;
+    const { cache } = this.#start;
     await call.settled;
     this.#opening = false;
-    if (call.socket.readyState === WebSocket.OPEN && this.#listener.wanted()) this.#listener.opened(call);
+    // The cache is renamed when the page becomes another viewer, whom this call is not for.
+    if (call.socket.readyState === WebSocket.OPEN && this.#listener.wanted() && cache === this.#start.cache) this.#listener.opened(call);
     else call.socket.close();
   }
 }

@@ -3,7 +3,7 @@
 // Six heartbeats: two losses in a row at a 150 ms round trip stay well inside.
 export const silenceLimit = 1600;
 // 2 s, less the interval at which the page asks.
-const ageLimit = 1900;
+export const ageLimit = 1900;
 // The one hop that has used up this much of the limit is named as the cause.
 const blameFrom = 1000;
 // The clocks of two machines may drift apart, by far less than this.

@@ -1,9 +1,11 @@
 import { Refusal } from "../common/api.js";
 import { noteUpToDate, reloading, reloadOutdated } from "../common/build.js";
-import { now } from "../common/clock.js";
+import { now, until } from "../common/clock.js";
 import { decodesVideo } from "../picture/video.js";
+import { Bridge } from "./bridge.js";
 import { Dialer } from "./dialer.js";
 import { silenceLimit } from "./freshness.js";
+import { randomName } from "./identity.js";
 import { Session } from "./session.js";
 
 const tickInterval = 100;
@@ -31,7 +33,12 @@ export class Link {
   #surface;
   #listener;
   #provedAt = -Infinity;
-  #ticker;
+  #start;
+  #dialer;
+  /** Set while no session is wanted: the relay has refused this page, or its token is being changed. */
+  #halted = false;
+  /** @type {Bridge | undefined} */
+  #bridge;
   #shrink = 1;
 
   /**
@@ -42,17 +49,18 @@ export class Link {
   constructor(start, surface, listener) {
     this.#surface = surface;
     this.#listener = listener;
-    const dialer = new Dialer(start, {
-      wanted: () => this.#lost(),
+    this.#start = start;
+    this.#dialer = new Dialer(start, {
+      wanted: () => !this.#halted && this.#lost(),
       opened: (call) => this.#adopt(call),
       refused: (refusal) => this.#refused(refusal),
     });
     const tick = () => {
-      dialer.poll();
+      this.#dialer.poll();
       this.#judge();
     };
-    this.#ticker = setInterval(tick, tickInterval);
-    dialer.poll();
+    setInterval(tick, tickInterval);
+    this.#dialer.poll();
     document.addEventListener("visibilitychange", () => {
       this.send({ do: document.hidden ? "hide" : "show" });
       tick();
@@ -61,13 +69,38 @@ export class Link {
 
   /** @returns {import("./freshness.js").Verdict} */
   get verdict() {
-    const session = this.#session;
-    return { cause: session && !session.closed ? session.freshness.cause(now()) : "link", age: now() - this.#provedAt };
+    const [cause, age] = [this.#cause(), now() - this.#provedAt];
+    return { cause: this.#bridge?.covers(cause, age) ? null : cause, age };
+  }
+
+  /** Whether a key or a click is still on its way. */
+  get unconfirmed() {
+    return Boolean(this.#bridge?.holding || (this.#session?.unconfirmed && !this.#session.closed));
   }
 
   /** @param {Parameters<Session["send"]>[0]} event */
   send(event) {
-    this.#session?.send(event);
+    if (!this.#bridge?.hold(event)) this.#session?.send(event);
+  }
+
+  /**
+   * Goes on under another token, as another viewer, even after a refusal. A live picture stays so if that is quick.
+   * @param {() => Promise<void>} change runs while there is no session, and stores the token
+   */
+  async changeToken(change) {
+    if (!this.verdict.cause) this.#bridge ??= new Bridge((problem) => this.#listener.notice({ id: 0, problem }));
+    this.#bridge?.open();
+    this.#halted = true;
+    await until(() => !this.#session?.unconfirmed || this.#lost());
+    this.#session?.close();
+    try {
+      await change();
+    } finally {
+      // The relay remembers a cache for one viewer, and cannot know what another has put there since.
+      this.#start.cache = randomName();
+      this.#halted = false;
+      this.#dialer.hurry();
+    }
   }
 
   /** @param {number} shrink how many times smaller than its size the screen is shown */
@@ -85,6 +118,10 @@ export class Link {
     this.#session?.paths.askForReport();
   }
 
+  #cause() {
+    return this.#session && !this.#session.closed ? this.#session.freshness.cause(now()) : "link";
+  }
+
   #lost() {
     if (!this.#session || this.#session.closed) return true;
     const { heardAt, established } = this.#session.freshness;
@@ -95,7 +132,14 @@ export class Link {
   #adopt(call) {
     noteUpToDate();
     this.#session?.close();
-    const session = (this.#session = new Session(call.socket, this.#surface, { ...this.#listener, freshness: () => this.#judge() }));
+    const session = (this.#session = new Session(call.socket, this.#surface, {
+      ...this.#listener,
+      state: (state) => {
+        this.#bridge?.release(session);
+        this.#listener.state(state);
+      },
+      freshness: () => this.#judge(),
+    }));
     session.freshness.calledAt(now() - call.age);
     call.socket.addEventListener("close", ({ code, reason }) => farewells[code] && this.#refused(new Refusal(code - 4000, reason, farewells[code])));
     call.forward((message) => session.paths.receive(message));
@@ -106,16 +150,25 @@ export class Link {
   /** @param {import("../common/api.js").Refusal} refusal */
   #refused(refusal) {
     if (refusal.status === outdated) reloadOutdated();
-    if (reloading) return;
+    if (reloading || this.#halted) return;
     // A screen that was here may be listed again once a restarted relay has found it.
-    const final = refusal.status === 401 || refusal.status === 403 || (refusal.status === 404 && !this.#session);
+    const final = [401, 403, 410].includes(refusal.status) || (refusal.status === 404 && !this.#session);
     if (!final) return this.#listener.notice({ id: 0, problem: refusal.message });
-    clearInterval(this.#ticker);
-    this.#listener.refused(refusal);
+    this.#halted = true;
+    this.#bridge = undefined;
+    this.#session?.close();
+    // A token that has worked, and now is not valid, was voided with its key.
+    this.#listener.refused(refusal.code === "token_invalid" && this.#session ? new Refusal(401, refusal.message, "token_revoked") : refusal);
   }
 
   #judge() {
     this.#provedAt = Math.max(this.#provedAt, this.#session?.freshness.provedAt ?? -Infinity);
-    this.#listener.verdict(this.verdict);
+    if (!this.#halted && !this.#cause()) this.#bridge = undefined;
+    const { verdict } = this;
+    if (verdict.cause) {
+      this.#bridge?.release(null);
+      this.#bridge = undefined;
+    }
+    this.#listener.verdict(verdict);
   }
 }

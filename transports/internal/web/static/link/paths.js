@@ -1,3 +1,4 @@
+import { query } from "../common/frame.js";
 import { Reader, textMessage, Type } from "./protocol.js";
 import { Shards } from "./shards.js";
 
@@ -127,7 +128,7 @@ export class Paths {
 }
 
 function whyNoOffer() {
-  if (new URLSearchParams(location.search).get("transport") === "websocket") return "this page's address asks for the WebSocket";
+  if (query.get("transport") === "websocket") return "this page's address asks for the WebSocket";
   return "RTCPeerConnection" in window ? "" : "this browser has no WebRTC";
 }
 

@@ -1,6 +1,8 @@
 // What lets the holder go on in a new tab, or after a phone has discarded the page. It outlives the tab, so the
 // only tokens that go in are those that end with the takeover: a help link's, or one made for the purpose.
 import { keepToken, request, root, screenPath, storedToken } from "../common/api.js";
+import { embedded } from "../common/frame.js";
+import { deviceStorage } from "../common/storage.js";
 
 const tokenTimeout = 10000;
 
@@ -16,10 +18,10 @@ function keyOf(screen) {
  * @returns {Kept | null}
  */
 export function keptSeat(screen) {
-  return JSON.parse(localStorage.getItem(keyOf(screen)) ?? "null");
+  return JSON.parse(deviceStorage.getItem(keyOf(screen)) ?? "null");
 }
 
-/** Keeps this tab's seat for as long as it holds control. */
+/** Keeps this tab's seat for as long as it holds control. An embedded page leaves that to its host. */
 export class Seat {
   #screen;
   #viewer;
@@ -36,14 +38,15 @@ export class Seat {
    * @param {import("./protocol.js").State} state
    */
   reserve({ lease, guest }) {
-    this.#keep(lease, guest ? storedToken() : undefined);
+    if (!embedded) this.#keep(lease, guest ? storedToken() : undefined);
   }
 
   /** @param {import("./protocol.js").State} state */
   follow(state) {
+    if (embedded) return;
     const { holder, mine, epoch } = state.lease;
     const kept = keptSeat(this.#screen);
-    if (holder === "agent" && epoch > (kept?.epoch ?? Infinity)) localStorage.removeItem(keyOf(this.#screen));
+    if (holder === "agent" && epoch > (kept?.epoch ?? Infinity)) deviceStorage.removeItem(keyOf(this.#screen));
     // The holder has tapped the help link, which would show them a curtain over their own takeover.
     if (state.guest && holder === "human" && kept?.token && kept.token !== storedToken() && kept.holder === state.lease.viewer_hash) {
       keepToken(kept.token);
@@ -55,7 +58,7 @@ export class Seat {
 
   /** The relay has said that this tab's token has done its errand. */
   leave() {
-    if (keptSeat(this.#screen)?.token === storedToken()) localStorage.removeItem(keyOf(this.#screen));
+    if (keptSeat(this.#screen)?.token === storedToken()) deviceStorage.removeItem(keyOf(this.#screen));
   }
 
   /** @param {import("./protocol.js").State} state */
@@ -76,6 +79,6 @@ export class Seat {
    * @param {string | undefined} token
    */
   #keep({ epoch, viewer_hash: holder }, token) {
-    localStorage.setItem(keyOf(this.#screen), JSON.stringify({ viewer: this.#viewer, epoch, holder, token }));
+    deviceStorage.setItem(keyOf(this.#screen), JSON.stringify({ viewer: this.#viewer, epoch, holder, token }));
   }
 }

@@ -5,7 +5,7 @@ import { Paths } from "./paths.js";
 import { eventsMessage, paintedMessage, pulseMessage, Reader, readHeartbeat, readPointer, Type } from "./protocol.js";
 
 const pulseInterval = 400;
-const presses = new Set(["key", "keydown", "text", "clipboard", "press", "click"]);
+export const presses = new Set(["key", "keydown", "text", "clipboard", "press", "click"]);
 
 /**
  * @typedef {object} SessionListener
@@ -57,6 +57,11 @@ export class Session {
     this.#pulse();
   }
 
+  /** Whether the relay has yet to confirm a key or a click. */
+  get unconfirmed() {
+    return this.#lastPress > this.#applied;
+  }
+
   /** @param {ArrayBuffer} message */
   receive(message) {
     this.freshness.heardAt = now();
@@ -89,7 +94,7 @@ export class Session {
     this.closed = true;
     this.paths.close();
     this.#pictures.stop();
-    if (this.#lastPress > this.#applied) {
+    if (this.unconfirmed) {
       this.#listener.notice({ id: 0, problem: "The connection broke: your last keys or clicks may not have arrived." });
     }
     this.#listener.freshness();

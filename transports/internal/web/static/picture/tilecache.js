@@ -2,9 +2,6 @@ const side = 64;
 // 32 MiB when full. The relay chooses the slots, and remembers what is in them.
 const slotCount = 2048;
 
-/** Names this page's cache to the relay, which then still knows it after a reconnect. */
-export const cacheName = crypto.getRandomValues(new Uint32Array(4)).join("-");
-
 /** @type {Int32Array[]} */
 const slots = [];
 

@@ -31,11 +31,15 @@ export class ActivityPanel {
     this.#path = screenPath(screen);
     onClick("#activity-button", () => this.#show(!!this.#panel.hidden));
     onClick("#activity-close", () => {
-      this.#show(false);
+      this.close();
       element("#activity-button").focus();
     });
     this.#switch.addEventListener("change", () => this.#show(true));
     setInterval(() => this.#refresh(), refreshInterval);
+  }
+
+  close() {
+    this.#show(false);
   }
 
   /** @param {boolean} open */

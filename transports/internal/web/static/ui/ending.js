@@ -1,4 +1,5 @@
 // Tells a holder who ended their takeover, and how.
+import { tabStorage } from "../common/storage.js";
 import { whoHolds } from "../common/words.js";
 import { dismiss, toast } from "./toast.js";
 
@@ -19,7 +20,7 @@ let told = "";
 
 /** For when the page has told of the end in another way. */
 export function forgetTakeover() {
-  sessionStorage.removeItem(key);
+  tabStorage.removeItem(key);
 }
 
 /**
@@ -27,9 +28,9 @@ export function forgetTakeover() {
  * @param {import("../link/protocol.js").Ending | null} expected the end that this viewer has asked for
  */
 export function followEnding(lease, expected) {
-  const held = Number(sessionStorage.getItem(key) ?? Infinity);
+  const held = Number(tabStorage.getItem(key) ?? Infinity);
   if (lease.mine) {
-    sessionStorage.setItem(key, String(lease.epoch));
+    tabStorage.setItem(key, String(lease.epoch));
     return dismiss(told);
   }
   forgetTakeover();

@@ -1,6 +1,7 @@
 import { linkTo } from "../common/api.js";
 import { reloading } from "../common/build.js";
 import { element, find, onClick } from "../common/dom.js";
+import { embedded } from "../common/frame.js";
 import { followEnding, forgetTakeover } from "./ending.js";
 import { dismiss, toast } from "./toast.js";
 
@@ -33,7 +34,7 @@ export class Handover {
     onClick("#force", () => this.#ask({ do: "handback", force: true }));
     this.#attachOptions();
     const close = find("#close", HTMLAnchorElement);
-    close.href = linkTo("");
+    if (!embedded) close.href = linkTo("");
     close.addEventListener("click", (event) => {
       if (!this.#lease?.mine || event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();

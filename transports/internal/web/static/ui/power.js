@@ -9,7 +9,7 @@ const pollInterval = 400;
 const pollTimeout = 3000;
 
 export class Power {
-  #screen;
+  #start;
   /** @type {import("../common/desktop.js").Desktop | undefined} undefined for a screen with a source */
   #desktop;
   /** @type {import("../link/protocol.js").State | undefined} */
@@ -21,11 +21,11 @@ export class Power {
   #polling = false;
 
   /**
-   * @param {string} screen
+   * @param {import("../link/headstart.js").HeadStart} start which also learns from here when the screen was created
    * @param {(stopping: boolean) => void} onStop when this viewer asks for a stop, and again if that fails
    */
-  constructor(screen, onStop) {
-    this.#screen = screen;
+  constructor(start, onStop) {
+    this.#start = start;
     onClick("#start", () => this.#ask("start"));
     onClick("#install", () => this.#ask("install"));
     this.#stopDialog = new StopDialog(async (body) => {
@@ -56,7 +56,7 @@ export class Power {
    * @param {object} [body]
    */
   async #ask(verb, body) {
-    const failure = await command(this.#screen, verb, body);
+    const failure = await command(this.#start.screen, verb, body);
     await this.#refresh();
     if (failure && failure !== this.#desktop?.message) toast(failure);
     return failure;
@@ -64,8 +64,8 @@ export class Power {
 
   /** A live picture says that the desktop runs, so then there is nothing to ask. */
   #wantsNews() {
-    if (!this.#state || this.#cause === "link" || document.hidden) return false;
-    return !this.#heard || (this.#desktop && (this.#cause === "offline" || this.#desktop.state !== "running"));
+    if (!this.#state || this.#cause === "link") return false;
+    return !this.#heard || (!document.hidden && this.#desktop && (this.#cause === "offline" || this.#desktop.state !== "running"));
   }
 
   async #poll() {
@@ -77,7 +77,9 @@ export class Power {
 
   async #refresh() {
     try {
-      this.#desktop = (await this.#get("")).desktop;
+      const { desktop, created_at: created } = await this.#get("");
+      this.#desktop = desktop;
+      this.#start.created ??= created;
       this.#heard = true;
       this.#render();
       if (this.#showsLog()) showLog((await this.#get("/install")).log);
@@ -88,7 +90,7 @@ export class Power {
 
   /** @param {string} route */
   async #get(route) {
-    return (await request(screenPath(this.#screen) + route, { timeout: pollTimeout })).json();
+    return (await request(screenPath(this.#start.screen) + route, { timeout: pollTimeout })).json();
   }
 
   #manages() {

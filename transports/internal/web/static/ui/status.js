@@ -1,6 +1,7 @@
 // Shows who holds the screen, who is here, and whether the picture is live.
 import { now } from "../common/clock.js";
 import { element, setText } from "../common/dom.js";
+import { refusalWords } from "../common/refusals.js";
 import { causes, lastSeen, whoHolds } from "../common/words.js";
 import { dismiss, toast } from "./toast.js";
 
@@ -23,6 +24,9 @@ export class Status {
   #app = element("#app");
   #opened = now();
   #settlingTimer = 0;
+  #refused = false;
+  /** Until then, a page that has been given a new token is connecting. */
+  #resumingUntil = 0;
 
   /** @param {string} screen */
   constructor(screen) {
@@ -52,7 +56,10 @@ export class Status {
 
   /** @param {import("../link/freshness.js").Verdict} verdict */
   showVerdict({ cause, age }) {
-    const starting = age === Infinity && (cause === "behind" || (cause === "link" && now() - this.#opened < connectingFor));
+    if (this.#refused) return;
+    if (!cause) this.#resumingUntil = 0;
+    const resuming = now() < this.#resumingUntil && (cause === "link" || cause === "behind");
+    const starting = resuming || (age === Infinity && (cause === "behind" || (cause === "link" && now() - this.#opened < connectingFor)));
     const freshness = starting ? "connecting" : (cause ?? "live");
     if (this.#app.dataset.freshness !== freshness) {
       this.#app.dataset.freshness = freshness;
@@ -63,6 +70,33 @@ export class Status {
     setText(element("#veil h2"), starting ? "Connecting…" : causes[cause]);
     setText(element("#age"), starting ? "" : lastSeen(age));
     setText(element("#outlook"), starting ? "" : this.#outlook(cause));
+  }
+
+  /**
+   * Dims the picture, and says why, until resume is called.
+   * @param {import("../common/api.js").Refusal} refusal
+   */
+  showRefusal({ code }) {
+    this.#refused = true;
+    const waiting = code === "token_missing";
+    const { heading = waiting ? "Waiting for access…" : "This token is not valid", detail = "", final, hides } = refusalWords[code] ?? {};
+    const held = this.#app.dataset.holder === "you" && !final;
+    this.#app.dataset.freshness = waiting ? "connecting" : "ended";
+    this.#app.classList.toggle("veiled", Boolean(hides));
+    delete this.#app.dataset.holder;
+    document.title = `${this.#screen} · screenrelay`;
+    this.#showSettling(false);
+    setText(element("#veil h2"), heading);
+    setText(element("#age"), element("#picture").hidden || hides ? "" : "The picture is not live");
+    setText(element("#outlook"), held ? `${detail} This does not hand back control.` : detail);
+    setText(element("#problem"), "");
+    setText(element("#announcer"), heading);
+  }
+
+  resume() {
+    if (this.#refused) this.#resumingUntil = now() + connectingFor;
+    this.#refused = false;
+    this.#app.classList.remove("veiled");
   }
 
   /** @param {boolean} settling */

@@ -27,6 +27,10 @@ export function toast(text, { tone = "warning", actions = {}, lasting = false } 
   }
 }
 
+export function dismissAll() {
+  for (const text of showing.keys()) dismiss(text);
+}
+
 /** @param {string} text */
 export function dismiss(text) {
   const shown = showing.get(text);

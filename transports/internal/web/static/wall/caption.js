@@ -42,6 +42,9 @@ function coverOf({ freshness: { state: freshness }, lease, desktop }, silent, ag
   return { freshness };
 }
 
+/** @type {Cover} */
+export const coverForAdmin = { freshness: "withheld", heading: "No picture for an admin token", detail: "Use a watch or control link" };
+
 /**
  * For a live screen whose preview is old, or has yet to come.
  * @param {number} age

@@ -1,9 +1,9 @@
-import { linkTo, request, screenPath } from "../common/api.js";
+import { linkTo, Refusal, request, screenPath } from "../common/api.js";
 import { now } from "../common/clock.js";
 import { startable } from "../common/desktop.js";
 import { element, find, instantiate, setText } from "../common/dom.js";
 import { count, duration } from "../common/words.js";
-import { captionOf, coverOfOld, showCaption } from "./caption.js";
+import { captionOf, coverForAdmin, coverOfOld, showCaption } from "./caption.js";
 import { Starter } from "./starter.js";
 import { AutoOpen } from "./spotlight.js";
 import { showMarks } from "./marks.js";
@@ -17,6 +17,7 @@ const lagLimit = 1850;
  * @typedef {object} ScreenState
  * @property {string} name
  * @property {string} instance
+ * @property {string} [created_at]
  * @property {number} width
  * @property {number} height
  * @property {number} viewers
@@ -57,6 +58,8 @@ export class Card {
   #askedAt = -Infinity;
   #fetchTook = 0;
   #fetching = false;
+  /** The token may list screens and not see them, as an admin's. */
+  #blind = false;
 
   /** @param {ScreenState} state */
   constructor(state) {
@@ -102,6 +105,7 @@ export class Card {
     const { desktop, help } = this.#state;
     const age = now() - this.#provedAt;
     const caption = captionOf(this.#state, help?.reason ?? this.#askedInLease, silent, age);
+    if (this.#blind && caption.cover.freshness === "live") caption.cover = coverForAdmin;
     const { freshness } = caption.cover;
     this.#starter.offer(Boolean(freshness === "off" && desktop && startable(desktop)));
     this.element.classList.toggle("asking", caption.chip.kind === "help");
@@ -128,8 +132,9 @@ export class Card {
       const bitmap = await createImageBitmap(await response.blob());
       this.#fetchTook = now() - this.#askedAt;
       if (this.#state.lease.epoch === state.lease.epoch) this.#show(bitmap, versionOf(state), this.#askedAt);
-    } catch {
-      // The old preview ages, and render says so.
+    } catch (error) {
+      // Otherwise the old preview ages, and render says so.
+      this.#blind = error instanceof Refusal && error.code === "forbidden";
     } finally {
       this.#fetching = false;
     }

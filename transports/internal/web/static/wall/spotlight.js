@@ -1,6 +1,7 @@
 // "Open when the bot uses it": brings a screen forward as its bot begins a run.
 import { linkTo, root } from "../common/api.js";
 import { element, find, onClick, setText } from "../common/dom.js";
+import { deviceStorage } from "../common/storage.js";
 import { showCaption } from "./caption.js";
 
 const restFor = 30000;
@@ -76,8 +77,8 @@ export class AutoOpen {
   constructor({ instance, name }, toggle) {
     const key = `screenrelay open ${instance}/${name}`;
     this.#toggle = toggle;
-    toggle.checked = localStorage.getItem(key) !== null;
-    toggle.addEventListener("change", () => (toggle.checked ? localStorage.setItem(key, "on") : localStorage.removeItem(key)));
+    toggle.checked = deviceStorage.getItem(key) !== null;
+    toggle.addEventListener("change", () => (toggle.checked ? deviceStorage.setItem(key, "on") : deviceStorage.removeItem(key)));
   }
 
   /**
