@@ -21,5 +21,5 @@ type Extension struct {
 
 // Extend makes a viewer's open connections last as long as the client's token, which is a renewal of theirs.
 func (s Screen) Extend(ctx context.Context, request Extend) (Extension, error) {
-	return call[Extension](ctx, s.client, http.MethodPost, s.path+"/extend", request)
+	return call[Extension](ctx, s.client, http.MethodPost, s.route("/extend"), request)
 }

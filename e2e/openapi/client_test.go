@@ -159,7 +159,7 @@ func (o *tour) watch() {
 	o.want("the end of all events", o.human.Follow(all, func(states map[string]client.State) { o.want("the width", states["ada"].Width, 640); stop() }), context.Canceled)
 	o.hears("RFB 003.008", o.dial(o.person.RFBURL(false)))
 	o.hears("RFB 003.008", o.dial(o.human.WebsockifyURL(false)))
-	must(o.person.Extend(o.ctx, client.Extend{Viewer: "tab"}))(o)
+	o.want("the extended role", must(o.person.Extend(o.ctx, client.Extend{}))(o).Role, "control")
 	o.dial(o.person.ViewURL(must(o.person.Ticket(o.ctx))(o))).Close()
 	o.begins("FBS 001.000", must(o.person.Record(o.ctx, 1))(o))
 	o.want("the thumbnail's start", string(must(o.person.Thumbnail(o.ctx))(o)[:2]), "\xff\xd8")

@@ -244,9 +244,9 @@ paths:
       operationId: extendViewer
       tags: [tokens]
       summary: Let a viewer go on under this token
-      description: If the token is a renewal of theirs, the viewer's open connections and transfers now last as long as it does.
-      parameters: [*screen, *created]
-      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Extend"}}}}
+      description: If the token is a renewal of theirs, the viewer's open connections and transfers now last as long as it does. Name the `viewer` in the query or the body.
+      parameters: [*screen, *viewer, *created]
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Extend"}}}}
       responses: {"200": {description: "Who the viewer now is, and for how long.", content: {application/json: {schema: {$ref: "#/components/schemas/Extension"}}}}}
       x-errors: [screen_deleted, lease_not_stored]
 

@@ -226,7 +226,6 @@ Ticket:
 Extend:
   type: object
   additionalProperties: false
-  required: [viewer]
   properties:
     viewer: *viewer
     epoch: {<<: *epoch, description: "Of a takeover that passes to this viewer, if it still stands. That needs the role control."}
@@ -235,7 +234,7 @@ Extension:
   type: object
   required: [role, viewer_hash, expires_at, expires_in]
   properties:
-    role: {type: string}
+    role: {$ref: "#/components/schemas/Role"}
     viewer_hash: *viewerHash
     expires_at: {type: string, format: date-time}
     expires_in: {type: number, description: "Seconds, for a caller whose clock may be wrong."}
