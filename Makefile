@@ -16,9 +16,10 @@ quick:
 test:
 	$(MAKE) --no-print-directory -j4 test-go lint cross
 
-# The race detector watches all of the product, but not the insides of other people's codecs, nor the tests' own tools.
-UNWATCHED := image/... compress/... hash/... encoding/base64 math/rand/v2 github.com/klauspost/compress/... \
-	github.com/chromedp/... github.com/go-json-experiment/... ./internal/rig/...
+# The race detector watches all of the product, but not the insides of other people's codecs. List no package that
+# uses sync.Map or atomic.Pointer: the linker may take its unwatched copy for everyone, who then get false reports.
+UNWATCHED := image/... compress/... hash/adler32 hash/crc32 encoding/base64 math/rand/v2 github.com/klauspost/compress/flate \
+	github.com/go-json-experiment/json/jsontext github.com/go-json-experiment/json/internal/jsonwire
 # Only a debugger reads DWARF.
 TEST_GCFLAGS := -gcflags=all=-dwarf=false $(foreach packages,$(UNWATCHED),-gcflags='$(packages)=-dwarf=false -race=false')
 # The race detector would wait a second at the end of each package, and map its memory anew for every picture.

@@ -73,9 +73,9 @@ func newDesk(t *testing.T) *desk {
 }
 
 // startScreen runs an Xvnc whose display the relay can find, as exact typing needs.
-// As on a screen's own desktop, selecting text does not copy it.
+// As on a screen's own desktop, selecting text does not copy it. Loading OpenGL would be half of its start.
 func startScreen(t *testing.T, size image.Point) *rig.Xvnc {
-	x := rig.StartXvnc(t, rig.XvncOptions{Size: size, Args: []string{"-desktop", "Bot desktop", "-SendPrimary=0"}})
+	x := rig.StartXvnc(t, rig.XvncOptions{Size: size, Args: []string{"-desktop", "Bot desktop", "-SendPrimary=0", "-extension", "GLX"}})
 	rig.Check(t, os.WriteFile(filepath.Join(filepath.Dir(x.Socket), "env"), []byte(strings.Join(x.Environ(), "\n")), 0o600))
 	return x
 }

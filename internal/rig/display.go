@@ -32,13 +32,13 @@ type Display struct {
 	gc   xproto.Gcontext
 }
 
-// startDisplay runs an X server on the first free display. Loading OpenGL would be half of its start.
+// startDisplay runs an X server on the first free display.
 func startDisplay(tb TB, server string, args ...string) *Display {
 	tb.Helper()
 	ready, announce, err := os.Pipe()
 	Check(tb, err)
 	defer ready.Close()
-	cmd := exec.Command(server, append([]string{"-displayfd", "3", "-noreset", "-nolisten", "tcp", "-s", "0", "-extension", "GLX"}, args...)...)
+	cmd := exec.Command(server, append([]string{"-displayfd", "3", "-noreset", "-nolisten", "tcp", "-s", "0"}, args...)...)
 	cmd.ExtraFiles = []*os.File{announce}
 	d := &Display{Process: Start(tb, cmd), tb: tb}
 	Check(tb, announce.Close())
@@ -177,6 +177,8 @@ func (d *Display) HideCursor() {
 }
 
 // swapRedAndBlue converts between X11's BGRX and opaque RGBA, in either direction.
+//
+//go:norace
 func swapRedAndBlue(pix []byte) {
 	for ; len(pix) >= 4; pix = pix[4:] {
 		pix[0], pix[2], pix[3] = pix[2], pix[0], 0xff

@@ -7,6 +7,8 @@ import (
 
 // Photo returns a picture with the statistics of a photograph: detail at every
 // scale, weaker as it gets finer, and more of it in brightness than in colour.
+//
+//go:norace
 func Photo(size image.Point, seed uint64) *image.RGBA {
 	random := rand.New(rand.NewPCG(seed, 0))
 	light, red, blue := clouds(size, random, 2), clouds(size, random, 32), clouds(size, random, 32)
@@ -38,6 +40,7 @@ func clouds(size image.Point, random *rand.Rand, finest int) []float32 {
 	return field
 }
 
+//go:norace
 func addInterpolated(field []float32, width int, grid []float32, columns, cell int) {
 	for y := range len(field) / width {
 		above, below, down := grid[y/cell*columns:], grid[(y/cell+1)*columns:], float32(y%cell)/float32(cell)

@@ -12,6 +12,8 @@ import (
 )
 
 // Compare returns nil if the pictures are equal pixel for pixel, and else says where they differ.
+//
+//go:norace
 func Compare(want, got *image.RGBA) error {
 	if got == nil {
 		return fmt.Errorf("no picture, want one of %v", want.Rect.Size())

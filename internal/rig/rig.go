@@ -2,6 +2,8 @@
 // X servers, VNC servers, websockify and screenrelay itself. Whatever it starts
 // ends with the test, and a missing program is a failure. Under `go test -short`
 // it starts nothing, and skips the test.
+//
+// Its loops over pixels are marked go:norace, since the race detector makes them ten times slower.
 package rig
 
 import (

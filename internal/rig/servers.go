@@ -91,10 +91,10 @@ func (d *Display) Resize(size image.Point) {
 	d.Run("xrandr", "--output", output, "--mode", mode)
 }
 
-// StartXvfb runs an X server that serves no RFB, with any further flags.
+// StartXvfb runs an X server that serves no RFB, with any further flags. Loading OpenGL would be half of its start.
 func StartXvfb(tb TB, size image.Point, args ...string) *Display {
 	tb.Helper()
-	return startDisplay(tb, "Xvfb", append([]string{"-screen", "0", geometry(size) + "x24"}, args...)...)
+	return startDisplay(tb, "Xvfb", append([]string{"-screen", "0", geometry(size) + "x24", "-extension", "GLX"}, args...)...)
 }
 
 // X11vnc is x11vnc, serving a display on a TCP port of loopback.

@@ -63,6 +63,8 @@ func (s *Snapshots) Wait(number int) *image.RGBA {
 
 // Resembles returns nil if got is want as a JPEG file of the best quality keeps it: with each pixel's brightness,
 // but colour only for groups of them.
+//
+//go:norace
 func Resembles(want, got *image.RGBA) error {
 	const brightnessSlack, colourSlack, side = 40, 12, 16
 	size := want.Rect.Size()

@@ -32,6 +32,8 @@ func Scribble(random *rand.Rand, c rfb.Canvas, size image.Point) image.Rectangle
 }
 
 // Text returns lines of glyphs from a small alphabet, dark on light.
+//
+//go:norace
 func Text(random *rand.Rand, size image.Point) []uint32 {
 	const width, height = 8, 16
 	shades := [4]uint32{0xFFFFFF, 0xFFFFFF, 0x808080, 0x101010}
@@ -52,6 +54,8 @@ func Text(random *rand.Rand, size image.Point) []uint32 {
 }
 
 // Photo returns gentle slopes with grain.
+//
+//go:norace
 func Photo(random *rand.Rand, size image.Point) []uint32 {
 	pix := make([]uint32, size.X*size.Y)
 	phase := random.IntN(200)

@@ -102,6 +102,8 @@ func load(tb rig.TB, dir string, count int) (frames []*image.RGBA) {
 }
 
 // Pixels returns a frame's rows as 0x00RRGGBB.
+//
+//go:norace
 func Pixels(img *image.RGBA) []uint32 {
 	pix := make([]uint32, len(img.Pix)/4)
 	for i := range pix {
