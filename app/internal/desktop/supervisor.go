@@ -18,8 +18,10 @@ const (
 	// How often a desktop is looked at when nothing suggests a change. A look into a sandbox costs a command.
 	localLookEvery, sandboxLookEvery = 2 * time.Second, 30 * time.Second
 	// dialWait exceeds the relay's longest backoff, so each dial that waits resets the backoff.
-	dialWait     = 6 * time.Second
-	livePatience = 15 * time.Second
+	dialWait = 6 * time.Second
+	// firstLookPatience keeps a jail that has been made to hang from holding up the relay's start.
+	firstLookPatience = 3 * time.Second
+	livePatience      = 15 * time.Second
 )
 
 var errDesktopOff = errors.New("the desktop is not running")
@@ -38,7 +40,9 @@ type Supervisor struct {
 func (d *Desktop) Supervise(life context.Context, config *relay.Config) *Supervisor {
 	s := &Supervisor{Ports: Ports{d.site}, Desktop: d, life: life}
 	if config.Remote = d.site.sandboxed(); !config.Remote {
-		d.Monitor.Refresh(life) // quick, so that the first state is already true
+		ctx, cancel := context.WithTimeout(life, firstLookPatience)
+		defer cancel()
+		d.Monitor.Refresh(ctx) // quick, so that the first state is already true
 	}
 	config.Dial, config.DialDisplay, config.MeantOff = s.dialer(), s.DialDisplay, s.expectedOff
 	return s

@@ -38,7 +38,7 @@ func handOver(folder string) error {
 
 // Remove erases a directory that a jail has had, whatever it made of it. Nothing may be running there.
 func Remove(ctx context.Context, dir string) error {
-	if os.RemoveAll(dir) == nil {
+	if runTool(ctx, "rm", "-rf", "--", dir) == nil {
 		return nil
 	}
 	_ = runTool(ctx, "chmod", "-R", "u+rwX", "--", dir) // a failure shows in the removal
