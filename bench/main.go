@@ -52,6 +52,7 @@ var measures = []measure{
 	{"timers", "the relay's latency metrics against a viewer's own clock, on a slow link", latencyMetrics},
 	{"pools", "the relay's memory metrics against its heap profile", memoryMetrics},
 	{"start", "time from `up` to the first picture of a new desktop", desktopStart},
+	{"service", "time, CPU and memory for screens created over HTTP, alone and 20 at once", screensAsAService},
 	{"frame-rate", "delay and cost at each frame rate of Xvnc", frameRates},
 	{"kernels", "ingest, lossless encoding and allocations, from Go benchmarks", kernels},
 }
