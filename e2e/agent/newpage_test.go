@@ -19,8 +19,9 @@ func TestTextAwaitsThePageThatPlaywrightHasOpened(t *testing.T) {
 		fmt.Fprint(w, `<!doctype html><link rel=stylesheet href=/style><input id=field autofocus style="width: 100%; height: 90vh">`)
 	}))
 	script := d.startPlaywright()
-	script.expect("shown", fmt.Sprintf(`await bot.connect(); await bot.page.goto(%q); return "shown"`, site))
-	d.act(`{"action": "left_click", "coordinate": [400, 400]}`)
+	// The tab that the browser opens with must not leave the keyboard in the address bar, as about:blank would.
+	script.expect("shown", fmt.Sprintf(`await bot.connect(); await bot.page.close(); [bot.page] = bot.page.context().pages(); await bot.page.goto(%q); return "shown"`, site))
+	d.act(`{"action": "mouse_move", "coordinate": [400, 400]}`)
 	script.expect("begun", fmt.Sprintf(`await bot.page.goto(%q, {waitUntil: "commit"}); return "begun"`, site+"/next"))
 	d.act(typing("Pack my box."))
 	script.expect("=Pack my box.", `await bot.page.waitForFunction("field.value.endsWith('.')"); return "=" + await bot.page.inputValue("input")`)

@@ -147,6 +147,9 @@ func TestTheDockAndTheAgentShareABrowserThatRemembers(t *testing.T) {
 	u.expect(200, off, "control", "POST default/stop", "")
 	u.wantNoProcess()
 	u.expect(200, live, "control", "POST default/start", "")
+	u.wantDrawn("the dock's Browser", image.Rect(60, 610, 84, 626))
+	u.expect(200, "url", "agent", "POST default/actions", `{"actions": [{"action": "open_browser"}]}`)
+	u.wantDrawn("the browser's tabs", image.Rect(50, 15, 120, 25))
 	u.devTools("default", "Target.createTarget", `{"url": "`+site+`/again"}`)
 	rig.Eventually(t, "the login to be remembered", recognised.Load)
 	if started, _ := os.ReadFile(u.file("started")); strings.Count(string(started), "window id") != 2 {
