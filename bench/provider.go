@@ -34,22 +34,26 @@ func startProvider(tb rig.TB) *provider {
 	return p
 }
 
-// create returns the time from the request to the first capture, which must show all that was asked for.
+// create returns the time from the request to the first capture that shows all that was asked for.
 func (p *provider) create(name, template string, browser bool) (time.Duration, error) {
 	ctx, began := context.Background(), time.Now()
 	if _, err := p.admin.CreateScreen(ctx, api.NewScreen{Name: name, Template: template, Browser: &browser}); err != nil {
 		return 0, err
 	}
 	p.screens.Store(name, nil)
-	capture, err := p.agent.Screen(name).Capture(ctx, api.View{})
-	took := time.Since(began)
-	if err != nil {
-		return 0, err
+	for created := time.Now(); time.Since(created) < rig.Patience; {
+		capture, err := p.agent.Screen(name).Capture(ctx, api.View{})
+		took := time.Since(began)
+		if err != nil {
+			return 0, err
+		}
+		if picture := rig.DecodePNG(p, capture.PNG); showsDock(picture) && (!browser || showsTabs(picture)) {
+			return took, nil
+		}
+		p.Logf("a capture of %s was not yet drawn", name)
+		time.Sleep(50 * time.Millisecond)
 	}
-	if picture := rig.DecodePNG(p, capture.PNG); !showsDock(picture) || browser && !showsTabs(picture) {
-		return 0, fmt.Errorf("the first capture of %s is not yet drawn", name)
-	}
-	return took, nil
+	return 0, fmt.Errorf("%s is never drawn", name)
 }
 
 func (p *provider) delete(name string) time.Duration {

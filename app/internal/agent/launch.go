@@ -48,19 +48,32 @@ func (b *browser) raise(ctx context.Context, epoch uint64) (url string, err erro
 }
 
 // awaitDrawing waits a while for a tab to be on the screen. A new window is one blank colour for a moment, during which
-// its page already runs and animates, but cannot be pictured. A request for a picture is lost if the tab moves on.
+// its page already runs and animates, but cannot be pictured.
 func (e *errand) awaitDrawing(ctx context.Context, tab *frontTab) {
+	ctx, cancel := context.WithTimeout(ctx, frontPatience)
+	defer cancel()
+	if e.awaitPicture(ctx, tab) == nil {
+		_ = e.awaitPicture(ctx, tab) // the first may have come before its frame reached the X server
+	}
+}
+
+// awaitPicture keeps asking, since Chromium loses or refuses a request that meets a navigation.
+func (e *errand) awaitPicture(ctx context.Context, tab *frontTab) error {
 	const askEvery = 250 * time.Millisecond
 	before := e.lastID
-	for began := time.Now(); time.Since(began) < frontPatience; {
-		if e.send(tab.session, "Page.captureScreenshot", params{"format": "jpeg", "quality": 0}) != nil {
-			return
+	settles := func(m devtools.Message) bool {
+		err := decode(m, nil)
+		return m.ID > before && (err == nil || errors.Is(err, ErrDialogOpen) || errors.Is(err, ErrTabStuck))
+	}
+	for ctx.Err() == nil {
+		if err := e.send(tab.session, "Page.captureScreenshot", params{"format": "jpeg", "quality": 0}); err != nil {
+			return err
 		}
 		round, cancel := context.WithTimeout(ctx, askEvery)
-		_, err := e.await(round, func(m devtools.Message) bool { return m.ID > before })
-		cancel()
-		if !errors.Is(err, context.DeadlineExceeded) {
-			return
+		_, err := e.await(round, settles)
+		if cancel(); !errors.Is(err, context.DeadlineExceeded) {
+			return err
 		}
 	}
+	return ctx.Err()
 }
