@@ -1,6 +1,7 @@
 package desktop_test
 
 import (
+	"errors"
 	"fmt"
 	"image"
 	"net/http"
@@ -99,6 +100,26 @@ func TestCrashes(t *testing.T) {
 	u.await("extra", off)
 	u.expect(200, off, "control", "POST extra/stop", "")
 	u.wantNoProcess()
+}
+
+func TestAStopFindsAKeeperWhoseStarterWasKilled(t *testing.T) {
+	u := newUser(t, "")
+	starter := u.command("screen", "start")
+	rig.Check(t, starter.Start())
+	keeper := 0
+	for began := time.Now(); keeper == 0; { // with no pause, to catch it before it has done anything
+		if time.Since(began) > rig.Patience {
+			t.Fatal("no keeper was started")
+		}
+		for keeper = range u.matching("^screenrelay desktop-keeper") {
+			break
+		}
+	}
+	rig.Check(t, errors.Join(syscall.Kill(keeper, syscall.SIGSTOP), starter.Process.Kill()))
+	_ = starter.Wait()
+	time.AfterFunc(time.Second, func() { _ = syscall.Kill(keeper, syscall.SIGCONT) })
+	u.want(0, "off", "screen", "stop")
+	rig.Eventually(t, "the keeper to end", func() bool { return len(u.processes()) == 0 })
 }
 
 func TestTheDockAndTheAgentShareABrowserThatRemembers(t *testing.T) {

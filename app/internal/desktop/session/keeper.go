@@ -18,7 +18,6 @@ import (
 
 	"github.com/screenrelay/screenrelay/app/internal/desktop/proc"
 	"github.com/screenrelay/screenrelay/app/internal/devtools"
-	"github.com/screenrelay/screenrelay/internal/atomicfile"
 )
 
 const (
@@ -58,7 +57,11 @@ func Keep(title, geometry string) error {
 	if k.dir == "" {
 		return errors.New("this command is for `screenrelay screen start` to run")
 	}
-	err := k.start(ctx, title, geometry)
+	var spec Spec
+	if err := json.NewDecoder(os.Stdin).Decode(&spec); err != nil {
+		return fmt.Errorf("its starter gave the keeper no orders: %w", err)
+	}
+	err := k.start(ctx, title, geometry, spec)
 	if err != nil {
 		fmt.Fprint(report, err)
 	}
@@ -72,13 +75,9 @@ func Keep(title, geometry string) error {
 	return err
 }
 
-func (k *keeper) start(ctx context.Context, title, geometry string) (err error) {
+func (k *keeper) start(ctx context.Context, title, geometry string, spec Spec) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, startPatience)
 	defer cancel()
-	spec, err := takeSpec()
-	if err != nil {
-		return err
-	}
 	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
 		return err
 	}
@@ -107,15 +106,7 @@ func (k *keeper) start(ctx context.Context, title, geometry string) (err error) 
 	return k.save()
 }
 
-// takeSpec returns the desktop's Spec, which the keeper's children do not inherit.
-func takeSpec() (spec Spec, err error) {
-	if err := json.Unmarshal([]byte(os.Getenv(specVariable)), &spec); err != nil {
-		return spec, err
-	}
-	return spec, os.Unsetenv(specVariable)
-}
-
-func (k *keeper) save() error { return atomicfile.ReplaceJSON(k.dir.file(recordFile), k.record) }
+func (k *keeper) save() error { return k.record.save(k.dir) }
 
 // watch returns when the desktop is to end: on a signal, after a crash, or because its directory has been
 // removed, so that nobody could stop it any more.

@@ -18,6 +18,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/screenrelay/screenrelay/app/internal/desktop/proc"
+	"github.com/screenrelay/screenrelay/internal/atomicfile"
 )
 
 // KeeperCommand is the argument with which a program is run to call Keep.
@@ -26,8 +27,6 @@ const KeeperCommand = "desktop-keeper"
 const (
 	// dirVariable is in the environment of every program on a desktop, and holds its Dir.
 	dirVariable = "SCREENRELAY_DESKTOP"
-	// specVariable gives the keeper its Spec, in JSON.
-	specVariable = "SCREENRELAY_DESKTOP_SPEC"
 
 	recordFile = "desktop.json"
 	logFile    = "desktop.log"
@@ -81,6 +80,8 @@ func (d Dir) Record() (r Record, found bool) {
 	}
 	return r, true
 }
+
+func (r Record) save(d Dir) error { return atomicfile.ReplaceJSON(d.file(recordFile), r) }
 
 // Running reports whether the desktop is ready for use.
 func (r Record) Running() bool { return r.Ready && r.Family.Root.Alive() && r.Xvnc.Alive() }
@@ -174,10 +175,22 @@ func (d Dir) spawnKeeper(ctx context.Context, spec Spec) error {
 	defer outcome.Close()
 	keeper := d.keeperCommand(spec)
 	keeper.Stdout, keeper.Stderr, keeper.ExtraFiles = log, log, []*os.File{report}
-	if err := errors.Join(keeper.Start(), report.Close()); err != nil {
+	orders, err := keeper.StdinPipe()
+	if err == nil {
+		err = keeper.Start()
+	}
+	if err := errors.Join(err, report.Close()); err != nil {
 		return err
 	}
+	// The keeper does nothing until it has its Spec, so none runs that a stop would not find, even if this process dies here.
+	if err = (Record{Family: proc.Family{Root: proc.Find(keeper.Process.Pid)}}).save(d); err == nil {
+		_ = json.NewEncoder(orders).Encode(spec) // a failure shows in the outcome
+	}
+	orders.Close()
 	go func() { _ = keeper.Wait() }() // the record tells how it ended
+	if err != nil {
+		return err
+	}
 	defer context.AfterFunc(ctx, func() { outcome.Close() })()
 	failure, _ := io.ReadAll(outcome)
 	switch record, _ := d.Record(); {
@@ -194,8 +207,7 @@ func (d Dir) keeperCommand(spec Spec) *exec.Cmd {
 	// This path works even after the file has been replaced or removed, as `go run` does.
 	cmd := exec.Command("/proc/self/exe", KeeperCommand, spec.Title, fmt.Sprintf("%dx%d", spec.Size.X, spec.Size.Y))
 	cmd.Args[0] = "screenrelay"
-	text, _ := json.Marshal(spec) // strings and numbers always encode
-	cmd.Env = append(proc.Environment(), dirVariable+"="+string(d), specVariable+"="+string(text))
+	cmd.Env = append(proc.Environment(), dirVariable+"="+string(d))
 	cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
 	return cmd
 }
