@@ -60,6 +60,9 @@ func (s *Screen) Enter() (leave func(), err error) {
 	return s.calls.RUnlock, nil
 }
 
+// Ended returns ErrRemoved once the screen has left its set.
+func (s *Screen) Ended() error { return context.Cause(s.life) }
+
 // Retire is Remove for a screen whose directory may go or be another's. It returns once no call or viewer can write there.
 func (s *Set) Retire(name string) {
 	if screen := s.Get(name); screen != nil {

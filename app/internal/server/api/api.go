@@ -2,6 +2,7 @@
 package api
 
 import (
+	"cmp"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -154,17 +155,25 @@ func (a *api) handler(r route) http.HandlerFunc {
 	}
 }
 
-// entered keeps a screen's directory from being erased under a call that may write there.
+// entered keeps a screen's directory from being erased under a call that may write there. A call that the screen's end
+// has cut short says so, whichever of its steps noticed.
 func entered(handle func(*call) error) func(*call) error {
 	return func(c *call) error {
-		if c.screen != nil && c.r.Method != http.MethodGet {
+		if c.screen == nil {
+			return handle(c)
+		}
+		if c.r.Method != http.MethodGet {
 			leave, err := c.screen.Enter()
 			if err != nil {
 				return err
 			}
 			defer leave()
 		}
-		return handle(c)
+		err := handle(c)
+		if err != nil && problemFor(err).Status >= http.StatusInternalServerError {
+			return cmp.Or(c.screen.Ended(), err)
+		}
+		return err
 	}
 }
 
