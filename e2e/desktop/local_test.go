@@ -1,6 +1,7 @@
 package desktop_test
 
 import (
+	"errors"
 	"fmt"
 	"image"
 	"net/http"
@@ -101,6 +102,26 @@ func TestCrashes(t *testing.T) {
 	u.wantNoProcess()
 }
 
+func TestAStopFindsAKeeperWhoseStarterWasKilled(t *testing.T) {
+	u := newUser(t, "")
+	starter := u.command("screen", "start")
+	rig.Check(t, starter.Start())
+	keeper := 0
+	for began := time.Now(); keeper == 0; { // with no pause, to catch it before it has done anything
+		if time.Since(began) > rig.Patience {
+			t.Fatal("no keeper was started")
+		}
+		for keeper = range u.matching("^screenrelay desktop-keeper") {
+			break
+		}
+	}
+	rig.Check(t, errors.Join(syscall.Kill(keeper, syscall.SIGSTOP), starter.Process.Kill()))
+	_ = starter.Wait()
+	time.AfterFunc(time.Second, func() { _ = syscall.Kill(keeper, syscall.SIGCONT) })
+	u.want(0, "off", "screen", "stop")
+	rig.Eventually(t, "the keeper to end", func() bool { return len(u.processes()) == 0 })
+}
+
 func TestTheDockAndTheAgentShareABrowserThatRemembers(t *testing.T) {
 	u := newUser(t, `screens: {default: {geometry: 900x640, browser_flags: ["--user-agent=it's $mine", --lang=en],
   run: [sh, -c, 'xprop -root _NET_CLIENT_LIST >>started; kill 0']}}`)
@@ -147,6 +168,9 @@ func TestTheDockAndTheAgentShareABrowserThatRemembers(t *testing.T) {
 	u.expect(200, off, "control", "POST default/stop", "")
 	u.wantNoProcess()
 	u.expect(200, live, "control", "POST default/start", "")
+	u.wantDrawn("the dock's Browser", image.Rect(60, 610, 84, 626))
+	u.expect(200, "url", "agent", "POST default/actions", `{"actions": [{"action": "open_browser"}]}`)
+	u.wantDrawn("the browser's tabs", image.Rect(50, 15, 120, 25))
 	u.devTools("default", "Target.createTarget", `{"url": "`+site+`/again"}`)
 	rig.Eventually(t, "the login to be remembered", recognised.Load)
 	if started, _ := os.ReadFile(u.file("started")); strings.Count(string(started), "window id") != 2 {
