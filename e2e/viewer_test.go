@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"image"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -18,7 +19,7 @@ type plainViewer struct {
 	echoes atomic.Int64 // replies to our fences
 
 	mu    sync.Mutex
-	shown *image.RGBA
+	shown func() *image.RGBA // converts only the updates that a test looks at
 	err   error
 }
 
@@ -55,11 +56,11 @@ func (v *plainViewer) receive() error {
 				v.echoes.Add(1)
 			}
 		case rfb.Update:
-			img := canvas.Image()
+			latest := &rfb.Picture{Size: canvas.Size, Pix: slices.Clone(canvas.Pix)}
 			v.mu.Lock()
-			v.shown = img
+			v.shown = sync.OnceValue(latest.Image)
 			v.mu.Unlock()
-			err = v.RequestUpdate(img.Rect, true)
+			err = v.RequestUpdate(latest.Bounds(), true)
 		}
 	}
 	return err
@@ -72,7 +73,10 @@ func (v *plainViewer) Picture() *image.RGBA {
 	if v.err != nil {
 		v.t.Fatalf("the viewer lost its connection: %v", v.err)
 	}
-	return v.shown
+	if v.shown == nil {
+		return nil
+	}
+	return v.shown()
 }
 
 // sync waits until the server has handled everything sent so far.
