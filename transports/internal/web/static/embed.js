@@ -59,6 +59,7 @@ export class Host {
         run() {
           if (!report.inControl) throw new Refusal(409, "only the holder's keys go to the screen; take over first", "not_holder");
           viewer.focusScreen();
+          if (document.activeElement?.id !== "field") throw new Refusal(409, "the focus did not move; the person must click the screen", "no_focus");
         },
       },
     });

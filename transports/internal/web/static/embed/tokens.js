@@ -6,7 +6,7 @@ const timeout = 10000;
 const warningLead = 120000;
 const warningRepeat = 15000;
 
-/** @typedef {{viewerHash: string, expiresAt: string, endsAt: number, warnAt: number}} Term its last two times are on the page's clock */
+/** @typedef {{viewerHash: string, mayControl: boolean, expiresAt: string, endsAt: number, warnAt: number}} Term its last two times are on the page's clock */
 
 /** Takes tokens from the host, and asks it for the next in time. */
 export class Tokens {
@@ -41,12 +41,12 @@ export class Tokens {
       this.#term = term;
     };
     if (term.viewerHash === this.#term?.viewerHash && !this.#report.refusal) return adopt();
-    if (this.#report.state?.lease.mine && !term.mayControl) {
+    if (this.#report.inControl && !term.mayControl) {
       throw new Refusal(403, "this viewer holds control, which only a token of role control can take on; hand back first", "forbidden");
     }
     await this.#viewer.link.changeToken(async () => {
       const lease = this.#report.state?.lease;
-      if (lease?.mine) await this.#extend(token, lease.epoch);
+      if (lease?.mine && term.mayControl) await this.#extend(token, lease.epoch);
       adopt();
       this.#viewer.status.resume();
       this.#report.showRefusal(undefined);
