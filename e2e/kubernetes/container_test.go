@@ -51,6 +51,9 @@ func (n *node) newContainer(p pod, network *rig.Network) *container {
 	if spec.SecurityContext.ReadOnlyRootFilesystem {
 		view = append(view, "--remount-ro", "/")
 	}
+	if stages[spec.Image] == "desktop" { // a chroot forbids user namespaces, as the default seccomp profile does
+		view = append(view, "--dir", "/image", "sh", "-c", `mount --rbind / /image && exec chroot /image "$@"`, "sh")
+	}
 	c.launch = slices.Concat(view,
 		strings.Fields(fmt.Sprintf("setpriv --reuid %d --regid %d --clear-groups --no-new-privs --pdeathsig KILL env -i --default-signal=TERM", user.RunAsUser, user.RunAsGroup)),
 		variables, []string{"PATH=/usr/local/bin:/usr/bin", "KUBERNETES_SERVICE_HOST=" + apiHost, "KUBERNETES_SERVICE_PORT=" + apiPort}, entryPoint)

@@ -24,7 +24,7 @@ func (r refusal) Error() string {
 	case r.status == http.StatusUnauthorized:
 		return text + "; it does not accept the token of the relay's service account"
 	case r.status == http.StatusForbidden && strings.Contains(r.message, " cannot "):
-		return text + "; give the relay's service account the Role in deploy/kubernetes-screens.yaml, in that namespace"
+		return text + "; check the pod file's metadata.namespace, and that the relay has the Role in deploy/kubernetes-screens.yaml there"
 	}
 	return text
 }
