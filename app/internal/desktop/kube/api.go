@@ -125,43 +125,49 @@ func (c collection) call(ctx context.Context, method, suffix string, object, ans
 	defer cancel()
 	address := c.cluster.url + "/api/v1/namespaces/" + url.PathEscape(c.namespace) + "/" + c.kind + suffix
 	for {
-		response, body, err := c.cluster.send(ctx, method, address, object)
+		got, err := c.cluster.send(ctx, method, address, object)
 		switch {
 		case err != nil:
 			return fmt.Errorf("cannot reach the Kubernetes API server at %s: %w", c.cluster.url, err)
-		case response.StatusCode < http.StatusMultipleChoices && answer == nil:
+		case got.status < http.StatusMultipleChoices && answer == nil:
 			return nil
-		case response.StatusCode < http.StatusMultipleChoices:
-			return json.Unmarshal(body, answer)
+		case got.status < http.StatusMultipleChoices:
+			return json.Unmarshal(got.body, answer)
 		}
-		pause, err := strconv.Atoi(response.Header.Get("Retry-After"))
+		pause, err := strconv.Atoi(got.retryAfter)
 		if err != nil || wait.For(ctx, time.Duration(max(pause, 1))*time.Second) != nil {
-			return refusalOf(response, body)
+			return refusalOf(got)
 		}
 	}
 }
 
-func (c *Cluster) send(ctx context.Context, method, address string, object any) (*http.Response, []byte, error) {
+type reply struct {
+	status     int
+	retryAfter string
+	body       []byte
+}
+
+func (c *Cluster) send(ctx context.Context, method, address string, object any) (reply, error) {
 	token, err := os.ReadFile(c.tokenFile)
 	if err != nil {
-		return nil, nil, err
+		return reply{}, err
 	}
 	var body []byte
 	if object != nil {
 		if body, err = json.Marshal(object); err != nil {
-			return nil, nil, err
+			return reply{}, err
 		}
 	}
 	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	if err != nil {
-		return nil, nil, err
+		return reply{}, err
 	}
 	request.Header = http.Header{"Authorization": {"Bearer " + strings.TrimSpace(string(token))}, "Content-Type": {"application/json"}, "User-Agent": {"screenrelay"}}
 	response, err := c.http.Do(request)
 	if err != nil {
-		return nil, nil, cmp.Or(errors.Unwrap(err), err) // without the long URL
+		return reply{}, cmp.Or(errors.Unwrap(err), err) // without the long URL
 	}
 	defer response.Body.Close()
 	body, err = io.ReadAll(response.Body)
-	return response, body, err
+	return reply{response.StatusCode, response.Header.Get("Retry-After"), body}, err
 }

@@ -29,13 +29,13 @@ func (r refusal) Error() string {
 	return text
 }
 
-func refusalOf(response *http.Response, body []byte) error {
+func refusalOf(r reply) error {
 	var status struct{ Message string }
-	_ = json.Unmarshal(body, &status) // a proxy's answer has none
-	if response.StatusCode == http.StatusForbidden && strings.Contains(status.Message, "exceeded quota") {
+	_ = json.Unmarshal(r.body, &status) // a proxy's answer has none
+	if r.status == http.StatusForbidden && strings.Contains(status.Message, "exceeded quota") {
 		return fmt.Errorf("%w: %s", ErrFull, status.Message)
 	}
-	return refusal{response.StatusCode, cmp.Or(status.Message, response.Status)}
+	return refusal{r.status, cmp.Or(status.Message, http.StatusText(r.status))}
 }
 
 func hasStatus(err error, status int) bool {
