@@ -2,8 +2,10 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"time"
 
+	"github.com/screenrelay/screenrelay/app/internal/devtools"
 	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/wait"
 )
@@ -38,5 +40,27 @@ func (b *browser) raise(ctx context.Context, epoch uint64) (url string, err erro
 	if err != nil {
 		return "", err
 	}
-	return tab.URL, e.call(ctx, "", "Target.activateTarget", params{"targetId": tab.TargetID}, nil)
+	if err := e.call(ctx, "", "Target.activateTarget", params{"targetId": tab.TargetID}, nil); err != nil {
+		return "", err
+	}
+	e.awaitDrawing(ctx, tab)
+	return tab.URL, nil
+}
+
+// awaitDrawing waits a while for a tab to be on the screen. A new window is one blank colour for a moment, during which
+// its page already runs and animates, but cannot be pictured. A request for a picture is lost if the tab moves on.
+func (e *errand) awaitDrawing(ctx context.Context, tab *frontTab) {
+	const askEvery = 250 * time.Millisecond
+	before := e.lastID
+	for began := time.Now(); time.Since(began) < frontPatience; {
+		if e.send(tab.session, "Page.captureScreenshot", params{"format": "jpeg", "quality": 0}) != nil {
+			return
+		}
+		round, cancel := context.WithTimeout(ctx, askEvery)
+		_, err := e.await(round, func(m devtools.Message) bool { return m.ID > before })
+		cancel()
+		if !errors.Is(err, context.DeadlineExceeded) {
+			return
+		}
+	}
 }

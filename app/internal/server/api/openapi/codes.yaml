@@ -44,6 +44,8 @@
 - {code: tab_stuck, status: 409, with: [browser], means: "A tab has not answered for 20 s."}
 - {code: page_outdated, status: 409, means: "The page is from another version of the relay."}
 
+- {code: screen_deleted, status: 410, means: "The screen that `created` names has been deleted."}
+
 - {code: too_large, status: 413, with: [body], means: "The body is over the limit."}
 - {code: key_reused, status: 422, means: "This `Idempotency-Key` made a screen from another body."}
 - {code: cannot_type, status: 422, means: "The screen's keyboard cannot type this."}
@@ -74,8 +76,8 @@
 - {code: not_installed, status: 503, with: [desktop], means: "The desktop's programs are not installed."}
 - {code: install_failed, status: 503, with: [desktop], means: "Installing them failed."}
 - {code: low_memory, status: 503, with: [desktop], means: "Too little memory is free to start a desktop."}
-- {code: bad_placement, status: 503, with: [desktop, folder], means: "The settings give the desktop no place to run."}
-- {code: sandbox_failed, status: 503, with: [desktop, folder], means: "The desktop's sandbox does not answer."}
+- {code: bad_placement, status: 503, with: [desktop], means: "The settings give the desktop no place to run."}
+- {code: sandbox_failed, status: 503, with: [desktop], means: "The desktop's sandbox does not answer."}
 - {code: start_failed, status: 503, with: [desktop], means: "The desktop did not start."}
 - {code: stop_failed, status: 503, means: "The desktop did not stop."}
 - {code: disk_full, status: 507, means: "The file would leave less than 64 MiB of the disk free."}
