@@ -108,13 +108,17 @@ func (s *service) noticesARestartedContainer() {
 	}
 }
 
-// replacesAnEvictedPod evicts it during a private takeover, whose file can then not be erased but is gone all the same.
+// replacesAnEvictedPod drains the node during a private takeover, whose file can then not be erased but is gone all the same.
 func (s *service) replacesAnEvictedPod() {
 	ctx, person, evicted := s.t.Context(), s.person.Screen(alice), s.container("screen-alice-").pod
 	_, err := person.TakeOver(ctx, client.Takeover{Private: true})
 	rig.Check(s.t, err)
 	_, err = person.PutFile(ctx, "passport.txt", strings.NewReader("private"))
 	rig.Check(s.t, err)
+	cordon := func(on bool) {
+		s.call(http.MethodPatch, "/api/v1/nodes/node", object{"spec": object{"unschedulable": on}}, nil)
+	}
+	cordon(true)
 	s.call(http.MethodPost, evicted.path()+"/eviction", object{"apiVersion": "policy/v1", "kind": "Eviction", "metadata": object{"name": evicted.Metadata.Name}}, nil)
 	s.waitForCrash(alice, "its files are lost")
 	_, err = s.bot.Screen(alice).Capture(ctx, client.View{})
@@ -124,7 +128,12 @@ func (s *service) replacesAnEvictedPod() {
 	_, err = s.bot.Screen(alice).Files(ctx)
 	s.refused(err, "sandbox_failed", evicted.Metadata.Name, "its files are lost")
 	_, err = s.bot.Screen(alice).Capture(ctx, client.View{})
-	rig.Check(s.t, err)
+	s.refused(err, "host_full", "unschedulable")
+	cordon(false)
+	rig.Retry(s.t, "a new pod", func() error {
+		_, err := s.bot.Screen(alice).Capture(ctx, client.View{})
+		return err
+	})
 	s.visit(alice, "/account", "/welcome")
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/rig"
+	"github.com/screenrelay/screenrelay/internal/rig/contract"
 )
 
 const (
@@ -43,15 +44,18 @@ func deploy(t *testing.T) *service {
 	s.addVolume("profile", "2Gi")
 	s.create(deployed(t, "kubernetes-screens.yaml"))
 	s.relay = s.container("screenrelay-")
-	transport := &http.Transport{DialContext: s.network.Dial, DisableKeepAlives: true}
-	as := func(role string) client.Client {
-		token := strings.TrimSpace(rig.Output(t, s.relay.command("token", "--role", role)))
-		return client.Client{URL: "http://127.0.0.1:6080", Token: token, HTTP: &http.Client{Transport: transport}}
-	}
-	rig.Retry(t, "the relay", func() error {
-		_, err := client.Client{URL: "http://127.0.0.1:6080", HTTP: &http.Client{Transport: transport}}.Health(t.Context())
+	anyone := client.Client{URL: "http://127.0.0.1:6080", HTTP: &http.Client{Transport: &http.Transport{DialContext: s.network.Dial, DisableKeepAlives: true}}}
+	var document []byte
+	rig.Retry(t, "the relay", func() (err error) {
+		document, err = anyone.OpenAPI(t.Context())
 		return err
 	})
+	promised, err := contract.Read(document)
+	rig.Check(t, err)
+	as := func(role string) client.Client {
+		token := strings.TrimSpace(rig.Output(t, s.relay.command("token", "--role", role)))
+		return client.Client{URL: anyone.URL, Token: token, HTTP: &http.Client{Transport: promised.Transport(t, anyone.HTTP.Transport)}}
+	}
 	s.admin, s.bot, s.person = as("admin"), as("agent"), as("control")
 	return s
 }
