@@ -177,6 +177,8 @@ func (d *Display) HideCursor() {
 }
 
 // swapRedAndBlue converts between X11's BGRX and opaque RGBA, in either direction.
+//
+//go:norace
 func swapRedAndBlue(pix []byte) {
 	for ; len(pix) >= 4; pix = pix[4:] {
 		pix[0], pix[2], pix[3] = pix[2], pix[0], 0xff

@@ -8,9 +8,12 @@ import (
 	"image/png"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 // Compare returns nil if the pictures are equal pixel for pixel, and else says where they differ.
+//
+//go:norace
 func Compare(want, got *image.RGBA) error {
 	if got == nil {
 		return fmt.Errorf("no picture, want one of %v", want.Rect.Size())
@@ -53,7 +56,8 @@ func SamePicture(tb TB, want, got *image.RGBA) {
 func WaitSamePicture(tb TB, want, got func() *image.RGBA) {
 	tb.Helper()
 	var a, b *image.RGBA
-	err := poll(func() error {
+	// A look costs tens of milliseconds, and a photo becomes exact only once it has rested.
+	err := poll(100*time.Millisecond, 250*time.Millisecond, func() error {
 		b, a = got(), want()
 		return Compare(a, b)
 	})
