@@ -27,6 +27,9 @@ func writeRefusal(w http.ResponseWriter, p client.Error) {
 	if p.Status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", `Bearer realm="screenrelay"`)
 	}
+	if p.Code == host.CodeHostFull {
+		w.Header().Set("Retry-After", "5") // seconds
+	}
 	writeJSON(w, p.Status, p)
 }
 

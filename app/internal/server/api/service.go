@@ -5,16 +5,11 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/screenrelay/screenrelay/app/internal/desktop/host"
 	"github.com/screenrelay/screenrelay/app/internal/service"
 	"github.com/screenrelay/screenrelay/client"
 )
 
-const (
-	deleteScreenRoute = "DELETE " + screenPath
-	// retryWhenFull is in seconds.
-	retryWhenFull = "5"
-)
+const deleteScreenRoute = "DELETE " + screenPath
 
 func (a *api) serviceRoutes() []route {
 	return []route{
@@ -32,9 +27,6 @@ func (a *api) createScreen(c *call) error {
 	}
 	screen, err := a.Service.Create(c.r.Context(), request)
 	if err != nil {
-		if problemFor(err).Code == host.CodeHostFull {
-			c.w.Header().Set("Retry-After", retryWhenFull)
-		}
 		return err
 	}
 	c.w.Header().Set("Location", "screens/"+screen.Name) // relative, so that it holds under a proxy's prefix

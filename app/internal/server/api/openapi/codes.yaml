@@ -61,7 +61,7 @@
 - {code: internal, status: 500, with: [token], means: "A fault of the relay or its machine."}
 - {code: cannot_isolate, status: 501, with: [desktop], means: "The screen cannot be kept apart from others here, and its settings ask for that."}
 
-- {code: host_full, status: 503, header: Retry-After, means: "There is no room for another screen now. Try again."}
+- {code: host_full, status: 503, with: [desktop], header: Retry-After, means: "There is no room now for another screen, or for a screen's new pod. Try again."}
 - {code: busy, status: 503, with: [token], means: "The relay is short of memory or connections. Try again."}
 - {code: too_many_viewers, status: 503, means: "The relay has its limit of viewers or event streams."}
 - {code: unhealthy, status: 503, means: "The relay cannot work, as when its state directory is gone."}

@@ -125,7 +125,7 @@ paths:
           description: The screen's state.
           headers: {Location: {required: true, schema: {type: string}, description: "The screen's address, relative to this one."}}
           content: *state
-      x-errors: [no_such_template, screen_exists, profile_in_use, key_reused, host_full, desktop, no_browser, browser_failed, screen_unreachable]
+      x-errors: [no_such_template, screen_exists, profile_in_use, key_reused, desktop, no_browser, browser_failed, screen_unreachable]
 
   /api/v1/screens/{screen}:
     get:
