@@ -1,9 +1,11 @@
 package jail
 
 import (
+	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -79,4 +81,21 @@ func TestACopyOfAJailsDirectoryEndsNoProcess(t *testing.T) {
 	if left, _ := filepath.Glob(filepath.Dir(original.Dir) + "/*"); first.Alive() || len(left) > 0 {
 		t.Errorf("its process runs, or %v is left", left)
 	}
+}
+
+func TestAStartThatIsGivenUpLeavesNoProcess(t *testing.T) {
+	rig.NeedsPrograms(t)
+	j := Jail{Dir: rig.Dir(t)}
+	gone, giveUp := context.WithCancel(t.Context())
+	giveUp()
+	for range 3 {
+		_ = j.Start(gone, "-test.list=none") // so this binary ends at once, if it is run
+	}
+	rig.Eventually(t, "bubblewrap to end", func() bool {
+		commands, _ := filepath.Glob("/proc/[0-9]*/cmdline")
+		return !slices.ContainsFunc(commands, func(path string) bool {
+			command, _ := os.ReadFile(path)
+			return strings.Contains(string(command), j.Dir)
+		})
+	})
 }

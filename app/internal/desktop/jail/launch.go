@@ -100,7 +100,7 @@ func (j Jail) run(ctx context.Context, command string, socket, log *os.File, not
 	if err != nil {
 		return err
 	}
-	info, tell, err := os.Pipe()
+	info, tell, err := unbreakablePipe()
 	if err != nil {
 		return err
 	}
@@ -142,6 +142,20 @@ func (j Jail) run(ctx context.Context, command string, socket, log *os.File, not
 	}
 	_, err = goAhead.Write([]byte{1})
 	return err
+}
+
+// unbreakablePipe returns a pipe that takes a write even when its reader has gone, since the writing end reads too.
+// A broken one would kill bubblewrap before it has released its child, which then waits for ever.
+func unbreakablePipe() (from, to *os.File, err error) {
+	from, writeOnly, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer writeOnly.Close()
+	if to, err = os.OpenFile(fmt.Sprint("/proc/self/fd/", writeOnly.Fd()), os.O_RDWR, 0); err != nil {
+		from.Close()
+	}
+	return from, to, err
 }
 
 // startConfined starts a program without two things that no namespace of its own takes away: the keys of this session,
