@@ -2,6 +2,8 @@
 // X servers, VNC servers, websockify and screenrelay itself. Whatever it starts
 // ends with the test, and a missing program is a failure. Under `go test -short`
 // it starts nothing, and skips the test.
+//
+// Its loops over pixels are marked go:norace, since the race detector makes them ten times slower.
 package rig
 
 import (
@@ -53,14 +55,15 @@ func Eventually(tb TB, what string, cond func() bool) {
 // Retry polls until try returns nil, and fails with its last error once Patience runs out.
 func Retry(tb TB, what string, try func() error) {
 	tb.Helper()
-	if err := poll(try); err != nil {
+	if err := poll(5*time.Millisecond, 100*time.Millisecond, try); err != nil {
 		tb.Fatalf("waited %v for %s: %v", Patience, what, err)
 	}
 }
 
-func poll(try func() error) error {
+// poll doubles its pause from shortest to longest.
+func poll(shortest, longest time.Duration, try func() error) error {
 	deadline := time.Now().Add(Patience)
-	for pause := 5 * time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
+	for pause := shortest; ; pause = min(2*pause, longest) {
 		err := try()
 		if err == nil || time.Now().After(deadline) {
 			return err
