@@ -141,6 +141,9 @@ screens:
 #    read_only_paths: [/opt/tools]  # what it sees beside the system
 #    browser_flags: [--lang=de]
 #    run: [xfce4-terminal]          # a program that starts with the desktop
+#  remote:
+#    backend: kubernetes
+#    pod: pod.yaml                  # the manifest of its Pod (kubernetes.md)
 
 # What screens are created from over HTTP (service.md). Each takes a screen's settings, and `ttl` and `browser`.
 templates:
