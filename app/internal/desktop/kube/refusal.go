@@ -24,18 +24,18 @@ func (r refusal) Error() string {
 	case r.status == http.StatusUnauthorized:
 		return text + "; it does not accept the token of the relay's service account"
 	case r.status == http.StatusForbidden && strings.Contains(r.message, " cannot "):
-		return text + "; give the relay's service account the Role in deploy/kubernetes-screens.yaml, in that namespace"
+		return text + "; check the pod file's metadata.namespace, and that the relay has the Role in deploy/kubernetes-screens.yaml there"
 	}
 	return text
 }
 
-func refusalOf(response *http.Response, body []byte) error {
+func refusalOf(r reply) error {
 	var status struct{ Message string }
-	_ = json.Unmarshal(body, &status) // a proxy's answer has none
-	if response.StatusCode == http.StatusForbidden && strings.Contains(status.Message, "exceeded quota") {
+	_ = json.Unmarshal(r.body, &status) // a proxy's answer has none
+	if r.status == http.StatusForbidden && strings.Contains(status.Message, "exceeded quota") {
 		return fmt.Errorf("%w: %s", ErrFull, status.Message)
 	}
-	return refusal{response.StatusCode, cmp.Or(status.Message, response.Status)}
+	return refusal{r.status, cmp.Or(status.Message, http.StatusText(r.status))}
 }
 
 func hasStatus(err error, status int) bool {
