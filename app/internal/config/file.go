@@ -188,7 +188,7 @@ func items(node *yaml.Node) (all []*yaml.Node) {
 func scalars(node *yaml.Node) (values []string, err error) {
 	for _, item := range items(node) {
 		if item.Kind != yaml.ScalarNode {
-			return nil, errors.New("expected a plain value; quote it if it holds a colon and a space")
+			return nil, errors.New("expected a plain value; quote it if it holds a colon and a space, or braces as in {name}")
 		}
 		if err := checkTag(item); err != nil {
 			return nil, err

@@ -32,11 +32,14 @@ func (c Config) blankTemplate(name string) Template {
 	return t
 }
 
-// For returns the settings of the screen of that name, which takes the place of each {name} in a command or a source.
+// For returns the settings of the screen of that name, which takes the place of each {name} in a command, a source or a source's files.
 func (t Template) For(name string) Screen {
 	fill := strings.NewReplacer("{name}", name).Replace
 	screen := t.Screen
-	screen.Name, screen.Source = name, fill(t.Source)
+	screen.Name = name
+	for _, text := range []*string{&screen.Source, &screen.Username, &screen.PasswordFile, &screen.XAuthority, &screen.BrowserProfile} {
+		*text = fill(*text)
+	}
 	for _, words := range []*[]string{&screen.Sandbox, &screen.BrowserFlags, &screen.Run} {
 		*words = slices.Clone(*words)
 		for i, word := range *words {

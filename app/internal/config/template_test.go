@@ -17,7 +17,7 @@ templates:
     browser: yes
     browser_flags: --lang=de "--user-agent=a b {name}"
     read_only_paths: ["my fonts, old", /opt/tools]
-  open: {isolate: false, source: "exec:connect {name}"}
+  open: {isolate: false, source: "exec:connect {name}", browser_profile: "/bots/{name}"}
 screens:
   desk:
 `)
@@ -31,7 +31,7 @@ screens:
 	if bob := shop.For("bob"); !slices.Equal(bob.BrowserFlags, []string{"--lang=de", "--user-agent=a b bob"}) {
 		t.Errorf("the second screen has the flags %q", bob.BrowserFlags)
 	}
-	if open, _ := c.Template("open"); open.Isolate || open.For("ada").Source != "exec:connect ada" {
+	if open, _ := c.Template("open"); open.Isolate || open.For("ada").Source != "exec:connect ada" || open.For("ada").BrowserProfile != "/bots/ada" {
 		t.Errorf("got %+v", open)
 	}
 	if unlisted, found := c.Template(DefaultTemplate); !found || !unlisted.Isolate || c.Screen("desk").Isolate {
@@ -44,6 +44,7 @@ screens:
 		"templates: {Shop: }":                                           "not a template name",
 		"templates: {shop: {ttl: soon}}":                                "line 1: ttl",
 		"templates: {shop: {browser_flags: --remote-debugging-port=1}}": "browser_flags: --remote-debugging-port would let the bot",
+		"templates: {shop: {run: [greet, {name}]}}":                     "quote it if it holds a colon and a space, or braces",
 		"isolate: false":                                                "unknown key",
 		"screens: {desk: {ttl: 1h}}":                                    "unknown key",
 	} {
