@@ -9,11 +9,15 @@ import (
 )
 
 // Erase ends the desktop, whoever holds control, and removes all that it has outside the screen's directory but a saved profile.
-// It may be called again after a crash.
+// It may be called again after a crash. It notes nothing, so it works on a full disk.
 func (d *Desktop) Erase(ctx context.Context) error {
 	return d.Monitor.exclusively(ctx, workPatience, func(ctx context.Context) error {
 		d.Monitor.begin(client.DesktopStopping)
-		return d.end(ctx, false, host.Host.Erase)
+		p, err := d.site.place()
+		if err != nil {
+			return nil //nolint:nilerr // it was not started, and has nowhere to be
+		}
+		return d.site.hostAt(p).Erase(ctx)
 	})
 }
 

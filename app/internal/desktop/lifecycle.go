@@ -3,6 +3,7 @@ package desktop
 import (
 	"context"
 	"errors"
+	"os"
 	"slices"
 	"time"
 
@@ -81,19 +82,28 @@ func (d *Desktop) startForUse(ctx context.Context) error {
 	if d.Monitor.Status().State == client.DesktopInstalling {
 		return host.Refuse(host.CodeNotInstalled, "the desktop is being installed; try again in a minute")
 	}
+	mayStart := func() bool { return d.site.settings.AutoStart || d.site.sandboxed() || d.site.note().Idle }
+	if _, err := os.Stat(d.site.dir); err != nil && !mayStart() {
+		return d.whyOff(ctx) // without the lock, whose folder would keep a screen of this name from being created
+	}
 	return d.Monitor.exclusively(ctx, workPatience, func(ctx context.Context) error {
-		if d.site.settings.AutoStart || d.site.sandboxed() || d.site.note().Idle {
+		if mayStart() {
 			return d.Monitor.fail(d.start(ctx), host.CodeStartFailed)
 		}
-		switch status := d.Monitor.Refresh(ctx); status.State {
-		case client.DesktopRunning:
-			return nil
-		case client.DesktopNotInstalled, client.DesktopRefused:
-			return &host.Refusal{Code: status.Code, Message: status.Message}
-		default:
-			return host.Refuse(host.CodeOff, "the screen is off; a person can start it in the viewer or with `screenrelay screen start %s`, or set `auto_start: true`", d.site.name)
-		}
+		return d.whyOff(ctx)
 	})
+}
+
+// whyOff returns nil if the desktop runs.
+func (d *Desktop) whyOff(ctx context.Context) error {
+	switch status := d.Monitor.Refresh(ctx); status.State {
+	case client.DesktopRunning:
+		return nil
+	case client.DesktopNotInstalled, client.DesktopRefused:
+		return &host.Refusal{Code: status.Code, Message: status.Message}
+	default:
+		return host.Refuse(host.CodeOff, "the screen is off; a person can start it in the viewer or with `screenrelay screen start %s`, or set `auto_start: true`", d.site.name)
+	}
 }
 
 // A Stopper is who asks for a stop, and whether they override a takeover.
@@ -138,22 +148,19 @@ func (d *Desktop) stopIfIdle(ctx context.Context) (stopped bool, err error) {
 	return stopped, err
 }
 
-func (d *Desktop) stop(ctx context.Context, idle bool) error { return d.end(ctx, idle, host.Host.Stop) }
-
-// end notes what a stop or an erasure does.
-func (d *Desktop) end(ctx context.Context, idle bool, how func(host.Host, context.Context) error) error {
+func (d *Desktop) stop(ctx context.Context, idle bool) error {
 	p, err := d.site.place()
 	if err != nil {
 		return nil //nolint:nilerr // it was not started, and has nowhere to be
 	}
 	if d.site.writtenAt(noteFile).IsZero() {
-		return how(d.site.hostAt(p), ctx)
+		return d.site.hostAt(p).Stop(ctx)
 	}
 	n := d.site.note()
 	n.Stopping = true
 	_ = d.site.saveNote(n) // a full disk must not prevent the stop
 	n.Stopping = false
-	if err = how(d.site.hostAt(p), ctx); err == nil {
+	if err = d.site.hostAt(p).Stop(ctx); err == nil {
 		n.Started, n.Idle = false, idle
 	}
 	return errors.Join(err, d.site.saveNote(n))

@@ -47,8 +47,11 @@ func (s *Service) admit(ctx context.Context, r record) (name string, j *job, err
 	case rival != nil:
 		return rival.name(), nil, rival.refusalOf(r)
 	}
-	if _, err := os.Lstat(s.set.Dir.Screen(r.name())); err == nil || s.set.Get(r.name()) != nil {
-		return "", nil, exists(r.name())
+	if s.set.Get(r.name()) != nil {
+		return "", nil, taken(r.name(), "a screen from the settings or the command line", "")
+	}
+	if _, err := os.Lstat(s.set.Dir.Screen(r.name())); err == nil {
+		return "", nil, taken(r.name(), "the files of a screen that was not created over HTTP", "remove screens/"+r.name()+" from the state directory, or ")
 	}
 	if unfit != nil {
 		return "", nil, unfit
@@ -95,13 +98,13 @@ func (t *tenant) refusalOf(r record) error {
 	case retried && t.Phase == serving:
 		return nil
 	case retried, t.name() == r.name():
-		return exists(t.name())
+		return taken(t.name(), "a screen", "use or delete that, or ")
 	}
 	return inUse(r.Profile, t.name())
 }
 
-func exists(name string) error {
-	return refuse(http.StatusConflict, "screen_exists", "the name %s is taken by a screen, or by the files of one; use or delete that screen, or choose another name", name)
+func taken(name, by, remedy string) error {
+	return refuse(http.StatusConflict, "screen_exists", "the name %s is taken by %s; %schoose another name", name, by, remedy)
 }
 
 // build is the job that starts a screen, and undoes what it did if that fails.

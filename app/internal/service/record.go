@@ -64,9 +64,17 @@ func readRecord(dir statedir.Dir, name string) (r record, err error) {
 		return r, err
 	}
 	if json.Unmarshal(text, &r) != nil || r.name() != name || !slices.Contains([]phase{starting, serving, ending}, r.Phase) {
-		return r, fmt.Errorf("%s is damaged, or was made for another name; restore it, or remove its folder", dir.Creation(name))
+		return r, fmt.Errorf("%s is damaged, or was made for another name; restore it, or delete the screen", dir.Creation(name))
 	}
 	return r, nil
+}
+
+// standIn takes the place of a record that cannot be read, so that its screen can still be deleted.
+// A desktop that runs is found by its own note.
+func standIn(cfg config.Config, name string) record {
+	r := record{Settings: cfg.Shared, Phase: serving}
+	r.Settings.Name, r.Settings.Isolate = name, true
+	return r
 }
 
 // Names returns the names of the created screens in a state directory.

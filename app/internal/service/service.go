@@ -21,6 +21,7 @@ type Service struct {
 	cfg      config.Config
 	set      *screens.Set
 	starters chan struct{} // full while this machine starts all the desktops that it can at once
+	diskRoom func(path string) room
 	counts   counts
 	working  sync.WaitGroup
 
@@ -46,7 +47,7 @@ type job struct {
 // Open serves the screens that were created earlier, and begins to erase those whose creation or deletion was cut short.
 func Open(life context.Context, cfg config.Config, set *screens.Set, metrics series.Set) *Service {
 	s := &Service{
-		life: life, cfg: cfg, set: set, starters: make(chan struct{}, runtime.GOMAXPROCS(0)),
+		life: life, cfg: cfg, set: set, starters: make(chan struct{}, runtime.GOMAXPROCS(0)), diskRoom: roomAt,
 		tenants: map[string]*tenant{}, erasing: map[string]bool{},
 	}
 	s.measure(metrics)
@@ -59,6 +60,7 @@ func Open(life context.Context, cfg config.Config, set *screens.Set, metrics ser
 		r, err := readRecord(set.Dir, name)
 		if err != nil {
 			set.Log.Error("cannot serve a created screen", "screen", name, "err", err)
+			s.tenants[name] = &tenant{record: standIn(cfg, name)}
 			continue
 		}
 		t := &tenant{record: r}

@@ -129,6 +129,18 @@ func TestADeletionThatFailsSaysSoAndIsTriedAgain(t *testing.T) {
 	f.wantOnly()
 }
 
+func TestAScreenWhoseRecordIsDamagedCanBeDeleted(t *testing.T) {
+	f := start(t)
+	f.create(client.NewScreen{Name: "desk"})
+	rig.Check(t, os.WriteFile(f.dir.Creation("desk"), nil, 0o600))
+	f.restart()
+	if f.sweepIn(time.Hour); f.set.Get("desk") != nil || !f.dir.IsCreated("desk") {
+		t.Error("it is served without its settings, or was erased unasked")
+	}
+	rig.Check(t, f.Delete(t.Context(), "desk", false))
+	f.wantOnly()
+}
+
 func TestBadRequestsLeaveNothing(t *testing.T) {
 	f := start(t, func(c *config.Config) {
 		apart, own := c.Templates[0], config.Template{Screen: c.Shared}
@@ -170,6 +182,13 @@ func TestAFullHostSaysSo(t *testing.T) {
 	f.create(client.NewScreen{Name: "b"})
 	f.wantRefused("host_full", client.NewScreen{Name: "c"})
 	rig.Check(t, f.Delete(t.Context(), "b", false))
+
+	t.Log("a disk is full before a start would fail on it")
+	for _, free := range []room{{diskBytes - 1, diskFiles}, {diskBytes, diskFiles - 1}} {
+		f.diskRoom = func(string) room { return free }
+		f.wantRefused("host_full", client.NewScreen{Name: "c"})
+	}
+	f.diskRoom = roomAt
 
 	t.Log("memory that is promised to a starting screen is not free")
 	next := &tenant{record: record{Settings: f.cfg.Shared, Browser: true}}

@@ -38,7 +38,17 @@ func (d Dir) Discard(path string) error {
 }
 
 // EmptyTrash erases what a crash has left. Only the relay that has the lock may call it, before it assembles anything.
-func (d Dir) EmptyTrash() error { return remove(d.trash()) }
+// The folder itself stays, since a full disk would have no room to make it for a deletion.
+func (d Dir) EmptyTrash() error {
+	left, err := os.ReadDir(d.trash())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, entry := range left {
+		err = errors.Join(err, remove(filepath.Join(d.trash(), entry.Name())))
+	}
+	return err
+}
 
 // remove also erases folders that their owner has made read-only, as Go's module cache is.
 func remove(path string) error {

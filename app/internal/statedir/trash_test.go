@@ -43,3 +43,11 @@ func TestDiscardErasesLockedFoldersAndFollowsNoLink(t *testing.T) {
 	_, err := os.Stat(kept)
 	rig.Check(t, err)
 }
+
+func TestTheTrashIsEmptiedAndStays(t *testing.T) {
+	dir := Dir(t.TempDir())
+	rig.Check(t, errors.Join(dir.EmptyTrash(), os.MkdirAll(filepath.Join(dir.trash(), "half", "made"), 0o700), dir.EmptyTrash()))
+	if left, err := os.ReadDir(dir.trash()); err != nil || len(left) > 0 {
+		t.Errorf("it holds %v: %v", left, err)
+	}
+}
