@@ -37,6 +37,16 @@ serves the screen at once. NAME defaults to "default".`,
 	return cmd
 }
 
+// refuseDesktopFlags is for a created screen, which would ignore them.
+func refuseDesktopFlags(cmd *cobra.Command) error {
+	for _, name := range []string{"geometry", "placement", "backend", "sandbox", "min-free-memory-mb"} {
+		if cmd.Flags().Changed(name) {
+			return fmt.Errorf("the screen was created over HTTP, and keeps the settings that it was created with; leave out --%s", name)
+		}
+	}
+	return nil
+}
+
 // managed is the desktop that a command names.
 type managed struct {
 	*desktop.Desktop
@@ -53,6 +63,9 @@ func withDesktop(work func(cmd *cobra.Command, m managed, args []string) error) 
 		}
 		adopt := cmd.Name() == "exec" // which may start it again, and must not move it out of a sandbox
 		settings, err := service.Settings(dir, cfg, m.name)
+		if err == nil && dir.IsCreated(m.name) && cmd.Name() != "up" { // whose flags are the relay's too
+			err = refuseDesktopFlags(cmd)
+		}
 		if err == nil {
 			m.Desktop, err = desktop.New(dir, settings, adopt)
 		}

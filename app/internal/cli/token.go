@@ -116,6 +116,25 @@ func (t *tokenRequest) run(cmd *cobra.Command, cfg config.Config, dir statedir.D
 		}
 		fmt.Fprintln(cmd.ErrOrStderr(), "All earlier tokens are void.")
 	}
+	switch {
+	case t.list, len(t.revoke) > 0, t.vnc:
+		return t.useList(cmd, cfg, dir)
+	case t.role == "":
+		return nil
+	}
+	text, err := issueToken(cmd, dir, t.grant, t.lasts)
+	switch {
+	case err != nil:
+		return err
+	case t.link:
+		return t.printer.print(cmd, cfg, dir, t.grant.Screen, text)
+	}
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), text)
+	return err
+}
+
+// useList does what cannot be done without the list of tokens.
+func (t *tokenRequest) useList(cmd *cobra.Command, cfg config.Config, dir statedir.Dir) error {
 	authority, err := token.NewAuthority(dir)
 	switch {
 	case err != nil:
@@ -124,22 +143,29 @@ func (t *tokenRequest) run(cmd *cobra.Command, cfg config.Config, dir statedir.D
 		return listTokens(cmd, authority, t.grant.Screen)
 	case len(t.revoke) > 0:
 		return revokeTokens(cmd, authority, t.revoke)
-	case t.role == "":
-		return nil
 	}
-	issue := authority.IssueListed
-	if t.vnc {
-		issue = authority.IssuePassword
-	}
-	issued, err := issue(cmd.Context(), t.grant, t.lasts)
-	switch {
-	case err != nil:
+	password, err := authority.IssuePassword(cmd.Context(), t.grant, t.lasts)
+	if err != nil {
 		return err
-	case t.vnc:
-		return printPassword(cmd, cfg, dir, issued)
-	case t.link:
-		return t.printer.print(cmd, cfg, dir, t.grant.Screen, issued.Text)
 	}
-	_, err = fmt.Fprintln(cmd.OutOrStdout(), issued.Text)
-	return err
+	return printPassword(cmd, cfg, dir, password)
+}
+
+// issueToken lists the token if it can. Reading the key is enough to make one, or a full disk would lock out
+// the admin who could free it.
+func issueToken(cmd *cobra.Command, dir statedir.Dir, grant token.Grant, ttl time.Duration) (string, error) {
+	var listed token.Credential
+	authority, whyNot := token.NewAuthority(dir)
+	if whyNot == nil {
+		listed, whyNot = authority.IssueListed(cmd.Context(), grant, ttl)
+	}
+	if whyNot == nil || cmd.Context().Err() != nil || dir.IsCreated(grant.Screen) { // which admits only listed ones
+		return listed.Text, whyNot
+	}
+	grant.Expires = time.Now().Add(ttl)
+	text, err := token.Unlisted(dir, grant)
+	if err == nil {
+		fmt.Fprintln(cmd.ErrOrStderr(), "This token works, but is not listed, so only its text or --rotate can void it:", whyNot)
+	}
+	return text, err
 }

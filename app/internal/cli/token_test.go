@@ -1,9 +1,16 @@
 package cli
 
 import (
+	"errors"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/screenrelay/screenrelay/app/internal/statedir"
+	"github.com/screenrelay/screenrelay/app/internal/token"
+	"github.com/screenrelay/screenrelay/internal/rig"
 )
 
 func TestTokensAreListedAndVoidedWithoutARelay(t *testing.T) {
@@ -38,4 +45,29 @@ func TestTokensAreListedAndVoidedWithoutARelay(t *testing.T) {
 	says(exitDone, "^The token "+admin+" is void.\n$", "--revoke "+admin)
 	says(exitFailed, `^(The token \w+ is void.\n){2}screenrelay: --revoke number 1: no such token`, "--revoke "+admin+" --revoke "+link+" --revoke "+password)
 	says(exitDone, none, "--list")
+}
+
+func TestATokenThatCannotBeListedIsStillMade(t *testing.T) {
+	t.Parallel()
+	dir := statedir.Dir(t.TempDir())
+	// A file in the folder's place stops root too, as a full or read-only disk does.
+	rig.Check(t, errors.Join(os.WriteFile(dir.Tokens(), nil, 0o600), os.MkdirAll(dir.Screen("job"), 0o700), os.WriteFile(dir.Creation("job"), nil, 0o600)))
+	run := func(args ...string) (code int, out, advice string) {
+		var stdout, stderr strings.Builder
+		code = Run(t.Context(), "test", append([]string{"token", "--state-dir", string(dir), "--ttl", "1h"}, args...), &stdout, &stderr)
+		return code, strings.TrimSpace(stdout.String()), stderr.String()
+	}
+	if code, out, _ := run("--role", "watch", "--screen", "job"); code != exitFailed || out != "" {
+		t.Errorf("for a created screen, which would refuse it: exit code %d, and %q", code, out)
+	}
+	code, text, advice := run("--role", "admin")
+	if code != exitDone || !strings.Contains(advice, "is not listed") {
+		t.Fatalf("exit code %d, and %q", code, advice)
+	}
+	rig.Check(t, os.Remove(dir.Tokens()))
+	authority, err := token.NewAuthority(dir)
+	rig.Check(t, err)
+	if g, err := authority.Verify(text); err != nil || g.Role != token.Admin || time.Until(g.Expires).Round(time.Minute) != time.Hour {
+		t.Errorf("it says %+v, %v", g, err)
+	}
 }

@@ -58,23 +58,21 @@ func (m managed) installForStart(cmd *cobra.Command) error {
 }
 
 func (m managed) serve(cmd *cobra.Command, printer linkPrinter) error {
-	authority, err := token.NewAuthority(m.dir)
-	if err != nil {
-		return err
-	}
+	cfg, log, grant := m.cfg, newLogger(cmd, m.cfg), token.Grant{Role: token.Control}
 	printLink := func() error {
-		issued, err := authority.IssueListed(cmd.Context(), token.Grant{Role: token.Control}, token.DefaultTTL)
+		text, err := issueToken(cmd, m.dir, grant, token.DefaultTTL)
 		if err != nil {
 			return err
 		}
-		return printer.print(cmd, m.cfg, m.dir, m.name, issued.Text)
+		return printer.print(cmd, m.cfg, m.dir, m.name, text)
 	}
-	cfg, log := m.cfg, newLogger(cmd, m.cfg)
-	if !m.dir.IsCreated(m.name) {
+	if m.dir.IsCreated(m.name) {
+		grant.Screen = m.name // a link to one customer's screen must open no other's
+	} else {
 		others := slices.DeleteFunc(slices.Clone(cfg.Screens), func(s config.Screen) bool { return s.Name == m.name })
 		cfg.Screens = append([]config.Screen{cfg.Screen(m.name)}, others...)
 	}
-	err = server.Run(cmd.Context(), cfg, log, func(url string) {
+	err := server.Run(cmd.Context(), cfg, log, func(url string) {
 		log.Info("serving", "url", url)
 		if err := printLink(); err != nil {
 			log.Error("cannot print the link", "err", err)

@@ -63,6 +63,9 @@ func (a *Authority) Issue(g Grant) (string, error) {
 	return signed.Text, err
 }
 
+// Unlisted is Issue for a state directory that cannot be written to, and may hold nothing but its key.
+func Unlisted(dir statedir.Dir, g Grant) (string, error) { return (&Authority{dir: dir}).Issue(g) }
+
 func (a *Authority) sign(g Grant) (Credential, error) {
 	c := claims{Role: g.Role, Screen: g.Screen, Name: g.Name, Takeover: g.Takeover}
 	c.ID, c.ExpiresAt = g.ID, jwt.NewNumericDate(wholeSecond(g.Expires))

@@ -23,6 +23,7 @@ const (
 // Why a token is not made, renewed or voided.
 var (
 	ErrTooMany      = errors.New("the limit is reached; void some, or wait for them to expire")
+	ErrDiskFull     = errors.New("the state directory's disk is full")
 	ErrUnknown      = errors.New("no such token is in force; it may have expired, or been voided already")
 	ErrNotRenewable = errors.New("a VNC password cannot be renewed; make a new one with `screenrelay token --vnc`")
 )

@@ -126,7 +126,7 @@ func (s store) create() error {
 	if errors.Is(err, fs.ErrExist) {
 		return nil
 	} else if err != nil {
-		return err
+		return asFull(err)
 	}
 	return errors.Join(leaveToOwner(s.path), atomicfile.SyncDir(filepath.Dir(s.path)))
 }
@@ -134,7 +134,7 @@ func (s store) create() error {
 func (s store) put(e entry) error {
 	path := s.file(e.ID, e.kind)
 	if err := atomicfile.ReplaceJSON(path, e); err != nil {
-		return err
+		return asFull(err)
 	}
 	return leaveToOwner(path)
 }
@@ -174,6 +174,13 @@ func leaveToOwner(path string) error {
 func unlessMissing(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
+	}
+	return err
+}
+
+func asFull(err error) error {
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return ErrDiskFull
 	}
 	return err
 }
