@@ -70,7 +70,8 @@ const (
 // Desktop describes a desktop that screenrelay starts and stops.
 type Desktop struct {
 	State      DesktopState `json:"state"`
-	Backend    string       `json:"backend"` // where it runs, or would
+	Backend    string       `json:"backend"`            // where it runs, or would
+	Isolated   bool         `json:"isolated,omitempty"` // that is apart from other screens' files and processes
 	Code       string       `json:"code,omitempty"`
 	Message    string       `json:"message,omitempty"`
 	Display    string       `json:"display,omitempty"`

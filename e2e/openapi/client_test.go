@@ -98,7 +98,7 @@ func (o *tour) hears(want string, conn *websocket.Conn) {
 
 func (o *tour) create() {
 	o.Cleanup(func() { _ = o.admin.Screen("ada").Delete(context.Background(), client.Deletion{Force: true}) }) // if the tour broke off
-	request := client.NewScreen{Name: "ada", Geometry: "640x480", TTL: "15m", Profile: "logins", IdempotencyKey: "job"}
+	request := client.NewScreen{Name: "ada", Geometry: "640x480", TTL: "15m", Profile: "logins", Record: new(true), IdempotencyKey: "job"}
 	o.want("the width", must(o.admin.CreateScreen(o.ctx, request))(o).Width, 640)
 	o.want("the profile's user", must(o.admin.Profiles(o.ctx))(o)[0].Screen, "ada")
 	o.bot = o.as(must(o.admin.CreateToken(o.ctx, client.NewToken{Role: "agent", Screen: "ada"}))(o).Token).Screen("ada")
@@ -185,6 +185,7 @@ func (o *tour) help() {
 }
 
 func (o *tour) manageDesktop() {
+	o.want("its isolation", must(o.person.State(o.ctx))(o).Desktop.Isolated, false)
 	o.want("the started desktop", must(o.person.Start(o.ctx))(o).Desktop.State, client.DesktopRunning)
 	o.want("the stopped desktop", must(o.person.Stop(o.ctx, client.Override{}))(o).Desktop.State, client.DesktopOff)
 	o.want("the install's log", must(o.person.InstallLog(o.ctx))(o).Log, "")
@@ -192,6 +193,11 @@ func (o *tour) manageDesktop() {
 }
 
 func (o *tour) erase() {
+	stored := must(o.admin.Screen("ada").Recordings(o.ctx))(o)
+	if len(stored) == 0 {
+		o.Fatal("nothing was recorded")
+	}
+	o.begins("FBS 001.000", must(o.admin.Screen("ada").GetRecording(o.ctx, stored[0].Name))(o))
 	rig.Check(o, o.admin.Screen("ada").Delete(o.ctx, client.Deletion{}))
 	rig.Check(o, o.admin.DeleteProfile(o.ctx, "logins"))
 	o.want("the profiles", len(must(o.admin.Profiles(o.ctx))(o)), 0)

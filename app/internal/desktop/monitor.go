@@ -84,7 +84,7 @@ func (m *Monitor) Refresh(ctx context.Context) client.Desktop {
 		r, err = m.site.inspect(ctx, p)
 	}
 	status := m.describe(r, err)
-	status.Backend = cmp.Or(p.Backend, m.site.settings.Backend)
+	status.Backend, status.Isolated = cmp.Or(p.Backend, m.site.settings.Backend), p.Isolated()
 	if ctx.Err() == nil {
 		m.update(func() {
 			if m.seen, m.needs, m.used = status, r.Needs, r.Used; r.Running {

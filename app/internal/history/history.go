@@ -44,9 +44,14 @@ func (h *History) audit(e client.Event) {
 // LastLease is the lease at which the history ends.
 func (h *History) LastLease() relay.Lease { return h.trail.LastLease() }
 
+// Recordings returns the folder of the screen's Archive, whether or not that runs.
+func (h *History) Recordings() recording.Folder {
+	return recording.Folder(filepath.Join(h.dir, "recordings"))
+}
+
 // Archive returns the screen's recordings, which grow while their Run does.
 func (h *History) Archive(settings config.Recording, metrics series.Set) *recording.Archive {
-	archive := &recording.Archive{Dir: filepath.Join(h.dir, "recordings"), Limit: settings.Limit, Rate: settings.FPS, Log: h.log}
+	archive := &recording.Archive{Dir: string(h.Recordings()), Limit: settings.Limit, Rate: settings.FPS, Log: h.log}
 	metrics.Gauge("recording_bytes", "The size of the screen's recordings.", archive.Bytes)
 	metrics.Flag("recording_failed", "1 while an error, such as a full disk, has stopped the recording.", archive.Failed)
 	return archive

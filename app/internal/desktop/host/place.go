@@ -79,6 +79,12 @@ func (p Place) Sandboxed() bool { return p.kind().remote }
 // Enclosed reports whether the place is anything but this machine as the relay's user has it.
 func (p Place) Enclosed() bool { return p.Jailed || p.Sandboxed() }
 
+// Isolated reports whether the place keeps its desktop apart from all others.
+func (p Place) Isolated() bool {
+	_, apart := kinds[p.Backend]
+	return apart || p.Jailed
+}
+
 // Name tells the place from others that the settings could give, each of which has its own files.
 func (p Place) Name() string {
 	words := append([]string{cmp.Or(p.Backend, "none")}, p.Prefix...)

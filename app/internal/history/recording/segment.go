@@ -58,18 +58,15 @@ func (s *segment) Write(block []byte) (int, error) {
 	return n, err
 }
 
-// survey lists the archive's own files. Any other in the folder is neither counted nor deleted.
-func (s *segment) survey() error {
+// survey lists the archive's files.
+func (s *segment) survey() (err error) {
 	if err := os.MkdirAll(s.archive.Dir, 0o700); err != nil {
 		return err
 	}
-	entries, err := os.ReadDir(s.archive.Dir)
+	s.older, err = Folder(s.archive.Dir).List()
 	var total int64
-	for _, entry := range entries {
-		_, nameErr := time.Parse(segmentName, entry.Name())
-		if info, err := entry.Info(); err == nil && nameErr == nil {
-			s.older, total = append(s.older, info), total+info.Size()
-		}
+	for _, file := range s.older {
+		total += file.Size()
 	}
 	s.archive.bytes.Store(total)
 	return err

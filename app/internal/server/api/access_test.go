@@ -19,59 +19,61 @@ import (
 
 // admitted gives the roles that may use each route.
 var admitted = map[string]string{
-	"GET /metrics":                                      "metrics",
-	"GET /debug/pprof/":                                 "metrics",
-	"GET /api/v1/me":                                    "watch control agent metrics guest admin",
-	"GET /api/v1/screens":                               "watch control agent guest admin",
-	"GET /api/v1/events":                                "watch control agent guest admin",
-	"GET /websockify":                                   "watch control guest",
-	"GET /api/v1/screens/{screen}":                      "watch control agent guest admin",
-	"GET /api/v1/screens/{screen}/events":               "watch control agent guest admin",
-	"GET /api/v1/screens/{screen}/thumbnail":            "watch control agent guest",
-	"GET /api/v1/screens/{screen}/analytics":            "watch control agent",
-	"GET /api/v1/screens/{screen}/heatmap":              "watch control agent",
-	"POST /api/v1/screens/{screen}/wait":                "agent",
-	"GET /api/v1/screens/{screen}/changes":              "agent",
-	"GET /api/v1/screens/{screen}/rfb":                  "watch control guest",
-	"GET /api/v1/screens/{screen}/view":                 "watch control guest",
-	"POST /api/v1/screens/{screen}/ticket":              "watch control guest",
-	"POST /api/v1/screens/{screen}/extend":              "watch control guest",
-	"GET /api/v1/screens/{screen}/capture":              "agent",
-	"POST /api/v1/screens/{screen}/actions":             "agent",
-	"GET /api/v1/screens/{screen}/cdp":                  "agent",
-	"GET /api/v1/screens/{screen}/files":                "control agent guest admin",
-	"GET /api/v1/screens/{screen}/files/{file...}":      "control agent guest admin",
-	"PUT /api/v1/screens/{screen}/files/{file...}":      "control agent guest admin",
-	"DELETE /api/v1/screens/{screen}/files/{file...}":   "control agent guest admin",
-	"PATCH /api/v1/screens/{screen}/files/{file...}":    "control guest",
-	"GET /api/v1/screens/{screen}/cdp/json/version":     "agent",
-	"GET /api/v1/screens/{screen}/cdp/json/version/{$}": "agent",
-	"POST /api/v1/screens/{screen}/mcp":                 "agent",
-	"POST /api/v1/screens/{screen}/help":                "agent",
-	"POST /api/v1/screens/{screen}/help/wait":           "agent",
-	"GET /api/v1/screens/{screen}/history":              "watch control admin",
-	"POST /api/v1/screens/{screen}/resume":              "control",
-	"DELETE /api/v1/screens/{screen}/help":              "control agent",
-	"GET /api/v1/screens/{screen}/recording":            "watch control",
-	"POST /api/v1/screens/{screen}/takeover":            "control guest",
-	"POST /api/v1/screens/{screen}/handback":            "control guest",
-	"POST /api/v1/screens/{screen}/start":               "control",
-	"POST /api/v1/screens/{screen}/stop":                "control",
-	"POST /api/v1/screens/{screen}/install":             "control",
-	"GET /api/v1/screens/{screen}/install":              "control",
-	"POST /api/v1/screens":                              "admin",
-	"DELETE /api/v1/screens/{screen}":                   "admin",
-	"GET /api/v1/profiles":                              "admin",
-	"POST /api/v1/tokens":                               "admin",
-	"GET /api/v1/tokens":                                "admin",
-	"DELETE /api/v1/tokens/{id}":                        "admin",
-	"POST /api/v1/tokens/{id}/renew":                    "admin",
-	"DELETE /api/v1/profiles/{profile}":                 "admin",
+	"GET /metrics":                                        "metrics",
+	"GET /debug/pprof/":                                   "metrics",
+	"GET /api/v1/me":                                      "watch control agent metrics guest admin",
+	"GET /api/v1/screens":                                 "watch control agent guest admin",
+	"GET /api/v1/events":                                  "watch control agent guest admin",
+	"GET /websockify":                                     "watch control guest",
+	"GET /api/v1/screens/{screen}":                        "watch control agent guest admin",
+	"GET /api/v1/screens/{screen}/events":                 "watch control agent guest admin",
+	"GET /api/v1/screens/{screen}/thumbnail":              "watch control agent guest",
+	"GET /api/v1/screens/{screen}/analytics":              "watch control agent",
+	"GET /api/v1/screens/{screen}/heatmap":                "watch control agent",
+	"POST /api/v1/screens/{screen}/wait":                  "agent",
+	"GET /api/v1/screens/{screen}/changes":                "agent",
+	"GET /api/v1/screens/{screen}/rfb":                    "watch control guest",
+	"GET /api/v1/screens/{screen}/view":                   "watch control guest",
+	"POST /api/v1/screens/{screen}/ticket":                "watch control guest",
+	"POST /api/v1/screens/{screen}/extend":                "watch control guest",
+	"GET /api/v1/screens/{screen}/capture":                "agent",
+	"POST /api/v1/screens/{screen}/actions":               "agent",
+	"GET /api/v1/screens/{screen}/cdp":                    "agent",
+	"GET /api/v1/screens/{screen}/files":                  "control agent guest admin",
+	"GET /api/v1/screens/{screen}/files/{file...}":        "control agent guest admin",
+	"PUT /api/v1/screens/{screen}/files/{file...}":        "control agent guest admin",
+	"DELETE /api/v1/screens/{screen}/files/{file...}":     "control agent guest admin",
+	"PATCH /api/v1/screens/{screen}/files/{file...}":      "control guest",
+	"GET /api/v1/screens/{screen}/cdp/json/version":       "agent",
+	"GET /api/v1/screens/{screen}/cdp/json/version/{$}":   "agent",
+	"POST /api/v1/screens/{screen}/mcp":                   "agent",
+	"POST /api/v1/screens/{screen}/help":                  "agent",
+	"POST /api/v1/screens/{screen}/help/wait":             "agent",
+	"GET /api/v1/screens/{screen}/history":                "watch control admin",
+	"POST /api/v1/screens/{screen}/resume":                "control",
+	"DELETE /api/v1/screens/{screen}/help":                "control agent",
+	"GET /api/v1/screens/{screen}/recording":              "watch control",
+	"GET /api/v1/screens/{screen}/recordings":             "admin",
+	"GET /api/v1/screens/{screen}/recordings/{recording}": "admin",
+	"POST /api/v1/screens/{screen}/takeover":              "control guest",
+	"POST /api/v1/screens/{screen}/handback":              "control guest",
+	"POST /api/v1/screens/{screen}/start":                 "control",
+	"POST /api/v1/screens/{screen}/stop":                  "control",
+	"POST /api/v1/screens/{screen}/install":               "control",
+	"GET /api/v1/screens/{screen}/install":                "control",
+	"POST /api/v1/screens":                                "admin",
+	"DELETE /api/v1/screens/{screen}":                     "admin",
+	"GET /api/v1/profiles":                                "admin",
+	"POST /api/v1/tokens":                                 "admin",
+	"GET /api/v1/tokens":                                  "admin",
+	"DELETE /api/v1/tokens/{id}":                          "admin",
+	"POST /api/v1/tokens/{id}/renew":                      "admin",
+	"DELETE /api/v1/profiles/{profile}":                   "admin",
 }
 
 // try uses a route the way its clients do.
 func (f *fixture) try(pattern, bearer string) (result string) {
-	route := strings.NewReplacer("{screen}", "desk", "{$}", "", "{profile}", "none", "{id}", "none").Replace(pattern)
+	route := strings.NewReplacer("{screen}", "desk", "{$}", "", "{profile}", "none", "{id}", "none", "{recording}", "..%2Fjournal.jsonl").Replace(pattern)
 	switch path := strings.TrimPrefix(route, "GET "); path {
 	case "/websockify", desk + "/rfb":
 		_, result = f.tryConnect(path + "?token=" + bearer)
@@ -113,6 +115,11 @@ func (f *fixture) try(pattern, bearer string) (result string) {
 		result = strings.Replace(outcome(f.open(route, bearer, nil)), "409 not_created", "ok", 1)
 	case "DELETE /api/v1/profiles/none":
 		result = strings.Replace(outcome(f.open(route, bearer, nil)), "404 no_such_profile", "ok", 1)
+	case desk + "/recordings/..%2Fjournal.jsonl":
+		if result = outcome(f.open(route, bearer, nil)); result == "ok" {
+			return "a file that is no recording"
+		}
+		result = strings.Replace(result, "404 no_such_file", "ok", 1)
 	case "POST /api/v1/tokens":
 		result = outcome(f.open(route, bearer, strings.NewReader(`{"role": "watch"}`)))
 	case "DELETE /api/v1/tokens/none", "POST /api/v1/tokens/none/renew":

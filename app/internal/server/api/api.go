@@ -109,6 +109,8 @@ func (a *api) routes() []route {
 		{"DELETE " + screenPath + "/help", actors, a.byHeader, a.dismissHelp},
 		{"GET " + screenPath + "/history", historians, a.byHeader, history},
 		{"GET " + screenPath + "/recording", people, a.byHeader, a.recording},
+		{"GET " + screenPath + "/recordings", admins, a.byHeader, listRecordings},
+		{"GET " + screenPath + "/recordings/{recording}", admins, a.byHeader, a.opening(1, getRecording)},
 		{"POST " + screenPath + "/takeover", holders, a.byHeader, takeOver},
 		{"POST " + screenPath + "/handback", holders, a.byHeader, a.handBack},
 		{"POST " + screenPath + "/resume", controllers, a.byHeader, a.resume},

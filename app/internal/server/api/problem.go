@@ -88,6 +88,7 @@ var causes = []struct {
 	{files.ErrTooLarge, http.StatusRequestEntityTooLarge, "too_large"},
 	{files.ErrNotErased, http.StatusServiceUnavailable, "not_cleared"},
 	{relay.ErrNotCleared, http.StatusServiceUnavailable, "not_cleared"},
+	{token.ErrDiskFull, http.StatusServiceUnavailable, host.CodeHostFull},
 	{relay.ErrClosed, http.StatusServiceUnavailable, "screen_unreachable"},
 	{relay.ErrUnreachable, http.StatusServiceUnavailable, "screen_unreachable"},
 }

@@ -3,11 +3,16 @@ package api
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"net/http"
 	"strconv"
 
+	"github.com/screenrelay/screenrelay/app/internal/desktop/folder"
 	"github.com/screenrelay/screenrelay/app/internal/history/recording"
+	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/relay"
 )
 
@@ -35,6 +40,37 @@ func (a *api) recording(c *call) error {
 	a.connect(c, c.who(), func(ctx context.Context, w http.ResponseWriter, _ *http.Request, screen *relay.Screen, _ relay.ViewerConfig) error {
 		return recording.Record(ctx, screen, flushed{w}, rate)
 	})
+	return nil
+}
+
+func listRecordings(c *call) error {
+	files, err := c.screen.History.Recordings().List()
+	told := client.Recordings{Recordings: []client.File{}}
+	for _, file := range files {
+		told.Recordings = append(told.Recordings, client.File{Name: file.Name(), Size: file.Size(), Modified: file.ModTime().UTC()})
+	}
+	return c.replyUnless(told, err)
+}
+
+// getRecording sends as much of a file as there is when the call begins.
+func getRecording(c *call) error {
+	name := c.r.PathValue("recording")
+	file, err := c.screen.History.Recordings().Open(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return refuse(http.StatusNotFound, folder.CodeNoFile, "the screen has no recording %.64q; its route /recordings lists them", name)
+	} else if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	c.w.Header().Set("Content-Type", "application/octet-stream")
+	c.w.Header().Set("Content-Length", strconv.FormatInt(info.Size(), 10))
+	if c.r.Method != http.MethodHead {
+		_, _ = io.CopyN(struct{ io.Writer }{c.w}, file, info.Size()) // the length tells the caller of a failure
+	}
 	return nil
 }
 

@@ -28,7 +28,7 @@
 - {code: no_such_token, status: 404, means: "There is no such token in force."}
 - {code: no_such_capture, status: 404, means: "The capture is not among the screen's last 16."}
 - {code: no_such_request, status: 404, means: "There is no such request for help."}
-- {code: no_such_file, status: 404, means: "The folder has no such whole, ordinary file."}
+- {code: no_such_file, status: 404, means: "The folder has no such whole, ordinary file, or the screen no such recording."}
 - {code: wrong_method, status: 405, means: "The route takes other methods, which `Allow` lists."}
 
 - {code: screen_exists, status: 409, means: "A screen, or the files of one, has this name."}
@@ -61,7 +61,7 @@
 - {code: internal, status: 500, with: [token], means: "A fault of the relay or its machine."}
 - {code: cannot_isolate, status: 501, with: [desktop], means: "The screen cannot be kept apart from others here, and its settings ask for that."}
 
-- {code: host_full, status: 503, with: [desktop], header: Retry-After, means: "There is no room now for another screen, or for a screen's new pod. Try again."}
+- {code: host_full, status: 503, with: [desktop], header: Retry-After, means: "There is no room now for another screen, for a screen's new pod, or to store a token. Try again."}
 - {code: busy, status: 503, with: [token], means: "The relay is short of memory or connections. Try again."}
 - {code: too_many_viewers, status: 503, means: "The relay has its limit of viewers or event streams."}
 - {code: unhealthy, status: 503, means: "The relay cannot work, as when its state directory is gone."}

@@ -187,7 +187,7 @@ paths:
       summary: Make a token
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewToken"}}}}
       responses: {"201": {description: "The token, which the relay never shows again.", content: *issued}}
-      x-errors: [no_such_screen, too_many_tokens, screen_unreachable]
+      x-errors: [no_such_screen, too_many_tokens, screen_unreachable, host_full]
     get:
       operationId: listTokens
       tags: [tokens]
@@ -203,7 +203,7 @@ paths:
       description: Their connections end within a second. A takeover that was made with one stays.
       parameters: [{name: id, in: path, required: true, schema: {type: string}, description: "The token's id, or the token itself."}]
       responses: {"204": {description: It is void.}}
-      x-errors: [no_such_token]
+      x-errors: [no_such_token, host_full]
 
   /api/v1/tokens/{id}/renew:
     post:
@@ -214,7 +214,7 @@ paths:
       parameters: [{name: id, in: path, required: true, schema: {type: string}, description: "The token's id."}]
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Renewal"}}}}
       responses: {"200": {description: The new token., content: *issued}}
-      x-errors: [no_such_token]
+      x-errors: [no_such_token, host_full]
 
   /api/v1/me:
     get:
@@ -507,6 +507,24 @@ paths:
         - {name: fps, in: query, schema: {type: integer, minimum: 1, maximum: 60, default: 10}, description: "The most pictures a second."}
       responses: {"200": {description: An endless stream in the format FBS., content: {application/octet-stream: *bytes}}}
       x-errors: [too_many_viewers, screen_unreachable]
+
+  /api/v1/screens/{screen}/recordings:
+    get:
+      operationId: listRecordings
+      tags: [viewing]
+      summary: List what `record` has stored of the screen
+      parameters: [*screen]
+      responses: {"200": {description: The files., content: {application/json: {schema: {$ref: "#/components/schemas/Recordings"}}}}}
+
+  /api/v1/screens/{screen}/recordings/{recording}:
+    get:
+      operationId: getRecording
+      tags: [viewing]
+      summary: Download a stored recording
+      description: Of the newest, which may still grow, it sends as much as there is. `screenrelay export` makes a video of it.
+      parameters: [*screen, {name: recording, in: path, required: true, schema: {type: string}, description: "Its name in the list."}]
+      responses: {"200": {description: A file in the format FBS., content: {application/octet-stream: *bytes}}}
+      x-errors: [no_such_file]
 
   /api/v1/screens/{screen}/history:
     get:

@@ -84,6 +84,7 @@ Desktop:
   properties:
     state: {type: string, enum: [unknown, "off", not_installed, refused, installing, starting, running, stopping]}
     backend: {type: string, description: "Where it runs, or would."}
+    isolated: {type: boolean, description: "That is apart from other screens' files and processes: under bubblewrap, or in a pod."}
     code: {$ref: "#/components/schemas/ErrorCode"}
     message: {type: string, description: "Why it does not run, or what it lacks."}
     display: {type: string, description: "Its X display."}
@@ -526,6 +527,11 @@ File:
     size: {type: integer, format: int64, description: "In bytes."}
     modified: *time
     private: {type: boolean, description: "It is erased when the takeover ends."}
+
+Recordings:
+  type: object
+  required: [recordings]
+  properties: {recordings: {type: array, items: {$ref: "#/components/schemas/File"}, description: "Oldest first."}}
 
 FileChange:
   type: object

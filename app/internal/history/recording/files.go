@@ -1,0 +1,39 @@
+package recording
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// A Folder is where an archive keeps its files. Any other in it is neither counted, served nor deleted.
+type Folder string
+
+// List returns the archive's files, oldest first.
+func (f Folder) List() (files []fs.FileInfo, err error) {
+	entries, err := os.ReadDir(string(f))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && isSegment(entry.Name()) {
+			files = append(files, info)
+		}
+	}
+	return files, err
+}
+
+// Open returns one of them, which may still be growing.
+func (f Folder) Open(name string) (*os.File, error) {
+	if !isSegment(name) {
+		return nil, fs.ErrNotExist
+	}
+	return os.Open(filepath.Join(string(f), name))
+}
+
+func isSegment(name string) bool {
+	_, err := time.Parse(segmentName, name)
+	return err == nil
+}

@@ -1,0 +1,24 @@
+package client
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"net/url"
+)
+
+// Recordings lists what the setting `record` has stored of a screen, oldest first.
+type Recordings struct {
+	Recordings []File `json:"recordings"`
+}
+
+// Recordings returns the screen's stored recordings. It is for an admin.
+func (s Screen) Recordings(ctx context.Context) ([]File, error) {
+	all, err := call[Recordings](ctx, s.client, http.MethodGet, s.path+"/recordings", nil)
+	return all.Recordings, err
+}
+
+// GetRecording returns one of them. Of the newest, which may still grow, it returns as much as there is.
+func (s Screen) GetRecording(ctx context.Context, name string) (io.ReadCloser, error) {
+	return s.client.Open(ctx, http.MethodGet, s.path+"/recordings/"+url.PathEscape(name), nil)
+}
