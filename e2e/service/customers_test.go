@@ -20,7 +20,7 @@ func TestFiveCustomers(t *testing.T) {
 	network := rig.NewNetwork(t)
 	network.Do(func() {
 		p := newPlatform(t, network, "tenant-ada", "tenant-bob", "tenant-cyd", "tenant-dee", "tenant-eve")
-		for _, chapter := range []func(){p.startWork, p.loseTheRelay, p.finishWork, p.stayApart, p.comeBack, p.leaveNothing} {
+		for _, chapter := range []func(){p.startWork, p.loseTheRelay, p.finishWork, p.stayApart, p.useCommands, p.comeBack, p.leaveNothing} {
 			if chapter(); t.Failed() {
 				return
 			}
@@ -105,16 +105,21 @@ func (p *platform) finishWork() {
 	}
 }
 
-// lookAround prints what a desktop can find of any customer: secrets, cookie jars, desktops' processes and pictures.
+// lookAround prints what a desktop can find of the relay or any customer: secrets, cookie jars, the sockets that serve
+// pictures, desktops' processes, and the displays that open to any X cookie that it has found.
 // Its arguments are a secret's prefix, the state directory and the displays.
 const lookAround = `prefix=$1 state=$2; shift 2
 places="/tmp /run /home /var/tmp /dev/shm $HOME $state $SCREENRELAY_DESKTOP $SCREENRELAY_DESKTOP/../.."
-find -L $places -path /proc -prune -o -path /sys -prune -o -path /usr -prune -o -type f \( -name invoice.txt -o -name Cookies -o -name key -o -name lease.json \) -print 2>/dev/null |
-	while read -r file; do stat -L -c '%i %n' "$file"; done | sort -u -k1,1 | while read -r _ file; do
-		echo "file ${file##*/} $(grep -sho "$prefix.*" "$file")"
-	done | sort
+found=$(find -L $places \( -samefile /proc -o -name sys -o -samefile /usr -o -samefile /lib \) -prune -o ! -type d \( -name invoice.txt -o -name Cookies \
+	-o -name key -o -name lease.json -o -name Xauthority -o -name rfb.sock -o -name viewer.sock -o -name api.sock \) -printf '%D:%i %p\n' 2>/dev/null |
+	sort -u -k1,1 | cut -d ' ' -f 2-)
+echo "$found" | while read -r file; do echo "file ${file##*/} $(grep -sho "$prefix.*" "$file")"; done | LC_ALL=C sort
 cat /proc/[0-9]*/cmdline 2>/dev/null | tr '\0' '\n' | grep '^-desktop='
-for display; do xwininfo -root -display "$display" >/dev/null 2>&1 && echo "display $display"; done; true`
+for display; do
+	for cookie in $(echo "$found" | grep /Xauthority$); do
+		XAUTHORITY=$cookie xwininfo -root -display "$display" >/dev/null 2>&1 && echo "display $display"
+	done
+done; true`
 
 func (p *platform) stayApart() {
 	states, err := p.admin.Screens(p.Context())
@@ -126,7 +131,7 @@ func (p *platform) stayApart() {
 	}
 	slices.Sort(displays)
 	for i, c := range p.customers {
-		want := fmt.Sprintf("file Cookies \nfile invoice.txt %s\n-desktop=%s\ndisplay %s", c.invoice, c.name, own[c.name])
+		want := fmt.Sprintf("file Cookies \nfile Xauthority \nfile invoice.txt %s\nfile rfb.sock \n-desktop=%s\ndisplay %s", c.invoice, c.name, own[c.name])
 		if got := p.sh(c, lookAround, append([]string{secretPrefix, p.relay.StateDir}, slices.Compact(slices.Clone(displays))...)...); got != want {
 			p.Errorf("%s finds\n%s\nand should find only\n%s", c.name, got, want)
 		}
@@ -148,6 +153,25 @@ func (p *platform) stayApart() {
 	p.sh(ada, `ln -s "$1" "$SCREENRELAY_FILES/stolen"`, filepath.Join(p.relay.StateDir, "key"))
 	_, err = p.bot(ada).GetFile(p.Context(), "stolen")
 	p.wantRefusal("no_such_file", err)
+}
+
+// useCommands is an operator at the relay's machine.
+func (p *platform) useCommands() {
+	ada := p.customers[0].name
+	link := strings.Fields(rig.Output(p, p.relay.Command("up", ada)))
+	i := slices.IndexFunc(link, func(word string) bool { return strings.Contains(word, "#token=") })
+	_, token, _ := strings.Cut(link[i], "#token=")
+	if seen, err := p.as(token).Screens(p.Context()); err != nil || len(seen) != 1 {
+		p.Errorf("the link of `up` opens %d screens: %v", len(seen), err)
+	}
+	for cause, command := range map[string][]string{
+		"leave out --geometry": {"screen", "start", ada, "--geometry", "800x600"},
+		"the screen is off":    {"screen", "exec", "tenant-gone", "--", "true"}, // and leaves nothing, as the last chapter checks
+	} {
+		if said, err := p.relay.Command(command...).CombinedOutput(); err == nil || !strings.Contains(string(said), cause) {
+			p.Errorf("%q said %q: %v", command, said, err)
+		}
+	}
 }
 
 // comeBack deletes a screen, and creates it again: with the login, and with nothing else.

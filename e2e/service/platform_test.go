@@ -109,7 +109,7 @@ func (p *platform) create(c *customer) {
 	p.Helper()
 	state, err := p.admin.CreateScreen(p.Context(), c.request())
 	rig.Check(p, err)
-	if state.Name != c.name || state.Profile != c.name || state.ExpiresAt.IsZero() || state.Desktop.State != client.DesktopRunning {
+	if state.Name != c.name || state.Profile != c.name || state.ExpiresAt.IsZero() || state.Desktop.State != client.DesktopRunning || !state.Desktop.Isolated {
 		p.Fatalf("created %+v", state)
 	}
 	for role, token := range map[string]*client.IssuedToken{"agent": &c.agent, "control": &c.control} {
