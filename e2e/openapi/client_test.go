@@ -189,7 +189,9 @@ func (o *tour) manageDesktop() {
 	o.want("the started desktop", must(o.person.Start(o.ctx))(o).Desktop.State, client.DesktopRunning)
 	o.want("the stopped desktop", must(o.person.Stop(o.ctx, client.Override{}))(o).Desktop.State, client.DesktopOff)
 	o.want("the install's log", must(o.person.InstallLog(o.ctx))(o).Log, "")
-	must(o.person.Install(o.ctx))(o)
+	_, err := o.person.Install(o.ctx)
+	o.want("a customer's install", rig.Refusal(err).Code, "forbidden")
+	must(o.as(o.relay.Token("control")).Screen("ada").Install(o.ctx))(o)
 }
 
 func (o *tour) erase() {

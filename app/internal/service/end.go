@@ -93,11 +93,7 @@ func (s *Service) withdraw(t *tenant, cause string, force bool) error {
 // erase removes all that a screen has, which is no longer served. Every step can be repeated, and the record goes last.
 func (s *Service) erase(t *tenant) error {
 	name, log := t.name(), s.set.Log.With("screen", t.name())
-	release := s.releaseDeleted
-	if t.Phase == starting {
-		release = s.releaseUnfinished
-	}
-	err := release(t)
+	err := s.release(t)
 	if err == nil {
 		err = s.set.Dir.Discard(s.set.Dir.Screen(name))
 	}
@@ -113,21 +109,19 @@ func (s *Service) erase(t *tenant) error {
 	return nil
 }
 
-// releaseDeleted ends what a deleted screen has outside its directory.
-func (s *Service) releaseDeleted(t *tenant) error {
+// release ends what a screen has outside its directory.
+func (s *Service) release(t *tenant) error {
 	if err := s.eraseDesktop(t); err != nil {
 		return err
 	}
-	s.set.Announce(s.life, t.name(), client.Event{Type: client.ScreenDeleted, Cause: t.Cause})
-	return s.set.Tokens.VoidScreen(s.life, t.name()) // last, so that it includes any that were made meanwhile
-}
-
-// releaseUnfinished is for a screen whose creation failed. Tokens that were made ahead are left for the next try.
-func (s *Service) releaseUnfinished(t *tenant) error {
-	if err := s.eraseDesktop(t); err != nil || !t.NewProfile {
-		return err
+	if t.Phase != starting {
+		s.set.Announce(s.life, t.name(), client.Event{Type: client.ScreenDeleted, Cause: t.Cause})
+	} else if t.NewProfile {
+		if err := s.eraseProfile(t.Profile); err != nil {
+			return err
+		}
 	}
-	return s.eraseProfile(t.Profile)
+	return s.set.Tokens.VoidScreen(s.life, t.name()) // last, so that it includes any that were made meanwhile
 }
 
 func (s *Service) eraseDesktop(t *tenant) error {

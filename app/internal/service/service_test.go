@@ -18,6 +18,7 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/desktop/memory"
 	"github.com/screenrelay/screenrelay/app/internal/screens"
 	"github.com/screenrelay/screenrelay/app/internal/statedir"
+	"github.com/screenrelay/screenrelay/app/internal/token"
 	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/relay"
@@ -172,8 +173,13 @@ func TestBadRequestsLeaveNothing(t *testing.T) {
 
 func TestACreationThatFailsLeavesNothing(t *testing.T) {
 	f := start(t)
-	f.wantRefused("", client.NewScreen{Browser: new(true)}) // which this source lacks
+	early, err := f.set.Tokens.IssueListed(t.Context(), token.Grant{Role: token.Watch, Screen: "desk"}, time.Hour)
+	rig.Check(t, err)
+	f.wantRefused("", client.NewScreen{Name: "desk", Browser: new(true)}) // which this source lacks
 	f.wantOnly()
+	if _, err := f.set.Tokens.Verify(early.Text); !errors.Is(err, token.ErrRevoked) {
+		t.Errorf("its token would open the next screen of its name: %v", err)
+	}
 }
 
 func TestAFullHostSaysSo(t *testing.T) {

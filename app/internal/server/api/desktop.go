@@ -1,6 +1,8 @@
 package api
 
 import (
+	"net/http"
+
 	"github.com/screenrelay/screenrelay/app/internal/desktop"
 	"github.com/screenrelay/screenrelay/client"
 )
@@ -28,7 +30,12 @@ func stop(c *call, s *desktop.Supervisor, override client.Override) error {
 	return s.Stop(desktop.Stopper{ViewerID: c.who().ID, Name: c.who().Name, Override: override})
 }
 
-func install(_ *call, s *desktop.Supervisor, _ struct{}) error { return s.Desktop.Installer.Begin() }
+func install(c *call, s *desktop.Supervisor, _ struct{}) error {
+	if c.grant.Screen != "" && c.screen.Creation != (client.Creation{}) {
+		return refuse(http.StatusForbidden, "forbidden", "a token for one created screen cannot install packages on a host that others share; run `screenrelay screen install` there")
+	}
+	return s.Desktop.Installer.Begin()
+}
 
 func installLog(c *call) error {
 	if c.screen.Supervisor == nil {

@@ -620,7 +620,7 @@ paths:
       operationId: installDesktop
       tags: [desktop]
       summary: Begin to install the packages that the desktop lacks
-      description: This works where it needs no password. `desktop.state` is `installing` until it has ended.
+      description: This works where it needs no password, and not for a token that is limited to a created screen. `desktop.state` is `installing` until it has ended.
       parameters: [*screen]
       responses: {"200": {description: The state., content: *state}}
       x-errors: [desktop, not_managed]
