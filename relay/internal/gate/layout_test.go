@@ -21,7 +21,9 @@ func (d *desk) botDoes(inputs ...relay.Input) error {
 func (d *desk) setLayout(layouts string) {
 	d.t.Helper()
 	const nextGroup = 0xFE08
-	d.Run("setxkbmap", "-option", "", "-option", "grp:sclk_toggle", layouts)
+	rig.Retry(d.t, "setxkbmap", func() error { // which now and then fails to load a layout on a busy machine
+		return d.Command("setxkbmap", "-option", "", "-option", "grp:sclk_toggle", layouts).Run()
+	})
 	want := uint16(strings.Count(layouts, ","))
 	for _, state := d.Pointer(); state>>13 != want; _, state = d.Pointer() {
 		d.Tap(nextGroup)
