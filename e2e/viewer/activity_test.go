@@ -15,6 +15,7 @@ func TestActivityPanelAndWallMarks(t *testing.T) {
 	d := newDesk(t)
 	p := d.open("Ada")
 	p.click("#activity-button")
+	p.WaitFor(`["still", "active", "blank"].includes(verdict.dataset.kind)`) // the analyser has its first picture, so the square is a change
 	p.click("#heat-switch")
 	d.x.Fill(image.Rect(320, 320, 480, 480), 0xFFFFFF)
 	p.WaitFor(visible(`#timeline [data-series="text"]`) + "&&" + visible("#heat"))
