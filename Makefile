@@ -25,11 +25,11 @@ TEST_GCFLAGS := -gcflags=all=-dwarf=false $(foreach packages,$(UNWATCHED),-gcfla
 # The race detector would wait a second at the end of each package, and map its memory anew for every picture.
 export GORACE := atexit_sleep_ms=0 clear_shadow_mmap_threshold=67108864
 
-# golangci-lint runs vet. Most tests wait on other programs, so two cores carry four
-# packages, and the longest go first.
+# golangci-lint runs vet. Most tests wait on other programs, so two cores carry six
+# packages. Those that wait longest go first, and those that only compute fill the end.
 test-go: deps
-	go test -race -vet=off $(TEST_GCFLAGS) -timeout 14m -p 4 ./e2e/viewer ./e2e/peers ./e2e/agent ./e2e \
-		./transports/... ./relay/internal/gate ./rfb ./e2e/... ./...
+	go test -race -vet=off $(TEST_GCFLAGS) -timeout 14m -p 6 ./e2e/viewer ./e2e/agent ./e2e/peers ./e2e/... \
+		./relay/internal/gate ./transports/... ./rfb ./...
 
 lint: lint-go lint-js
 
