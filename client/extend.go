@@ -8,7 +8,7 @@ import (
 // Extend names the viewer that goes on under the client's token.
 type Extend struct {
 	Viewer string  `json:"viewer"`
-	Epoch  *uint64 `json:"epoch,omitempty"` // of a takeover that passes to it, if that still stands
+	Epoch  *uint64 `json:"epoch,omitempty"` // of a takeover that passes to it; refused once control has changed hands
 }
 
 // An Extension says who a viewer now is, and for how long.

@@ -64,7 +64,7 @@ func newCustomers(t *testing.T) product {
 	return p
 }
 
-func newProduct(t *testing.T) product {
+func newProduct(t *testing.T, setup ...func(*page)) product {
 	p := newCustomers(t)
 	node := exec.Command("node", "../../examples/embed.js", "desk", "other")
 	node.Env = append(os.Environ(), "RELAY="+p.relay.URL, "ADMIN_TOKEN="+p.admin.Token, "HOST="+hostAddress, "PORT=0", "TTL=8s")
@@ -72,6 +72,9 @@ func newProduct(t *testing.T) product {
 	rig.Eventually(t, "the example to listen", func() bool { return address.MatchString(site.Output()) })
 	p.page = p.laptop().page
 	running(hostScript)(p.page)
+	for _, step := range setup {
+		step(p.page)
+	}
 	p.Navigate(address.FindString(site.Output()))
 	return p
 }
@@ -84,11 +87,15 @@ func (p product) create(screen string) {
 // frame waits until the host has heard that a screen is live, and returns the page in its frame.
 func (p product) frame(screen string) *page {
 	p.hear(screen, "state", `m.freshness === "live" && m.width`)
+	return p.inFrame(screen)
+}
+
+func (p product) inFrame(screen string) *page {
 	targets, err := chromedp.Targets(p.Context)
 	rig.Check(p.desk.t, err)
 	viewer := browser.Eval[string](p.Tab, "sessionStorage.viewer")
 	i := slices.IndexFunc(targets, func(found *target.Info) bool {
-		return found.Type == "iframe" && strings.Contains(found.URL, "/screens/"+screen+"/") && strings.Contains(found.URL, viewer)
+		return found.Type == "iframe" && strings.Contains(found.URL, "/screens/"+screen) && strings.Contains(found.URL, viewer)
 	})
 	tab := *p.Tab
 	var detach context.CancelFunc
@@ -111,13 +118,20 @@ func (p product) command(message, want string) {
 	}
 }
 
-// give makes a token, and sends it to the frame of desk.
-func (p product) give(request client.NewToken, want string) (id string) {
+// issue makes a token, and the command that brings it to a frame.
+func (p product) issue(request client.NewToken) (id, message string) {
 	p.desk.t.Helper()
 	issued, err := p.admin.CreateToken(p.desk.t.Context(), request)
 	rig.Check(p.desk.t, err)
-	p.command(fmt.Sprintf(`{type: "token", token: %q}`, issued.Token), want)
-	return issued.ID
+	return issued.ID, fmt.Sprintf(`{type: "token", token: %q}`, issued.Token)
+}
+
+// give makes a token, and sends it to the frame of desk.
+func (p product) give(request client.NewToken, want string) (id string) {
+	p.desk.t.Helper()
+	id, message := p.issue(request)
+	p.command(message, want)
+	return id
 }
 
 // inDesk converts a point of desk's frame to one of the host's page.
@@ -213,11 +227,18 @@ func TestAnotherSiteEmbedsTwoScreens(t *testing.T) {
 	p.give(client.NewToken{Role: "control", Screen: "desk", TTL: "4s"}, "ok")
 	p.hear("desk", "ended", `m.code === "token_expired"`)
 	p.wantLease("human", 3)
+	p.run(`heard = heard.filter((m) => m.type !== "token_expiring")`)
+	ours.run(`const realNow = Date.now; Date.now = () => realNow() + 15000`)
+	p.hear("desk", "token_expiring", `m.expires_in === 0`) // for a host whose backend has failed once
 	if theirs.Is("calls") {
 		t.Error("the frame of a deleted screen goes on calling")
 	}
 
-	p.give(client.NewToken{Role: "control", Screen: "desk"}, "ok")
+	// A host that is asked twice sends two tokens at once, and the takeover follows both.
+	_, first := p.issue(client.NewToken{Role: "control", Screen: "desk"})
+	_, second := p.issue(client.NewToken{Role: "control", Screen: "desk"})
+	p.command(`(command("desk", `+first+`), `+second+`)`, "ok")
+	p.wantLease("human", 5)
 	p.hear("desk", "state", `m.freshness === "live" && m.holder === "you"`)
 	rig.WaitSamePicture(t, p.x.Screenshot, ours.picture)
 	p.command(`{type: "handback", outcome: "done", note: "signed in"}`, "ok")
@@ -245,6 +266,45 @@ func TestAnotherSiteEmbedsTwoScreens(t *testing.T) {
 		return pointer.In(image.Rect(595, 195, 605, 205))
 	})
 	p.shoot("phone")
+}
+
+func TestALowFrameOnASiteThatFalters(t *testing.T) {
+	t.Parallel()
+	p := newProduct(t, running(`if (window === top) neglected.push("desk")`))
+	p.hear("desk", "ready", "m.screen")
+	p.run(`const frame = document.querySelector("#desk iframe");
+		Object.assign(frame.style, {width: "400px", height: "225px"});
+		heard = [];
+		frame.src = frame.src.replace("/?hide=header,buttons,stop", "?hide=stop")`)
+	p.hear("desk", "ready", "m.screen")
+	ours := p.inFrame("desk")
+	if !ours.Is(`document.documentElement.dataset.hide === "stop"`) {
+		t.Fatal("an address without its last slash loses its parameters")
+	}
+	p.run("neglected = []")
+	ours.run(`const realNow = Date.now; Date.now = () => realNow() + 15000`)
+	ours.waitFreshness("live")
+	p.ask("Sign in, please. The bank wants the code that it has sent.")
+	ours.waitText("#asked", "Sign in")
+	p.shoot("low")
+	if height := browser.Eval[int](ours.Tab, "scroller.clientHeight"); height < 60 {
+		t.Errorf("the bars leave the picture %d px", height)
+	}
+
+	p.command(`{type: "takeover"}`, "ok")
+	ours.run(`XMLHttpRequest.prototype.send = () => (window.sending = true);
+		const chosen = new DataTransfer(), input = document.querySelector("input[type=file]");
+		chosen.items.add(new File(["slow"], "slow.txt"));
+		input.files = chosen.files;
+		input.dispatchEvent(new Event("change"))`)
+	ours.WaitFor("window.sending")
+	p.give(client.NewToken{Role: "control", Screen: "desk"}, "uploading")
+	p.command(`{type: "handback"}`, "uploading")
+
+	rig.Check(t, p.admin.Screen("desk").Delete(t.Context(), client.Deletion{Force: true}))
+	if !ours.waitFreshness("ended").Is("outlook.getBoundingClientRect().bottom < veil.getBoundingClientRect().bottom") {
+		t.Error("the words of the end are cut off")
+	}
 }
 
 func TestPagesFollowAScreensDeletionAndCreation(t *testing.T) {

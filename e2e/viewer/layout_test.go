@@ -114,6 +114,11 @@ func TestEveryStateFitsAPhoneAndIsAccessible(t *testing.T) {
 	p.waitText("#chip", "Bob")
 	check("bob-holds", false)
 	bob.audit("holding, on a desktop")
+	for _, width := range []int64{721, 780, 961} {
+		if bob.resize(width, 600); bob.Is(`[...document.querySelectorAll("#chip span, #name")].some((e) => e.scrollWidth > e.clientWidth)`) {
+			t.Errorf("at %d px, the tools cut short the screen's name or who is in control", width)
+		}
+	}
 
 	p.takeOverWith("Checking the invoice first", true)
 	check("holding", true)

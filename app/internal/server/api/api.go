@@ -194,7 +194,8 @@ func wrongMethod(allowed string) http.HandlerFunc {
 
 // addSlash redirects by a relative path, which holds under a proxy's prefix.
 func addSlash(w http.ResponseWriter, r *http.Request) {
-	w.Header().Set("Location", "./"+url.PathEscape(r.PathValue("screen"))+"/")
+	query := url.URL{RawQuery: r.URL.RawQuery}
+	w.Header().Set("Location", "./"+url.PathEscape(r.PathValue("screen"))+"/"+query.String())
 	w.WriteHeader(http.StatusFound)
 }
 

@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"sync"
 	"time"
@@ -28,7 +27,7 @@ func (a *api) extend(c *call) error {
 		if !who.MayControl || who.Guest {
 			return refuse(http.StatusForbidden, "forbidden", "a takeover can pass only to a token of role control, at the screen's own relay")
 		}
-		if _, err := c.screen.Relay.PassControl(c.r.Context(), *body.Epoch, who); err != nil && !errors.Is(err, relay.ErrLeaseChanged) {
+		if _, err := c.screen.Relay.PassControl(c.r.Context(), *body.Epoch, who); err != nil {
 			return leaseProblem(err)
 		}
 	}

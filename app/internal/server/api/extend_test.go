@@ -37,8 +37,10 @@ func TestOnlyTheNamedTakeoverPassesToAnotherToken(t *testing.T) {
 	const route, body = "POST " + desk + "/extend", `{"viewer": "tab", "epoch": 1}`
 	f.expect("ok", "POST "+desk+"/takeover", f.token(token.Control), `{"reason": "2FA", "private": true}`)
 	f.expect("403 forbidden", route, f.token(token.Watch), body)
-	heir := call[client.Extension](f, route, f.token(token.Control), body)
-	f.expect("ok", route, f.token(token.Control), body)
+	next := f.token(token.Control)
+	heir := call[client.Extension](f, route, next, body)
+	f.expect("ok", route, next, body) // a retry
+	f.expect("409 stale_epoch", route, f.token(token.Control), body)
 	if l := f.state(token.Watch).Lease; string(l.ViewerHash) != heir.ViewerHash || l.Epoch != 2 || !l.Private || l.Reason != "2FA" {
 		t.Errorf("the lease is %+v, want %s's at epoch 2", l, heir.ViewerHash)
 	}

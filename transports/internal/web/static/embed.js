@@ -75,7 +75,7 @@ export class Host {
   /** @param {import("./link/freshness.js").Verdict} verdict */
   showVerdict(verdict) {
     this.#report.showVerdict(verdict);
-    this.#tokens.warnIfDue(); // heartbeats bring verdicts even to a hidden tab, whose timers barely run
+    this.#tokens.askIfDue(); // heartbeats bring verdicts even to a hidden tab, whose timers barely run
   }
 
   /** @param {Refusal} refusal */

@@ -248,7 +248,7 @@ paths:
       parameters: [*screen, *viewer, *created]
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Extend"}}}}
       responses: {"200": {description: "Who the viewer now is, and for how long.", content: {application/json: {schema: {$ref: "#/components/schemas/Extension"}}}}}
-      x-errors: [screen_deleted, lease_not_stored]
+      x-errors: [screen_deleted, stale_epoch, lease_not_stored]
 
   /api/v1/screens/{screen}/capture:
     get:

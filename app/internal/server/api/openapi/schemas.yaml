@@ -228,7 +228,7 @@ Extend:
   additionalProperties: false
   properties:
     viewer: *viewer
-    epoch: {<<: *epoch, description: "Of a takeover that passes to this viewer, if it still stands. That needs the role control."}
+    epoch: {<<: *epoch, description: "Of a takeover that passes to this viewer. That needs the role control, and is refused once control has changed hands."}
 
 Extension:
   type: object

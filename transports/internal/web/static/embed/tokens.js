@@ -1,10 +1,12 @@
 import { keepToken, Refusal, request, screenPath, storedToken } from "../common/api.js";
-import { now } from "../common/clock.js";
+import { now, until } from "../common/clock.js";
 
 const timeout = 10000;
+// How long the answer to a token waits for the connection that it makes.
+const patience = 5000;
 // The host is warned so long before the end, or halfway through a shorter life, and again until it acts.
 const warningLead = 120000;
-const warningRepeat = 15000;
+const askAgainAfter = 15000;
 
 /** @typedef {{viewerHash: string, mayControl: boolean, expiresAt: string, endsAt: number, warnAt: number}} Term its last two times are on the page's clock */
 
@@ -13,6 +15,8 @@ export class Tokens {
   /** @type {Term | undefined} */
   #term;
   #learning = false;
+  /** Without a token, the page's greeting is its first request for one. */
+  #askedAt = storedToken() ? -Infinity : now();
   #viewer;
   #report;
   #channel;
@@ -39,18 +43,38 @@ export class Tokens {
     const adopt = () => {
       keepToken(token);
       this.#term = term;
+      this.#askedAt = -Infinity;
     };
     if (term.viewerHash === this.#term?.viewerHash && !this.#report.refusal) return adopt();
     if (this.#report.inControl && !term.mayControl) {
       throw new Refusal(403, "this viewer holds control, which only a token of role control can take on; hand back first", "forbidden");
     }
+    if (this.#report.inControl && this.#viewer.uploading()) {
+      throw new Refusal(409, "another token would cut off a file that is on its way to the screen; send a renewal, or wait", "uploading");
+    }
+    let before = this.#report.state;
     await this.#viewer.link.changeToken(async () => {
-      const lease = this.#report.state?.lease;
-      if (lease?.mine && term.mayControl) await this.#extend(token, lease.epoch);
+      before = this.#report.state;
+      if (before?.lease.mine && term.mayControl) await this.#passTakeover(token, before.lease.epoch);
       adopt();
       this.#viewer.status.resume();
       this.#report.showRefusal(undefined);
     });
+    // The host's next command must go by the new viewer's state, and not by an epoch that has just ended.
+    await until(() => this.#report.state !== before || this.#report.refusal, patience);
+  }
+
+  /**
+   * A takeover that has ended meanwhile stays so, and the token is good all the same.
+   * @param {string} token
+   * @param {number} epoch
+   */
+  async #passTakeover(token, epoch) {
+    try {
+      await this.#extend(token, epoch);
+    } catch (error) {
+      if (!(error instanceof Refusal && error.code === "stale_epoch")) throw error;
+    }
   }
 
   /** Finds out when a token from the page's address ends. */
@@ -62,11 +86,24 @@ export class Tokens {
     this.#learning = false;
   }
 
-  warnIfDue() {
-    const term = this.#term;
-    if (!term || this.#report.refusal || now() < term.warnAt) return;
-    term.warnAt = now() + warningRepeat;
-    this.#channel.send("token_expiring", { expires_at: term.expiresAt, expires_in: Math.max(0, Math.floor((term.endsAt - now()) / 1000)) });
+  /** Asks until a token comes, even past the last one's end, so that one failure of the host's backend strands nobody. */
+  askIfDue() {
+    if (now() < this.#askedAt + askAgainAfter) return;
+    const [term, { connection, refusal }] = [this.#term, this.#report];
+    if (connection === "waiting") {
+      this.#ask("ready", { screen: this.#viewer.start.screen });
+    } else if (term && now() >= term.warnAt && (!refusal || refusal.code === "token_expired")) {
+      this.#ask("token_expiring", { expires_at: term.expiresAt, expires_in: Math.max(0, Math.floor((term.endsAt - now()) / 1000)) });
+    }
+  }
+
+  /**
+   * @param {string} type
+   * @param {object} fields
+   */
+  #ask(type, fields) {
+    this.#askedAt = now();
+    this.#channel.send(type, fields);
   }
 
   /**
