@@ -67,6 +67,7 @@ func TestGestureStaysWhereItBegan(t *testing.T) {
 		double("#options-confirm", "You are")
 		onlyAMeantClickLands("a dialog's button")
 
+		p.poke(p.middle("#menu-button"), 1)
 		p.poke(p.middle("#people-button"), 1)
 		p.WaitFor(visible("#people"))
 		p.poke(p.over(image.Pt(380, 100)), 1)
@@ -103,6 +104,7 @@ func TestGestureStaysWhereItBegan(t *testing.T) {
 	holdEnter("Bot is")
 	p.WaitFor(`document.activeElement === takeover`)
 	holdEnter("You are")
+	p.click("#menu-button")
 	p.click("#people-button")
 	p.press("Escape", "Escape", 0)
 	p.WaitFor("!" + visible("#people"))
