@@ -18,6 +18,7 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/desktop/memory"
 	"github.com/screenrelay/screenrelay/app/internal/screens"
 	"github.com/screenrelay/screenrelay/app/internal/statedir"
+	"github.com/screenrelay/screenrelay/app/internal/token"
 	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/relay"
@@ -129,6 +130,18 @@ func TestADeletionThatFailsSaysSoAndIsTriedAgain(t *testing.T) {
 	f.wantOnly()
 }
 
+func TestAScreenWhoseRecordIsDamagedCanBeDeleted(t *testing.T) {
+	f := start(t)
+	f.create(client.NewScreen{Name: "desk"})
+	rig.Check(t, os.WriteFile(f.dir.Creation("desk"), nil, 0o600))
+	f.restart()
+	if f.sweepIn(time.Hour); f.set.Get("desk") != nil || !f.dir.IsCreated("desk") {
+		t.Error("it is served without its settings, or was erased unasked")
+	}
+	rig.Check(t, f.Delete(t.Context(), "desk", false))
+	f.wantOnly()
+}
+
 func TestBadRequestsLeaveNothing(t *testing.T) {
 	f := start(t, func(c *config.Config) {
 		apart, own := c.Templates[0], config.Template{Screen: c.Shared}
@@ -160,8 +173,13 @@ func TestBadRequestsLeaveNothing(t *testing.T) {
 
 func TestACreationThatFailsLeavesNothing(t *testing.T) {
 	f := start(t)
-	f.wantRefused("", client.NewScreen{Browser: new(true)}) // which this source lacks
+	early, err := f.set.Tokens.IssueListed(t.Context(), token.Grant{Role: token.Watch, Screen: "desk"}, time.Hour)
+	rig.Check(t, err)
+	f.wantRefused("", client.NewScreen{Name: "desk", Browser: new(true)}) // which this source lacks
 	f.wantOnly()
+	if _, err := f.set.Tokens.Verify(early.Text); !errors.Is(err, token.ErrRevoked) {
+		t.Errorf("its token would open the next screen of its name: %v", err)
+	}
 }
 
 func TestAFullHostSaysSo(t *testing.T) {
@@ -170,6 +188,13 @@ func TestAFullHostSaysSo(t *testing.T) {
 	f.create(client.NewScreen{Name: "b"})
 	f.wantRefused("host_full", client.NewScreen{Name: "c"})
 	rig.Check(t, f.Delete(t.Context(), "b", false))
+
+	t.Log("a disk is full before a start would fail on it")
+	for _, free := range []room{{diskBytes - 1, diskFiles}, {diskBytes, diskFiles - 1}} {
+		f.diskRoom = func(string) room { return free }
+		f.wantRefused("host_full", client.NewScreen{Name: "c"})
+	}
+	f.diskRoom = roomAt
 
 	t.Log("memory that is promised to a starting screen is not free")
 	next := &tenant{record: record{Settings: f.cfg.Shared, Browser: true}}
