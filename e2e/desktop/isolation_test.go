@@ -232,3 +232,18 @@ func TestIsolationIsRefusedAndNeverDropped(t *testing.T) {
 	refused("", "bubblewrap (bwrap) is not installed")
 	u.want(1, "--no-install-recommends bubblewrap", "screen", "install")
 }
+
+func TestAProgramThatIsNotInViewIsNamed(t *testing.T) {
+	u := newUser(t, "")
+	u.becomeNobody()
+	rig.Output(t, exec.Command("env", "-C", u.home, "sh", "-c", `cp -rs /usr/bin bin && mkdir opt && mv bin/chromium opt && rm -f bin/chromium-browser bin/google-chrome*`))
+	u.network, u.env = rig.NewNetwork(t), append(u.env, "PATH="+u.file("bin")+":"+u.file("opt"))
+	u.configure(fmt.Sprintf("templates:\n  default: {read_only_paths: [%[1]q], browser: true}\n  run: {read_only_paths: [%[1]q], run: [%q]}\n", u.file("bin"), u.file("opt/chromium")))
+	u.serve("serve")
+	for _, template := range []string{"default", "run"} {
+		_, err := u.api("admin").CreateScreen(t.Context(), client.NewScreen{Template: template, Geometry: "640x480"})
+		if said := rig.Refusal(err).Message; !strings.Contains(said, u.file("opt/chromium")) || !strings.Contains(said, "`read_only_paths`") {
+			t.Errorf("%s: %v", template, err)
+		}
+	}
+}

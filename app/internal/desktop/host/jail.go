@@ -112,7 +112,21 @@ func (jailed) Install(ctx context.Context, streams Streams) error {
 }
 
 func (j jailed) Dial(ctx context.Context, port string) (net.Conn, []byte, error) {
-	return j.dialDirect(ctx, port)
+	conn, greeting, err := j.dialDirect(ctx, port)
+	if err != nil && port == PortDevTools {
+		if browser := j.unseenBrowser(ctx); browser != "" {
+			err = Refuse(CodeBrowserFailed, "the isolated desktop cannot see the browser %s; add its folder to `read_only_paths`", browser)
+		}
+	}
+	return conn, greeting, err
+}
+
+// unseenBrowser returns this machine's browser, if the inside has none.
+func (j jailed) unseenBrowser(ctx context.Context) string {
+	if inside, _ := j.Resident.Inspect(ctx); slices.Contains(inside.Needs.Missing, packages.Browser[0]) {
+		return packages.Browser.Path()
+	}
+	return ""
 }
 
 // Files works from inside even while the desktop is off, where the folder's links and locks can do no harm.

@@ -47,6 +47,27 @@ func TestPathsThatAJailHasToItselfCannotBeGiven(t *testing.T) {
 	}
 }
 
+func TestALinkCountsAsItsTarget(t *testing.T) {
+	for _, target := range []string{"/", "/etc", "/run", "/proc"} { // as /var/run is one to /run, with all of its sockets
+		link := filepath.Join(t.TempDir(), "link")
+		rig.Check(t, os.Symlink(target, link))
+		if _, err := (Jail{ReadOnly: []string{link}}).system(); err == nil || !strings.Contains(err.Error(), link+" overlaps") {
+			t.Errorf("a link to %s: %v", target, err)
+		}
+	}
+}
+
+func TestALinkThatIsInViewAlreadyCanBeListed(t *testing.T) {
+	rig.NeedsPrograms(t)
+	root := rig.Dir(t)
+	rig.Output(t, exec.Command("env", "-C", root, "sh", "-c", "umask 022; mkdir tools v2; echo seen >v2/file; ln -s ../v2 tools/current"))
+	system, err := Jail{ReadOnly: []string{root + "/tools/current", root + "/tools", "/bin/sh", "/etc/os-release"}}.system()
+	rig.Check(t, err)
+	if said, err := (&launch{args: system}).command(t.Context(), "cat", root+"/tools/current/file").CombinedOutput(); string(said) != "seen\n" {
+		t.Errorf("%v: %s", err, said)
+	}
+}
+
 func TestARefusalNamesItsCause(t *testing.T) {
 	const denied = "bwrap: setting up uid map: Permission denied"
 	for _, c := range []struct{ file, text, complaint, want string }{

@@ -33,46 +33,65 @@ func under(dir, names string) (paths []string) {
 }
 
 // ownPaths are what the inside has to itself, and so cannot be given from outside.
-var ownPaths = []string{Desktop, Profile, home, program, "/proc", "/dev", "/tmp/.X11-unix", "/etc/passwd"}
+var ownPaths = []string{Desktop, Profile, home, program, "/proc", "/dev", "/tmp/.X11-unix", "/etc/passwd", "/etc/group", "/etc/machine-id"}
 
 func holds(dir, path string) bool {
 	return dir == path || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
 }
 
+func overlaps(a, b string) bool { return holds(a, b) || holds(b, a) }
+
 // system returns bubblewrap's arguments for all that the inside sees of this machine, and for its private /tmp and the like.
 func (j Jail) system() ([]string, error) {
 	args := strings.Fields("--proc /proc --dev /dev --perms 1777 --tmpfs /dev/shm --perms 1777 --tmpfs /tmp --perms 1777 --dir /tmp/.X11-unix " +
 		"--perms 1777 --tmpfs /run --perms 0755 --dir /var --symlink /tmp /var/tmp")
-	state, _ := filepath.EvalSymlinks(j.State) // a probe has none
-	var masks []string
+	state, _ := filepath.EvalSymlinks(j.State) // a probe has none, which gives "."
+	var masks, inView []string
 	show := func(path, target string) {
 		args = append(append(args, parentOf(path)...), "--ro-bind", target, path)
-		if rest, err := filepath.Rel(target, state); err == nil && j.State != "" && holds(target, state) {
+		if rest, err := filepath.Rel(target, state); err == nil && holds(target, state) {
 			masks = append(masks, "--tmpfs", filepath.Join(path, rest), "--remount-ro", filepath.Join(path, rest))
 		}
 	}
 	for _, path := range systemPaths {
 		switch target, err := filepath.EvalSymlinks(path); {
 		case err != nil:
+			continue
 		case target != path && holds("/usr", target): // a link, since programs read the time zone's name from it
 			args = append(append(args, parentOf(path)...), "--symlink", target, path)
 		default:
 			show(path, target)
 		}
+		inView = append(inView, path)
 	}
-	for _, path := range j.ReadOnly {
-		target, err := filepath.EvalSymlinks(path)
-		switch own := slices.IndexFunc(ownPaths, func(own string) bool { return holds(path, own) || holds(own, path) }); {
-		case err != nil:
-			return nil, fmt.Errorf("read_only_paths: cannot find %s (%w); make it, or take it off the list", path, err)
-		case own >= 0:
-			return nil, fmt.Errorf("read_only_paths: %s overlaps %s, which an isolated screen has to itself; name just the files or folders that it needs", path, ownPaths[own])
-		case j.State != "" && holds(state, target):
-			return nil, fmt.Errorf("read_only_paths: %s is in the state directory, which no isolated screen may see; move it elsewhere", path)
+	for _, path := range slices.Sorted(slices.Values(j.ReadOnly)) { // a folder before what is in it
+		target, err := vetListed(path, state)
+		if err != nil {
+			return nil, fmt.Errorf("read_only_paths: %w", err)
+		}
+		if slices.ContainsFunc(inView, func(shown string) bool { return holds(shown, path) }) {
+			path = target // nothing can be mounted on a link, which needs only somewhere to lead
 		}
 		show(path, target)
+		inView = append(inView, path)
 	}
 	return append(args, masks...), nil
+}
+
+// vetListed returns where a path of the settings leads, unless it may not be shown under either name.
+func vetListed(path, state string) (target string, err error) {
+	if target, err = filepath.EvalSymlinks(path); err != nil {
+		return "", fmt.Errorf("cannot find %s (%w); make it, or take it off the list", path, err)
+	}
+	for _, own := range ownPaths {
+		if overlaps(path, own) || overlaps(target, own) {
+			return "", fmt.Errorf("%s overlaps %s, which an isolated screen has to itself; name just the files or folders that it needs", path, own)
+		}
+	}
+	if holds(state, target) {
+		return "", fmt.Errorf("%s is in the state directory, which no isolated screen may see; move it elsewhere", path)
+	}
+	return target, nil
 }
 
 // parentOf makes the folders above a path, which bubblewrap would leave closed to all but root.

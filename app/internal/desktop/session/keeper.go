@@ -99,7 +99,7 @@ func (k *keeper) start(ctx context.Context, title, geometry string, spec Spec) (
 	}
 	if len(spec.Run) > 0 {
 		if err := k.spawnOnce(spec.Run...); err != nil {
-			return fmt.Errorf("run: %w; name a program that the desktop can see and run", err)
+			return fmt.Errorf("run: %w; name a program that the desktop can run, and if that is isolated, list it in `read_only_paths`", err)
 		}
 	}
 	k.record.Ready = true
