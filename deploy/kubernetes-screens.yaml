@@ -59,7 +59,11 @@ spec:
     - to:
         - ipBlock:
             cidr: 0.0.0.0/0
-            except: [10.0.0.0/8, 100.64.0.0/10, 169.254.0.0/16, 172.16.0.0/12, 192.168.0.0/16]
+            except: [
+              10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16,
+              100.64.0.0/10, 192.0.0.0/24, 198.18.0.0/15, 240.0.0.0/4, # reserved, and used within clouds
+              169.254.0.0/16, 168.63.129.16/32, # metadata services; the second is Azure's WireServer
+            ]
         - ipBlock: {cidr: "2000::/3"}
 ---
 apiVersion: v1
@@ -99,6 +103,11 @@ data:
             allowPrivilegeEscalation: false
             capabilities: {drop: [ALL]}
             seccompProfile: {type: RuntimeDefault}
+          volumeMounts:
+            - {name: home, mountPath: /home/bot}
+      volumes:
+        # The image's own volume would end with the container, and count against no limit.
+        - {name: home, emptyDir: {}}
     ---
     # Each saved profile gets a claim like this.
     apiVersion: v1

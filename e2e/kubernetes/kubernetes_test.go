@@ -98,6 +98,7 @@ func (s *service) findsPodsAfterACrash() {
 }
 
 func (s *service) noticesARestartedContainer() {
+	rig.Output(s.t, s.relay.command("screen", "exec", "bob", "--", "sh", "-c", "touch ~/notes"))
 	s.container("screen-bob-").kill()
 	s.waitForCrash("bob", "container was started again (Error, status 137)")
 	file, err := s.bot.Screen("bob").GetFile(s.t.Context(), "bobs.txt")
@@ -105,6 +106,9 @@ func (s *service) noticesARestartedContainer() {
 	defer file.Close()
 	if text, _ := io.ReadAll(file); string(text) != "his" {
 		s.t.Errorf("bob's file holds %q", text)
+	}
+	if _, err := os.Stat(s.container("screen-bob-").mounts["/home/bot"] + "/notes"); err != nil {
+		s.t.Errorf("bob's home is no volume of the pod's, which would last and count against its limit: %v", err)
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/desktop/session"
 )
 
-// Resident is a Host that is reached through a helper that Reside runs. A kind of place embeds it, and adds how that
+// Resident is most of a Host, reached through a helper that Reside runs. A kind of place embeds it, and adds how that
 // helper comes and goes.
 type Resident struct {
 	Name    string // of the place, for messages, such as "the screen's pod"
@@ -68,9 +68,6 @@ func (r Resident) Stop(ctx context.Context) error {
 	_, err := closed(r.open(ctx, "stop"))
 	return err
 }
-
-// Erase is Stop: the files go with the place.
-func (r Resident) Erase(ctx context.Context) error { return r.Stop(ctx) }
 
 // Dial is part of Host.
 func (r Resident) Dial(ctx context.Context, port string) (net.Conn, []byte, error) {
