@@ -8,7 +8,6 @@ import (
 	"io"
 	"os/exec"
 	"slices"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -210,12 +209,8 @@ func passOnExit(err error) error {
 	if status, ok := errors.AsType[host.ExitStatus](err); ok {
 		return exitStatus(status)
 	}
-	exit, ok := errors.AsType[*exec.ExitError](err)
-	if !ok {
-		return err
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return exitStatus(host.ExitStatusOf(exit.ProcessState))
 	}
-	if status := exit.Sys().(syscall.WaitStatus); status.Signaled() {
-		return exitStatus(128 + status.Signal())
-	}
-	return exitStatus(exit.ExitCode())
+	return err
 }

@@ -157,15 +157,20 @@ func (s *Supervisor) startWith(ctx context.Context, start func(context.Context) 
 			return err
 		}
 	}
+	return AwaitPicture(ctx, s.screen)
+}
+
+// AwaitPicture returns once a screen is no longer offline, or says why it still is.
+func AwaitPicture(ctx context.Context, screen *relay.Screen) error {
 	for timeout := time.After(livePatience); ; {
-		changed := s.screen.Changed()
-		if s.screen.State().Freshness != relay.Offline {
+		changed := screen.Changed()
+		if screen.State().Freshness != relay.Offline {
 			return nil
 		}
 		select {
 		case <-changed:
 		case <-timeout:
-			return errors.Join(relay.ErrUnreachable, s.screen.State().Err)
+			return errors.Join(relay.ErrUnreachable, screen.State().Err)
 		case <-ctx.Done():
 			return ctx.Err()
 		}

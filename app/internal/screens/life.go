@@ -7,6 +7,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/screenrelay/screenrelay/app/internal/desktop"
 	"github.com/screenrelay/screenrelay/app/internal/history/journal"
 	"github.com/screenrelay/screenrelay/app/internal/history/notify"
 	"github.com/screenrelay/screenrelay/app/internal/series"
@@ -14,18 +15,15 @@ import (
 	"github.com/screenrelay/screenrelay/relay"
 )
 
-const (
-	sourcePatience = 15 * time.Second
-	// lastWordPatience is how long webhooks have for a journal that is about to be erased.
-	lastWordPatience = 5 * time.Second
-)
+// lastWordPatience is how long webhooks have for a journal that is about to be erased.
+const lastWordPatience = 5 * time.Second
 
 // Start returns once the screen has a picture and, if that is wanted, a browser with its window.
 func (s *Screen) Start(ctx context.Context, browser bool) (err error) {
 	if s.Supervisor != nil {
 		err = s.Supervisor.Start(ctx)
 	} else {
-		err = s.awaitSource(ctx)
+		err = desktop.AwaitPicture(ctx, s.Relay)
 	}
 	if err != nil || !browser {
 		return err
@@ -34,22 +32,6 @@ func (s *Screen) Start(ctx context.Context, browser bool) (err error) {
 		return err
 	}
 	return nil
-}
-
-func (s *Screen) awaitSource(ctx context.Context) error {
-	for timeout := time.After(sourcePatience); ; {
-		changed := s.Relay.Changed()
-		if s.Relay.State().Freshness != relay.Offline {
-			return nil
-		}
-		select {
-		case <-changed:
-		case <-timeout:
-			return errors.Join(relay.ErrUnreachable, s.Relay.State().Err)
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
 }
 
 // Enter counts a call that may change the screen's files, until leave is called. It fails once the screen is retired.

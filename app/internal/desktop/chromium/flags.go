@@ -10,6 +10,9 @@ import (
 
 const disableFlag = "--disable-features="
 
+// WithoutSandbox is for where Chromium cannot have its own. The second flag hides the bar that warns of the first.
+var WithoutSandbox = []string{"--no-sandbox", "--test-type"}
+
 // unwantedFeatures keep renderers waiting that no site needs. A Chromium passes over the names that it does not know.
 var unwantedFeatures = []string{
 	"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", // the address bar then draws its list itself
@@ -28,7 +31,7 @@ func (p Profile) arguments(more []string) []string {
 		"--disable-gpu", "--disable-dev-shm-usage",
 	}
 	if os.Geteuid() == 0 {
-		args = append(args, "--no-sandbox", "--test-type") // the second hides the bar that warns of the first
+		args = append(args, WithoutSandbox...)
 	}
 	disabled, rest := slices.Clone(unwantedFeatures), []string(nil)
 	for _, arg := range more {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"os/exec"
 	"syscall"
 	"time"
@@ -51,6 +52,14 @@ type Nearby interface {
 type ExitStatus int
 
 func (s ExitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+// ExitStatusOf returns the status of a program that has ended.
+func ExitStatusOf(state *os.ProcessState) ExitStatus {
+	if status := state.Sys().(syscall.WaitStatus); status.Signaled() {
+		return ExitStatus(128 + status.Signal())
+	}
+	return ExitStatus(state.ExitCode())
+}
 
 // What can be dialled on a desktop.
 const (

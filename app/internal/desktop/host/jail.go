@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/screenrelay/screenrelay/app/internal/config"
+	"github.com/screenrelay/screenrelay/app/internal/desktop/chromium"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/folder"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/jail"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/memory"
@@ -78,7 +79,7 @@ func (j jailed) Start(ctx context.Context, spec session.Spec) error {
 		return err
 	}
 	if !abilities.Nesting { // where Chromium would refuse to start
-		spec.BrowserFlags = append(slices.Clip(spec.BrowserFlags), "--no-sandbox", "--test-type")
+		spec.BrowserFlags = slices.Concat(spec.BrowserFlags, chromium.WithoutSandbox)
 	}
 	if spec.Apart = true; spec.Profile != "" {
 		spec.Profile = jail.Profile

@@ -9,7 +9,6 @@ import (
 	"math"
 	"net"
 	"net/http/httputil"
-	"os"
 	"os/exec"
 	"slices"
 	"sync"
@@ -112,14 +111,7 @@ func runApart(ctx context.Context, args []string, in io.Reader, conn net.Conn) {
 		}
 	})
 	_ = cmd.Wait() // its state tells
-	send(reply{Exit: new(exitStatusOf(cmd.ProcessState))})
-}
-
-func exitStatusOf(state *os.ProcessState) ExitStatus {
-	if status := state.Sys().(syscall.WaitStatus); status.Signaled() {
-		return ExitStatus(128 + status.Signal())
-	}
-	return ExitStatus(state.ExitCode())
+	send(reply{Exit: new(ExitStatusOf(cmd.ProcessState))})
 }
 
 // pieces is a writer that calls itself with no more than fits in a reply.

@@ -124,3 +124,10 @@ func writeJSON(w http.ResponseWriter, status int, body any) {
 	w.WriteHeader(status)
 	fmt.Fprintf(w, "%s\n", text)
 }
+
+func (c *call) replyNothing(unless error) error {
+	if unless == nil {
+		c.w.WriteHeader(http.StatusNoContent)
+	}
+	return unless
+}

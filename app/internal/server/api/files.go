@@ -31,8 +31,7 @@ func (a *api) onFiles(handle func(*call, *files.Access) (any, error)) func(*call
 			return err
 		})
 		if err == nil && answer == nil {
-			c.w.WriteHeader(http.StatusNoContent)
-			return nil
+			return c.replyNothing(nil)
 		}
 		return c.replyUnless(answer, err)
 	})

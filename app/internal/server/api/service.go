@@ -56,10 +56,3 @@ func (a *api) listProfiles(c *call) error {
 func (a *api) deleteProfile(c *call) error {
 	return c.replyNothing(a.Service.DeleteProfile(c.r.PathValue("profile")))
 }
-
-func (c *call) replyNothing(unless error) error {
-	if unless == nil {
-		c.w.WriteHeader(http.StatusNoContent)
-	}
-	return unless
-}
