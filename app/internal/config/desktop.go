@@ -37,8 +37,8 @@ type Desktop struct {
 
 // A SavedProfile is a browser profile that outlives its screens. The zero value is none.
 type SavedProfile struct {
-	Name string `json:"name"`
-	Dir  string `json:"dir"` // holds it, if the desktop runs on this machine
+	Name string
+	Dir  string // holds it, if the desktop runs on this machine
 }
 
 var defaultDesktop = Desktop{Geometry: image.Pt(1440, 900), MinFreeMemoryMB: 1536, IdleStop: 30 * time.Minute, Placement: "auto", Backend: "local"}

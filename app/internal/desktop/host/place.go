@@ -3,19 +3,19 @@ package host
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"slices"
 	"strings"
 
 	"github.com/screenrelay/screenrelay/app/internal/config"
+	"github.com/screenrelay/screenrelay/app/internal/desktop/kube"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/packages"
 )
 
 // Place is where a desktop runs. It is noted at a start, so that the desktop is found whatever becomes of the settings.
 type Place struct {
-	Backend string          `json:"backend"`
-	Prefix  []string        `json:"prefix,omitempty"`  // runs the program named after it in the sandbox
-	Details json.RawMessage `json:"details,omitempty"` // whatever else its kind must know to reach it
+	Backend string   `json:"backend"`
+	Prefix  []string `json:"prefix,omitempty"`   // runs the program named after it in the sandbox
+	PodFile string   `json:"pod_file,omitempty"` // the manifest of a pod
 
 	Jailed   bool     `json:"jailed,omitempty"`    // on this machine, under bubblewrap
 	ReadOnly []string `json:"read_only,omitempty"` // what it then sees beside the system's files
@@ -30,11 +30,7 @@ type Site struct {
 
 // A kind is one way to run desktops.
 type kind struct {
-	// claims reports whether the settings ask for this kind.
-	claims func(config.Desktop) bool
-	// details returns a place's Details, or why the settings give no place. It is called often, and asks nothing far away.
-	details func(config.Desktop) (any, error)
-	host    func(Place, Site) Host
+	host func(Place, Site) Host
 	// vet says quickly why a new screen could not start there.
 	vet func(context.Context, Place, config.Desktop) error
 	// eraseProfile removes what the place holds of the settings' saved profile. It may be repeated.
@@ -42,9 +38,6 @@ type kind struct {
 	// remote desktops take another machine's memory, and are reached over a link.
 	remote bool
 }
-
-// kinds are those beside this machine and shared sandboxes, by the Backend of their places. All keep their desktops apart.
-var kinds = map[string]kind{}
 
 var (
 	localKind = kind{
@@ -61,13 +54,12 @@ var (
 )
 
 func (p Place) kind() kind {
-	if k, found := kinds[p.Backend]; found {
-		return k
-	}
-	if p.Jailed {
+	switch {
+	case p.Backend == kube.Backend:
+		return podKind
+	case p.Jailed:
 		return jailKind
-	}
-	if len(p.Prefix) > 0 {
+	case len(p.Prefix) > 0:
 		return sandboxKind
 	}
 	return localKind
@@ -80,10 +72,7 @@ func (p Place) Sandboxed() bool { return p.kind().remote }
 func (p Place) Enclosed() bool { return p.Jailed || p.Sandboxed() }
 
 // Isolated reports whether the place keeps its desktop apart from all others.
-func (p Place) Isolated() bool {
-	_, apart := kinds[p.Backend]
-	return apart || p.Jailed
-}
+func (p Place) Isolated() bool { return p.Jailed || p.Backend == kube.Backend }
 
 // Name tells the place from others that the settings could give, each of which has its own files.
 func (p Place) Name() string {
@@ -139,14 +128,8 @@ var backends = map[string]struct {
 
 // PlaceFor returns where the settings put a desktop.
 func PlaceFor(s config.Desktop) (Place, error) {
-	for backend, k := range kinds {
-		if k.claims(s) {
-			details, err := k.details(s)
-			if err != nil {
-				return Place{}, err
-			}
-			return Place{Backend: backend, Details: json.RawMessage(inJSON(details))}, nil
-		}
+	if s.Pod != "" || s.Backend == kube.Backend && s.Placement != "gateway" {
+		return podFor(s)
 	}
 	thisMachine := Place{Backend: "local", Jailed: s.Isolate, ReadOnly: s.ReadOnlyPaths}
 	backend, hostsDisplay := backends[s.Backend]

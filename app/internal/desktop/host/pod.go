@@ -2,7 +2,6 @@ package host
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"net"
@@ -14,33 +13,27 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/desktop/session"
 )
 
-func init() {
-	kinds[kube.Backend] = kind{
-		claims: func(s config.Desktop) bool {
-			return s.Pod != "" || s.Backend == kube.Backend && s.Placement != "gateway"
-		},
-		details: podFileOf,
-		host:    newPod,
-		vet: func(_ context.Context, _ Place, s config.Desktop) error {
-			return podRefusal(kube.Check(s.Pod), CodeBadPlacement)
-		},
-		eraseProfile: func(ctx context.Context, _ Place, s config.Desktop) error {
-			return podRefusal(kube.EraseProfile(ctx, s.Profile), CodeSandboxFailed)
-		},
-		remote: true,
-	}
+var podKind = kind{
+	host: newPod,
+	vet: func(_ context.Context, _ Place, s config.Desktop) error {
+		return podRefusal(kube.Check(s.Pod), CodeBadPlacement)
+	},
+	eraseProfile: func(ctx context.Context, _ Place, s config.Desktop) error {
+		return podRefusal(kube.EraseProfile(ctx, s.Profile), CodeSandboxFailed)
+	},
+	remote: true,
 }
 
-func podFileOf(s config.Desktop) (any, error) {
+func podFor(s config.Desktop) (Place, error) {
 	switch {
 	case s.Pod == "":
-		return nil, Refuse(CodeBadPlacement, "the backend kubernetes needs the setting `pod`: a file with the manifest of a screen's Pod")
+		return Place{}, Refuse(CodeBadPlacement, "the backend kubernetes needs the setting `pod`: a file with the manifest of a screen's Pod")
 	case s.Backend != kube.Backend || s.Placement == "gateway":
-		return nil, Refuse(CodeBadPlacement, "the setting `pod` needs `backend: kubernetes`, and a placement other than gateway")
+		return Place{}, Refuse(CodeBadPlacement, "the setting `pod` needs `backend: kubernetes`, and a placement other than gateway")
 	case len(s.ReadOnlyPaths) > 0:
-		return nil, Refuse(CodeBadPlacement, "read_only_paths are this machine's, which a pod cannot see; give it volumes in %s instead", s.Pod)
+		return Place{}, Refuse(CodeBadPlacement, "read_only_paths are this machine's, which a pod cannot see; give it volumes in %s instead", s.Pod)
 	}
-	return s.Pod, nil
+	return Place{Backend: kube.Backend, PodFile: s.Pod}, nil
 }
 
 // pod is a Kubernetes pod that one screen has to itself. It outlasts a stop, since it holds the screen's files.
@@ -50,8 +43,7 @@ type pod struct {
 }
 
 func newPod(p Place, at Site) Host {
-	screen := kube.Screen{Name: at.Screen, Dir: at.Dir, Instance: at.Instance, Profile: at.Profile}
-	_ = json.Unmarshal(p.Details, &screen.PodFile) // without one, a pod can still be reached and erased
+	screen := kube.Screen{Name: at.Screen, Dir: at.Dir, Instance: at.Instance, PodFile: p.PodFile, Profile: at.Profile}
 	return pod{Resident{Name: "the screen's pod", Connect: screen.Dial}, screen}
 }
 
