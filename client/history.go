@@ -20,6 +20,9 @@ const (
 	HelpRequested      EventType = "help.requested"
 	HelpRenewed        EventType = "help.renewed"
 	HelpEnded          EventType = "help.ended"
+	ActionDone         EventType = "action"
+	Navigation         EventType = "navigation"
+	Download           EventType = "download"
 	ActivityStuck      EventType = "activity.stuck"
 	ActivityResumed    EventType = "activity.resumed"
 	ScreenCreated      EventType = "screen.created"
@@ -34,7 +37,7 @@ const (
 func EventTypes() []EventType {
 	return []EventType{
 		ControlTaken, ControlMadePrivate, ControlLockedOut, ControlReturned, ControlUnseen, ControlUnattended,
-		HelpRequested, HelpRenewed, HelpEnded, ActivityStuck, ActivityResumed,
+		HelpRequested, HelpRenewed, HelpEnded, ActionDone, Navigation, Download, ActivityStuck, ActivityResumed,
 		ScreenCreated, ScreenDeleted, ScreenStale, ScreenLive, DesktopStarted, DesktopStopped,
 	}
 }
@@ -62,6 +65,22 @@ type Event struct {
 	How          string  `json:"how,omitempty"`
 	ByName       string  `json:"by_name,omitempty"`
 	ByViewerHash string  `json:"by_viewer_hash,omitempty"`
+
+	// An action of the bot's, which began at Since and ended at Time.
+	Action     string `json:"action,omitempty"`
+	Via        string `json:"via,omitempty"`              // http, mcp or devtools
+	Coordinate []int  `json:"coordinate,omitempty"`       // x and y in the screen's own pixels
+	Start      []int  `json:"start_coordinate,omitempty"` // of a drag
+	Keys       string `json:"keys,omitempty"`             // a key or chord that types no text
+	Length     int    `json:"length,omitempty"`           // of typed text, in characters
+	Text       string `json:"text,omitempty"`             // only with history_text
+	Run        string `json:"run,omitempty"`
+	Error      string `json:"error,omitempty"`
+
+	// A navigation, or a download, which also has a Name.
+	URL   string `json:"url,omitempty"` // without credentials, query or fragment
+	Title string `json:"title,omitempty"`
+	Size  *int64 `json:"size,omitempty"`
 
 	StuckReason string `json:"stuck_reason,omitempty"`
 	Cause       string `json:"cause,omitempty"`

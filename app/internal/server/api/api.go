@@ -75,7 +75,7 @@ const (
 )
 
 func (a *api) routes() []route {
-	return slices.Concat(a.serviceRoutes(), a.tokenRoutes(), []route{
+	return slices.Concat(a.serviceRoutes(), a.tokenRoutes(), a.recordingRoutes(), []route{
 		{"GET /metrics", monitors, a.byHeader, a.monitor},
 		{"GET /debug/pprof/", monitors, a.byHeader, a.monitor},
 		{"GET /api/v1/me", anyone, a.byHeader, a.me},
@@ -108,9 +108,6 @@ func (a *api) routes() []route {
 		{"POST " + screenPath + "/help/wait", agents, a.byHeader, waitForHelp},
 		{"DELETE " + screenPath + "/help", actors, a.byHeader, a.dismissHelp},
 		{"GET " + screenPath + "/history", historians, a.byHeader, history},
-		{"GET " + screenPath + "/recording", people, a.byHeader, a.recording},
-		{"GET " + screenPath + "/recordings", admins, a.byHeader, listRecordings},
-		{"GET " + screenPath + "/recordings/{recording}", admins, a.byHeader, a.opening(1, getRecording)},
 		{"POST " + screenPath + "/takeover", holders, a.byHeader, takeOver},
 		{"POST " + screenPath + "/handback", holders, a.byHeader, a.handBack},
 		{"POST " + screenPath + "/resume", controllers, a.byHeader, a.resume},

@@ -16,6 +16,14 @@ import (
 	"github.com/screenrelay/screenrelay/relay"
 )
 
+func (a *api) recordingRoutes() []route {
+	return []route{
+		{"GET " + screenPath + "/recording", people, a.byHeader, a.recording},
+		{"GET " + screenPath + "/recordings", admins, a.byHeader, listRecordings},
+		{"GET " + screenPath + "/recordings/{recording}", admins, a.byHeader, a.opening(1, getRecording)},
+	}
+}
+
 // recording streams the screen as FBS until the caller leaves, or its token, its screen or the relay ends.
 func (a *api) recording(c *call) error {
 	rate, err := recording.ParseRate(cmp.Or(c.r.URL.Query().Get("fps"), strconv.Itoa(recording.DefaultRate)))
