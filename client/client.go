@@ -94,7 +94,7 @@ func withQuery(path string, parameters ...string) string {
 }
 
 // unlessZero writes a value for withQuery.
-func unlessZero[T bool | int | uint64](value T) string {
+func unlessZero[T bool | int | uint64 | float64](value T) string {
 	if value == *new(T) {
 		return ""
 	}

@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"net/http"
+	"strings"
 	"time"
 )
 
@@ -100,18 +101,28 @@ func (s Screen) History(ctx context.Context, after uint64) (History, error) {
 // A HistoryQuery chooses a page of the journal. A zero field sets no bound.
 type HistoryQuery struct {
 	After        uint64
+	Before       uint64 // the page is the last events that match and are numbered below this
+	Last         bool   // the page is the last events that match
 	Since, Until time.Time
+	Types        []EventType
 	Limit        int // 100 by default, and at most 1,000
 }
 
-// SearchHistory returns the first events that match.
+// SearchHistory returns a page of the events that match, oldest first.
 func (s Screen) SearchHistory(ctx context.Context, q HistoryQuery) (History, error) {
-	moment := func(t time.Time) string {
-		if t.IsZero() {
-			return ""
-		}
-		return t.Format(time.RFC3339Nano)
+	types := make([]string, len(q.Types))
+	for i, t := range q.Types {
+		types[i] = string(t)
 	}
-	path := withQuery(s.path+"/history", "after", unlessZero(q.After), "since", moment(q.Since), "until", moment(q.Until), "limit", unlessZero(q.Limit))
+	path := withQuery(s.path+"/history", "after", unlessZero(q.After), "before", unlessZero(q.Before), "last", unlessZero(q.Last),
+		"since", moment(q.Since), "until", moment(q.Until), "type", strings.Join(types, ","), "limit", unlessZero(q.Limit))
 	return call[History](ctx, s.client, http.MethodGet, path, nil)
+}
+
+// moment writes a time for withQuery.
+func moment(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.Format(time.RFC3339Nano)
 }

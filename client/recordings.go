@@ -12,9 +12,22 @@ type Recordings struct {
 	Recordings []File `json:"recordings"`
 }
 
-// Recordings returns the screen's stored recordings. It is for an admin.
-func (s Screen) Recordings(ctx context.Context) ([]File, error) {
-	all, err := call[Recordings](ctx, s.client, http.MethodGet, s.path+"/recordings", nil)
+// RecordingList is what the setting `record` has stored of a screen, oldest first.
+type RecordingList struct {
+	Recordings []Recording `json:"recordings"`
+}
+
+// A Recording is one stored file.
+type Recording struct {
+	Name  string `json:"name"`
+	Start Time   `json:"start"`
+	End   Time   `json:"end"`
+	Bytes int64  `json:"bytes"`
+}
+
+// Recordings returns the screen's stored recordings.
+func (s Screen) Recordings(ctx context.Context) ([]Recording, error) {
+	all, err := call[RecordingList](ctx, s.client, http.MethodGet, s.path+"/recordings", nil)
 	return all.Recordings, err
 }
 

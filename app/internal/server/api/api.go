@@ -75,7 +75,7 @@ const (
 )
 
 func (a *api) routes() []route {
-	return slices.Concat(a.serviceRoutes(), a.tokenRoutes(), a.recordingRoutes(), []route{
+	return slices.Concat(a.serviceRoutes(), a.tokenRoutes(), a.recordingRoutes(), a.replayRoutes(), []route{
 		{"GET /metrics", monitors, a.byHeader, a.monitor},
 		{"GET /debug/pprof/", monitors, a.byHeader, a.monitor},
 		{"GET /api/v1/me", anyone, a.byHeader, a.me},

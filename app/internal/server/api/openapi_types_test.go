@@ -31,7 +31,7 @@ var bodies = map[string]any{
 	"StateEvent": client.StateEvent{}, "ActivityEvent": client.ActivityEvent{}, "GoneEvent": client.GoneEvent{}, "HeartbeatEvent": client.HeartbeatEvent{},
 	"NewToken": client.NewToken{}, "Renewal": client.Renewal{}, "IssuedToken": client.IssuedToken{}, "Tokens": client.Tokens{},
 	"Identity": client.Identity{}, "Caller": client.Caller{}, "Ticket": client.Ticket{}, "ResumeToken": client.ResumeToken{},
-	"Extend": client.Extend{}, "Extension": client.Extension{}, "Recordings": client.Recordings{},
+	"Extend": client.Extend{}, "Extension": client.Extension{}, "Recordings": client.RecordingList{}, "Timeline": client.Timeline{},
 	"Takeover": client.Takeover{}, "Handback": client.Handback{}, "Override": client.Override{},
 	"HelpRequest": client.HelpRequest{}, "HelpWait": client.HelpWait{}, "HelpResult": client.HelpResult{},
 	"Batch": client.Batch{}, "VendorBatch": client.VendorBatch{}, "Outcome": client.Outcome{},

@@ -29,6 +29,7 @@
 - {code: no_such_capture, status: 404, means: "The capture is not among the screen's last 16."}
 - {code: no_such_request, status: 404, means: "There is no such request for help."}
 - {code: no_such_file, status: 404, means: "The folder has no such whole, ordinary file, or the screen no such recording."}
+- {code: not_recorded, status: 404, means: "No picture was recorded then: a gap, a takeover, a stale spell or the future. The message says which."}
 - {code: wrong_method, status: 405, means: "The route takes other methods, which `Allow` lists."}
 
 - {code: screen_exists, status: 409, means: "A screen, or the files of one, has this name."}

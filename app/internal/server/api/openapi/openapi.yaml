@@ -67,6 +67,10 @@ shared:
     in: query
     schema: {type: string, enum: [close, keep]}
     description: What to do about a tab that does not answer. By default the session is refused.
+  - &since {name: since, in: query, schema: {type: string, format: date-time}, description: "Leaves out what is earlier."}
+  - &until {name: until, in: query, schema: {type: string, format: date-time}, description: "Leaves out what is later."}
+  - &speed {name: speed, in: query, schema: {type: number, minimum: 1, maximum: 16, default: 1}, description: "How many times faster than it happened."}
+  - &skipStill {name: skip_still, in: query, schema: {type: boolean}, description: "Shortens the spells in which the picture does not change."}
   - &epochHeader {Screenrelay-Epoch: {required: true, schema: {type: integer, format: int64}, description: "The lease's epoch during the call."}}
   - &bytes {schema: {type: string, format: binary}}
   - &text {schema: {type: string}}
@@ -534,10 +538,63 @@ paths:
       parameters:
         - *screen
         - {name: after, in: query, schema: {type: integer, format: int64, minimum: 0}, description: "A `seq`, such as the last page's `next`."}
-        - {name: since, in: query, schema: {type: string, format: date-time}, description: "Leaves out earlier events."}
-        - {name: until, in: query, schema: {type: string, format: date-time}, description: "Leaves out later events."}
+        - {name: before, in: query, schema: {type: integer, format: int64, minimum: 0}, description: "A `seq`. The page is the last events below it."}
+        - {name: last, in: query, schema: {type: boolean}, description: "The page is the last events that match, not the first."}
+        - *since
+        - *until
+        - {name: type, in: query, schema: {type: string}, description: "Only events of these types, with commas between."}
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}, description: "The most events."}
       responses: {"200": {description: The page., content: {application/json: {schema: {$ref: "#/components/schemas/History"}}}}}
+
+  /api/v1/screens/{screen}/frame:
+    get:
+      operationId: getFrame
+      tags: [viewing]
+      summary: See the screen as it was recorded at a moment
+      parameters: [*screen, {name: at, in: query, required: true, schema: {type: string, format: date-time}, description: "The moment."}]
+      responses:
+        "200":
+          description: The exact picture.
+          headers: {Screenrelay-Shown-Since: {required: true, schema: {type: string, format: date-time}, description: "When that picture appeared."}}
+          content: {image/png: *bytes}
+      x-errors: [not_recorded]
+
+  /api/v1/screens/{screen}/timeline:
+    get:
+      operationId: getTimeline
+      tags: [viewing]
+      summary: Learn when the screen was recorded, busy or taken over
+      description: By default it covers all that is kept.
+      parameters:
+        - *screen
+        - *since
+        - *until
+        - {name: buckets, in: query, schema: {type: integer, minimum: 1, maximum: 2000, default: 500}, description: "Into how many parts the range is divided."}
+      responses: {"200": {description: The timeline., content: {application/json: {schema: {$ref: "#/components/schemas/Timeline"}}}}}
+
+  /api/v1/screens/{screen}/replay:
+    get:
+      operationId: replay
+      tags: [viewing]
+      summary: Feed the built-in player
+      description: Its format may change in any release.
+      parameters:
+        - *screen
+        - {name: at, in: query, required: true, schema: {type: string, format: date-time}, description: "Where it begins."}
+        - *speed
+        - *skipStill
+      responses: {"200": {description: A stream of pictures., content: {application/octet-stream: *bytes}}}
+      x-errors: [not_recorded, too_many_viewers, page_outdated]
+
+  /api/v1/screens/{screen}/video:
+    get:
+      operationId: getVideo
+      tags: [viewing]
+      summary: Download a span of the recordings as a video
+      security: [bearer: [], ticket: []]
+      parameters: [*screen, *since, *until, *speed, *skipStill]
+      responses: {"200": {description: "The video, as it is made.", content: {video/webm: *bytes}}}
+      x-errors: [not_recorded, too_many_viewers, ticket_invalid]
 
   /api/v1/screens/{screen}/files:
     get:

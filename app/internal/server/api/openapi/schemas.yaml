@@ -488,7 +488,7 @@ Event:
     type:
       type: string
       enum: [control.taken, control.made_private, control.locked_out, control.returned, control.unseen, control.unattended,
-        help.requested, help.renewed, help.ended, activity.stuck, activity.resumed,
+        help.requested, help.renewed, help.ended, action, navigation, download, activity.stuck, activity.resumed,
         screen.created, screen.deleted, screen.stale, screen.live, desktop.started, desktop.stopped]
     screen: {type: string}
     id: {type: string, description: "Of a request for help."}
@@ -496,18 +496,66 @@ Event:
     outcome: *helpOutcome
     note: {type: string, description: "What the person who answered wrote."}
     epoch: *epoch
-    name: {type: string, description: "That of the holder's token."}
+    name: {type: string, description: "That of the holder's token, or of a downloaded file."}
     viewer_hash: {type: string, description: "Stands for the holder."}
     private: {type: boolean}
-    since: {<<: *time, description: "When the takeover or lockout began."}
+    since: {<<: *time, description: "When the takeover, lockout or action began."}
     damage: {type: string, description: "Why the lease file could not be used."}
     held_seconds: {type: number}
     gone_seconds: {type: number, description: "Since the holder was last at the screen."}
     how: {type: string, enum: [handed_back, lease_damaged, external, forced, displaced, desktop_stopped], description: "How a takeover ended."}
     by_name: {type: string, description: "Who ended another's takeover."}
     by_viewer_hash: {type: string}
+    action: {type: string, description: "What the bot did. It ended at `time`."}
+    via: {type: string, enum: [http, mcp, devtools], description: "How the action came."}
+    coordinate: {type: array, items: {type: integer}, description: "x and y, in the screen's own pixels."}
+    start_coordinate: {type: array, items: {type: integer}, description: "Where a drag began."}
+    keys: {type: string, description: "A key or chord that types no text."}
+    length: {type: integer, description: "Of typed text, in characters."}
+    text: {type: string, description: "What was typed. Only with the setting `history_text`."}
+    run: {type: string, description: "The run that the action belongs to."}
+    error: {type: string, description: "Why the action failed."}
+    url: {type: string, description: "Of a navigation, without credentials, query or fragment."}
+    title: {type: string, description: "Of the page."}
+    size: {type: integer, format: int64, description: "Of a download, in bytes."}
     stuck_reason: *stuckReason
     cause: {type: string, description: "Why a screen became stale or was deleted, or a desktop stopped."}
+
+Recordings:
+  type: object
+  required: [recordings]
+  properties: {recordings: {type: array, items: {$ref: "#/components/schemas/Recording"}, description: "Oldest first."}}
+
+Recording:
+  type: object
+  required: [name, start, end, bytes]
+  properties:
+    name: {type: string}
+    start: *time
+    end: *time
+    bytes: {type: integer, format: int64}
+
+Timeline:
+  type: object
+  required: [start, end, now, recording, recorded, takeovers, activity, actions]
+  properties:
+    start: {<<: *time, description: "Of the range that the buckets divide evenly."}
+    end: {<<: *time, description: "Of that range."}
+    first: {<<: *time, description: "The oldest moment in the journal or the recordings. Left out if both are empty."}
+    last: {<<: *time, description: "The newest such moment."}
+    now: {<<: *time, description: "By the relay's clock."}
+    recording: {type: boolean, description: "The screen is set to record."}
+    recorded: {type: array, items: {$ref: "#/components/schemas/Span"}, description: "Where `getFrame` has a picture."}
+    takeovers: {type: array, items: {$ref: "#/components/schemas/Span"}}
+    activity: {type: array, items: {type: integer, minimum: 0, maximum: 100}, description: "For each bucket, how much the picture changed."}
+    actions: {type: array, items: {type: integer}, description: "For each bucket, the number of the bot's actions."}
+
+Span:
+  type: object
+  required: [start, end]
+  properties:
+    start: *time
+    end: *time
 
 # Files
 
@@ -527,11 +575,6 @@ File:
     size: {type: integer, format: int64, description: "In bytes."}
     modified: *time
     private: {type: boolean, description: "It is erased when the takeover ends."}
-
-Recordings:
-  type: object
-  required: [recordings]
-  properties: {recordings: {type: array, items: {$ref: "#/components/schemas/File"}, description: "Oldest first."}}
 
 FileChange:
   type: object

@@ -1,0 +1,5 @@
+package api
+
+func (a *api) replayRoutes() []route {
+	return []route{}
+}
