@@ -37,3 +37,9 @@ func isSegment(name string) bool {
 	_, err := time.Parse(segmentName, name)
 	return err == nil
 }
+
+// StartOf returns when one of the archive's files begins, which its name tells.
+func StartOf(name string) time.Time {
+	start, _ := time.Parse(segmentName, name)
+	return start
+}

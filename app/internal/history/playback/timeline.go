@@ -1,0 +1,125 @@
+package playback
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"time"
+
+	"github.com/screenrelay/screenrelay/client"
+)
+
+// Timeline sums up the time from since to until, either of which may be zero for as far as anything is kept.
+// Both ends of each of its spans are within that span.
+func (l *Library) Timeline(ctx context.Context, since, until time.Time, buckets int) (client.Timeline, error) {
+	tapes, err := l.list()
+	if err != nil {
+		return client.Timeline{}, err
+	}
+	now := instantOf(time.Now())
+	kept, err := l.extent(ctx, tapes, now)
+	if err != nil {
+		return client.Timeline{}, err
+	}
+	line := client.Timeline{Now: now.json(), Activity: make([]int, buckets), Actions: make([]int, buckets)}
+	first, last := now, now
+	if kept.Start < kept.End {
+		first, last = kept.Start, kept.End-1
+		line.First, line.Last = first.json(), last.json()
+	}
+	start := instantOf(cmp.Or(since, min(first, instantOf(cmp.Or(until, never.time()))).time()))
+	end := instantOf(cmp.Or(until, max(last, start).time()))
+	line.Start, line.End = start.json(), end.json()
+	sum := tally{span: span{start, end + 1}, changed: make([]float64, buckets)}
+
+	takeovers, err := l.takeovers.spans()
+	if err != nil {
+		return line, err
+	}
+	for t := start; t <= min(end, now); {
+		s, err := stretchAt(ctx, tapes, t)
+		if err != nil {
+			return line, err
+		}
+		if s.tape != nil {
+			sum.add(s, s.covered.within(span{t, min(end, now) + 1}).without(s.outline.Notices.shifted(s.tape.start)).without(takeovers))
+		}
+		t = s.End
+	}
+	line.Recorded, line.Takeovers = sum.recorded.json(), takeovers.within(span{start, min(end, now) + 1}).json()
+	for i, changed := range sum.changed {
+		line.Activity[i] = int(math.Ceil(100 * math.Sqrt(min(1, changed/sum.width()))))
+	}
+	for e, err := range l.journal.After(0) {
+		if err != nil {
+			return line, err
+		}
+		if at := instantOf(e.Time.Time); e.Type == client.ActionDone && start <= at && at <= end {
+			line.Actions[sum.bucket(at)]++
+		}
+	}
+	return line, nil
+}
+
+// extent spans all that the recordings and the journal keep.
+func (l *Library) extent(ctx context.Context, tapes []*tape, now instant) (span, error) {
+	kept := span{never, -never}
+	for _, t := range tapes {
+		o, err := t.look(ctx)
+		if err != nil {
+			return kept, err
+		}
+		if covered := o.Covered.shifted(t.start).within(span{-never, now + 1}); len(covered) > 0 {
+			kept = span{min(kept.Start, covered[0].Start), max(kept.End, covered[len(covered)-1].End)}
+		}
+	}
+	for oldest, err := range l.journal.After(0) {
+		if recent := l.journal.Recent(); err == nil && len(recent) > 0 {
+			kept = span{min(kept.Start, instantOf(oldest.Time.Time)), max(kept.End, instantOf(recent[len(recent)-1].Time.Time)+1)}
+		}
+		return kept, err
+	}
+	return kept, nil
+}
+
+// A tally gathers what was recorded in a span, which it divides into buckets.
+type tally struct {
+	span
+	recorded spans
+	changed  []float64 // for each bucket, the share of the screen that changed in a second, times the milliseconds that it did
+}
+
+func (t *tally) width() float64 { return float64(t.End-t.Start) / float64(len(t.changed)) }
+
+func (t *tally) bucket(at instant) int { return min(int(float64(at-t.Start)/t.width()), len(t.changed)-1) }
+
+// add takes those parts of a stretch that have a picture.
+func (t *tally) add(s stretch, pictured spans) {
+	for _, part := range pictured {
+		t.recorded = t.recorded.with(part)
+	}
+	for _, b := range s.outline.Activity {
+		from := s.tape.start + instant(b.Second)*second
+		for _, part := range pictured.from(from) {
+			if part.Start >= from+second {
+				break
+			}
+			t.spread(span{max(part.Start, from), min(part.End, from+second)}, b.share())
+		}
+	}
+}
+
+func (t *tally) spread(over span, share float64) {
+	from, to := float64(over.Start-t.Start), float64(over.End-t.Start)
+	for i := t.bucket(over.Start); i <= t.bucket(over.End); i++ {
+		t.changed[i] += share * max(0, min(to, float64(i+1)*t.width())-max(from, float64(i)*t.width()))
+	}
+}
+
+func (s spans) json() []client.Span {
+	all := []client.Span{}
+	for _, one := range s {
+		all = append(all, client.Span{Start: one.Start.json(), End: (one.End - 1).json()})
+	}
+	return all
+}
