@@ -12,6 +12,7 @@ import (
 	"net"
 	"sync"
 
+	"github.com/screenrelay/screenrelay/app/internal/history/deeds"
 	"github.com/screenrelay/screenrelay/app/internal/series"
 	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/wait"
@@ -42,6 +43,7 @@ type Options struct {
 	Desktop Desktop
 	// ClearFiles returns once the desktop has no file that a person put there in private.
 	ClearFiles func(context.Context) error
+	Deeds      *deeds.Book
 	Metrics    series.Set
 	Log        *slog.Logger
 	Workers    *sync.WaitGroup // counts the agent's goroutines
@@ -59,6 +61,7 @@ type Agent struct {
 	screen     *relay.Screen
 	desktop    Desktop
 	browser    browser
+	deeds      *deeds.Book
 	clearFiles func(context.Context) error
 	acting     chan struct{} // full while a batch of actions is under way, so that two never mix their keys
 	held       heldKeys
@@ -69,7 +72,7 @@ type Agent struct {
 
 // New returns an agent whose calls end with life.
 func New(life context.Context, o Options) *Agent {
-	a := &Agent{life: life, screen: o.Screen, desktop: o.Desktop, clearFiles: o.ClearFiles, acting: make(chan struct{}, 1)}
+	a := &Agent{life: life, screen: o.Screen, desktop: o.Desktop, deeds: o.Deeds, clearFiles: o.ClearFiles, acting: make(chan struct{}, 1)}
 	a.Runs = Runs{onNew: o.OnRun, actions: o.Metrics.Counter("agent_actions_total", "Pointer and keyboard actions of the agent.")}
 	a.CountRefusal = o.Metrics.Reasons("agent_refused_total", "Calls of the agent that were refused.",
 		"human_has_control", "stale_epoch", "capture_required", "screen_unreachable", "bad_request", "other")

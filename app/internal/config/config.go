@@ -71,6 +71,7 @@ type Screen struct {
 	Display           string    `json:"display,omitempty"`
 	XAuthority        string    `json:"xauthority,omitempty"`
 	Recording         Recording `json:"recording"`
+	History           History   `json:"history,omitzero"`
 
 	BrowserProfile string `json:"browser_profile,omitempty"`
 
@@ -84,6 +85,13 @@ type Recording struct {
 	FPS   int   `json:"fps"`
 }
 
+// History says what a screen's journal keeps.
+type History struct {
+	Age   time.Duration `json:"age"`   // 0 for any
+	Limit int64         `json:"limit"` // bytes
+	Text  bool          `json:"text"`  // what the bot types, and not only its length
+}
+
 // Default returns the settings that apply when nothing is set.
 func Default() Config {
 	return Config{
@@ -94,7 +102,11 @@ func Default() Config {
 		WebRTC:      true,
 		HelpLinkTTL: time.Hour,
 		RemindAfter: 5 * time.Minute,
-		Shared:      Screen{Desktop: defaultDesktop, Recording: Recording{Limit: humanize.GByte, FPS: recording.DefaultRate}},
+		Shared: Screen{
+			Desktop:   defaultDesktop,
+			Recording: Recording{Limit: humanize.GByte, FPS: recording.DefaultRate},
+			History:   History{Age: 30 * 24 * time.Hour, Limit: 100 * humanize.MByte},
+		},
 	}
 }
 

@@ -79,9 +79,9 @@ screens:
 	}
 	socket := "unix:" + filepath.Join(filepath.Dir(path), "run/rfb.sock")
 	want := []Screen{
-		{Name: "mango", Source: "exec:a=b c,d", PasswordFile: "/nonexistent/vnc.txt", Display: ":2", Recording: Default().Shared.Recording},
-		{Name: "zebra", Source: socket, PasswordFile: "/nonexistent/vnc.txt", Display: ":2", Recording: Default().Shared.Recording},
-		{Name: "apple", Source: socket, PasswordFile: "/nonexistent/vnc.txt", Display: ":7", Recording: Default().Shared.Recording},
+		{Name: "mango", Source: "exec:a=b c,d", PasswordFile: "/nonexistent/vnc.txt", Display: ":2", Recording: Default().Shared.Recording, History: Default().Shared.History},
+		{Name: "zebra", Source: socket, PasswordFile: "/nonexistent/vnc.txt", Display: ":2", Recording: Default().Shared.Recording, History: Default().Shared.History},
+		{Name: "apple", Source: socket, PasswordFile: "/nonexistent/vnc.txt", Display: ":7", Recording: Default().Shared.Recording, History: Default().Shared.History},
 	}
 	for i := range want {
 		want[i].Desktop = defaultDesktop

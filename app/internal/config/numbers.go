@@ -64,7 +64,7 @@ func recordFPS(text, _ string) (int, error) {
 	return rate, withOddCharacter(err, text)
 }
 
-func recordLimit(text, _ string) (int64, error) {
+func diskLimit(text, _ string) (int64, error) {
 	plain, err := plainNumbers(text)
 	if err != nil {
 		return 0, err

@@ -72,8 +72,11 @@ func (s *Screen) settings() []setting {
 		{"display", "the source's X `DISPLAY`, such as :20, for exact typing", one(&s.Display, optional(display))},
 		{"xauthority", "`FILE` with that display's cookie", one(&s.XAuthority, optional(absolute))},
 		{"record", "record the screen all the time, but for takeovers", toggle(&s.Recording.On)},
-		{"record_limit", "the `SIZE` at which a screen's oldest recordings are deleted (default 1GB)", one(&s.Recording.Limit, recordLimit)},
+		{"record_limit", "the `SIZE` at which a screen's oldest recordings are deleted (default 1GB)", one(&s.Recording.Limit, diskLimit)},
 		{"record_fps", "record at most `N` pictures a second (default 10)", one(&s.Recording.FPS, recordFPS)},
+		{"history_age", "the `DURATION` after which a screen's journal forgets an event; 0 for never (default 30d)", one(&s.History.Age, ttlOrNever)},
+		{"history_limit", "the `SIZE` at which a screen's journal forgets its oldest events (default 100MB)", one(&s.History.Limit, diskLimit)},
+		{"history_text", "keep what the bot types in the journal, passwords too, and not only its length", toggle(&s.History.Text)},
 		{"browser_profile", "user data `DIR` of the Chromium on that display", one(&s.BrowserProfile, optional(absolute))},
 	}...)
 }
