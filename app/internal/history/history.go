@@ -8,6 +8,7 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/config"
 	"github.com/screenrelay/screenrelay/app/internal/history/audit"
 	"github.com/screenrelay/screenrelay/app/internal/history/journal"
+	"github.com/screenrelay/screenrelay/app/internal/history/playback"
 	"github.com/screenrelay/screenrelay/app/internal/history/recording"
 	"github.com/screenrelay/screenrelay/app/internal/series"
 	"github.com/screenrelay/screenrelay/client"
@@ -18,14 +19,16 @@ import (
 type History struct {
 	Journal *journal.Journal
 
-	dir   string
-	log   *slog.Logger
-	trail *audit.Trail
+	dir      string
+	log      *slog.Logger
+	trail    *audit.Trail
+	playback *playback.Library
 }
 
 // Open continues the history in a screen's directory.
 func Open(dir, screen string, log *slog.Logger) *History {
 	h := &History{Journal: journal.Open(dir, screen, log), dir: dir, log: log, trail: audit.Open(filepath.Join(dir, "audit.jsonl"))}
+	h.playback = playback.Open(h.Recordings(), filepath.Join(dir, "audit.jsonl"), h.Journal, log)
 	for _, e := range h.Journal.Recent() {
 		// A crash may have come between the two writes. An empty log has been rotated, and wants nothing again.
 		if h.trail.Begun() && h.trail.Lacks(e) {
@@ -48,6 +51,9 @@ func (h *History) LastLease() relay.Lease { return h.trail.LastLease() }
 func (h *History) Recordings() recording.Folder {
 	return recording.Folder(filepath.Join(h.dir, "recordings"))
 }
+
+// Playback returns what finds any moment in the recordings.
+func (h *History) Playback() *playback.Library { return h.playback }
 
 // Archive returns the screen's recordings, which grow while their Run does.
 func (h *History) Archive(settings config.Recording, metrics series.Set) *recording.Archive {

@@ -64,6 +64,7 @@ type Screen struct {
 	Viewers    *Viewers
 	Thumbnails *Thumbnails
 	Creation   client.Creation
+	Records    bool // it is set to record
 	IsEdge     bool // its source is another relay, so it can only be watched here
 
 	page    string          // its address, without a token
@@ -121,7 +122,8 @@ func (s *Screen) open(set *Set, spec Spec) error {
 	s.Thumbnails = &Thumbnails{screen: s.Relay, pictures: set.Pictures}
 	s.workers.Go(func() { s.Viewers.serveSocket(socket) })
 	s.workers.Go(func() { s.forward(s.Relay.Changed, &set.changed) })
-	if recording.On {
+	s.workers.Go(func() { s.History.Playback().Run(s.life) })
+	if s.Records = recording.On; s.Records {
 		archive := s.History.Archive(recording, metrics)
 		s.workers.Go(func() { archive.Run(s.life, s.Relay) })
 	}

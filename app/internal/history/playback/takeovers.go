@@ -90,7 +90,9 @@ func (t *takeovers) merged() spans {
 	for i, log := range logs {
 		ended, open := pair(log)
 		if other := logs[1-i]; open != nil {
-			if next := slices.IndexFunc(other, func(c controlChange) bool { return !c.held && c.at > open.Start+maxUnnoticed || !c.held && c.since == open.Start }); next >= 0 {
+			if next := slices.IndexFunc(other, func(c controlChange) bool {
+				return !c.held && c.at > open.Start+maxUnnoticed || !c.held && c.since == open.Start
+			}); next >= 0 {
 				open.End = other[next].at + 1
 			}
 			ended = append(ended, *open)

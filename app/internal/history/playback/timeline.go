@@ -91,7 +91,9 @@ type tally struct {
 
 func (t *tally) width() float64 { return float64(t.End-t.Start) / float64(len(t.changed)) }
 
-func (t *tally) bucket(at instant) int { return min(int(float64(at-t.Start)/t.width()), len(t.changed)-1) }
+func (t *tally) bucket(at instant) int {
+	return min(int(float64(at-t.Start)/t.width()), len(t.changed)-1)
+}
 
 // add takes those parts of a stretch that have a picture.
 func (t *tally) add(s stretch, pictured spans) {

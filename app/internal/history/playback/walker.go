@@ -28,9 +28,9 @@ type walker struct {
 	file      *os.File
 	reel      *reel
 
-	at      instant
-	absent  Absence
-	lasts   span // within which nothing changes but the reel
+	at     instant
+	absent Absence
+	lasts  span // within which nothing changes but the reel
 }
 
 // locate takes a fresh look at the files, for the one that answers for t.

@@ -19,8 +19,10 @@ import (
 func (a *api) recordingRoutes() []route {
 	return []route{
 		{"GET " + screenPath + "/recording", people, a.byHeader, a.recording},
-		{"GET " + screenPath + "/recordings", admins, a.byHeader, listRecordings},
-		{"GET " + screenPath + "/recordings/{recording}", admins, a.byHeader, a.opening(1, getRecording)},
+		{"GET " + screenPath + "/recordings", historians, a.byHeader, a.opening(1, listRecordings)},
+		{"GET " + screenPath + "/recordings/{recording}", historians, a.byHeader, a.opening(1, getRecording)},
+		{"GET " + screenPath + "/frame", historians, a.byHeader, a.opening(2, a.delivering(frame))},
+		{"GET " + screenPath + "/timeline", historians, a.byHeader, a.opening(2, timeline)},
 	}
 }
 
@@ -52,12 +54,8 @@ func (a *api) recording(c *call) error {
 }
 
 func listRecordings(c *call) error {
-	files, err := c.screen.History.Recordings().List()
-	told := client.Recordings{Recordings: []client.File{}}
-	for _, file := range files {
-		told.Recordings = append(told.Recordings, client.File{Name: file.Name(), Size: file.Size(), Modified: file.ModTime().UTC()})
-	}
-	return c.replyUnless(told, err)
+	all, err := c.screen.History.Playback().Recordings(c.r.Context())
+	return c.replyUnless(client.RecordingList{Recordings: all}, err)
 }
 
 // getRecording sends as much of a file as there is when the call begins.
