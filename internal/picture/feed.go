@@ -25,10 +25,12 @@ type Options struct {
 
 // An Update is the next thing for a viewer: one of these fields, or a Patch with its Shelve and Recall.
 type Update struct {
-	Size   image.Point // the old pixels mean nothing after it
-	Cursor *rfb.Cursor
-	Title  *string
-	Patch  *Patch
+	Size    image.Point // the old pixels mean nothing after it
+	Cursor  *rfb.Cursor
+	Title   *string
+	Patch   *Patch
+	StandIn bool // the patch leads to a curtain or to a picture marked as old, and not to the screen's own
+
 	Shelve int   // the shelf, counted from 1, on which to put the whole picture before the patch; 0 for none
 	Recall []Run // tiles to paint from the cache, after the patch
 	Keep   []Run // tiles to put in the cache

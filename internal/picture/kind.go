@@ -32,6 +32,9 @@ var (
 	ZRLE    = newKind(19, "zrle", nil) // Data is deflate blocks that fit anywhere in the connection's zlib stream
 )
 
+// Bare is for a recorder, which does its own coding: Rect gets the pixels of Source. It is never sent, so no metric names it.
+const Bare Kind = 20
+
 // MaxKinds is above every kind.
 const MaxKinds = 24
 

@@ -20,6 +20,14 @@ type Op struct {
 	Text    *glyph.Piece
 	Parts   []image.Rectangle
 	Shelf   int
+	Source  Source
+	Photo   bool // Source has no text here
+}
+
+// A Source is an immutable picture.
+type Source interface {
+	// Read fills dst with the rows of r.
+	Read(dst []uint32, r image.Rectangle)
 }
 
 // Cost is about how many bytes the operation takes on the wire.
@@ -75,7 +83,7 @@ func (p *Patch) Bytes(by WireFormat) []byte {
 // A Profile is what a viewer can decode. Viewers share patches only within one.
 type Profile struct {
 	Format  rfb.PixelFormat // left zero when Tight's three bytes R, G, B will do
-	Only    Kind            // Raw, Hextile or ZRLE, if it takes all its pixels in that one kind instead of Tight's
+	Only    Kind            // Raw, Hextile, ZRLE or Bare, if it takes its exact pixels in that one kind instead of Tight's
 	NoCopy  bool
 	Glyphs  bool  // it has the text codec
 	Quality uint8 // of sharp photos, 1 to 100; 0 forbids all lossy coding

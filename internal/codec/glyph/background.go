@@ -13,13 +13,13 @@ const (
 	minRunDown   = 22
 )
 
-// opaque flags a pixel of ink. Where the background shows, there is 0.
-const opaque = 1 << 24
+// Opaque flags a pixel of ink. Where the background shows, there is 0.
+const Opaque = 1 << 24
 
-// A stripe recolours the background between two columns, from its row down.
-type stripe struct {
-	y, left, right int
-	colour         uint32
+// A Stripe recolours the background between two columns, from its row down.
+type Stripe struct {
+	Y, Left, Right int
+	Colour         uint32
 }
 
 // layers is a picture split into background and ink.
@@ -28,7 +28,7 @@ type layers struct {
 	width, height int
 	area          image.Rectangle // the part to be sent
 
-	stripes []stripe // the background of area, relative to its corner
+	stripes []Stripe // the background of area, relative to its corner
 	inked   []uint64 // a bit for each pixel that differs from the background
 	words   int      // of inked, in a row
 
@@ -146,7 +146,7 @@ func (s *layers) addStripes(y int) {
 	for x := range background {
 		if background[x] != striped[x] {
 			end := runEnd(background, x)
-			s.stripes = append(s.stripes, stripe{y - s.area.Min.Y, x, end, background[x]})
+			s.stripes = append(s.stripes, Stripe{y - s.area.Min.Y, x, end, background[x]})
 			copy(striped[x:], background[x:end])
 		}
 	}

@@ -174,7 +174,7 @@ func (c *cutter) extract(r image.Rectangle, top int) {
 	for x, rows := range c.columns[r.Min.X:r.Max.X] {
 		for rows >>= r.Min.Y - top; rows != 0; rows &= rows - 1 {
 			y := bits.TrailingZeros64(rows)
-			shape[y*width+x] = pix[y*c.on.width+x] | opaque
+			shape[y*width+x] = pix[y*c.on.width+x] | Opaque
 		}
 	}
 }

@@ -77,8 +77,7 @@ func (d *Dictionary) enterLocked(instances []instance, shapes []uint32) *Piece {
 	for i := range instances {
 		m := &instances[i]
 		pix := shapes[m.shape:][:m.rect.Dx()*m.rect.Dy()]
-		key := xxh3.Hash128(bytesOf(pix))
-		key.Lo += uint64(m.rect.Dx())
+		key := shapeKey(pix, m.rect.Dx())
 		if m.entry = d.entries[key]; m.entry != nil {
 			continue
 		}
@@ -92,6 +91,12 @@ func (d *Dictionary) enterLocked(instances []instance, shapes []uint32) *Piece {
 		novelPixels += len(pix)
 	}
 	return &Piece{generation: d.generation, Novelty: novelPixels / pixelsPerByte}
+}
+
+func shapeKey(pix []uint32, width int) xxh3.Uint128 {
+	key := xxh3.Hash128(bytesOf(pix))
+	key.Lo += uint64(width)
+	return key
 }
 
 // toneOf hashes the background and the rough hue of the strongest ink.

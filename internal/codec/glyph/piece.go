@@ -49,20 +49,20 @@ func (w *pieceWriter) write(piece *Piece, e *encoder) {
 // maxColours is how many colours of background a piece can refer back to.
 const maxColours = 64
 
-func (w *pieceWriter) writeStripes(stripes []stripe) {
+func (w *pieceWriter) writeStripes(stripes []Stripe) {
 	w.number(&w.model.count, len(stripes))
-	var last stripe
+	var last Stripe
 	for _, s := range stripes {
-		w.number(&w.model.stripeRow, s.y-last.y)
-		w.signed(&w.model.stripeLeft, s.left-last.left)
-		w.signed(&w.model.stripeWidth, s.right-s.left-(last.right-last.left))
-		known := slices.Index(w.colours, s.colour)
+		w.number(&w.model.stripeRow, s.Y-last.Y)
+		w.signed(&w.model.stripeLeft, s.Left-last.Left)
+		w.signed(&w.model.stripeWidth, s.Right-s.Left-(last.Right-last.Left))
+		known := slices.Index(w.colours, s.Colour)
 		if w.number(&w.model.colourIndex, known+1); known < 0 {
 			for shift := 16; shift >= 0; shift -= 8 {
-				w.signed(&w.model.channel, int(int8(s.colour>>shift-last.colour>>shift)))
+				w.signed(&w.model.channel, int(int8(s.Colour>>shift-last.Colour>>shift)))
 			}
 			if len(w.colours) < maxColours {
-				w.colours = append(w.colours, s.colour)
+				w.colours = append(w.colours, s.Colour)
 			}
 		}
 		last = s

@@ -146,7 +146,7 @@ func (f *Feed) Forget(area image.Rectangle) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if size := f.holding.Size(); (image.Rectangle{Max: size}).In(area) {
-		f.holding = f.publisher.blank(size)
+		f.holding, f.shelves = f.publisher.blank(size), shelves{}
 	} else {
 		f.holding = f.holding.Without(area)
 	}

@@ -97,7 +97,7 @@ func (f *Feed) pixelsLocked(sc *scene, view view, now time.Time) (picture.Update
 		if plan, shelf := f.planLocked(request, view.planner, now); len(plan.Patch.Ops)+len(plan.Recalled)+shelf > 0 {
 			f.trackAgeLocked(sc, target, plan.Cost, now)
 			f.countLocked(plan, sc)
-			return picture.Update{Patch: &plan.Patch, Shelve: shelf, Recall: f.tiles.recall(plan, target.Grid)}, true
+			return picture.Update{Patch: &plan.Patch, StandIn: view.standIn, Shelve: shelf, Recall: f.tiles.recall(plan, target.Grid)}, true
 		}
 	}
 	f.trackAgeLocked(sc, target, 0, now)
@@ -114,7 +114,7 @@ func (f *Feed) pixelsLocked(sc *scene, view view, now time.Time) (picture.Update
 // planLocked completes a request with what the viewer has, and takes the answer to be sent, after the picture is put on a shelf.
 func (f *Feed) planLocked(r patch.Request, planner *patch.Planner, now time.Time) (_ *patch.Plan, shelf int) {
 	r.From, r.Cached = f.holding, f.tiles.lookUp(f, r.To)
-	if f.options.Shelves && r.Budget > 0 && r.Film == nil && !r.From.Shows(r.To) {
+	if f.options.Shelves && (r.Budget > 0 || f.options.OnRequest) && r.Film == nil && !r.From.Shows(r.To) {
 		shelf = f.shelves.before(r.From, r.To, now)
 		r.Shelves = f.shelves.held
 	}
@@ -140,6 +140,7 @@ type view struct {
 	title   string
 	planner *patch.Planner
 	film    *film.Area
+	standIn bool
 }
 
 func (f *Feed) viewLocked(sc *scene) view {
@@ -154,7 +155,7 @@ func (f *Feed) viewLocked(sc *scene) view {
 	case f.behind && sc.marked != nil:
 		v.frame = sc.marked()
 	}
-	if sight == visibility.Exclusive {
+	if v.standIn = v.frame != sc.frame; sight == visibility.Exclusive {
 		v.planner = sc.privatePlanner
 	}
 	if f.options.FixedSize {

@@ -85,6 +85,11 @@ func (p *Planner) catchUp(d *draft) (whole bool) {
 		}
 	}
 	text = joinText(text, d.lossyPlaces(photos), d.Request)
+	if d.Profile.Only == picture.Bare { // a recorder has no link to spare, and would only store each photo twice
+		for i := range photos {
+			photos[i].photo, photos[i].plain = false, true
+		}
+	}
 	if d.Budget > 0 {
 		return p.spend(d, text, photos)
 	}

@@ -47,6 +47,9 @@ func (p *Planner) addAll(d *draft, pieces []piece, grade Grade) {
 // encode returns the piece as an operation, from the cache if the same pixels were encoded before, anywhere on the screen.
 func (p *Planner) encode(r *Request, piece piece, grade Grade) picture.Op {
 	f, profile := r.To, r.Profile
+	if profile.Only == picture.Bare && !piece.photo {
+		return picture.Op{Kind: picture.Bare, Rect: piece.rect, Source: f, Photo: piece.plain}
+	}
 	scratch := scratchPixels.Get().(*[]uint32)
 	defer scratchPixels.Put(scratch)
 	if profile.Glyphs && !piece.photo && !piece.plain {

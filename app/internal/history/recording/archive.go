@@ -3,6 +3,7 @@ package recording
 import (
 	"context"
 	"errors"
+	"image"
 	"log/slog"
 	"sync/atomic"
 	"time"
@@ -32,9 +33,13 @@ func (a *Archive) Failed() bool { return a.failed.Load() }
 
 // Run records until ctx ends. After an error, such as a full disk, it tries again every minute.
 func (a *Archive) Run(ctx context.Context, screen *relay.Screen) {
+	r := recorder{
+		screen: screen, rate: a.Rate, spell: func(image.Point) spelling { return new(compact) },
+		who: relay.ViewerConfig{Unattended: true}, films: newRation(a.Limit),
+	}
 	for ctx.Err() == nil {
 		file := &segment{archive: a}
-		err := errors.Join(record(ctx, screen, file, a.Rate, relay.ViewerConfig{Unattended: true}), file.Close())
+		err := errors.Join(r.record(ctx, file), file.Close())
 		if ctx.Err() != nil || errors.Is(err, errSegmentDone) {
 			continue
 		}

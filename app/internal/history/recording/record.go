@@ -15,12 +15,8 @@ import (
 	"github.com/screenrelay/screenrelay/rfb"
 )
 
-const (
-	// heartbeat is how often time is noted on a still screen, and so the most of it that a crash loses.
-	heartbeat = time.Second
-	// quality is that of noVNC's default level, so that the two share what is encoded.
-	quality = 79
-)
+// heartbeat is how often time is noted on a still screen, and so the most of it that a crash loses.
+const heartbeat = time.Second
 
 // stillness is an update that changes nothing.
 var stillness = rfb.AppendUpdateHeader(nil, 0)
@@ -28,20 +24,31 @@ var stillness = rfb.AppendUpdateHeader(nil, 0)
 // Record writes the screen to out, a whole block with each Write, until that fails or ctx or the screen ends.
 // It returns why. It writes nothing before the screen has first been reached.
 func Record(ctx context.Context, screen *relay.Screen, out io.Writer, rate int) error {
-	return record(ctx, screen, out, rate, relay.ViewerConfig{})
+	r := recorder{screen: screen, rate: rate, spell: func(size image.Point) spelling { return &standard{size} }}
+	return r.record(ctx, out)
 }
 
-func record(ctx context.Context, screen *relay.Screen, out io.Writer, rate int, who relay.ViewerConfig) error {
-	who.ID, who.Name, who.Recorder = "recorder:"+rand.Text(), "Recorder", true
-	if err := awaitSize(ctx, screen); err != nil {
+type recorder struct {
+	screen *relay.Screen
+	rate   int
+	spell  func(greeted image.Point) spelling
+	who    relay.ViewerConfig
+	films  *ration // nil for no limit
+
+	spelling spelling
+	file     *fbs.Writer
+	began    time.Time
+}
+
+func (r *recorder) record(ctx context.Context, out io.Writer) error {
+	r.who.ID, r.who.Name, r.who.Recorder = "recorder:"+rand.Text(), "Recorder", true
+	if err := awaitSize(ctx, r.screen); err != nil {
 		return err
 	}
-	state := screen.State()
-	r := recorder{
-		screen: screen, who: who, file: fbs.NewWriter(out), gap: time.Second / time.Duration(rate),
-		began: time.Now(), size: image.Pt(state.Width, state.Height),
-	}
-	err := r.write(fbs.Greeting(r.size, title(screen.Name(), r.began)))
+	state := r.screen.State()
+	size := image.Pt(state.Width, state.Height)
+	r.spelling, r.file, r.began = r.spell(size), fbs.NewWriter(out), time.Now()
+	err := r.write(fbs.Greeting(size, title(r.screen.Name(), r.began)), r.began)
 	for err == nil {
 		err = r.recordTurn(ctx)
 	}
@@ -62,15 +69,6 @@ func awaitSize(ctx context.Context, screen *relay.Screen) error {
 	}
 }
 
-type recorder struct {
-	screen *relay.Screen
-	who    relay.ViewerConfig
-	file   *fbs.Writer
-	gap    time.Duration // between pictures
-	began  time.Time
-	size   image.Point // as last written
-}
-
 // recordTurn records until control changes hands. Another process may change the lease, so its file is read after
 // each update is made, and one that was made under the wrong lease is not written.
 func (r *recorder) recordTurn(ctx context.Context) error {
@@ -83,11 +81,15 @@ func (r *recorder) recordTurn(ctx context.Context) error {
 	ctx = viewer.Context(ctx)
 	feed := picture.FeedOf(viewer)
 	size, _ := feed.Greet(ctx)
-	feed.Configure(picture.Options{Profile: picture.Profile{Quality: quality}, DimStale: true, OnRequest: true})
+	options := r.spelling.options()
+	options.DimStale, options.OnRequest = true, true
+	feed.Configure(options)
+	r.spelling.restart()
 
-	beat := time.NewTicker(heartbeat)
+	beat := time.NewTimer(heartbeat)
 	defer beat.Stop()
 	for ctx.Err() == nil {
+		now := time.Now()
 		update, more := feed.Next()
 		if r.screen.Lease().Epoch != epoch {
 			return nil
@@ -95,14 +97,21 @@ func (r *recorder) recordTurn(ctx context.Context) error {
 		switch {
 		case update.Size != image.Point{}:
 			size = update.Size
+			r.spelling.restart()
 		case update.Patch != nil:
-			err = r.writePatch(update.Patch, size)
-			time.Sleep(r.gap)
+			err = r.write(r.spelling.block(update, size), now)
+			beat.Reset(heartbeat)
+			time.Sleep(time.Until(now.Add(max(time.Second/time.Duration(r.rate), r.films.pauseAfter(update.Patch)))))
+			if r.spelling.wantsRestart() {
+				feed.Forget(image.Rectangle{Max: size})
+				r.spelling.restart()
+			}
 		case !more:
 			select {
 			case <-feed.Ready():
 			case <-beat.C:
-				err = r.write(stillness)
+				err = r.write(stillness, time.Now())
+				beat.Reset(heartbeat)
 			case <-ctx.Done():
 			}
 		}
@@ -113,22 +122,9 @@ func (r *recorder) recordTurn(ctx context.Context) error {
 	return context.Cause(ctx)
 }
 
-func (r *recorder) writePatch(patch *picture.Patch, size image.Point) error {
-	message := patch.Bytes(nativeRFB{})
-	if size != r.size {
-		r.size = size
-		message = append(rfb.AppendDesktopSize(rfb.AppendUpdateHeader(nil, 1), size), message...)
-	}
-	return r.write(message)
+func (r *recorder) write(message []byte, at time.Time) error {
+	return r.file.WriteBlock(message, at.Sub(r.began))
 }
-
-func (r *recorder) write(message []byte) error {
-	return r.file.WriteBlock(message, time.Since(r.began))
-}
-
-type nativeRFB struct{}
-
-func (nativeRFB) Marshal(ops []picture.Op) []byte { return picture.MarshalRFB(ops, rfb.NativeFormat()) }
 
 // title names a recording's desktop. FBS has no other place for the time of day.
 func title(screen string, began time.Time) string {

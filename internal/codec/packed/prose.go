@@ -1,0 +1,230 @@
+package packed
+
+import (
+	"image"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/screenrelay/screenrelay/internal/codec/glyph"
+)
+
+// The symbols of text. A glyph's is firstGlyph plus its place among the shapes.
+const (
+	endOfText = iota
+	newLine
+	space
+	newGlyph
+	firstGlyph
+)
+
+const (
+	// spaceWidth is the gap from which glyphs count as different words. It changes only how well they are predicted.
+	spaceWidth = 4
+	// maxShapes, maxShapePixels and maxTokens bound what is remembered since a key picture.
+	maxShapes      = 60_000
+	maxShapePixels = 8 << 20
+	maxTokens      = 4 << 20
+	// A run of tokens that came before is expected to go on as it did, once repeatAfter of them have matched.
+	repeatAfter = 4
+	repeatBits  = 17
+	gapBits     = 15
+)
+
+// A token is a glyph with the gap before it and its descent, or a new line with its distance from the last.
+type token struct {
+	symbol uint16
+	x, y   int16
+}
+
+func (t token) hash() uint32 { return mingle(uint32(t.symbol), uint32(t.x)<<16^uint32(t.y)) }
+
+// prose codes where which glyphs stand, as a language: a letter is predicted from those before it, and a passage that was seen
+// before, as on going back, costs next to nothing.
+type prose struct {
+	shapes      []shape
+	shapePixels int
+	symbols     map[xxh3.Uint128]uint16 // a writer's index of shapes
+	drawing     drawing
+
+	history  []token
+	seenAt   [1 << repeatBits]int32 // by a hash of some tokens, where in history the one after them is
+	repeatAt int                    // where the next token is expected to be in history; 0 for nowhere
+	streak   int                    // of tokens that were
+	repeats  [16][2]odds
+
+	recent       uint64 // the last four symbols
+	word         uint32 // a hash of those since a space
+	letters      blend
+	gaps         [1 << gapBits]int16 // by a hash of two glyphs, 1 + the gap between them
+	lineX, lineY [2]tally
+	gap          [3]tally
+	descent      [2]tally
+	sameGap      [2]odds
+	lastLine     token
+}
+
+// crowded reports whether it is time to start afresh.
+func (p *prose) crowded() bool {
+	return len(p.shapes) > maxShapes/8 || p.shapePixels > maxShapePixels/8 || len(p.history) > maxTokens/8
+}
+
+// hasRoomFor reports whether the limits hold even if every mark is a new glyph.
+func (p *prose) hasRoomFor(marks []glyph.Mark) bool {
+	pixels := 0
+	for i := range marks {
+		pixels += len(marks[i].Pix)
+	}
+	return len(p.shapes)+len(marks) <= maxShapes && p.shapePixels+pixels <= maxShapePixels && len(p.history)+2*len(marks) < maxTokens
+}
+
+func (p *prose) write(c *coder, marks []glyph.Mark) {
+	if p.symbols == nil {
+		p.symbols = map[xxh3.Uint128]uint16{}
+	}
+	var line image.Point
+	x := 0
+	for i := range marks {
+		m := &marks[i]
+		if m.Starts {
+			p.token(c, token{newLine, int16(m.Rect.Min.X - line.X), int16(m.Baseline - line.Y)}, nil)
+			line, x = image.Pt(m.Rect.Min.X, m.Baseline), m.Rect.Min.X
+		}
+		key := m.Key()
+		symbol, known := p.symbols[key]
+		if !known {
+			symbol, p.symbols[key] = newGlyph, uint16(firstGlyph+len(p.shapes))
+		}
+		p.token(c, token{symbol, int16(m.Rect.Min.X - x), int16(m.Rect.Max.Y - line.Y)}, m)
+		x = m.Rect.Max.X
+	}
+	p.token(c, token{symbol: endOfText}, nil)
+}
+
+// read calls stamp for each glyph, with its top left corner.
+func (p *prose) read(c *coder, stamp func(s *shape, at image.Point)) {
+	var line image.Point
+	for x := 0; ; {
+		switch t := p.token(c, token{}, nil); t.symbol {
+		case endOfText:
+			return
+		case newLine:
+			line = line.Add(image.Pt(int(t.x), int(t.y)))
+			x = line.X
+		default:
+			s := &p.shapes[t.symbol-firstGlyph]
+			stamp(s, image.Pt(x+int(t.x), line.Y+int(t.y)-s.height()))
+			x += int(t.x) + s.width
+		}
+	}
+}
+
+// token codes the next token. A writer gives the mark of a new glyph.
+func (p *prose) token(c *coder, t token, mark *glyph.Mark) token {
+	require(len(p.history) < maxTokens, "it has too much text")
+	if p.repeatAt == 0 {
+		t = p.spell(c, t, mark)
+	} else if expected := p.history[p.repeatAt]; c.flag(&p.repeats[min(p.streak, 15)][one(expected.symbol < firstGlyph)], t == expected) {
+		t, p.repeatAt, p.streak = expected, p.repeatAt+1, p.streak+1
+		if t.symbol >= firstGlyph && t.x >= spaceWidth {
+			p.follow(space)
+		}
+	} else {
+		t, p.repeatAt, p.streak = p.spell(c, t, mark), 0, 0
+	}
+	p.follow(int(t.symbol))
+	p.history = append(p.history, t)
+	var context uint32
+	for _, earlier := range p.history[max(0, len(p.history)-repeatAfter):] {
+		context = mingle(context+1, earlier.hash())
+	}
+	seenAt := &p.seenAt[context>>(32-repeatBits)]
+	if at := int(*seenAt); p.repeatAt == 0 && at > 0 && p.history[at-1] == t {
+		p.repeatAt = at
+	}
+	*seenAt = int32(len(p.history))
+	return t
+}
+
+func (p *prose) follow(symbol int) {
+	if p.recent, p.word = p.recent<<16|uint64(symbol), mingle(p.word+1, uint32(symbol)); symbol < firstGlyph {
+		p.word = 0
+	}
+}
+
+func (p *prose) symbol(c *coder, symbol int) int {
+	// A space says nothing of the typeface, so the glyph before it does.
+	last := uint32(p.recent & 0xFFFF)
+	face := last
+	if last < firstGlyph {
+		face = uint32(p.recent >> 16 & 0xFFFF)
+	}
+	in := contexts{mingle(1, uint32(one(last < firstGlyph))), mingle(2, last<<16|face&0xFFE0), mingle(3, uint32(p.recent)), mingle(4, p.word)}
+	if last >= firstGlyph {
+		in[1] = mingle(2, last<<16)
+	}
+	return c.blendedNumber(&p.letters, &in, symbol)
+}
+
+// spell codes a token part by part.
+func (p *prose) spell(c *coder, t token, mark *glyph.Mark) token {
+	previous, symbol := int(p.recent&0xFFFF), int(t.symbol)
+	if symbol >= newGlyph && t.x >= spaceWidth {
+		symbol = space
+	}
+	symbol = p.symbol(c, symbol)
+	spaced := symbol == space
+	if spaced {
+		p.follow(space)
+		symbol = p.symbol(c, int(t.symbol))
+		require(symbol >= newGlyph, "a space has no glyph after it")
+	}
+	fresh := symbol == newGlyph
+	switch symbol {
+	case endOfText:
+		return token{symbol: endOfText}
+	case newLine:
+		y := c.signed(&p.lineY[one(p.lastLine.y == 0)], int(t.y))
+		p.lastLine = token{newLine, int16(c.signed(&p.lineX[one(y == 0)], int(t.x))), int16(y)}
+		return p.lastLine
+	case newGlyph:
+		symbol = p.define(c, mark)
+	}
+	require(symbol-firstGlyph < len(p.shapes), "a glyph was never defined")
+	s := &p.shapes[symbol-firstGlyph]
+	gap := 0
+	if previous >= firstGlyph {
+		gap = p.gapBetween(c, previous, symbol, spaced, int(t.x))
+	}
+	s.descent = c.near(&p.descent[one(fresh)], s.descent, int(t.y))
+	return token{uint16(symbol), int16(gap), int16(s.descent)}
+}
+
+func (p *prose) define(c *coder, mark *glyph.Mark) (symbol int) {
+	var s shape
+	tone := 0
+	if !c.reading {
+		s, tone = shape{width: mark.Rect.Dx(), pix: slices.Clone(mark.Pix)}, mark.Tone()
+	}
+	p.drawing.shape(c, &s, tone)
+	p.shapes, p.shapePixels = append(p.shapes, s), p.shapePixels+len(s.pix)
+	require(len(p.shapes) <= maxShapes && p.shapePixels <= maxShapePixels, "it has too many glyphs")
+	return firstGlyph + len(p.shapes) - 1
+}
+
+func (p *prose) gapBetween(c *coder, previous, symbol int, spaced bool, gap int) int {
+	left, right := &p.shapes[previous-firstGlyph], &p.shapes[symbol-firstGlyph]
+	last := &p.gaps[mingle(uint32(one(spaced)), uint32(previous<<16|symbol))>>(32-gapBits)]
+	switch {
+	case *last > 0 && c.flag(&p.sameGap[one(spaced)], gap == int(*last)-1):
+		gap = int(*last) - 1
+	case spaced:
+		gap = c.near(&p.gap[2], spaceWidth+(left.after+right.before)/2, gap)
+	default:
+		gap = c.near(&p.gap[one(left.after == right.before)], (left.after+right.before)/2, gap)
+	}
+	if *last = int16(gap + 1); !spaced {
+		left.after, right.before = gap, gap
+	}
+	return gap
+}
