@@ -13,11 +13,12 @@ const (
 	signatureSize = int64(len("FBS 001.000\n"))
 	// maxBlock holds a screen of 4K in Raw pixels twice over. It bounds what a damaged length can cost.
 	maxBlock = 64 << 20
+	// maxLeap tells most damaged times from true ones.
+	maxLeap = 24 * 60 * 60 * second
 )
 
 // A block is one of an FBS file: a length, the data, padding and a time.
 type block struct {
-	offset int64
 	at     instant
 	data   []byte
 	framed []byte
@@ -68,17 +69,32 @@ func (r *blocks) load() bool {
 	if err != nil {
 		return r.fail(err)
 	}
-	length := int64(binary.BigEndian.Uint32(head))
-	size := 4 + length + -length&3 + 4
-	if length > maxBlock || size > r.limit-r.offset {
+	size := framedSize(head)
+	if size > maxBlock || size > r.limit-r.offset {
 		return false
 	}
 	framed := slices.Grow(r.next.framed[:0], int(size))[:size]
 	if _, err := io.ReadFull(r.in, framed); err != nil {
 		return r.fail(err)
 	}
-	r.next = block{r.offset, max(r.at, instant(binary.BigEndian.Uint32(framed[size-4:]))), framed[4:][:length], framed}
-	return true
+	var whole bool
+	r.next, whole = cutBlock(framed, r.at)
+	return whole
+}
+
+func framedSize(head []byte) int64 {
+	length := int64(binary.BigEndian.Uint32(head))
+	return 4 + length + -length&3 + 4
+}
+
+// cutBlock returns the block with which data begins, unless that is torn or plainly damaged. before is the time of the last one.
+func cutBlock(data []byte, before instant) (b block, whole bool) {
+	if len(data) < 4 || framedSize(data) > int64(len(data)) {
+		return b, false
+	}
+	b.framed = data[:framedSize(data)]
+	b.data, b.at = data[4:][:binary.BigEndian.Uint32(data)], max(before, instant(binary.BigEndian.Uint32(b.framed[len(b.framed)-4:])))
+	return b, len(b.data) > 0 && b.at-before <= maxLeap
 }
 
 func (r *blocks) fail(err error) bool {

@@ -36,12 +36,19 @@ type Cursor struct {
 // Seek returns a cursor at any time. For one that has only just passed, it may wait a second for the recorder.
 func (l *Library) Seek(ctx context.Context, at time.Time) (*Cursor, error) {
 	c := &Cursor{walker: walker{library: l}}
-	if err := c.walker.seek(ctx, instantOf(at)); err != nil {
+	err := c.walker.visit(ctx, at, func() error { c.arrive(c.walker.since()); return nil })
+	if err != nil {
 		c.Close()
 		return nil, err
 	}
-	c.arrive(c.walker.since())
 	return c, nil
+}
+
+// Visit is Seek for one picture, which is nil during an absence and valid during use. It counts among the seeks until use returns.
+func (l *Library) Visit(ctx context.Context, at time.Time, use func(Moment, *rfb.Picture) error) error {
+	w := walker{library: l}
+	defer w.close()
+	return w.visit(ctx, at, func() error { return use(Moment{At: w.since().time(), Absent: w.absent}, w.picture()) })
 }
 
 // Now is the moment at which the cursor stands.

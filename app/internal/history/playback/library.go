@@ -6,10 +6,15 @@ import (
 	"log/slog"
 	"sync"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/screenrelay/screenrelay/app/internal/history/journal"
 	"github.com/screenrelay/screenrelay/app/internal/history/recording"
 	"github.com/screenrelay/screenrelay/client"
 )
+
+// outlinesInMemory bounds the memory of a library. Others are read from its index.
+const outlinesInMemory = 16
 
 // A Library is one screen's recordings. It is safe for concurrent use.
 type Library struct {
@@ -17,6 +22,9 @@ type Library struct {
 	journal   *journal.Journal
 	takeovers takeovers
 	log       *slog.Logger
+	index     index
+	outlines  *lru.Cache[*tape, *outline]
+	news      chan struct{} // for Run: the index lacks something
 
 	mu    sync.Mutex
 	tapes map[string]*tape
@@ -24,14 +32,10 @@ type Library struct {
 
 // Open reads nothing yet. auditPath is that of the screen's audit log.
 func Open(folder recording.Folder, auditPath string, events *journal.Journal, log *slog.Logger) *Library {
-	return &Library{folder: folder, journal: events, takeovers: takeovers{auditPath: auditPath, journal: events}, log: log}
-}
-
-// Run prepares the recordings for seeking, until ctx ends.
-func (l *Library) Run(ctx context.Context) {
-	tapes, _ := l.list()
-	for _, t := range tapes {
-		_, _ = t.look(ctx)
+	outlines, _ := lru.New[*tape, *outline](outlinesInMemory) // a valid size
+	return &Library{
+		folder: folder, index: index(folder + ".index"), journal: events, takeovers: takeovers{auditPath: auditPath, journal: events}, log: log,
+		outlines: outlines, news: make(chan struct{}, 1),
 	}
 }
 
@@ -50,6 +54,7 @@ func (l *Library) list() ([]*tape, error) {
 			tapes[i] = &tape{library: l, name: name, start: instantOf(recording.StartOf(name))}
 		}
 		byName[name] = tapes[i]
+		tapes[i].listed.Store(new(versionOf(file)))
 	}
 	l.tapes = byName
 	return tapes, nil
@@ -64,9 +69,9 @@ func (l *Library) Recordings(ctx context.Context) ([]client.Recording, error) {
 		if err != nil {
 			return nil, err
 		}
-		t.mu.Lock()
-		all = append(all, client.Recording{Name: t.name, Start: t.start.json(), End: (t.start + o.End.At).json(), Bytes: t.info.Size()})
-		t.mu.Unlock()
+		if o.Source.Version.Exists {
+			all = append(all, client.Recording{Name: t.name, Start: t.start.json(), End: (t.start + o.End.At).json(), Bytes: o.Source.Version.Size})
+		}
 	}
 	return all, err
 }

@@ -10,7 +10,6 @@ import (
 	"sort"
 
 	"github.com/screenrelay/screenrelay/internal/codec/fbs"
-	"github.com/screenrelay/screenrelay/rfb"
 )
 
 const (
@@ -23,7 +22,7 @@ const (
 // A mark is a place in a file, just before a block.
 type mark struct {
 	Offset int64
-	At     instant     // of that block
+	At     instant     // no earlier than the block before, and no later than that one
 	Since  instant     // when the picture before it had appeared
 	Size   image.Point // of that picture
 }
@@ -48,7 +47,13 @@ type outline struct {
 	Notices  spans
 	Marks    []mark
 	Activity []burst
+	Survey   survey
+
+	Source source
 }
+
+// pictureless returns the times that are covered, and yet known to have no picture.
+func (o *outline) pictureless() spans { return union(o.Notices, o.Survey.Notices, o.Survey.Lost) }
 
 // markBefore returns the last mark at or before a time, or else the first.
 func (o *outline) markBefore(t instant) int {
@@ -71,7 +76,11 @@ func (o outline) extended(ctx context.Context, file io.ReaderAt, size int64) (*o
 		}
 		here := o.End
 		here.At = b.at
-		switch header, packed := headerOf(b.data); {
+		header, packed := fbs.HeaderOf(b.data)
+		if !packed && !o.Packed && o.wantsMark(b) {
+			o.Marks = append(o.Marks, here)
+		}
+		switch {
 		case b.idle():
 			o.Beats = true
 		case packed:
@@ -97,32 +106,28 @@ func (o *outline) greet(file io.ReaderAt, size int64) error {
 	return in.err
 }
 
-func (o *outline) notePacked(here mark, h header) {
-	if o.Packed, o.Beats = true, true; h.Key {
-		o.Marks = append(o.Marks, here)
+func (o *outline) wantsMark(next block) bool {
+	if len(o.Marks) == 0 {
+		return !next.idle()
 	}
-	switch last := len(o.Notices) - 1; {
-	case h.Notice:
-		o.Notices = o.Notices.with(span{here.At, never})
-	case last >= 0 && o.Notices[last].End == never:
-		o.Notices[last].End, o.End.Since = here.At, here.At
+	return o.End.Offset-o.Marks[len(o.Marks)-1].Offset >= markEvery
+}
+
+func (o *outline) notePacked(here mark, h fbs.Header) {
+	o.Packed, o.Beats, o.Notices = true, true, o.Notices.switched(here.At, h.Notice)
+	switch {
+	case h.Key: // paints everything, whatever has changed
+		o.Marks, o.End.Size = append(o.Marks, here), h.Changed.Size()
+		o.noteChange(here.At, 1)
 	case !h.Sharpens:
 		o.noteChange(here.At, h.Changed.Dx()*h.Changed.Dy())
 	}
 }
 
 func (o *outline) notePlain(here mark, data []byte, rects []rect) []rect {
-	if last := len(o.Marks) - 1; last < 0 || !o.Packed && here.Offset-o.Marks[last].Offset >= markEvery {
-		o.Marks = append(o.Marks, here)
-	}
-	rects, ok := rectsOf(rects, data)
-	pixels := 0
-	for _, r := range rects {
-		if pixels += r.area.Dx() * r.area.Dy(); r.encoding == rfb.EncodingDesktopSize {
-			o.End.Size = r.area.Size()
-		}
-	}
-	if !ok {
+	rects, plain := rectsOf(rects, data)
+	pixels := o.End.note(here.At, rects)
+	if !plain || pixels < 0 {
 		const pixelsPerByte = 10 // of a usual screen, compressed
 		o.Tangled, pixels = true, pixelsPerByte*len(data)
 	}
@@ -131,11 +136,8 @@ func (o *outline) notePlain(here mark, data []byte, rects []rect) []rect {
 }
 
 func (o *outline) noteChange(at instant, pixels int) {
-	if pixels == 0 {
+	if pixels == 0 || len(o.Covered) == 0 { // the first picture is no change of the screen
 		return
-	}
-	if o.End.Since = at; len(o.Covered) == 0 {
-		return // the first picture is no change of the screen
 	}
 	if n := len(o.Activity); n == 0 || o.Activity[n-1].Second != uint32(at/second) {
 		o.Activity = append(o.Activity, burst{Second: uint32(at / second)})

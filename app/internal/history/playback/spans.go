@@ -38,6 +38,16 @@ func (s spans) with(next span) spans {
 	return s
 }
 
+// switched begins a span that has no end yet, or ends that one.
+func (s spans) switched(at instant, on bool) spans {
+	if on {
+		return s.with(span{at, never})
+	} else if last := len(s) - 1; last >= 0 && s[last].End == never {
+		return s[:last].with(span{s[last].Start, at})
+	}
+	return s
+}
+
 func union(sets ...spans) (all spans) {
 	for _, next := range slices.SortedFunc(slices.Values(slices.Concat(sets...)), func(a, b span) int { return cmp.Compare(a.Start, b.Start) }) {
 		all = all.with(next)

@@ -3,7 +3,9 @@ package playback
 import (
 	"cmp"
 	"context"
+	"iter"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/screenrelay/screenrelay/client"
@@ -17,7 +19,7 @@ func (l *Library) Timeline(ctx context.Context, since, until time.Time, buckets 
 		return client.Timeline{}, err
 	}
 	now := instantOf(time.Now())
-	kept, err := l.extent(ctx, tapes, now)
+	kept, err := l.kept(ctx, tapes, now)
 	if err != nil {
 		return client.Timeline{}, err
 	}
@@ -42,7 +44,7 @@ func (l *Library) Timeline(ctx context.Context, since, until time.Time, buckets 
 			return line, err
 		}
 		if s.tape != nil {
-			sum.add(s, s.covered.within(span{t, min(end, now) + 1}).without(s.outline.Notices.shifted(s.tape.start)).without(takeovers))
+			sum.add(s, s.covered.within(span{t, min(end, now) + 1}).without(s.outline.pictureless().shifted(s.tape.start)).without(takeovers))
 		}
 		t = s.End
 	}
@@ -61,16 +63,19 @@ func (l *Library) Timeline(ctx context.Context, since, until time.Time, buckets 
 	return line, nil
 }
 
-// extent spans all that the recordings and the journal keep.
-func (l *Library) extent(ctx context.Context, tapes []*tape, now instant) (span, error) {
+// kept spans all that the recordings and the journal keep.
+func (l *Library) kept(ctx context.Context, tapes []*tape, now instant) (span, error) {
 	kept := span{never, -never}
-	for _, t := range tapes {
-		o, err := t.look(ctx)
-		if err != nil {
-			return kept, err
-		}
-		if covered := o.Covered.shifted(t.start).within(span{-never, now + 1}); len(covered) > 0 {
-			kept = span{min(kept.Start, covered[0].Start), max(kept.End, covered[len(covered)-1].End)}
+	for _, inwards := range []iter.Seq2[int, *tape]{slices.All(tapes), slices.Backward(tapes)} {
+		for _, t := range inwards {
+			o, err := t.look(ctx)
+			if err != nil {
+				return kept, err
+			}
+			if covered := o.Covered.shifted(t.start).within(span{-never, now + 1}); len(covered) > 0 {
+				kept = span{min(kept.Start, covered[0].Start), max(kept.End, covered[len(covered)-1].End)}
+				break
+			}
 		}
 	}
 	for oldest, err := range l.journal.After(0) {

@@ -8,6 +8,8 @@ import (
 	"os"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/rfb"
 )
@@ -18,6 +20,9 @@ const (
 	// lookAgain is how often a file is looked at, while a moment is awaited that it is about to have.
 	lookAgain = 20 * time.Millisecond
 )
+
+// seeks bounds how many there are at once, on all screens, since each holds some pictures.
+var seeks = semaphore.NewWeighted(4)
 
 // A walker goes through a library's time, forwards, and says what there is at each moment.
 type walker struct {
@@ -59,18 +64,30 @@ func (w *walker) growing() bool {
 	return w.stretch.last && end <= w.listedAt+1 && w.listedAt < end+seam
 }
 
-// seek goes to t, and waits if that has passed but has yet to be written.
-func (w *walker) seek(ctx context.Context, t instant) error {
+// visit goes to a time, and calls arrived.
+func (w *walker) visit(ctx context.Context, at time.Time, arrived func() error) error {
+	if err := w.await(ctx, instantOf(at)); err != nil {
+		return err
+	}
+	if err := seeks.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer seeks.Release(1)
+	if err := w.moveTo(ctx, instantOf(at)); err != nil {
+		return err
+	}
+	return arrived()
+}
+
+// await locates t, and waits if that has passed but has yet to be written.
+func (w *walker) await(ctx context.Context, t instant) error {
 	err := w.locate(ctx, t)
 	for past := t <= w.listedAt; err == nil && past && w.growing() && t >= w.stretch.recordedUntil(); {
 		if err = wait.For(ctx, lookAgain); err == nil {
 			err = w.locate(ctx, t)
 		}
 	}
-	if err != nil {
-		return err
-	}
-	return w.moveTo(ctx, t)
+	return err
 }
 
 func (w *walker) moveTo(ctx context.Context, t instant) error {
@@ -117,12 +134,8 @@ func (w *walker) play(ctx context.Context, t instant) (err error) {
 		}
 	}
 	o := w.stretch.outline
-	from := o.Marks[0]
-	if o.Packed {
-		from = o.Marks[o.markBefore(t)]
-	}
-	if w.reel == nil || from.Offset > w.reel.blocks.offset || w.reel.broken && from.Offset == w.reel.blocks.offset {
-		if w.reel, err = openReel(w.file, o, from); err != nil {
+	if key := o.Marks[o.markBefore(t)]; w.reel == nil || o.Packed && w.reel.isShortOf(key) {
+		if w.reel, err = w.stretch.tape.reelFor(ctx, w.file, o, t); err != nil {
 			return err
 		}
 	}

@@ -2,10 +2,14 @@ package recording
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/dustin/go-humanize"
+	"golang.org/x/sys/unix"
 )
 
 // A Folder is where an archive keeps its files. Any other in it is neither counted, served nor deleted.
@@ -42,4 +46,16 @@ func isSegment(name string) bool {
 func StartOf(name string) time.Time {
 	start, _ := time.Parse(segmentName, name)
 	return start
+}
+
+// CheckRoom fails unless the disk of dir can take size bytes and still have its reserve.
+func CheckRoom(dir string, size int64) error {
+	var disk unix.Statfs_t
+	if err := unix.Statfs(dir, &disk); err != nil {
+		return fmt.Errorf("%s: %w", dir, err)
+	}
+	if free := disk.Bavail * uint64(disk.Bsize); disk.Blocks > 0 && free < diskReserve+uint64(size) {
+		return fmt.Errorf("the disk of %s is full: %s is free, and recordings leave 64 MiB", dir, humanize.IBytes(free))
+	}
+	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/history/playback"
 	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/codec/png"
+	"github.com/screenrelay/screenrelay/rfb"
 )
 
 // frame answers with the screen as it was recorded at a time.
@@ -19,23 +20,21 @@ func frame(d delivery) error {
 	} else if !d.r.URL.Query().Has("at") {
 		return badRequest("at is missing: give a time such as 2026-12-25T03:12:00Z")
 	}
-	cursor, err := d.screen.History.Playback().Seek(d.ctx, at)
-	if err != nil {
+	var file []byte
+	err = d.screen.History.Playback().Visit(d.ctx, at, func(moment playback.Moment, picture *rfb.Picture) (err error) {
+		if picture == nil {
+			return notRecorded(d.call, at, moment.Absent)
+		}
+		d.w.Header().Set(client.ShownSinceHeader, client.TimeOf(moment.At).String())
+		file, err = d.account.Hold(d.ctx, func() (budget.Job, error) {
+			cost := 4*len(picture.Pix) + 2*png.MaxSize(picture.Size)
+			return budget.Job{Key: d.account, Cost: int64(cost), Make: func() []byte { return png.Encode(picture.Image()) }}, nil
+		})
 		return err
-	}
-	defer cursor.Close()
-	picture := cursor.Picture()
-	if picture == nil {
-		return notRecorded(d.call, at, cursor.Now().Absent)
-	}
-	file, err := d.account.Hold(d.ctx, func() (budget.Job, error) {
-		cost := 4*len(picture.Pix) + 2*png.MaxSize(picture.Size)
-		return budget.Job{Key: d.account, Cost: int64(cost), Make: func() []byte { return png.Encode(picture.Image()) }}, nil
 	})
 	if err != nil {
 		return err
 	}
-	d.w.Header().Set(client.ShownSinceHeader, client.TimeOf(cursor.Now().At).String())
 	return d.send("image/png", len(file), func(w io.Writer) { _, _ = w.Write(file) }) // fails only if the client has gone
 }
 
