@@ -9,6 +9,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/app/internal/agent/dialect"
 	"github.com/screenrelay/screenrelay/app/internal/budget"
+	"github.com/screenrelay/screenrelay/app/internal/history/deeds"
 	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/relay"
 )
@@ -34,8 +35,9 @@ type batch struct {
 
 // Perform checks every action before it does the first. If one fails, the bot lets go of all keys and buttons.
 // The account holds the pictures.
-func (a *Agent) Perform(ctx context.Context, account *budget.Account, sent client.VendorBatch) (client.Outcome, error) {
+func (a *Agent) Perform(ctx context.Context, account *budget.Account, sent client.VendorBatch, witness Witness) (client.Outcome, error) {
 	var batch batch
+	refused, begun := a.Begin(unknownAction), false
 	outcome, err := fenced(ctx, a, sent.Epoch, func(ctx context.Context, epoch uint64) (_ client.Outcome, err error) {
 		if batch, err = a.readBatch(ctx, sent); err != nil {
 			return client.Outcome{}, err
@@ -47,11 +49,16 @@ func (a *Agent) Perform(ctx context.Context, account *budget.Account, sent clien
 			return client.Outcome{}, ErrCaptureRequired
 		}
 		p := &performer{agent: a, account: account, epoch: epoch, batch: batch, box: Box(batch.Box)}
+		p.witness = func(deed deeds.Action) { begun = true; witness(deed) }
 		results, err := p.perform(ctx)
 		return client.Outcome{Epoch: epoch, Results: results}, err
 	})
 	if err == nil && batch.count(looking) > 0 {
 		a.noteCapture(outcome.Epoch)
+	}
+	if refused.Err = err; !begun {
+		a.describeRefused(&refused, sent)
+		witness(refused)
 	}
 	return outcome, err
 }
@@ -92,10 +99,10 @@ func (b batch) blame(i int, err error) error {
 	if name := b.calls[i].Name; name != "" {
 		err = fmt.Errorf("%s: %w", name, err)
 	}
-	if len(b.calls) == 1 {
-		return err
+	if len(b.calls) > 1 {
+		err = fmt.Errorf("action %d of %d: %w", i+1, len(b.calls), err)
 	}
-	return fmt.Errorf("action %d of %d: %w", i+1, len(b.calls), err)
+	return callError{err, i}
 }
 
 // performer carries out one batch.
@@ -107,6 +114,8 @@ type performer struct {
 	box     Box
 	space   space
 	pixels  int // of the pictures planned so far
+	witness Witness
+	aimedAt *image.Point // by the action that is under way
 }
 
 // A step is an action that has been checked.
@@ -135,7 +144,7 @@ func (p *performer) perform(ctx context.Context) ([]client.Result, error) {
 			p.agent.Runs.note(p.batch.Run)
 			p.agent.browser.awaitNewPage(ctx, p.epoch)
 		}
-		if err := p.watched(i, steps[i])(ctx, &results[call]); err != nil {
+		if err := p.witnessed(ctx, i, p.watched(i, steps[i]), &results[call]); err != nil {
 			p.letGo(ctx)
 			return nil, p.batch.blame(call, err)
 		}

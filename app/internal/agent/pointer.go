@@ -35,6 +35,9 @@ func (p *performer) aim(field string, xy []float64) (aimed func(context.Context)
 		if xy != nil {
 			pointer.At = at
 		}
+		if xy != nil || err == nil {
+			p.aimedAt = new(pointer.At)
+		}
 		return pointer, err
 	}, err
 }

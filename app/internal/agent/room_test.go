@@ -13,6 +13,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/app/internal/budget"
 	"github.com/screenrelay/screenrelay/app/internal/desktop"
+	"github.com/screenrelay/screenrelay/app/internal/history/deeds"
 	"github.com/screenrelay/screenrelay/app/internal/series"
 	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/rig"
@@ -37,7 +38,7 @@ func TestPicturesThatNeedRoom(t *testing.T) {
 	ctx, account := pictures.Open(t.Context())
 	defer account.Close()
 	zooms := slices.Repeat(client.VendorActions{[]byte(`{"action": "zoom", "region": [0, 0, 1000, 1000]}`)}, maxPictures)
-	if _, err := agent.Perform(ctx, account, client.VendorBatch{Actions: zooms, Box: client.Box{Width: 4000}}); err == nil || !strings.Contains(err.Error(), "100 million pixels") {
+	if _, err := agent.Perform(ctx, account, client.VendorBatch{Actions: zooms, Box: client.Box{Width: 4000}}, func(deeds.Action) {}); err == nil || !strings.Contains(err.Error(), "100 million pixels") {
 		t.Errorf("a batch of 160 million pixels got %v", err)
 	}
 

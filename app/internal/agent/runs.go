@@ -30,6 +30,14 @@ func (r *Runs) Latest() client.Run {
 	return client.Run{ID: r.id, ActedAt: client.TimeOf(r.actedAt)}
 }
 
+// current returns the run that an action which names none would continue, if any.
+func (r *Runs) current() string {
+	if run := r.Latest(); time.Since(run.ActedAt.Time) < runGap {
+		return run.ID
+	}
+	return ""
+}
+
 // note counts an action, as part of the run named, if any.
 func (r *Runs) note(id string) {
 	r.actions.Inc()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"slices"
 	"strings"
 
@@ -27,10 +28,12 @@ func (a *Agent) readBatch(ctx context.Context, sent client.VendorBatch) (b batch
 	if err != nil {
 		return b, err
 	}
-	err = b.translate(sent.Actions, dialect.Screen{
-		Size: size, Picture: Box(sent.Box).Fit(size), IsChord: isChord, MaxNotches: maxNotches, MaxSeconds: maxDuration,
-	})
+	err = b.translate(sent.Actions, screenFor(Box(sent.Box), size))
 	return b, err
+}
+
+func screenFor(box Box, size image.Point) dialect.Screen {
+	return dialect.Screen{Size: size, Picture: box.Fit(size), IsChord: isChord, MaxNotches: maxNotches, MaxSeconds: maxDuration}
 }
 
 func (b *batch) translate(sent client.VendorActions, screen dialect.Screen) error {

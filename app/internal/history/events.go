@@ -42,7 +42,7 @@ func (h *History) NoteStuck(stuck bool, reason string) {
 	if stuck {
 		e.Type = client.ActivityStuck
 	}
-	h.Journal.Add(e)
+	h.Journal.Note(e) // an action may be the cause, and must not wait for the disk
 }
 
 // NoteDesktop adds that the screen's own desktop has started or stopped.

@@ -29,6 +29,7 @@ type Options struct {
 	Dir         statedir.Dir
 	MaxViewers  int
 	Recording   config.Recording // for screens that have no settings, as those of Hermes
+	History     config.History   // likewise
 	Tokens      *token.Authority
 	BaseURL     string // where people reach the relay
 	HelpLinkTTL time.Duration

@@ -52,7 +52,7 @@ func Run(ctx context.Context, cfg config.Config, log *slog.Logger, ready func(ur
 	paceCollector()
 	registry, collector := prometheus.NewRegistry(), metrics.NewCollector()
 	set := screens.NewSet(screens.Options{
-		Dir: dir, MaxViewers: cfg.MaxViewers, Recording: cfg.Shared.Recording, Tokens: tokens,
+		Dir: dir, MaxViewers: cfg.MaxViewers, Recording: cfg.Shared.Recording, History: cfg.Shared.History, Tokens: tokens,
 		HelpLinkTTL: cfg.HelpLinkTTL, RemindAfter: cfg.RemindAfter, Webhooks: webhooks, Metrics: collector, Log: log,
 	})
 	defer set.Close()

@@ -32,7 +32,7 @@ func (l Log[T]) Append(entries ...T) error {
 			return err
 		}
 	}
-	return errors.Join(l.makeRoom(lines.Len()), appendLines(string(l), lines.Bytes()))
+	return errors.Join(l.makeRoom(lines.Len()), AppendLines(string(l), lines.Bytes()))
 }
 
 // makeRoom sets a full file aside, whole, in place of the one before it.
@@ -43,7 +43,8 @@ func (l Log[T]) makeRoom(size int) error {
 	return nil
 }
 
-func appendLines(path string, lines []byte) error {
+// AppendLines adds whole lines to a file, on a line of their own even if its last one is torn.
+func AppendLines(path string, lines []byte) error {
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return err

@@ -342,7 +342,7 @@ func TestWhatIsNewGetsNoHistory(t *testing.T) {
 }
 
 func TestDamagedFilesStopNoLaterEvent(t *testing.T) {
-	for pattern, next := range map[string]uint64{"journal.jsonl": 1, "webhook-*.json": 3} {
+	for _, pattern := range []string{"journal.jsonl", "webhook-*.json"} {
 		bubble(t, func(s *screen) {
 			s.start()
 			s.add(client.ScreenLive, client.ScreenLive)
@@ -352,7 +352,7 @@ func TestDamagedFilesStopNoLaterEvent(t *testing.T) {
 			s.pass(time.Second)
 			s.start()
 			s.add(client.ScreenLive)
-			s.wantAccepted(1, 2, next)
+			s.wantAccepted(1, 2, 3)
 			if s.seen()[0].id == s.seen()[2].id {
 				s.Error("an id is used twice")
 			}

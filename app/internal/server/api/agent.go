@@ -1,13 +1,18 @@
 package api
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"io"
+	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
 
 	"github.com/screenrelay/screenrelay/app/internal/agent"
+	"github.com/screenrelay/screenrelay/app/internal/agent/mcpserver"
+	"github.com/screenrelay/screenrelay/app/internal/history/deeds"
 	"github.com/screenrelay/screenrelay/client"
 )
 
@@ -22,8 +27,13 @@ func capture(c delivery) error {
 	if err := errors.Join(epochErr, widthErr, heightErr, regionErr); err != nil {
 		return err
 	}
+	look := c.screen.Agent.Begin("screenshot")
+	if look.Idle = true; region != nil {
+		look.Name = "zoom"
+	}
 	picture, now, err := c.screen.Agent.Capture(c.ctx, c.account, epoch, agent.Box{Width: width, Height: height}, region)
-	if err != nil {
+	look.Err = err
+	if c.witness(look); err != nil {
 		return err
 	}
 	c.w.Header().Set(epochHeader, strconv.FormatUint(now, 10))
@@ -36,12 +46,43 @@ func act(c delivery) error {
 	if err := c.read(&batch); err != nil {
 		return err
 	}
-	outcome, err := c.screen.Agent.Perform(c.ctx, c.account, batch)
+	outcome, err := c.screen.Agent.Perform(c.ctx, c.account, batch, c.witness)
 	if err != nil {
 		return err
 	}
 	c.w.Header().Set(epochHeader, strconv.FormatUint(outcome.Epoch, 10))
 	return c.sendOutcome(outcome)
+}
+
+// witness notes in the journal what the bot has done in this call. An error gains the code that the bot is given.
+func (c *call) witness(deed deeds.Action) {
+	if deed.Via = deeds.HTTP; mcpserver.Made(c.r) {
+		deed.Via = deeds.MCP
+	}
+	if errors.Is(deed.Err, context.Canceled) {
+		deed.Err = errInterrupted
+	} else if deed.Err != nil {
+		problem := problemFor(deed.Err)
+		deed.Err = fmt.Errorf("%s: %s", problem.Code, problem.Message)
+	}
+	c.screen.Deeds.Action(deed)
+}
+
+var errInterrupted = errors.New("interrupted: the bot hung up, or the screen was closed")
+
+// fileActions are the journal's names for what changes the folder.
+var fileActions = map[string]string{http.MethodPut: "put_file", http.MethodDelete: "delete_file"}
+
+// witnessFiles does work on the folder, which is an action if it is the bot's and changes a file.
+func (c *call) witnessFiles(work func() error) error {
+	name, changes := fileActions[c.r.Method]
+	if !changes {
+		return work()
+	}
+	deed := c.screen.Agent.Begin(name)
+	deed.File, deed.Err = c.r.PathValue("file"), work()
+	c.witness(deed)
+	return deed.Err
 }
 
 // numberIn returns nil if the query has no such parameter.

@@ -42,7 +42,7 @@ func (c *call) useFiles(work func(*files.Access) error) error {
 	defer cancel()
 	switch c.grant.Role {
 	case token.Agent:
-		return c.screen.Files.AsBot(ctx, work)
+		return c.witnessFiles(func() error { return c.screen.Files.AsBot(ctx, work) })
 	case token.Admin:
 		return c.screen.Files.AsAdmin(ctx, work)
 	default:
