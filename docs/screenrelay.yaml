@@ -119,6 +119,13 @@ record: false
 record_limit: 1GB
 record_fps: 10
 
+# Each screen's journal forgets events beyond this age (0 for never), and the
+# oldest beyond this size. Of what the bot types it keeps only the length, unless
+# history_text is true: then every watch token can read it, passwords too.
+history_age: 30d
+history_limit: 100MB
+history_text: false
+
 # The user data directory of the Chromium that the agent drives on that display.
 browser_profile: ""
 

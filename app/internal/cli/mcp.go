@@ -103,7 +103,7 @@ func (t *toolScreen) find(ctx context.Context) (client.Screen, error) {
 	if err != nil {
 		return client.Screen{}, err
 	}
-	relay.HTTP = mcpserver.Marked(relay.HTTP.Transport)
+	relay.HTTP.Transport = mcpserver.Marked(relay.HTTP.Transport)
 	name, err := chooseScreen(ctx, relay, t.args)
 	if err == nil {
 		t.args = []string{name}

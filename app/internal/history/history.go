@@ -35,7 +35,14 @@ func Open(dir, screen string, log *slog.Logger) *History {
 			h.audit(e)
 		}
 	}
+	h.endStuckSpell()
 	return h
+}
+
+// Close is for when nothing more can happen on the screen.
+func (h *History) Close() {
+	h.endStuckSpell()
+	h.Journal.Close()
 }
 
 func (h *History) audit(e client.Event) {

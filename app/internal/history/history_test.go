@@ -155,3 +155,22 @@ func TestAForgottenTakeoverIsRemindedOfEverMoreRarely(t *testing.T) {
 		want(25*time.Minute, 1, 5, 21)
 	})
 }
+
+func TestAStuckSpellEndsWithItsRelay(t *testing.T) {
+	dir, log := t.TempDir(), slog.New(slog.DiscardHandler)
+	killed := Open(dir, "desk", log)
+	killed.NoteStuck(true, "no_effect")
+	killed.Journal.Close()
+	history := Open(dir, "desk", log)
+	history.NoteStuck(true, "loop")
+	history.Close()
+	for _, events := range [][]client.Event{history.Journal.Recent(), Open(dir, "desk", log).Journal.Recent()} {
+		var got []string
+		for _, e := range events {
+			got = append(got, fmt.Sprint(e.Type, " ", e.StuckReason))
+		}
+		if want := []string{"activity.stuck no_effect", "activity.resumed no_effect", "activity.stuck loop", "activity.resumed loop"}; !slices.Equal(got, want) {
+			t.Errorf("got %q", got)
+		}
+	}
+}

@@ -16,6 +16,7 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/files"
 	"github.com/screenrelay/screenrelay/app/internal/help"
 	"github.com/screenrelay/screenrelay/app/internal/history"
+	"github.com/screenrelay/screenrelay/app/internal/history/deeds"
 	"github.com/screenrelay/screenrelay/app/internal/history/notify"
 	"github.com/screenrelay/screenrelay/app/internal/links"
 	"github.com/screenrelay/screenrelay/app/internal/screens/edge"
@@ -61,6 +62,7 @@ type Screen struct {
 	Files      *files.Store
 	Help       *help.Desk
 	History    *history.History
+	Deeds      *deeds.Book
 	Viewers    *Viewers
 	Thumbnails *Thumbnails
 	Creation   client.Creation
@@ -101,6 +103,8 @@ func (s *Screen) open(set *Set, spec Spec) error {
 		return err
 	}
 	s.page, s.History = links.Page(set.BaseURL, spec.Name), history.Open(dir, spec.Name, s.Log)
+	kept := cmp.Or(spec.History, set.History)
+	s.History.Journal.Bound(kept.Age, kept.Limit)
 	notifier := notify.Open(webhooks, s.History.Journal, dir, s.Log)
 	s.Help = help.Open(help.Options{Dir: dir, Journal: s.History.Journal, LinkTTL: set.HelpLinkTTL, Address: set.helpLinks(spec.Name), Log: s.Log})
 	settings.LastLease, settings.OnLive, settings.OnStuck = s.History.LastLease(), s.History.NoteFreshness, s.History.NoteStuck
@@ -112,8 +116,11 @@ func (s *Screen) open(set *Set, spec Spec) error {
 	metrics := series.Set{Registerer: set.Metrics.Registerer(s.Relay)}
 	s.Files = files.Open(files.Options{Screen: s.Relay, Folder: s.folder(dir), Touch: workplace.Touch, OnUse: spec.OnUse, Dir: dir, Log: s.Log})
 	s.workers.Go(func() { s.Files.Run(s.life) })
+	s.workers.Go(func() { s.History.Journal.Run(s.life) })
+	s.Deeds = s.History.Deeds(kept, s.Relay)
 	s.Agent = agent.New(s.life, agent.Options{
-		Screen: s.Relay, Desktop: workplace, ClearFiles: s.Files.Clear, Metrics: metrics, Log: s.Log, Workers: &s.workers, OnRun: set.changed.Notify,
+		Screen: s.Relay, Desktop: workplace, ClearFiles: s.Files.Clear, Deeds: s.Deeds,
+		Metrics: metrics, Log: s.Log, Workers: &s.workers, OnRun: set.changed.Notify,
 	})
 	s.attendHelp(set, metrics)
 	notifier.Measure(metrics)
@@ -217,4 +224,5 @@ func (s *Screen) close(collector *metrics.Collector) {
 	if err := s.Relay.Close(); err != nil {
 		s.Log.Warn("closing the screen", "err", err)
 	}
+	s.History.Close()
 }

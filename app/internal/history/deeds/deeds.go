@@ -64,13 +64,13 @@ func (b *Book) Action(a Action) {
 		e.Keys, e.Text = a.Keys, a.Text
 	}
 	e.Coordinate, e.Start, e.URL, e.Name = pair(a.At), pair(a.From), harmlessURL(a.URL), a.File
-	if a.Err != nil && !b.undisturbed(a.Epoch) {
-		// Its own error, and where the pointer was, may tell of what the human did.
+	if (a.Err != nil || a.Idle) && !b.undisturbed(a.Epoch) {
+		// Its own error may tell of what the human did, and the fence discards what it saw.
 		e = client.Event{Type: e.Type, Action: e.Action, Via: e.Via, Run: e.Run, Since: e.Since, Error: humanHadControl}
 	} else if a.Err != nil {
 		e.Error = harmlessError(a.Err.Error(), a.Text, a.Keys)
 	}
-	if b.repeats.admit(a) {
+	if b.repeats.admit(a, e.Error != "") {
 		b.options.Add(e)
 	}
 }

@@ -41,7 +41,7 @@ func harmlessURL(address string) string {
 
 // harmlessTitle is for a page that has no title, which a browser then names by its whole address.
 func harmlessTitle(title, address string) string {
-	if kind := scheme.FindString(address); kind != "" && strings.HasPrefix(strings.ToLower(title), strings.ToLower(kind)) {
+	if kind := scheme.FindString(address); kind != "" && strings.HasPrefix(title, kind) && !strings.HasPrefix(title, kind+" ") {
 		return harmlessURL(title)
 	}
 	if strings.ContainsAny(address, "?#") {

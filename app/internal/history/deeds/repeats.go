@@ -7,7 +7,7 @@ import (
 
 // Between two actions that change something, so many of each other kind are noted, and then one in each repeatGap.
 const (
-	freeLooks    = 100 // a whole batch
+	freeLooks    = 100
 	freeFailures = 10
 	repeatGap    = time.Minute
 )
@@ -30,18 +30,18 @@ type streak struct {
 }
 
 // admit reports whether an action gets an entry.
-func (r *repeats) admit(a Action) bool {
+func (r *repeats) admit(a Action, failed bool) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	changes := !a.Idle && a.Err == nil
+	changes := !a.Idle && !failed
 	if changes || a.Epoch > r.epoch || r.runs == nil {
 		r.epoch, r.runs = a.Epoch, map[kind]streak{}
 	}
 	if changes {
 		return true
 	}
-	of, free := kind{a.Name, a.Err != nil}, freeLooks
-	if of.failed {
+	of, free := kind{a.Name, failed}, freeLooks
+	if failed {
 		free = freeFailures
 	}
 	so := r.runs[of]

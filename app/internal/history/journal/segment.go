@@ -30,7 +30,7 @@ func segmentNamed(name string) (s segment, ours bool) {
 }
 
 // bitOf is a hash, so that a new type moves no other. Two types that share a bit only cost a search some time.
-func bitOf(t client.EventType) uint64 { return 1 << (crc32.ChecksumIEEE([]byte(t)) % 64) }
+func bitOf(t client.EventType) uint64 { return 1 << (crc32.ChecksumIEEE([]byte(t)) >> 26) }
 
 func (s *segment) include(m Mark) {
 	at := m.Time.UnixMilli()

@@ -33,7 +33,8 @@ func (a *api) serveTools(d delivery) error {
 		return err
 	}
 	answer := &toolAnswer{ResponseWriter: d.w, delivery: d}
-	within := client.Client{URL: "http://localhost", Token: bearer(d.r), HTTP: mcpserver.Marked(innerTransport{a.mux, answer})}
+	transport := mcpserver.Marked(innerTransport{a.mux, answer})
+	within := client.Client{URL: "http://localhost", Token: bearer(d.r), HTTP: &http.Client{Transport: transport}}
 	access := mcpserver.Access{Screen: within.Screen(d.screen.Name), Box: box, Reserve: func(ctx context.Context, size int64) error {
 		if err := d.account.Reserve(ctx, mcpCopies*size); err != nil {
 			return problemFor(err)
