@@ -15,8 +15,9 @@ import (
 const (
 	segmentName = "20060102T150405.000Z.fbs"
 	// A segment ends at an hour or at this share of the limit, so that making room loses little at a time.
-	segmentTime  = time.Hour
-	segmentShare = 8
+	segmentTime    = time.Hour
+	segmentShare   = 8
+	longestSilence = 5 * heartbeat
 	// diskReserve is left free because on a full disk the lease cannot be stored, and so nobody can take over.
 	diskReserve = 64 << 20
 )
@@ -29,6 +30,7 @@ type segment struct {
 	older   []fs.FileInfo // the archive's other files, oldest first
 	file    *os.File
 	began   time.Time
+	wroteAt time.Time // by the wall clock
 	bytes   int64
 	largest int64 // block; not counted, or the first picture alone could end every segment
 }
@@ -39,7 +41,7 @@ func (s *segment) Write(block []byte) (int, error) {
 		if err := s.survey(); err != nil {
 			return 0, err
 		}
-	} else if time.Since(s.began) > segmentTime || s.bytes-s.largest > s.archive.Limit/segmentShare {
+	} else if s.interrupted() || time.Since(s.began) > segmentTime || s.bytes-s.largest > s.archive.Limit/segmentShare {
 		return 0, errSegmentDone
 	}
 	if err := s.makeRoom(size); err != nil {
@@ -50,12 +52,20 @@ func (s *segment) Write(block []byte) (int, error) {
 			return 0, err
 		}
 	}
+	s.wroteAt = time.Now().Round(0)
 	n, err := s.file.Write(block)
 	s.bytes, s.largest = s.bytes+int64(n), max(s.largest, size)
 	if err == nil {
 		s.archive.noteWritten(n)
 	}
 	return n, err
+}
+
+// interrupted reports whether the machine has slept, the relay was held up or the clock was set. A new file then gets its times
+// right, and leaves a gap where nothing was seen.
+func (s *segment) interrupted() bool {
+	silence := time.Since(s.wroteAt)
+	return silence < 0 || silence > longestSilence
 }
 
 // survey lists the archive's files.
