@@ -2,31 +2,32 @@ package packed
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/klauspost/compress/zstd"
 )
 
-var (
-	compressor = sync.OnceValue(func() *zstd.Encoder {
-		compressor, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithAllLitEntropyCompression(true),
-			zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<18), zstd.WithEncoderConcurrency(2)) // fails only for a wrong option
-		return compressor
-	})
-	decompressor = sync.OnceValue(func() *zstd.Decoder {
-		decompressor, _ := zstd.NewReader(nil, zstd.WithDecodeAllCapLimit(true))
-		return decompressor
-	})
-)
-
 // A zipper codes pixels that are not text, exactly, with Zstandard. It holds only scratch space.
-type zipper struct{ plain, photo, graphic []byte }
+type zipper struct {
+	compressor            *zstd.Encoder
+	decompressor          *zstd.Decoder
+	plain, photo, graphic []byte
+}
+
+func (z *zipper) zip(dst, plain []byte) []byte {
+	if z.compressor == nil {
+		z.compressor, _ = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithAllLitEntropyCompression(true),
+			zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<18), zstd.WithEncoderConcurrency(1)) // fails only for a wrong option
+	}
+	return z.compressor.EncodeAll(plain, dst)
+}
 
 func (z *zipper) resize(pixels int) { z.plain = slices.Grow(z.plain[:0], 3*pixels)[:3*pixels] }
 
 func (z *zipper) unzip(data []byte, pixels int) {
-	z.resize(pixels)
-	plain, err := decompressor().DecodeAll(data, z.plain[:0])
+	if z.resize(pixels); z.decompressor == nil {
+		z.decompressor, _ = zstd.NewReader(nil, zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderConcurrency(1))
+	}
+	plain, err := z.decompressor.DecodeAll(data, z.plain[:0])
 	require(err == nil && len(plain) == len(z.plain), "pixels cannot be read")
 	z.plain = plain
 }
@@ -37,7 +38,7 @@ func (z *zipper) zipGraphic(pix []uint32) []byte {
 	for i, pixel := range pix {
 		*(*[3]byte)(z.plain[3*i:]) = [3]byte{byte(pixel >> 16), byte(pixel >> 8), byte(pixel)}
 	}
-	z.graphic = compressor().EncodeAll(z.plain, z.graphic[:0])
+	z.graphic = z.zip(z.graphic[:0], z.plain)
 	return z.graphic
 }
 
@@ -82,7 +83,7 @@ func (z *zipper) zipPhoto(pix []uint32, width int) []byte {
 	}
 	z.photo = z.photo[:0]
 	for _, plane := range [...][]byte{green, red, blue} {
-		z.photo = compressor().EncodeAll(plane, z.photo)
+		z.photo = z.zip(z.photo, plane)
 	}
 	return z.photo
 }
