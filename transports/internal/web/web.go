@@ -1,4 +1,4 @@
-// Package web serves the built-in viewer: the wall of screens and a screen's page.
+// Package web serves the built-in viewer: the wall of screens, a screen's page and its player.
 // The pages hold no secrets, so they need no token, and their links are all
 // relative, so they work under a proxy's path prefix.
 //
@@ -15,6 +15,8 @@ import (
 	"html/template"
 	"io/fs"
 	"net/http"
+	"net/url"
+	"path"
 	"strings"
 )
 
@@ -35,6 +37,7 @@ type page struct {
 var (
 	wall   = page{"./", template.CSS(read("bundle/wall.css")), template.JS(read("bundle/wall.js"))}
 	screen = page{"../../", template.CSS(read("bundle/screen.css")), template.JS(read("bundle/early.js"))}
+	replay = page{Root: "../../../", Style: template.CSS(read("bundle/replay.css"))}
 )
 
 func (page) Build() string { return Build }
@@ -47,13 +50,24 @@ func Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /{$}", newFile(wall.render("wall.html"), "text/html", revalidated))
 	mux.Handle("GET /screens/{name}/{$}", keptUnlessFramed(newFile(screen.render("screen.html"), "text/html", revalidated)))
-	for _, script := range []string{"screen", "embed"} {
+	mux.Handle("GET /screens/{name}/replay/{$}", newFile(replay.render("replay.html"), "text/html", revalidated))
+	for _, page := range []string{"/screens/{name}", "/screens/{name}/replay"} {
+		mux.HandleFunc("GET "+page, addSlash)
+	}
+	for _, script := range []string{"screen", "embed", "replay"} {
 		mux.Handle("GET /static/"+script+"-"+Build+".js", newFile(read("bundle/"+script+".js"), "text/javascript", immutable))
 	}
 	for _, worker := range []string{"notifier.js", "ticker.js"} { // a browser knows a service worker by its address, so that must last
 		mux.Handle("GET /static/"+worker, newFile(read("bundle/"+worker), "text/javascript", revalidated))
 	}
 	return mux
+}
+
+// addSlash redirects by a relative path, which holds under a proxy's prefix.
+func addSlash(w http.ResponseWriter, r *http.Request) {
+	query := url.URL{RawQuery: r.URL.RawQuery}
+	w.Header().Set("Location", "./"+path.Base(r.URL.EscapedPath())+"/"+query.String())
+	w.WriteHeader(http.StatusFound)
 }
 
 // keptUnlessFramed spares a later visit the page's two or three round trips. That is safe for a screen's page, which reloads
@@ -76,7 +90,7 @@ func keptUnlessFramed(page file) http.HandlerFunc {
 func Policy() string {
 	return fmt.Sprintf("default-src 'none'; script-src 'self' %s; style-src %s; img-src 'self' blob: data:; connect-src 'self'; "+
 		"worker-src 'self'; frame-src 'self'; font-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'",
-		hashSources(wall.Script, screen.Script), hashSources(wall.Style, screen.Style))
+		hashSources(wall.Script, screen.Script), hashSources(wall.Style, screen.Style, replay.Style))
 }
 
 func hashSources[T ~string](inline ...T) string {

@@ -21,8 +21,8 @@ var entries = []struct {
 	names  []string
 }{
 	{api.FormatIIFE, api.LoaderText, []string{"early.js", "workers/notifier.js", "workers/ticker.js"}},
-	{api.FormatESModule, api.LoaderText, []string{"screen.js", "embed.js", "wall.js"}},
-	{api.FormatDefault, api.LoaderCSS, []string{"screen.css", "wall.css"}},
+	{api.FormatESModule, api.LoaderText, []string{"screen.js", "embed.js", "wall.js", "replay.js"}},
+	{api.FormatDefault, api.LoaderCSS, []string{"screen.css", "wall.css", "replay.css"}},
 }
 
 // The oldest browsers that docs/viewer.md names.

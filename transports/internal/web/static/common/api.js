@@ -61,16 +61,16 @@ export function screenPath(screen) {
 /**
  * Sends by default a GET, or a POST when there is a body.
  * @param {string} path
- * @param {{timeout: number, body?: object, method?: string, token?: string}} options
+ * @param {{timeout?: number, signal?: AbortSignal, body?: object, method?: string, token?: string}} options has a timeout or a signal
  */
-export async function request(path, { timeout, body, method = body ? "POST" : "GET", token = storedToken() }) {
+export async function request(path, { timeout = 0, signal = AbortSignal.timeout(timeout), body, method = body ? "POST" : "GET", token = storedToken() }) {
   if (!token) throw new Refusal(401, "", "token_missing");
   const response = await fetch(new URL(path, root), {
     method,
     headers: { Authorization: `Bearer ${token}`, ...(body && { "Content-Type": "application/json" }) },
     body: JSON.stringify(body),
     cache: "no-store",
-    signal: AbortSignal.timeout(timeout),
+    signal,
   });
   if (response.ok) return response;
   // A proxy's error page is not JSON, so it surfaces as a failure to reach the relay.

@@ -1,6 +1,8 @@
 // Shows who holds the screen, who is here, and whether the picture is live.
+import { linkTo } from "../common/api.js";
 import { now } from "../common/clock.js";
 import { element, setText } from "../common/dom.js";
+import { embedded } from "../common/frame.js";
 import { refusalWords } from "../common/refusals.js";
 import { causes, lastSeen, whoHolds } from "../common/words.js";
 import { dismiss, toast } from "./toast.js";
@@ -49,6 +51,9 @@ export class Status {
     element("#force").hidden = !mayControl || guest || kind !== "other";
     element("#watch-only").hidden = mayControl;
     for (const beyondTheLink of ["#close", "#activity-button"]) element(beyondTheLink).hidden = guest;
+    // A holder's page stays open, since leaving it is no hand-back.
+    Object.assign(element("#replay"), { hidden: guest || embedded, target: lease.mine ? "_blank" : "" });
+    if (!guest && !embedded) element("#replay").setAttribute("href", linkTo(`screens/${encodeURIComponent(this.#screen)}/replay/`));
     showCurtain(curtain, lease, guest);
     this.#showSettling(lease.mine && lease.settling);
     showPeople(viewers, others);
