@@ -17,7 +17,7 @@ import (
 
 var (
 	handler = http.StripPrefix("/prefix", web.Handler())
-	pages   = []string{"/prefix/", "/prefix/screens/desk/"}
+	pages   = []string{"/prefix/", "/prefix/screens/desk/", "/prefix/screens/desk/replay/"}
 )
 
 func get(path string, headers http.Header) *httptest.ResponseRecorder {
@@ -44,6 +44,23 @@ func TestOnlyAScreensScriptIsFetchedAndItIsKeptForGood(t *testing.T) {
 	script := get(screen[0], nil)
 	if h := script.Header(); script.Code != http.StatusOK || !strings.Contains(h.Get("Content-Type"), "javascript") || !strings.Contains(h.Get("Cache-Control"), "immutable") {
 		t.Errorf("%s: status %d, %v", screen[0], script.Code, h)
+	}
+}
+
+func TestThePlayerHasAScriptOfItsOwn(t *testing.T) {
+	player := filesOf(pages[2])
+	if len(player) != 1 || slices.Equal(player, filesOf(pages[1])) || get(player[0], nil).Code != http.StatusOK {
+		t.Errorf("the player fetches %q", player)
+	}
+}
+
+func TestAMissingSlashIsAddedUnderAPrefix(t *testing.T) {
+	for _, page := range pages[1:] {
+		asked := &url.URL{Path: strings.TrimSuffix(page, "/"), RawQuery: "wall"}
+		to, err := asked.Parse(get(asked.String(), nil).Header().Get("Location"))
+		if err != nil || to.String() != page+"?wall" {
+			t.Errorf("%s leads to %s (%v)", asked, to, err)
+		}
 	}
 }
 

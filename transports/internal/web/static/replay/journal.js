@@ -5,16 +5,19 @@
  *   & Partial<Record<"action" | "via" | "keys" | "text" | "run" | "error" | "url" | "title" | "name" | "reason" | "outcome" | "note", string>>
  *   & Partial<Record<"how" | "by_name" | "damage" | "stuck_reason" | "cause", string>>} Entry
  *
- * @typedef {{type?: string[], after?: number, before?: number, until?: number, last?: boolean, limit: number}} Query
+ * @typedef {{type?: string[], after?: number, before?: number, since?: number, until?: number, last?: boolean, limit: number}} Query
  * @typedef {(query: Query) => Promise<Entry[]>} Read
  */
 
 const page = 50;
 const most = 5 * page;
 
-/** @param {Entry} entry */
+/**
+ * Every event of a takeover has the takeover's start as its `since`.
+ * @param {Entry} entry
+ */
 export function beginningOf({ type, since, time }) {
-  return type === "action" ? since : time;
+  return type.startsWith("control.") ? time : since;
 }
 
 /** A stretch of the journal that slides along it, and so stays short however long that is. */

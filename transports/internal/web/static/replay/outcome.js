@@ -1,4 +1,5 @@
 // Which two pictures show what an entry did.
+import { beginningOf } from "./journal.js";
 import { second } from "./time.js";
 
 /** @typedef {import("./journal.js").Entry} Entry */
@@ -9,11 +10,11 @@ const patience = 5 * second;
 const looks = ["screenshot", "zoom", "cursor_position", "wait"];
 
 /**
- * An event that is only noticed once it has happened, such as a navigation, gets a head start.
+ * Only an action or a takeover is known from its start. Anything else is noticed once it has happened.
  * @param {Entry} entry
  */
-export function timeBefore({ type, since, time }) {
-  return type === "action" || since < time ? since - 1 : time - second;
+export function timeBefore({ type, since }) {
+  return since - (type === "action" || type.startsWith("control.") ? 1 : second);
 }
 
 /**
@@ -21,13 +22,14 @@ export function timeBefore({ type, since, time }) {
  * @param {Entry} entry
  * @param {Pick<import("./archive.js").Archive, "read" | "survey">} archive
  */
-export async function timeAfter({ seq, time }, archive) {
-  const [following, { recorded }] = await Promise.all([
-    archive.read({ type: ["action", "control.taken", "control.returned"], after: seq, limit: 50 }),
-    archive.survey({ start: time, end: time + patience }, 1),
+export async function timeAfter(entry, archive) {
+  const done = entry.type === "action" ? entry.time : beginningOf(entry);
+  const [later, { recorded }] = await Promise.all([
+    archive.read({ type: ["action", "control.taken", "control.returned"], since: done, limit: 50 }),
+    archive.survey({ start: done, end: done + patience }, 1),
   ]);
-  const next = following.find(({ action = "" }) => !looks.includes(action));
-  const bound = Math.min(time + patience, next?.since ?? Infinity);
-  const end = recorded.findLast(({ start }) => start < bound)?.end ?? time;
-  return Math.max(time, Math.min(end, bound) - 1);
+  const next = later.find((other) => (other.seq > entry.seq || beginningOf(other) > done) && !looks.includes(other.action ?? ""));
+  const bound = Math.min(done + patience, next ? beginningOf(next) : Infinity);
+  const end = recorded.findLast(({ start }) => start < bound)?.end ?? done;
+  return Math.max(done, Math.min(end, bound) - 1);
 }

@@ -23,7 +23,8 @@ export class Stage {
   constructor(screen, archive, explain, changed) {
     this.#screen = screen;
     this.#explain = explain;
-    [this.main, this.second] = [new Pane(archive, changed), new Pane(archive, changed)];
+    this.main = new Pane(archive, changed);
+    this.second = new Pane(archive, changed);
     [this.main.canvas.id, this.second.canvas.id, this.second.element.hidden] = ["canvas", "canvas-after", true];
     element("#panes").append(this.main.element, this.second.element);
     element("#name").textContent = screen;

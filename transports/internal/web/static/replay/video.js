@@ -93,7 +93,7 @@ export class VideoForm {
     const { signal } = (this.#saving = new AbortController());
     this.#form.classList.add("busy");
     element("#video-cancel").focus();
-    this.#say("Making the video…");
+    this.#say("Making the video… A busy hour takes some minutes.");
     try {
       const video = await this.#fetch(queryOf({ since, until, speed: this.#speed.value, skip_still: this.#skip.checked }), signal);
       const name = `${this.#screen}-${typeable(since).replace(" ", "-").replaceAll(":", "")}.webm`;
@@ -109,16 +109,19 @@ export class VideoForm {
   }
 
   /**
-   * The video is made as it is sent, so its size is not known beforehand.
+   * The relay makes the whole video before it answers, so only the sending has a share that is done.
    * @param {URLSearchParams} query
    * @param {AbortSignal} signal
    */
   async #fetch(query, signal) {
-    const { body } = await this.#archive.request(`video?${query}`, { signal });
-    let received = 0;
+    const progress = find("progress", HTMLProgressElement, this.#form);
+    progress.removeAttribute("value");
+    const { body, headers } = await this.#archive.request(`video?${query}`, { signal });
+    const size = Number(headers.get("Content-Length"));
+    this.#say(`Fetching the video${size ? `, ${bytes(size)}` : ""}…`);
     const counter = new TransformStream({
-      transform: (chunk, onward) => {
-        this.#say(`Making the video… ${bytes((received += chunk.length))} so far`);
+      transform(chunk, onward) {
+        if (size) progress.value += chunk.length / size;
         onward.enqueue(chunk);
       },
     });
@@ -129,7 +132,6 @@ export class VideoForm {
   #say(text, fault = false) {
     const status = element("#video-status");
     status.classList.toggle("fault", fault);
-    status.ariaBusy = String(text.endsWith("so far"));
     setText(status, text);
   }
 }

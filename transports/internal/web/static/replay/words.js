@@ -42,6 +42,19 @@ const deeds = new Map(Object.entries({
   type: "Typed",
   open_browser: "Opened the browser",
   open_url: "Opened an address",
+  script: "Ran a script in the page",
+  open_tab: "Opened a tab",
+  close_tab: "Closed a tab",
+  switch_tab: "Switched tabs",
+  reload: "Reloaded the page",
+  back_or_forward: "Went back or forward",
+  upload_file: "Chose a file to upload",
+  select_option: "Chose an option",
+  accept_dialog: "Accepted a dialog",
+  dismiss_dialog: "Dismissed a dialog",
+  print: "Printed the page",
+  pinch: "Pinched",
+  close_browser: "Closed the browser",
 }));
 const keyActions = ["key", "hold_key", "key_down", "key_up"];
 
