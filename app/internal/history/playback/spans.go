@@ -18,6 +18,8 @@ const (
 
 func instantOf(t time.Time) instant { return instant(t.UnixMilli()) }
 
+func now() instant { return instantOf(time.Now()) }
+
 func (t instant) time() time.Time { return time.UnixMilli(int64(t)).UTC() }
 
 // A span includes its Start, but not its End.

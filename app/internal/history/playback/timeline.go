@@ -14,12 +14,12 @@ import (
 // Timeline sums up the time from since to until, either of which may be zero for as far as anything is kept.
 // Both ends of each of its spans are within that span.
 func (l *Library) Timeline(ctx context.Context, since, until time.Time, buckets int) (client.Timeline, error) {
-	tapes, err := l.list()
+	files, err := l.shelf()
 	if err != nil {
 		return client.Timeline{}, err
 	}
-	now := instantOf(time.Now())
-	kept, err := l.kept(ctx, tapes, now)
+	now := files.now
+	kept, err := l.kept(ctx, files.tapes, now)
 	if err != nil {
 		return client.Timeline{}, err
 	}
@@ -39,12 +39,12 @@ func (l *Library) Timeline(ctx context.Context, since, until time.Time, buckets 
 		return line, err
 	}
 	for t := start; t <= min(end, now); {
-		s, err := stretchAt(ctx, tapes, t)
+		s, err := files.stretchAt(ctx, t)
 		if err != nil {
 			return line, err
 		}
 		if s.tape != nil {
-			sum.add(s, s.covered.within(span{t, min(end, now) + 1}).without(s.outline.pictureless().shifted(s.tape.start)).without(takeovers))
+			sum.add(s, s.covered.within(span{t, min(s.End, min(end, now)+1)}).without(s.outline.pictureless().shifted(s.tape.start)).without(takeovers))
 		}
 		t = s.End
 	}

@@ -40,11 +40,11 @@ type walker struct {
 
 // locate takes a fresh look at the files, for the one that answers for t.
 func (w *walker) locate(ctx context.Context, t instant) error {
-	tapes, err := w.library.list()
+	files, err := w.library.shelf()
 	if err != nil {
 		return err
 	}
-	s, err := stretchAt(ctx, tapes, t)
+	s, err := files.stretchAt(ctx, t)
 	if err != nil {
 		return err
 	}
@@ -53,15 +53,9 @@ func (w *walker) locate(ctx context.Context, t instant) error {
 	} else if w.reel != nil {
 		w.reel.blocks.extend(s.outline.End.Offset)
 	}
-	w.stretch, w.listedAt = s, instantOf(time.Now())
+	w.stretch, w.listedAt = s, files.now
 	w.takeovers, err = w.library.takeovers.spans() // after the files, so that it knows of all that they hold
 	return err
-}
-
-// growing reports whether the file is the newest, and was written so lately that more is to be expected.
-func (w *walker) growing() bool {
-	end := w.stretch.recordedUntil()
-	return w.stretch.last && end <= w.listedAt+1 && w.listedAt < end+seam
 }
 
 // visit goes to a time, and calls arrived.
@@ -82,7 +76,7 @@ func (w *walker) visit(ctx context.Context, at time.Time, arrived func() error) 
 // await locates t, and waits if that has passed but has yet to be written.
 func (w *walker) await(ctx context.Context, t instant) error {
 	err := w.locate(ctx, t)
-	for past := t <= w.listedAt; err == nil && past && w.growing() && t >= w.stretch.recordedUntil(); {
+	for past := t <= w.listedAt; err == nil && past && w.stretch.growing && t >= w.stretch.recordedUntil(); {
 		if err = wait.For(ctx, lookAgain); err == nil {
 			err = w.locate(ctx, t)
 		}
@@ -97,7 +91,7 @@ func (w *walker) moveTo(ctx context.Context, t instant) error {
 		}
 	}
 	takeover, held := w.takeovers.around(t)
-	recorded, covered := w.stretch.covered.within(span{-never, w.listedAt + 1}).around(t)
+	recorded, covered := w.stretch.covered.within(span{w.stretch.Start, w.listedAt + 1}).around(t)
 	w.at, w.lasts = t, span{max(takeover.Start, recorded.Start), min(takeover.End, recorded.End, w.stretch.End)}
 	switch {
 	case held && t <= w.listedAt:
@@ -163,7 +157,7 @@ func (w *walker) upcoming() instant {
 func (w *walker) step(ctx context.Context) error {
 	for fresh := false; ; {
 		before, next := w.absent, w.upcoming()
-		if next > w.listedAt || w.growing() && next >= w.stretch.recordedUntil() {
+		if next > w.listedAt || w.stretch.growing && next >= w.stretch.recordedUntil() {
 			if fresh {
 				return io.EOF
 			}
