@@ -26,7 +26,7 @@ func Read(path string) (changes []client.Event, err error) {
 		}
 		lines := bufio.NewScanner(file)
 		for lines.Buffer(nil, 16<<20); lines.Scan(); { // no line is longer than a file
-			if e := (entry{}); json.Unmarshal(lines.Bytes(), &e) == nil {
+			if e := (entry{}); json.Unmarshal(lines.Bytes(), &e) == nil && types[e.Event] != "" {
 				changes = append(changes, client.Event{Type: types[e.Event], Time: client.TimeOf(e.Time), Since: client.TimeOf(e.Since)})
 			}
 		}

@@ -59,7 +59,7 @@ func (a *archive) restart() {
 func (a *archive) index() []string {
 	ctx, cancel := context.WithTimeout(a.Context(), time.Minute)
 	defer cancel()
-	a.Run(ctx)
+	a.Library.Run(ctx)
 	files, _ := filepath.Glob(a.path("recordings.index/*"))
 	return files
 }

@@ -52,8 +52,7 @@ type outline struct {
 	Source source
 }
 
-// pictureless returns the times that are covered, and yet known to have no picture.
-func (o *outline) pictureless() spans { return union(o.Notices, o.Survey.Notices, o.Survey.Lost) }
+func (o *outline) notices() spans { return union(o.Notices, o.Survey.Notices) }
 
 // markBefore returns the last mark at or before a time, or else the first.
 func (o *outline) markBefore(t instant) int {

@@ -79,7 +79,7 @@ func lastPictured(ctx context.Context, tapes []*tape, t instant) (s stretch, ear
 		if err != nil {
 			return s, nil, err
 		}
-		if covered := o.Covered.shifted(tape.start); len(covered) > 0 && covered[0].Start <= t {
+		if covered := o.Covered.without(o.Survey.Lost).shifted(tape.start); len(covered) > 0 && covered[0].Start <= t {
 			s.Start, s.tape, s.outline, s.covered = covered[0].Start, tape, o, covered
 			return s, tapes[:i], nil
 		} else if len(covered) > 0 {

@@ -34,34 +34,33 @@ type controlChange struct {
 	held      bool // by a person, afterwards
 }
 
-func appendChange(changes []controlChange, e client.Event) []controlChange {
-	change := controlChange{at: instantOf(e.Time.Time), since: instantOf(e.Time.Time)}
-	switch e.Type {
-	case client.ControlTaken, client.ControlMadePrivate, client.ControlLockedOut:
-		change.held = true
-	case client.ControlReturned, client.ControlUnseen:
-	default:
-		return changes
-	}
+var controlTypes = []client.EventType{client.ControlTaken, client.ControlMadePrivate, client.ControlLockedOut, client.ControlReturned, client.ControlUnseen}
+
+func changeOf(e client.Event) controlChange {
+	at := instantOf(e.Time.Time)
+	change := controlChange{at, at, e.Type != client.ControlReturned && e.Type != client.ControlUnseen}
 	if !e.Since.IsZero() {
-		change.since = min(change.at, instantOf(e.Since.Time))
+		change.since = min(at, instantOf(e.Since.Time))
 	}
-	return append(changes, change)
+	return change
 }
 
 // spans returns them all. One that goes on ends never.
 func (t *takeovers) spans() (spans, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	known := len(t.journaled)
-	for e, err := range t.journal.After(t.seq) {
-		if err != nil {
-			return nil, err
+	changed, err := t.readAudit()
+	if through := t.journal.Last(); through > t.seq && err == nil {
+		for e, failure := range t.journal.Find(journal.Query{After: t.seq, Before: through + 1, Types: controlTypes}) {
+			if err = failure; err == nil {
+				t.seq, t.journaled, changed = e.Seq, append(t.journaled, changeOf(e)), true
+			}
 		}
-		t.seq, t.journaled = e.Seq, appendChange(t.journaled, e)
+		if err == nil {
+			t.seq = through
+		}
 	}
-	reread, err := t.readAudit()
-	if reread || len(t.journaled) > known {
+	if changed {
 		t.all = t.merged()
 	}
 	return t.all, err
@@ -78,41 +77,40 @@ func (t *takeovers) readAudit() (reread bool, err error) {
 	}
 	t.auditInfo, t.audited = info, nil
 	for _, e := range events {
-		t.audited = appendChange(t.audited, e)
+		t.audited = append(t.audited, changeOf(e))
 	}
 	return true, nil
 }
 
-// merged lets either log end a takeover that the other leaves open.
+// merged reads the two logs as one, so that either can supply a line that the other has lost. Each keeps its own order, in which
+// times may go back with the clock.
 func (t *takeovers) merged() spans {
-	logs := [2][]controlChange{t.audited, t.journaled}
 	var all spans
-	for i, log := range logs {
-		ended, open := pair(log)
-		if other := logs[1-i]; open != nil {
-			if next := slices.IndexFunc(other, func(c controlChange) bool {
-				return !c.held && c.at > open.Start+maxUnnoticed || !c.held && c.since == open.Start
-			}); next >= 0 {
-				open.End = other[next].at + 1
-			}
-			ended = append(ended, *open)
+	open := false
+	for i, change := range interleave(t.audited, t.journaled) {
+		switch {
+		case change.held && !open:
+			all = append(all, span{max(change.since, change.at-maxUnnoticed), never})
+		case !change.held && open:
+			all[len(all)-1].End = change.at + 1
+		case i == 0 && change.since < change.at: // its beginning has been rotated away
+			all = append(all, span{change.since, change.at + 1})
 		}
-		all = union(all, ended)
+		open = change.held
 	}
-	return all
+	return union(all)
 }
 
-// pair goes by the order of the log, in which times may go back with the clock.
-func pair(log []controlChange) (ended spans, open *span) {
-	for i, change := range log {
+func interleave(a, b []controlChange) (both []controlChange) {
+	for len(a) > 0 && len(b) > 0 {
 		switch {
-		case change.held && open == nil:
-			open = &span{max(change.since, change.at-maxUnnoticed), never}
-		case !change.held && open != nil:
-			ended, open = append(ended, span{open.Start, change.at + 1}), nil
-		case !change.held && i == 0 && change.since < change.at: // its beginning has been rotated away
-			ended = append(ended, span{change.since, change.at + 1})
+		case a[0] == b[0]:
+			both, a, b = append(both, a[0]), a[1:], b[1:]
+		case a[0].at <= b[0].at:
+			both, a = append(both, a[0]), a[1:]
+		default:
+			both, b = append(both, b[0]), b[1:]
 		}
 	}
-	return ended, open
+	return slices.Concat(both, a, b)
 }

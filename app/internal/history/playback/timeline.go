@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/screenrelay/screenrelay/app/internal/history/journal"
 	"github.com/screenrelay/screenrelay/client"
 )
 
@@ -44,7 +45,7 @@ func (l *Library) Timeline(ctx context.Context, since, until time.Time, buckets 
 			return line, err
 		}
 		if s.tape != nil {
-			sum.add(s, s.covered.within(span{t, min(s.End, min(end, now)+1)}).without(s.outline.pictureless().shifted(s.tape.start)).without(takeovers))
+			sum.add(s, s.covered.within(span{t, min(s.End, min(end, now)+1)}).without(s.outline.notices().shifted(s.tape.start)).without(takeovers))
 		}
 		t = s.End
 	}
@@ -52,13 +53,11 @@ func (l *Library) Timeline(ctx context.Context, since, until time.Time, buckets 
 	for i, changed := range sum.changed {
 		line.Activity[i] = int(math.Ceil(100 * math.Sqrt(min(1, changed/sum.width()))))
 	}
-	for e, err := range l.journal.After(0) {
+	for action, err := range l.journal.Marks(journal.Query{Since: start.time(), Until: end.time(), Types: []client.EventType{client.ActionDone}}) {
 		if err != nil {
 			return line, err
 		}
-		if at := instantOf(e.Time.Time); e.Type == client.ActionDone && start <= at && at <= end {
-			line.Actions[sum.bucket(at)]++
-		}
+		line.Actions[sum.bucket(instantOf(action.Time))]++
 	}
 	return line, nil
 }
@@ -78,11 +77,8 @@ func (l *Library) kept(ctx context.Context, tapes []*tape, now instant) (span, e
 			}
 		}
 	}
-	for oldest, err := range l.journal.After(0) {
-		if recent := l.journal.Recent(); err == nil && len(recent) > 0 {
-			kept = span{min(kept.Start, instantOf(oldest.Time.Time)), max(kept.End, instantOf(recent[len(recent)-1].Time.Time)+1)}
-		}
-		return kept, err
+	if first, last := l.journal.Extent(); !first.IsZero() {
+		kept = span{min(kept.Start, instantOf(first)), max(kept.End, instantOf(last)+1)}
 	}
 	return kept, nil
 }
@@ -97,7 +93,7 @@ type tally struct {
 func (t *tally) width() float64 { return float64(t.End-t.Start) / float64(len(t.changed)) }
 
 func (t *tally) bucket(at instant) int {
-	return min(int(float64(at-t.Start)/t.width()), len(t.changed)-1)
+	return min(max(0, int(float64(at-t.Start)/t.width())), len(t.changed)-1)
 }
 
 // add takes those parts of a stretch that have a picture.
