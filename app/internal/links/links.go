@@ -5,6 +5,8 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+
+	"github.com/screenrelay/screenrelay/client"
 )
 
 // Page opens a screen, or the wall if screen is empty.
@@ -18,6 +20,11 @@ func Page(baseURL, screen string) string {
 // WithToken is Page with a token. That is in the fragment, which browsers send to no server.
 func WithToken(baseURL, screen, token string) string {
 	return Page(baseURL, screen) + "#token=" + token
+}
+
+// Replay opens the player at a moment, given the screen's Page. It has no token, since whoever runs the bot may be sent it.
+func Replay(page string, at client.Time) string {
+	return page + "replay/#at=" + at.String()
 }
 
 // Local reports whether a link leads to the device that opens it, and so works only on the relay's machine.

@@ -3,6 +3,7 @@ package screens
 import (
 	"time"
 
+	"github.com/screenrelay/screenrelay/app/internal/history/notify"
 	"github.com/screenrelay/screenrelay/app/internal/links"
 	"github.com/screenrelay/screenrelay/app/internal/series"
 	"github.com/screenrelay/screenrelay/app/internal/token"
@@ -33,17 +34,20 @@ func (s *Screen) attendHelp(set *Set, metrics series.Set) {
 }
 
 // linkFor returns what a person who is told of an event should open. A call that needs nobody any more has no link.
-func (s *Screen) linkFor(e client.Event) string {
-	if e.Type == client.ControlUnattended && e.Epoch != s.Relay.State().Lease.Epoch {
-		return ""
-	}
-	if e.Type != client.HelpRequested && e.Type != client.HelpRenewed {
-		return s.page
-	}
-	link, err := s.Help.Link(e.ID)
-	if err != nil {
+func (s *Screen) linkFor(e client.Event) notify.Links {
+	switch e.Type {
+	case client.ControlUnattended:
+		if e.Epoch != s.Relay.State().Lease.Epoch {
+			return notify.Links{}
+		}
+	case client.HelpRequested, client.HelpRenewed:
+		link, err := s.Help.Link(e.ID)
+		if err == nil {
+			return notify.Links{URL: link}
+		}
 		s.Log.Error("cannot sign the help link", "err", err)
-		return s.page
+	case client.ActivityStuck, client.ActionDone, client.Navigation, client.Download:
+		return notify.Links{URL: links.Replay(s.page, e.Time), Live: s.page}
 	}
-	return link
+	return notify.Links{URL: s.page}
 }

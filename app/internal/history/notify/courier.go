@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/screenrelay/screenrelay/app/internal/config"
 	"github.com/screenrelay/screenrelay/app/internal/history/journal"
 	"github.com/screenrelay/screenrelay/client"
@@ -24,6 +26,8 @@ type courier struct {
 	queue   queue
 	read    uint64 // the last event that was queued or passed over
 	unsaved bool   // the cursor on disk would repeat an event
+
+	floodLog rate.Sometimes // a busy bot would fill the log with its dropped events
 }
 
 // An attempt is a delivery that has come back.
@@ -56,7 +60,7 @@ func (c *courier) enqueue() {
 	}
 }
 
-func (c *courier) run(ctx context.Context, link func(client.Event) string) {
+func (c *courier) run(ctx context.Context, link func(client.Event) Links) {
 	back := make(chan attempt)
 	for ctx.Err() == nil {
 		added := c.journal.Added()
@@ -86,7 +90,7 @@ func (c *courier) run(ctx context.Context, link func(client.Event) string) {
 // dispatch starts the deliveries whose turn has come, and returns a channel that tells of the next turn.
 func (c *courier) dispatch(send func(*delivery)) <-chan time.Time {
 	for {
-		switch d, at := c.queue.next(); {
+		switch d, at := c.queue.next(time.Now()); {
 		case d == nil:
 			return nil
 		case time.Until(at) > 0:
@@ -123,7 +127,14 @@ func (c *courier) settle(ctx context.Context, a attempt) {
 }
 
 func (c *courier) drop(d *delivery, reason, why string) {
-	c.log.Error("a webhook will not get an event", "type", d.event.Type, "seq", d.event.Seq, "err", why)
+	tell := func() {
+		c.log.Error("a webhook will not get an event", "type", d.event.Type, "seq", d.event.Seq, "err", why)
+	}
+	if d.event.Type.Routine() {
+		c.floodLog.Do(tell)
+	} else {
+		tell()
+	}
 	c.dropped(reason)
 	c.finish(d)
 }

@@ -11,7 +11,7 @@ import (
 
 // How much of a message each service takes.
 const (
-	ntfyRoom    = 2800 // bytes of 4,096, which on the way to a phone also hold the title, and the link twice
+	ntfyRoom    = 2800 // bytes of 4,096, which on the way to a phone also hold the title, and the links
 	slackRoom   = 3000 // characters in one block
 	discordRoom = 2000 // characters in all
 )
@@ -42,12 +42,16 @@ func ntfy(n notice) (payload, error) {
 	set := func(name, value string) { header.Set(name, mime.BEncoding.Encode("utf-8", value)) }
 	set("Title", m.title)
 	if n.URL != "" {
-		button, err := json.Marshal([]object{{"action": "view", "label": m.label, "url": n.URL}})
+		var buttons []object
+		for _, l := range m.links {
+			buttons = append(buttons, object{"action": "view", "label": l.label, "url": l.url})
+		}
+		actions, err := json.Marshal(buttons)
 		if err != nil {
 			return payload{}, err
 		}
 		set("Click", n.URL)
-		set("Actions", string(button))
+		set("Actions", string(actions))
 		if urgent(n.Type) {
 			set("Priority", "high")
 		}
@@ -66,9 +70,9 @@ func slack(n notice) (payload, error) {
 		block("header", object{"type": "plain_text", "text": title, "emoji": false}),
 		block("section", object{"type": "plain_text", "text": detail, "emoji": false}),
 	}
-	if n.URL != "" { // not a button, whose every press Slack reports to an app that would have to answer
-		link := "*<" + slackEscapes.Replace(n.URL) + "|" + m.label + ">*"
-		blocks = append(blocks, block("section", object{"type": "mrkdwn", "text": link, "verbatim": true}))
+	for _, l := range m.links { // not a button, whose every press Slack reports to an app that would have to answer
+		text := "*<" + slackEscapes.Replace(l.url) + "|" + l.label + ">*"
+		blocks = append(blocks, block("section", object{"type": "mrkdwn", "text": text, "verbatim": true}))
 	}
 	return asJSON(object{"text": title + ": " + detail, "blocks": blocks, "mrkdwn": false, "unfurl_links": false, "unfurl_media": false})
 }
@@ -78,8 +82,8 @@ func discord(n notice) (payload, error) {
 	const suppressEmbeds = 1 << 2
 	m := compose(n)
 	before, after := "**"+strings.ReplaceAll(m.title, "_", `\_`)+"**\n```\n", "\n```"
-	if n.URL != "" {
-		after += "\n[" + m.label + "](<" + n.URL + ">)"
+	for _, l := range m.links {
+		after += "\n[" + l.label + "](<" + l.url + ">)"
 	}
 	detail := fit(m.detail, discordRoom-inCharacters(before+after), inCharacters, strings.NewReplacer("`", "'"))
 	return asJSON(object{"content": before + detail + after, "allowed_mentions": object{"parse": []string{}}, "flags": suppressEmbeds})

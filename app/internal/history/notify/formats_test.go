@@ -99,8 +99,9 @@ func TestEveryEventHasItsOwnWords(t *testing.T) {
 	for _, kind := range client.EventTypes() {
 		m := compose(notice{URL: helpLink, Event: client.Event{
 			Type: kind, Reason: foreign, Name: foreign, ByName: foreign, Cause: foreign, Damage: foreign, Answer: client.Answer{Note: foreign},
+			Action: foreign, Keys: foreign, Error: foreign, URL: foreign, Title: foreign, Text: "typed",
 		}})
-		if m.title == string(kind) || strings.Contains(m.title+m.detail, "a.example") {
+		if m.title == string(kind) || strings.Contains(m.title+m.detail, "a.example") || strings.Contains(m.detail, "typed") {
 			t.Errorf("%s: %+v", kind, m)
 		}
 	}
@@ -148,5 +149,32 @@ func TestAnyReasonFitsAndLinksNowhere(t *testing.T) {
 func TestNoNumberIsCutInTwo(t *testing.T) {
 	if got := fit("please pay 1,234.50", 18, inBytes, strings.NewReplacer()); got != "please pay …" {
 		t.Error(got)
+	}
+}
+
+func TestTheBotsStepsAreToldInSentences(t *testing.T) {
+	for want, e := range map[string]client.Event{
+		"The bot has acted: Action: left_click at (7, 9).":                               {Type: client.ActionDone, Action: "left_click", Coordinate: []int{7, 9}},
+		"The bot has acted: Action: type of length 6.":                                   {Type: client.ActionDone, Action: "type", Length: 6, Text: "sesame"},
+		"An action of the bot's has failed: Action: key ctrl+s. Cause: too late.":        {Type: client.ActionDone, Action: "key", Keys: "ctrl+s", Error: "too late"},
+		"The browser has opened a page: Title: @~here. Address: https[:]//a[.]example/.": {Type: client.Navigation, Title: "\n@here", URL: "https://a.example/"},
+		"A file has been downloaded: Size: 0 bytes. Name: bank[.]zip.":                   {Type: client.Download, Name: "bank.zip", Size: new(int64)},
+	} {
+		m := compose(notice{Event: e})
+		if got := strings.ReplaceAll(m.title+": "+m.detail, wordJoiner, "~"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestEveryFormatLeadsToTheReplayAndThenToTheLiveScreen(t *testing.T) {
+	const live = "https://relay.example/screens/desk/"
+	const replay = live + "replay/#at=2026-12-25T03:12:00.000Z"
+	both := regexp.MustCompile(regexp.QuoteMeta(replay) + `.*` + regexp.QuoteMeta(live) + `[^r]`)
+	for name, format := range formats {
+		p, err := format(notice{Event: client.Event{Type: client.ActivityStuck}, URL: replay, LiveURL: live})
+		if text := fmt.Sprintf("%v %s", p.header, p.body); err != nil || !both.MatchString(text) {
+			t.Errorf("%s: %s (%v)", name, text, err)
+		}
 	}
 }

@@ -3,6 +3,7 @@ package notify
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,27 +14,34 @@ import (
 type message struct {
 	title  string // our words and the screen's name
 	detail string // may hold anyone's words, so it is inert; never empty
-	label  string // of the link
+	links  []link // the first is the main one
 }
+
+type link struct{ label, url string }
 
 // urgent reports whether the bot stands still until a person reads of the event.
 func urgent(t client.EventType) bool {
 	return t == client.HelpRequested || t == client.HelpRenewed || t == client.ControlUnattended
 }
 
+const openScreen = "Open the screen"
+
 func compose(n notice) message {
 	title, detail := words(n.Event)
-	m := message{title: title, detail: cmp.Or(inert(detail), "No reason was given."), label: "Open the screen"}
+	m, label := message{title: title, detail: cmp.Or(inert(detail), "No reason was given.")}, openScreen
 	switch asks := n.Type == client.HelpRequested || n.Type == client.HelpRenewed; {
 	case asks && n.URL != "":
-		m.label = "Help the bot"
+		label = "Help the bot"
 	case asks:
 		m.title = "The bot asked for help earlier; that link has ended"
 	case n.Type == client.ControlUnattended && n.URL == "":
 		m.title, m.detail = "The bot was locked out earlier", "That takeover has ended."
 	case n.Type == testEvent:
-		m.label = "Open the relay"
+		label = "Open the relay"
+	case n.LiveURL != "":
+		label = "See what happened"
 	}
+	m.links = slices.DeleteFunc([]link{{label, n.URL}, {openScreen, n.LiveURL}}, func(l link) bool { return l.url == "" })
 	if n.Screen != "" {
 		m.title = n.Screen + ": " + m.title
 	}
@@ -60,6 +68,18 @@ func words(e client.Event) (title, detail string) {
 		return "The bot still needs help; here is a new link", e.Reason
 	case client.HelpEnded:
 		return "The request for help has ended", cmp.Or(outcomes[e.Outcome], string(e.Outcome)) + labelled("Note", e.Note)
+	case client.ActionDone:
+		if e.Error != "" {
+			return "An action of the bot's has failed", deed(e) + labelled("Cause", e.Error)
+		}
+		return "The bot has acted", deed(e)
+	case client.Navigation:
+		return "The browser has opened a page", cmp.Or(labelled("Title", e.Title)+labelled("Address", e.URL), "It has no title.")
+	case client.Download:
+		if e.Size == nil {
+			return "A file has been downloaded", labelled("Name", e.Name)
+		}
+		return "A file has been downloaded", fmt.Sprintf("Size: %d bytes.", *e.Size) + labelled("Name", e.Name)
 	case client.ActivityStuck:
 		return "The bot seems stuck", cmp.Or(stuckReasons[e.StuckReason], e.StuckReason)
 	case client.ActivityResumed:
@@ -95,6 +115,21 @@ func words(e client.Event) (title, detail string) {
 		return "A test from screenrelay", "This webhook works. If the link opens on this device, help links will too."
 	}
 	return string(e.Type), "The screen's history has more."
+}
+
+// deed leaves out typed text even where the journal keeps it: a chat has more readers.
+func deed(e client.Event) string {
+	what := e.Action
+	if e.Keys != "" {
+		what += " " + e.Keys
+	}
+	if e.Length > 0 {
+		what += fmt.Sprintf(" of length %d", e.Length)
+	}
+	if len(e.Coordinate) == 2 {
+		what += fmt.Sprintf(" at (%d, %d)", e.Coordinate[0], e.Coordinate[1])
+	}
+	return labelled("Action", what)
 }
 
 func labelled(label, text string) string {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
@@ -22,6 +23,12 @@ import (
 const refused, expired, overflow = "refused", "expired", "overflow"
 
 const cursorPrefix = "webhook-"
+
+// Links are what a person who is told of an event can open.
+type Links struct {
+	URL  string
+	Live string // the screen's page, where URL is a replay
+}
 
 // A Notifier is one screen's.
 type Notifier struct {
@@ -44,7 +51,7 @@ func Open(webhooks []*Webhook, j *journal.Journal, dir string, log *slog.Logger)
 		name := cursorPrefix + digest(w.settings.URL, w.settings.Format) + ".json"
 		c := &courier{webhook: w, journal: j, path: filepath.Join(dir, name), log: log.With("webhook", w.Name), tally: &n.tally}
 		c.start = openCursor(c.path, j, w.settings.Events, c.log)
-		c.read = c.start.done()
+		c.read, c.floodLog.Interval = c.start.done(), time.Minute
 		n.couriers, cursors = append(n.couriers, c), append(cursors, name)
 	}
 	// A webhook that is configured again counts as new.
@@ -71,11 +78,11 @@ func (n *Notifier) Drain(ctx context.Context) {
 	for _, c := range n.couriers {
 		c.draining = true
 	}
-	n.Run(ctx, func(client.Event) string { return "" })
+	n.Run(ctx, func(client.Event) Links { return Links{} })
 }
 
 // Run delivers until ctx ends. It asks for an event's link at each attempt, since a help link is a secret, and ends.
-func (n *Notifier) Run(ctx context.Context, link func(client.Event) string) {
+func (n *Notifier) Run(ctx context.Context, link func(client.Event) Links) {
 	var couriers sync.WaitGroup
 	for _, c := range n.couriers {
 		couriers.Go(func() { c.run(ctx, link) })

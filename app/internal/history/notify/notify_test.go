@@ -84,7 +84,9 @@ func (s *screen) start() {
 	n.Measure(series.Set{Registerer: s.registry})
 	ctx, cancel := context.WithCancel(s.Context())
 	var running sync.WaitGroup
-	running.Go(func() { n.Run(ctx, func(client.Event) string { return fmt.Sprint("link at ", time.Since(s.began)) }) })
+	running.Go(func() {
+		n.Run(ctx, func(client.Event) Links { return Links{URL: fmt.Sprint("link at ", time.Since(s.began))} })
+	})
 	s.stop = func() { cancel(); running.Wait() }
 	synctest.Wait()
 }
@@ -377,6 +379,58 @@ func TestAfterAnOutageAChatGetsOnlyTheNewestCall(t *testing.T) {
 		newest := s.seen()[slices.IndexFunc(s.seen(), func(v visit) bool { return v.Type == client.HelpRenewed })].id
 		if len(accepted["/a"]) != 4 || len(accepted["/chat"]) != 2 || !slices.Contains(accepted["/chat"], newest) {
 			s.Errorf("accepted %v", accepted)
+		}
+	})
+}
+
+func TestAFloodOfActionsNeitherDelaysNorDisplacesAnotherEvent(t *testing.T) {
+	bubble(t, func(s *screen) {
+		s.answers(always(hang))
+		s.start()
+		s.add(client.ActionDone, client.ActionDone, client.ActivityStuck)
+		s.add(slices.Repeat([]client.EventType{client.ActionDone, client.Navigation}, maxQueued/2)...)
+		s.answers(always(200))
+		s.add(client.HelpRequested)
+		s.pass(overtakeAfter)
+		s.wantAccepted(s.journal.Last())
+		s.pass(attemptPatience)
+		if next := s.seen()[2]; next.Type != client.ActivityStuck {
+			s.Errorf("after the call for help came %+v", next)
+		}
+	})
+}
+
+func TestActionsLeaveAReceiversRationToWhatPeopleWaitFor(t *testing.T) {
+	for _, kind := range []client.EventType{client.HelpRequested, client.ActivityStuck} {
+		bubble(t, func(s *screen) {
+			const refill = 5 * time.Second
+			var spentUntil time.Duration
+			s.answers(func(v visit) int {
+				if v.at < spentUntil {
+					return 429
+				}
+				spentUntil = v.at + refill
+				return 200
+			})
+			s.start()
+			s.add(slices.Repeat([]client.EventType{client.ActionDone}, 50)...)
+			s.add(kind)
+			s.pass(2*refill - time.Second)
+			s.wantAccepted(1, 51)
+			s.answers(always(200))
+			s.pass(2 * longestPause)
+			s.wantFigure("deliveries_total", 51)
+		})
+	}
+}
+
+func TestAPagesAddressNeverPassesForTheLink(t *testing.T) {
+	bubble(t, func(s *screen) {
+		s.start()
+		s.journal.Add(client.Event{Type: client.Navigation, URL: "https://shop.example/cart"})
+		synctest.Wait()
+		if v := s.seen()[0]; v.URL != "link at 0s" || v.PageURL != "https://shop.example/cart" {
+			s.Errorf("%+v", v)
 		}
 	})
 }

@@ -25,6 +25,7 @@ type delivery struct {
 	due      time.Time
 	failures int
 	sending  bool
+	rationed bool // the receiver last asked for fewer requests
 }
 
 // lanes is how many attempts may be on their way once this one has joined them out of turn.
@@ -36,6 +37,22 @@ func (d *delivery) lanes() int {
 		return 2
 	}
 	return 4
+}
+
+// rank is higher for a delivery that can less be spared.
+func (d *delivery) rank() int {
+	switch {
+	case d.event.Type.Routine():
+		return 0
+	case urgent(d.event.Type):
+		return 2
+	}
+	return 1
+}
+
+// holdsBackRoutine reports whether routine events would keep this one waiting, or use up the requests that the receiver allows.
+func (d *delivery) holdsBackRoutine(now time.Time) bool {
+	return !d.event.Type.Routine() && (d.rationed || d.failures == 0 && now.Sub(d.due) >= overtakeAfter)
 }
 
 // A queue decides which of one webhook's deliveries goes when. They go one at a time, in order, and one that fails steps aside.
@@ -59,11 +76,8 @@ func (q *queue) excess() *delivery {
 	if len(q.deliveries) <= maxQueued {
 		return nil
 	}
-	i := slices.IndexFunc(q.deliveries, func(d *delivery) bool { return !d.sending && !urgent(d.event.Type) })
-	if i < 0 {
-		i = slices.IndexFunc(q.deliveries, func(d *delivery) bool { return !d.sending })
-	}
-	return q.deliveries[i]
+	waiting := slices.DeleteFunc(slices.Clone(q.deliveries), func(d *delivery) bool { return d.sending })
+	return slices.MinFunc(waiting, func(a, b *delivery) int { return a.rank() - b.rank() }) // the oldest of its rank
 }
 
 // waitingCalls returns the urgent deliveries that are not on their way.
@@ -81,12 +95,13 @@ func (q *queue) sending() (n int) {
 }
 
 // next returns the delivery whose turn comes first, and when. It is nil if none can go until an attempt ends.
-func (q *queue) next() (first *delivery, at time.Time) {
+func (q *queue) next(now time.Time) (first *delivery, at time.Time) {
 	sending := q.sending()
+	pressed := slices.ContainsFunc(q.deliveries, func(d *delivery) bool { return d.holdsBackRoutine(now) })
 	for _, d := range q.deliveries {
 		due := d.due
 		switch {
-		case d.sending, q.inTurn != nil && sending >= d.lanes():
+		case d.sending, q.inTurn != nil && sending >= d.lanes(), pressed && d.event.Type.Routine():
 			continue
 		case q.inTurn != nil:
 			due = due.Add(overtakeAfter)
@@ -114,7 +129,7 @@ func (q *queue) end(d *delivery) {
 func (q *queue) postpone(d *delivery, retryAfter time.Duration, now time.Time) {
 	pause := min(firstPause<<min(d.failures, 16), longestPause)
 	pause -= rand.N(pause / 4) // so that many screens do not all return at once
-	d.failures++
+	d.failures, d.rationed = d.failures+1, retryAfter > 0
 	if until := now.Add(retryAfter); retryAfter > 0 && until.After(q.quietUntil) {
 		q.quietUntil = until
 	}

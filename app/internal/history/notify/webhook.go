@@ -75,17 +75,17 @@ func ownSigner(dir statedir.Dir) (*standardwebhooks.Webhook, error) {
 
 // Test makes one attempt to deliver a message that leads to link.
 func (w *Webhook) Test(ctx context.Context, link string) error {
-	if failed := w.send(ctx, client.Event{Type: testEvent, Time: client.TimeOf(time.Now()), ID: rand.Text()}, link); failed != nil {
+	if failed := w.send(ctx, client.Event{Type: testEvent, Time: client.TimeOf(time.Now()), ID: rand.Text()}, Links{URL: link}); failed != nil {
 		return failed
 	}
 	return nil
 }
 
 // send makes one attempt.
-func (w *Webhook) send(ctx context.Context, e client.Event, link string) *failure {
+func (w *Webhook) send(ctx context.Context, e client.Event, links Links) *failure {
 	ctx, cancel := context.WithTimeout(ctx, attemptPatience)
 	defer cancel()
-	request, err := w.request(ctx, notice{Event: e, Instance: w.instance, URL: link})
+	request, err := w.request(ctx, notice{Event: e, Instance: w.instance, URL: links.URL, LiveURL: links.Live, PageURL: e.URL})
 	if err != nil {
 		return &failure{why: "no request can be made of the event", final: true}
 	}
@@ -131,7 +131,9 @@ func (w *Webhook) request(ctx context.Context, n notice) (*http.Request, error) 
 type notice struct {
 	client.Event
 	Instance string `json:"instance"`
-	URL      string `json:"url,omitempty"`
+	URL      string `json:"url,omitempty"` // always leads to the relay, so a receiver can pass it on to a person
+	LiveURL  string `json:"live_url,omitempty"`
+	PageURL  string `json:"page_url,omitempty"` // the event's own URL, which a web page chose
 }
 
 // messageID depends on the time too, since a journal that was deleted counts from 1 again.
