@@ -13,6 +13,7 @@ type State struct {
 	Instance  string         `json:"instance"` // tells two relays' screens of one name apart
 	Title     string         `json:"title"`
 	Curtain   bool           `json:"curtain,omitempty"` // the picture is hidden from the caller
+	Edge      bool           `json:"edge,omitempty"`    // the screen is another relay's, which has its history
 	Width     int            `json:"width"`
 	Height    int            `json:"height"`
 	Viewers   int            `json:"viewers"`

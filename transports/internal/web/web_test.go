@@ -71,6 +71,10 @@ func TestOnlyAScreenInAWindowOfItsOwnIsKept(t *testing.T) {
 func TestPagesFitTCPsFirstWindow(t *testing.T) {
 	const room = 12000 // ten packets of 1,400 bytes, less the headers and one that is partly empty
 	for _, page := range pages {
+		room := room
+		if page == pages[0] {
+			room += 400 // the wall has its script inside, and fills a little of that packet
+		}
 		if size := get(page, http.Header{"Accept-Encoding": {"gzip"}}).Body.Len(); size > room {
 			t.Errorf("%s has %d bytes, and more than %d cost every first visit a round trip", page, size, room)
 		}

@@ -53,8 +53,12 @@ var admitted = map[string]string{
 	"POST /api/v1/screens/{screen}/resume":                "control",
 	"DELETE /api/v1/screens/{screen}/help":                "control agent",
 	"GET /api/v1/screens/{screen}/recording":              "watch control",
-	"GET /api/v1/screens/{screen}/recordings":             "admin",
-	"GET /api/v1/screens/{screen}/recordings/{recording}": "admin",
+	"GET /api/v1/screens/{screen}/recordings":             "watch control admin",
+	"GET /api/v1/screens/{screen}/recordings/{recording}": "watch control admin",
+	"GET /api/v1/screens/{screen}/frame":                  "watch control admin",
+	"GET /api/v1/screens/{screen}/timeline":               "watch control admin",
+	"GET /api/v1/screens/{screen}/replay":                 "watch control admin",
+	"GET /api/v1/screens/{screen}/video":                  "watch control admin",
 	"POST /api/v1/screens/{screen}/takeover":              "control guest",
 	"POST /api/v1/screens/{screen}/handback":              "control guest",
 	"POST /api/v1/screens/{screen}/start":                 "control",
@@ -120,6 +124,10 @@ func (f *fixture) try(pattern, bearer string) (result string) {
 			return "a file that is no recording"
 		}
 		result = strings.Replace(result, "404 no_such_file", "ok", 1)
+	case desk + "/frame", desk + "/replay":
+		result = strings.Replace(outcome(f.open(route+"?at=2001-01-01T00:00:00Z", bearer, nil)), "404 not_recorded", "ok", 1)
+	case desk + "/video":
+		result = strings.Replace(outcome(f.open(route+"?since=2001-01-01T00:00:00Z&until=2001-01-01T00:00:01Z", bearer, nil)), "404 not_recorded", "ok", 1)
 	case "POST /api/v1/tokens":
 		result = outcome(f.open(route, bearer, strings.NewReader(`{"role": "watch"}`)))
 	case "DELETE /api/v1/tokens/none", "POST /api/v1/tokens/none/renew":
@@ -178,7 +186,7 @@ func TestEveryRouteAgainstEveryToken(t *testing.T) {
 
 func TestOnlyHealthAndPagesNeedNoToken(t *testing.T) {
 	f := start(t)
-	for _, path := range []string{"/healthz", "/", "/screens/desk/", "/screens/desk"} {
+	for _, path := range []string{"/healthz", "/", "/screens/desk/", "/screens/desk", "/screens/desk/replay/"} {
 		response := f.open("GET "+path, "", nil)
 		if policy := response.Header.Get("Content-Security-Policy"); outcome(response) != "ok" || !strings.HasPrefix(policy, "default-src 'none'") {
 			t.Errorf("%s: %s with policy %q", path, response.Status, policy)

@@ -23,7 +23,8 @@ func (a *api) stateOf(screen *screens.Screen, c *call) client.State {
 		s = screen.Relay.State()
 	}
 	told := client.State{
-		Name: screen.Name, Instance: a.Instance, Title: s.Title, Curtain: s.Curtain, Width: s.Width, Height: s.Height, Viewers: s.Viewers,
+		Name: screen.Name, Instance: a.Instance, Title: s.Title, Curtain: s.Curtain, Edge: screen.IsEdge,
+		Width: s.Width, Height: s.Height, Viewers: s.Viewers,
 		Freshness: client.Freshness{State: string(s.Freshness), ConfirmedAt: client.TimeOf(s.ConfirmedAt), ChangedAt: client.TimeOf(s.ChangedAt)},
 		Lease:     transports.DescribeLease(s.Lease),
 		Help:      screen.Help.Request(), Run: screen.Agent.Runs.Latest(), Activity: screen.Relay.Analytics().Marks(), Creation: screen.Creation,

@@ -38,6 +38,7 @@ State:
     instance: &instance {type: string, description: "Tells two relays' screens of one name apart."}
     title: {type: string, description: "As its VNC server gives it."}
     curtain: {type: boolean, description: "The picture is hidden from the caller. `title` is then empty, and `changed_at` stands still."}
+    edge: {type: boolean, description: "The screen is another relay's. It can only be watched here, and its history is there."}
     width: {type: integer, description: "In pixels. 0 before the first picture."}
     height: {type: integer}
     viewers: {type: integer, description: "How many are connected."}

@@ -43,7 +43,7 @@ function coverOf({ freshness: { state: freshness }, lease, desktop }, silent, ag
 }
 
 /** @type {Cover} */
-export const coverForAdmin = { freshness: "withheld", heading: "No picture for an admin token", detail: "Use a watch or control link" };
+export const coverForAdmin = { freshness: "withheld", heading: "No live picture for an admin token", detail: "Use a watch or control link" };
 
 /**
  * For a live screen whose preview is old, or has yet to come.

@@ -4,6 +4,7 @@ import { startable } from "../common/desktop.js";
 import { element, find, instantiate, setText } from "../common/dom.js";
 import { count, duration } from "../common/words.js";
 import { captionOf, coverForAdmin, coverOfOld, showCaption } from "./caption.js";
+import { ReplayLink } from "./past.js";
 import { Starter } from "./starter.js";
 import { AutoOpen } from "./spotlight.js";
 import { showMarks } from "./marks.js";
@@ -18,6 +19,7 @@ const lagLimit = 1850;
  * @property {string} name
  * @property {string} instance
  * @property {string} [created_at]
+ * @property {boolean} [edge]
  * @property {number} width
  * @property {number} height
  * @property {number} viewers
@@ -50,6 +52,7 @@ export class Card {
   #state;
   #starter;
   #autoOpen;
+  #replay;
   /** Hermes' bot puts its request only in the lease, where a takeover's reason replaces it. */
   #askedInLease = "";
   #shown = "";
@@ -69,6 +72,7 @@ export class Card {
     this.element.dataset.screen = state.name;
     this.#starter = new Starter(this.#part(".start"), state.name);
     this.#autoOpen = new AutoOpen(state, find(".switch input", HTMLInputElement, this.element));
+    this.#replay = new ReplayLink(find(".replay", HTMLAnchorElement, this.element), state.name);
     this.#observer.observe(this.element);
   }
 
@@ -91,6 +95,7 @@ export class Card {
     this.#state = state;
     const { width, height, viewers, lease, help, freshness } = state;
     this.#autoOpen.update(state, askedAt);
+    this.#replay.update(state);
     const waited = help && lease.holder === "agent" && `Waiting for ${duration(answeredAt - Date.parse(help.asked_at))}`;
     setText(this.#part(".facts"), [waited, width && `${width} × ${height}`, count(viewers, "viewer")].filter(Boolean).join(" · "));
     if (lease.holder !== "agent") return this.#show(null, "", -Infinity);

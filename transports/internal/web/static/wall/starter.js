@@ -1,21 +1,5 @@
-import { request } from "../common/api.js";
 import { command } from "../common/desktop.js";
-
-const askTimeout = 10000;
-
-/** @type {Promise<boolean> | undefined} */
-let mayStart;
-
-/** Asks the relay once, and again only if it did not answer. */
-function askRole() {
-  mayStart ??= request("api/v1/me", { timeout: askTimeout })
-    .then(async (response) => (await response.json()).role === "control")
-    .catch(() => {
-      mayStart = undefined;
-      return false;
-    });
-  return mayStart;
-}
+import { askRole } from "./role.js";
 
 /** A card's Start button. The card itself then says how the start went. */
 export class Starter {
@@ -35,7 +19,7 @@ export class Starter {
   /** @param {boolean} wanted */
   async offer(wanted) {
     this.#wanted = wanted;
-    const allowed = wanted && (await askRole());
+    const allowed = wanted && (await askRole()) === "control";
     this.#button.hidden = !(allowed && this.#wanted);
   }
 }
