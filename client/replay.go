@@ -74,7 +74,7 @@ func (p Pace) after(parameters ...string) []string {
 	return append(parameters, "speed", unlessZero(p.Speed), "skip_still", unlessZero(p.SkipStill))
 }
 
-// Video returns a span of the recordings as a WebM file, while it is being made.
+// Video returns a span of the recordings as a WebM file, which the relay makes first. A zero until is now.
 func (s Screen) Video(ctx context.Context, since, until time.Time, p Pace) (io.ReadCloser, error) {
 	return s.client.Open(ctx, http.MethodGet, withQuery(s.path+"/video", p.after("since", moment(since), "until", moment(until))...), nil)
 }

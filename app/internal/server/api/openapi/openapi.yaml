@@ -583,18 +583,29 @@ paths:
         - {name: at, in: query, required: true, schema: {type: string, format: date-time}, description: "Where it begins."}
         - *speed
         - *skipStill
-      responses: {"200": {description: A stream of pictures., content: {application/octet-stream: *bytes}}}
-      x-errors: [not_recorded, too_many_viewers, page_outdated]
+        - {name: hold, in: query, schema: {type: boolean}, description: "Only the picture at `at`."}
+        - {name: rate, in: query, schema: {type: integer}, description: "What the page's link carries, in bytes a second."}
+        - *build
+      responses: {"200": {description: "A stream of pictures, and of the spells without one.", content: {application/octet-stream: *bytes}}}
+      x-errors: [too_many_viewers, page_outdated, busy]
 
   /api/v1/screens/{screen}/video:
     get:
       operationId: getVideo
       tags: [viewing]
       summary: Download a span of the recordings as a video
+      description: |
+        The span, divided by `speed`, may last an hour, and the file may have 1 GiB. It is made first, and then sent.
+        If that takes over 20 s, the answer begins without `Content-Length`, and a failure cuts the connection.
       security: [bearer: [], ticket: []]
-      parameters: [*screen, *since, *until, *speed, *skipStill]
-      responses: {"200": {description: "The video, as it is made.", content: {video/webm: *bytes}}}
-      x-errors: [not_recorded, too_many_viewers, ticket_invalid]
+      parameters:
+        - *screen
+        - {<<: *since, required: true}
+        - {<<: *until, description: "Leaves out what is later. By default it is now."}
+        - *speed
+        - *skipStill
+      responses: {"200": {description: "VP8 at 10 frames a second, marked as a replay.", content: {video/webm: *bytes}}}
+      x-errors: [not_recorded, too_many_viewers, ticket_invalid, too_large, disk_full, busy]
 
   /api/v1/screens/{screen}/files:
     get:
