@@ -7,11 +7,6 @@ import (
 	"net/url"
 )
 
-// Recordings lists what the setting `record` has stored of a screen, oldest first.
-type Recordings struct {
-	Recordings []File `json:"recordings"`
-}
-
 // RecordingList is what the setting `record` has stored of a screen, oldest first.
 type RecordingList struct {
 	Recordings []Recording `json:"recordings"`

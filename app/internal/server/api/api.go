@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"log/slog"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -135,7 +134,6 @@ func New(o Options) http.Handler {
 	mux.HandleFunc("/healthz", a.healthz)
 	mux.HandleFunc("/api/v1/openapi.json", serveDocument)
 	mux.HandleFunc("/api/", notFound)
-	mux.HandleFunc("GET /screens/{screen}", addSlash)
 	mux.Handle("/", transports.Pages())
 	return mux
 }
@@ -189,13 +187,6 @@ func wrongMethod(allowed string) http.HandlerFunc {
 		w.Header().Set("Allow", allowed)
 		writeRefusal(w, refuse(http.StatusMethodNotAllowed, "wrong_method", "this route takes %s, not %s", allowed, r.Method))
 	}
-}
-
-// addSlash redirects by a relative path, which holds under a proxy's prefix.
-func addSlash(w http.ResponseWriter, r *http.Request) {
-	query := url.URL{RawQuery: r.URL.RawQuery}
-	w.Header().Set("Location", "./"+url.PathEscape(r.PathValue("screen"))+"/"+query.String())
-	w.WriteHeader(http.StatusFound)
 }
 
 func notFound(w http.ResponseWriter, _ *http.Request) {

@@ -47,7 +47,7 @@
 
 - {code: screen_deleted, status: 410, means: "The screen that `created` names has been deleted."}
 
-- {code: too_large, status: 413, with: [body], means: "The body is over the limit."}
+- {code: too_large, status: 413, with: [body], means: "The body, or the video that is asked for, is over the limit."}
 - {code: key_reused, status: 422, means: "This `Idempotency-Key` made a screen from another body."}
 - {code: cannot_type, status: 422, means: "The screen's keyboard cannot type this."}
 - {code: unsupported, status: 422, means: "The screen's VNC server cannot do this."}
@@ -81,4 +81,4 @@
 - {code: sandbox_failed, status: 503, with: [desktop], means: "The desktop's sandbox does not answer."}
 - {code: start_failed, status: 503, with: [desktop], means: "The desktop did not start."}
 - {code: stop_failed, status: 503, means: "The desktop did not stop."}
-- {code: disk_full, status: 507, means: "The file would leave less than 64 MiB of the disk free."}
+- {code: disk_full, status: 507, means: "The file would leave less than 64 MiB of the disk free, or a video less than 256 MiB."}
