@@ -27,8 +27,9 @@ func exportCommand() *cobra.Command {
 		Use:   "export FILE... OUT",
 		Short: "Make a video from recordings",
 		Long: `Make one video from recordings, in the order given. A folder stands for its .fbs files.
-OUT ends in .avi for Motion JPEG, or in .mp4 for H.264, which needs ffmpeg.`,
-		Example: `  screenrelay export checkout.fbs checkout.avi
+OUT ends in .webm for VP8, in .avi for Motion JPEG, or in .mp4 for H.264, which needs ffmpeg.
+If it ends in .fbs, it is a recording with the same pixels that any FBS player reads.`,
+		Example: `  screenrelay export checkout.fbs checkout.webm
   screenrelay export ~/.local/state/screenrelay/screens/desk/recordings night.mp4 --skip-still --clock`,
 		Args: cobra.MatchAll(cobra.MinimumNArgs(2), func(_ *cobra.Command, args []string) error {
 			return video.CheckName(args[len(args)-1])
@@ -44,6 +45,9 @@ OUT ends in .avi for Motion JPEG, or in .mp4 for H.264, which needs ffmpeg.`,
 
 func (f *exportFlags) export(cmd *cobra.Command, _ config.Config, args []string) error {
 	out := args[len(args)-1]
+	if video.IsRecording(out) && (f.Clock || cmd.Flags().Changed("fps")) {
+		return fmt.Errorf("--clock and --fps are for videos: %s keeps every picture as it is", out)
+	}
 	recordings, err := findRecordings(args[:len(args)-1], out)
 	if err != nil {
 		return err

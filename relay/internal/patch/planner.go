@@ -28,6 +28,7 @@ type Request struct {
 	Focus   image.Rectangle           // under a budget, changes here go first
 	Cached  []byte                    // for each tile of To, 1 if the viewer has it in its cache; or nil
 	Shelves [picture.Shelves]*Holding // what it has put aside; nil for an empty shelf
+	Rested  bool                      // all of To may be refined, however new its tiles are
 
 	Film  *film.Area // of To, if it has one; a viewer that lacks it is sent Clip, or else stills of the grade Still
 	Clip  film.Clip
@@ -73,6 +74,7 @@ type planKey struct {
 	to      uint64
 	size    image.Point
 	refines bool
+	rested  bool
 	profile picture.Profile
 	cached  frame.Hash
 	shelves [picture.Shelves]*Holding
@@ -84,7 +86,7 @@ type planKey struct {
 }
 
 func (r *Request) key() planKey {
-	key := planKey{from: r.From.id, to: r.To.Serial, size: r.To.Size, refines: r.From.Shows(r.To), profile: r.Profile}
+	key := planKey{from: r.From.id, to: r.To.Serial, size: r.To.Size, refines: r.From.Shows(r.To), rested: r.Rested, profile: r.Profile}
 	key.shelves, key.film, key.clip, key.still = r.Shelves, r.Film, r.Clip.ID, r.Still
 	if r.Cached != nil {
 		key.cached = xxh3.Hash128(r.Cached)

@@ -45,7 +45,7 @@ func (d *draft) rested(blurred region.Region) region.Region {
 	rested := blurred
 	for _, r := range blurred {
 		for i, part := range d.To.Cells(r) {
-			if d.From.partRestsAt(i, part).After(d.now) {
+			if !d.Rested && d.From.partRestsAt(i, part).After(d.now) {
 				rested = rested.Without(part)
 			}
 		}

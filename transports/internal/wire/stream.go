@@ -13,9 +13,6 @@ import (
 	"github.com/screenrelay/screenrelay/internal/picture"
 )
 
-// quality is the best JPEG that the built-in viewer gets: the lowest with full chroma.
-const quality = 79
-
 const paintedSize = 6
 
 // An echo is no more than a large letter and a caret.
@@ -58,7 +55,8 @@ func Open(ctx context.Context, feed picture.Feed, cache string) *Stream {
 
 // Display says whether the viewer decodes video, and how many times smaller than its size it shows the screen.
 func (s *Stream) Display(video bool, shrink int) {
-	profile := picture.Profile{Quality: quality, Glyphs: true, Photo: picture.WebP, Shrink: uint8(min(max(shrink, 1), picture.MaxShrink))}
+	profile := picture.BuiltinProfile
+	profile.Shrink = uint8(min(max(shrink, 1), picture.MaxShrink))
 	s.feed.Configure(picture.Options{Profile: profile, Cache: s.cache, Video: video, Shelves: true})
 }
 
@@ -69,17 +67,7 @@ func (s *Stream) Next() (Message, bool) {
 	if !ok {
 		return Message{}, false
 	}
-	var body []byte
-	switch {
-	case update.Patch != nil:
-		body = appendRuns(slices.Clip(update.Patch.Bytes(encoder{})), opRecall, update.Recall)
-	case update.Keep != nil:
-		body = appendRuns(nil, opKeep, update.Keep)
-	case update.Cursor != nil:
-		body = appendCursor(nil, update.Cursor)
-	default:
-		body = appendPoint([]byte{opSize}, update.Size)
-	}
+	body := bodyOf(update)
 	delta := s.glyphs.prepare(update)
 
 	s.mu.Lock()
@@ -99,6 +87,20 @@ func (s *Stream) Next() (Message, bool) {
 	message.Urgent = area(update) <= echoPixels && len(body) <= echoBytes || hasVideo(update)
 	s.unpainted = append(s.unpainted, sent{message, update, delta})
 	return message, true
+}
+
+// bodyOf returns an update's operations, but for the glyphs that it needs.
+func bodyOf(update picture.Update) []byte {
+	switch {
+	case update.Patch != nil:
+		return appendRuns(slices.Clip(update.Patch.Bytes(encoder{})), opRecall, update.Recall)
+	case update.Keep != nil:
+		return appendRuns(nil, opKeep, update.Keep)
+	case update.Cursor != nil:
+		return appendCursor(nil, update.Cursor)
+	default:
+		return appendPoint([]byte{opSize}, update.Size)
+	}
 }
 
 func (s *Stream) nextUpdate() (picture.Update, bool) {

@@ -3,7 +3,6 @@ package video
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,7 +12,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/screenrelay/screenrelay/app/internal/history/recording"
+	"github.com/screenrelay/screenrelay/app/internal/history/montage"
 	"github.com/screenrelay/screenrelay/internal/codec/fbs"
 )
 
@@ -43,24 +42,63 @@ func Export(ctx context.Context, recordings []string, out string, o Options) (Re
 	if err != nil {
 		return Result{}, err
 	}
-	e := export{Options: o, film: film{fps: o.FPS, open: open}}
-	if e.total, err = totalDuration(recordings); err != nil {
+	total, err := totalDuration(recordings)
+	if err != nil {
 		return Result{}, err
 	}
-	if e.total > maxDuration && !o.SkipStill {
-		return Result{}, fmt.Errorf("the video would last %v, over the limit of 48 hours; export fewer files, or use --skip-still", e.total)
+	if total > maxDuration && !o.SkipStill && !IsRecording(out) {
+		return Result{}, fmt.Errorf("the video would last %v, over the limit of 48 hours; export fewer files, or use --skip-still", total)
 	}
-	if e.film.path, err = createDraft(out); err != nil {
+	path, err := createDraft(out)
+	if err != nil {
 		return Result{}, err
 	}
-	defer os.Remove(e.film.path)
-	result, err := e.playAll(ctx, recordings)
+	defer os.Remove(path)
+	source, err := openFiles(ctx, recordings)
+	if err != nil {
+		return Result{}, err
+	}
+	defer source.close()
+	result, err := export(ctx, source, total, path, open, o)
 	if result.Duration > 0 {
-		if err := os.Rename(e.film.path, out); err != nil {
+		if err := os.Rename(path, out); err != nil {
 			return Result{}, err
 		}
 	}
 	return result, err
+}
+
+// A sink writes shots to a file, which is usable if close succeeds.
+type sink interface {
+	show(context.Context, montage.Shot) error
+	close() (time.Duration, error)
+}
+
+// An opener begins the file of an export at a path, and says how often that takes a picture.
+type opener func(path string, source *files, o Options) (_ sink, interval time.Duration, _ error)
+
+func export(ctx context.Context, source *files, total time.Duration, path string, open opener, o Options) (Result, error) {
+	size := source.Picture().Size
+	out, interval, err := open(path, source, o)
+	if err != nil {
+		return Result{}, err
+	}
+	shots := montage.New(source, montage.Options{Since: source.Now().At, Speed: 1, Interval: interval, SkipStill: o.SkipStill})
+	for err == nil {
+		var shot montage.Shot
+		if shot, err = shots.Next(ctx); err == nil {
+			o.Progress(min(shot.At.Sub(origin)+shot.Length, total), total)
+			err = out.show(ctx, shot)
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		err = source.damage
+	}
+	length, closeErr := out.close()
+	if closeErr != nil {
+		return Result{Torn: source.torn}, closeErr
+	}
+	return Result{size, length, source.torn}, err
 }
 
 // createDraft makes the private file that is to be renamed to out.
@@ -73,26 +111,6 @@ func createDraft(out string) (path string, err error) {
 		return "", fmt.Errorf("cannot write %s: %w", out, errors.Unwrap(err))
 	}
 	return file.Name(), file.Close()
-}
-
-func (e *export) playAll(ctx context.Context, recordings []string) (result Result, err error) {
-	for _, path := range recordings {
-		if err = e.play(ctx, path); errors.Is(err, fbs.ErrTorn) {
-			result.Torn, err = append(result.Torn, path), nil
-		}
-		if err != nil {
-			break
-		}
-	}
-	if e.film.encoder == nil {
-		return result, cmp.Or(err, errors.New("the recording holds no whole picture"))
-	}
-	lastErr := e.film.show(ctx, e.film.duration()+1) // one more frame, for the last picture
-	if closeErr := e.film.encoder.close(); closeErr != nil {
-		return result, closeErr
-	}
-	result.Size, result.Duration = e.film.size, e.film.duration()
-	return result, cmp.Or(err, lastErr)
 }
 
 // totalDuration also finds any file that is no recording, before time is spent on the others.
@@ -121,72 +139,4 @@ func duration(path string) (at time.Duration, err error) {
 		_, at, err = blocks.ReadBlock()
 	}
 	return at, nil //nolint:nilerr // playing it reports what stopped this
-}
-
-type export struct {
-	Options
-	film        film
-	still       stillness
-	position    time.Duration // in the video
-	done, total time.Duration // of the recordings
-}
-
-func (e *export) play(ctx context.Context, path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	player, err := fbs.NewPlayer(file)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	for before, painted := time.Duration(0), false; ; {
-		step, err := player.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
-		if err := e.pass(ctx, step.At-before); err != nil {
-			return err
-		}
-		if before = step.At; !step.Changed.Empty() {
-			if !painted {
-				painted, step.Changed = true, player.Picture().Bounds() // nothing of the file before may stay
-			}
-			if err := e.film.update(player, step.Changed); err != nil {
-				return err
-			}
-			if e.SkipStill {
-				e.still.note(e.film.picture, step.Changed)
-			}
-		}
-		if e.Clock {
-			e.film.setCaption(clock(player.Title(), step.At))
-		}
-	}
-}
-
-// pass lets time go by on the picture as it stands. The video begins with the first one.
-func (e *export) pass(ctx context.Context, elapsed time.Duration) error {
-	e.done += elapsed
-	e.Progress(min(e.done, e.total), e.total)
-	if e.film.encoder == nil {
-		return nil
-	}
-	if e.SkipStill {
-		elapsed = e.still.keep(elapsed)
-	}
-	e.position += elapsed
-	return e.film.show(ctx, e.position)
-}
-
-// clock is the local time of day or, if the recording does not tell it, the time since its start.
-func clock(title string, at time.Duration) string {
-	if began, known := recording.Began(title); known {
-		return began.Add(at).Local().Format("2006-01-02 15:04:05 MST")
-	}
-	return at.Truncate(time.Second).String()
 }

@@ -3,56 +3,56 @@ package video
 import (
 	"context"
 	"image"
-	"time"
-
 	"image/draw"
+	"time"
 
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/inconsolata"
 	"golang.org/x/image/math/fixed"
 
-	"github.com/screenrelay/screenrelay/internal/codec/fbs"
+	"github.com/screenrelay/screenrelay/app/internal/history/montage"
+	"github.com/screenrelay/screenrelay/app/internal/history/playback"
 	"github.com/screenrelay/screenrelay/internal/scale"
+	"github.com/screenrelay/screenrelay/rfb"
 )
 
-// A film turns a picture that changes at any time into frames of one size at a steady rate.
-type film struct {
-	fps     int
-	open    opener
-	path    string
-	encoder encoder     // nil until there is a picture
-	size    image.Point // that of the first picture
-	frames  int64
+const clockFormat = "2006-01-02 15:04:05 MST"
 
-	picture *image.RGBA // after the last whole update
+// cards stand in for what was not recorded.
+var cards = map[playback.Absence]string{
+	playback.Gap:      "Not recorded",
+	playback.Takeover: "Not recorded: a person had control",
+	playback.Stale:    "Not recorded: the screen did not answer",
+}
+
+// A film turns shots into frames of one size at a steady rate.
+type film struct {
+	encoder   encoder
+	fps       int
+	captionAt func(time.Time) string
+	frames    int64
+
+	picture *image.RGBA
+	absent  playback.Absence
 	caption string
 	frame   *image.RGBA
 	redraw  bool
 }
 
-func (f *film) update(player *fbs.Player, changed image.Rectangle) (err error) {
-	if bounds := player.Picture().Bounds(); f.picture == nil || f.picture.Rect != bounds {
-		f.picture = image.NewRGBA(bounds)
+func newFilm(encoder encoder, size image.Point, fps int) *film {
+	return &film{
+		encoder: encoder, fps: fps, captionAt: func(time.Time) string { return "" },
+		picture: new(image.RGBA), frame: image.NewRGBA(image.Rectangle{Max: size}),
 	}
-	player.Show(f.picture, changed)
-	if f.redraw = true; f.encoder == nil {
-		f.size, f.frame = f.picture.Rect.Size(), image.NewRGBA(f.picture.Rect)
-		f.encoder, err = f.open(f.path, f.size, f.fps)
+}
+
+func (f *film) show(ctx context.Context, shot montage.Shot) error {
+	caption := f.captionAt(shot.At)
+	f.redraw = f.redraw || caption != f.caption || shot.Absent != f.absent || !shot.Changed.Empty()
+	if f.caption, f.absent = caption, shot.Absent; shot.Picture != nil {
+		f.update(shot.Picture, shot.Changed)
 	}
-	return err
-}
-
-func (f *film) setCaption(text string) {
-	f.caption, f.redraw = text, f.redraw || text != f.caption
-}
-
-func (f *film) duration() time.Duration {
-	return time.Duration(f.frames) * time.Second / time.Duration(f.fps)
-}
-
-// show adds frames of the present picture until the film lasts that long.
-func (f *film) show(ctx context.Context, until time.Duration) error {
-	for ; f.duration() < until && ctx.Err() == nil; f.frames++ {
+	for ; f.duration() < shot.Start+shot.Length && ctx.Err() == nil; f.frames++ {
 		if f.redraw {
 			f.draw()
 		}
@@ -64,21 +64,56 @@ func (f *film) show(ctx context.Context, until time.Duration) error {
 	return context.Cause(ctx)
 }
 
+func (f *film) close() (time.Duration, error) { return f.duration(), f.encoder.close() }
+
+func (f *film) duration() time.Duration {
+	return time.Duration(f.frames) * time.Second / time.Duration(f.fps)
+}
+
+func (f *film) update(p *rfb.Picture, changed image.Rectangle) {
+	if f.picture.Rect != p.Bounds() {
+		f.picture = p.Image()
+		return
+	}
+	for y := changed.Min.Y; y < changed.Max.Y; y++ {
+		out := f.picture.Pix[f.picture.PixOffset(changed.Min.X, y):]
+		for x, v := range p.Pix[y*p.Size.X:][changed.Min.X:changed.Max.X] {
+			*(*[4]byte)(out[4*x:]) = [4]byte{byte(v >> 16), byte(v >> 8), byte(v), 0xFF}
+		}
+	}
+}
+
 // draw shrinks a picture that has outgrown the frame, and centres one that is smaller.
 func (f *film) draw() {
-	size := f.picture.Rect.Size()
-	if size == f.size {
+	room := f.frame.Rect.Size()
+	switch size := f.picture.Rect.Size(); {
+	case f.absent != "":
+		card := label(cards[f.absent])
+		f.centre(card, scale.Fit(card.Rect.Size(), room, 2))
+	case size == room:
 		copy(f.frame.Pix, f.picture.Pix)
-	} else {
-		size = scale.Fit(size, f.size, 1)
-		draw.Draw(f.frame, f.frame.Rect, image.Black, image.Point{}, draw.Src)
-		draw.Draw(f.frame, image.Rectangle{Max: size}.Add(f.size.Sub(size).Div(2)), scale.To(f.picture, size), image.Point{}, draw.Src)
+	default:
+		f.centre(f.picture, scale.Fit(size, room, 1))
 	}
 	if f.caption != "" {
-		const margin, height = 6, 22
-		pen := font.Drawer{Dst: f.frame, Src: image.White, Face: inconsolata.Bold8x16, Dot: fixed.P(margin, f.size.Y-margin)}
-		label := image.Rect(0, f.size.Y-height, pen.MeasureString(f.caption).Ceil()+2*margin, f.size.Y)
-		draw.Draw(f.frame, label, image.Black, image.Point{}, draw.Src)
-		pen.DrawString(f.caption)
+		caption := label(f.caption)
+		draw.Draw(f.frame, caption.Rect.Add(image.Pt(0, room.Y-caption.Rect.Dy())), caption, image.Point{}, draw.Src)
 	}
+}
+
+// centre fills the frame with an image at a size, on black.
+func (f *film) centre(img *image.RGBA, size image.Point) {
+	draw.Draw(f.frame, f.frame.Rect, image.Black, image.Point{}, draw.Src)
+	draw.Draw(f.frame, image.Rectangle{Max: size}.Add(f.frame.Rect.Size().Sub(size).Div(2)), scale.To(img, size), image.Point{}, draw.Src)
+}
+
+// label is a line of text, white on black.
+func label(text string) *image.RGBA {
+	const margin, height = 6, 22
+	pen := font.Drawer{Src: image.White, Face: inconsolata.Bold8x16, Dot: fixed.P(margin, height-margin)}
+	img := image.NewRGBA(image.Rect(0, 0, pen.MeasureString(text).Ceil()+2*margin, height))
+	draw.Draw(img, img.Rect, image.Black, image.Point{}, draw.Src)
+	pen.Dst = img
+	pen.DrawString(text)
+	return img
 }

@@ -188,9 +188,14 @@ export class Surface {
     });
   }
 
+  /** Ends a picture, and leaves it to be shown with a later one. */
+  withhold() {
+    this.#visited = 0;
+  }
+
   /** Shows what has been painted. */
   present() {
-    this.#visited = 0;
+    this.withhold();
     if (!this.#dirty) return;
     const { left, top, right, bottom } = this.#dirty;
     this.#context.putImageData(this.#image, 0, 0, left, top, right - left, bottom - top);

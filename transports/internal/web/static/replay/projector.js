@@ -1,61 +1,137 @@
-// Shows a screen's recordings on a canvas, one S/frame at a time.
-import { contextOf } from "../picture/surface.js";
+// Shows a screen's recordings on a canvas.
+import { build } from "../common/build.js";
+import { now } from "../common/clock.js";
+import { decode } from "../picture/operations.js";
+import { opaque, Surface } from "../picture/surface.js";
+import { LostLink, meter, openCues } from "./projector-cues.js";
 
 /**
- * @typedef {"" | "gap" | "takeover" | "stale"} Absence
- * @typedef {{at: number, playing: boolean, waiting: boolean, absent: Absence, ended: boolean, problem: string}} State
- * @typedef {(path: string, options: {signal: AbortSignal}) => Promise<Response>} Request resolves with a refusal too, or throws a Refusal
+ * @typedef {import("./projector-cues.js").Absence} Absence
+ * @typedef {import("./projector-cues.js").Cue} Cue
+ * @typedef {import("./projector-cues.js").Request} Request
+ * @typedef {Cue & {steps: Awaited<ReturnType<typeof decode>>}} Decoded
+ * @typedef {{speed: number, skipStill: boolean}} Pace
+ *
+ * @typedef {object} State
+ * @property {number} at the time of what the canvas shows; 0 before the first picture
+ * @property {boolean} playing
+ * @property {boolean} waiting for a picture that is due
+ * @property {Absence} absent why the canvas is black, if it is
+ * @property {boolean} exact no photo is coarser than it was recorded
+ * @property {boolean} ended there is no later picture yet
+ * @property {string} problem why the last call failed, if it did
+ * @property {unknown} [error] the same, as it was thrown
  */
+
+// In milliseconds.
+const tick = 100;
+/** A cue that is later than this makes the playing wait, and is not caught up with. */
+const lateness = 150;
+/** How long a picture that is on its way may hold up a newer wish. */
+const landing = 600;
+/** After this much waiting, a link that has become slower is asked for less. */
+const hunger = 1500;
+const retries = [200, 1000, 3000];
+
+/**
+ * @param {number} milliseconds
+ * @returns {Promise<undefined>}
+ */
+const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 export class Projector {
   /** @type {State} */
-  state = { at: 0, playing: false, waiting: false, absent: "", ended: false, problem: "" };
-  #context;
+  state = { at: 0, playing: false, waiting: false, absent: "", exact: true, ended: false, problem: "" };
+  #surface;
   #request;
   #onChange;
+  /** Of the one stream that may paint. */
   #task = new AbortController();
-  #since = 0;
+  /** Counts the calls that void all earlier ones. */
+  #wish = 0;
+  /** @type {Promise<unknown>} settles when the picture last asked for is shown, or never will be */
+  #landed = Promise.resolve();
+  /** @type {Pick<Cue, "since" | "next"> | undefined} of the picture on the canvas */
+  #shown;
 
   /** @param {{canvas: HTMLCanvasElement, request: Request, onChange(): void}} parts */
   constructor({ canvas, request, onChange }) {
-    this.#context = contextOf(canvas);
+    this.#surface = new Surface(canvas, { resized() {}, cursor() {} });
     this.#request = request;
     this.#onChange = onChange;
   }
 
-  /** @param {number} at */
+  /**
+   * Pauses on the picture of a time. It resolves once that is shown, when its photos may still have to become exact.
+   * A picture that is on its way lands first, or someone who scrubs would see none.
+   * @param {number} at
+   */
   async show(at) {
-    await this.#load(at, this.#begin({ playing: false, waiting: true }));
+    const wish = ++this.#wish;
+    if (this.state.playing) this.#task.abort();
+    this.#set({ playing: false, waiting: true });
+    const show = async () => {
+      if (wish === this.#wish) await this.#hold(() => at, at);
+    };
+    await (this.#landed = Promise.race([this.#landed, sleep(landing)]).then(show));
+  }
+
+  /**
+   * Pauses on the next or the previous picture. Quick calls add up.
+   * @param {number} direction
+   */
+  async step(direction) {
+    const wish = this.#wish;
+    if (this.state.playing) this.#begin({});
+    const step = async () => {
+      if (wish === this.#wish && direction > 0 && this.#shown?.next === 0) await this.#hold(() => this.state.at, this.state.at); // one may have come
+      if (wish !== this.#wish || !this.#shown) return;
+      const edge = direction > 0 ? this.#shown.next : this.#shown.since;
+      const at = direction > 0 ? edge : edge - 1;
+      if (edge > 0) await this.#hold((cue) => cue.since || at, at);
+      else this.#set({ ended: direction > 0 });
+    };
+    await (this.#landed = this.#landed.then(step));
   }
 
   /**
    * @param {number} at
-   * @param {{speed?: number, skipStill?: boolean}} options
+   * @param {Partial<Pace>} pace
    */
-  async play(at, { speed = 1 } = {}) {
-    const [signal, began] = [this.#begin({ playing: true, waiting: true }), performance.now()];
-    while (!signal.aborted && this.state.playing) {
-      const next = at + (performance.now() - began) * speed;
-      if (next > Date.now()) return this.#set({ playing: false, ended: true });
-      await Promise.all([this.#load(next, signal), new Promise((resolve) => setTimeout(resolve, 100))]);
-    }
+  play(at, { speed = 1, skipStill = false } = {}) {
+    this.#wish++;
+    const signal = this.#begin({ playing: true, waiting: true });
+    this.#playOn(at, { speed, skipStill }, signal).then(
+      () => this.#settle({ ended: true }),
+      (error) => this.#fail(error, signal),
+    );
   }
 
   pause() {
-    this.#begin({ playing: false, waiting: false });
+    if (!this.state.playing) return;
+    this.#wish++;
+    this.#settle({});
   }
 
-  /** @param {number} direction */
-  step(direction) {
-    return this.show(direction < 0 ? this.#since - 1 : this.state.at + 1000);
+  /**
+   * Stops playing, and makes the picture exact.
+   * @param {Partial<State>} change
+   */
+  #settle(change) {
+    const { at, exact } = this.state;
+    if (exact) this.#begin(change);
+    else void this.#hold(() => at, at, { ...change, waiting: false });
   }
 
-  /** @param {Partial<State>} change */
+  /**
+   * Ends the stream that was painting.
+   * @param {Partial<State>} change
+   */
   #begin(change) {
     this.#task.abort();
-    this.#task = new AbortController();
-    this.#set({ ended: false, problem: "", ...change });
-    return this.#task.signal;
+    const { signal } = (this.#task = new AbortController());
+    this.#set({ playing: false, waiting: false, ended: false, problem: "", error: undefined, ...change });
+    return signal;
   }
 
   /** @param {Partial<State>} change */
@@ -65,27 +141,139 @@ export class Projector {
   }
 
   /**
-   * @param {number} at
+   * @param {unknown} error
    * @param {AbortSignal} signal
    */
-  async #load(at, signal) {
-    const { canvas } = this.#context;
-    try {
-      const response = await this.#request(`frame?at=${new Date(at).toISOString()}`, { signal });
-      if (!response.ok) throw Object.assign(new Error(), await response.json());
-      const bitmap = await createImageBitmap(await response.blob());
-      if (signal.aborted) return;
-      Object.assign(canvas, { width: bitmap.width, height: bitmap.height });
-      this.#context.drawImage(bitmap, 0, 0);
-      this.#since = Date.parse(response.headers.get("Screenrelay-Shown-Since") ?? "");
-      this.#set({ at, waiting: false, absent: "" });
-    } catch (error) {
-      if (signal.aborted) return;
-      const { code, message } = /** @type {{code?: string, message: string}} */ (error);
-      if (code !== "not_recorded") return this.#set({ playing: false, waiting: false, problem: message });
-      this.#context.clearRect(0, 0, canvas.width, canvas.height);
-      this.#since = at;
-      this.#set({ at, waiting: false, absent: message.includes("takeover") ? "takeover" : "gap" });
+  #fail(error, signal) {
+    if (!signal.aborted) this.#begin({ error, problem: `The recording cannot be shown: ${/** @type {Error} */ (error).message || "it was refused"}.` });
+  }
+
+  /**
+   * @param {number} at
+   * @param {Record<string, string>} query
+   * @param {AbortSignal} signal
+   * @returns {() => Promise<Decoded | undefined>} gives the next cue, and throws once the signal has ended the stream
+   */
+  #open(at, query, signal) {
+    signal.throwIfAborted();
+    const cues = openCues(this.#request, { at: new Date(at).toISOString(), rate: String(meter.rate), build, ...query }, signal);
+    return async () => {
+      const { value: cue } = await cues.read();
+      const decoded = cue && { ...cue, steps: await decode(cue.operations) };
+      signal.throwIfAborted();
+      return decoded;
+    };
+  }
+
+  /**
+   * Resolves at the first picture, and goes on until that is exact.
+   * @param {(cue: Cue) => number} timeOf the time to tell for it
+   * @param {number} at
+   * @param {Partial<State>} change
+   * @returns {Promise<void>}
+   */
+  #hold(timeOf, at, change = { waiting: true }) {
+    const [signal, wish] = [this.#begin(change), this.#wish];
+    return new Promise((landed) => {
+      const refine = async () => {
+        const next = this.#open(at, { hold: "1" }, signal);
+        const had = this.#shown;
+        for (let cue = await next(); cue; cue = await next()) {
+          this.#paint(cue, had, { at: timeOf(cue), waiting: wish !== this.#wish });
+          landed();
+        }
+      };
+      void refine().catch((error) => this.#fail(error, signal)).then(landed);
+    });
+  }
+
+  /**
+   * Plays to the end, over as many streams as the link makes it take.
+   * @param {number} at
+   * @param {Pace} pace
+   * @param {AbortSignal} signal
+   */
+  async #playOn(at, pace, signal) {
+    for (let failures = 0, ended = false; !ended; ) {
+      const [stream, before] = [new AbortController(), this.#shown];
+      signal.throwIfAborted();
+      signal.addEventListener("abort", () => stream.abort(), { signal: stream.signal });
+      try {
+        ended = await this.#playStream(at, pace, stream.signal);
+      } catch (error) {
+        if (this.#shown !== before) failures = 0;
+        if (signal.aborted || !(error instanceof LostLink) || failures === retries.length) throw error;
+        this.#set({ waiting: true });
+        await sleep(retries[failures++]);
+      } finally {
+        stream.abort();
+      }
+      if (this.#shown !== before) at = this.state.at;
     }
+    signal.throwIfAborted();
+  }
+
+  /**
+   * @param {number} at
+   * @param {Pace} pace
+   * @param {AbortSignal} signal
+   * @returns {Promise<boolean>} false if it should be asked for again, at a lower rate
+   */
+  async #playStream(at, { speed, skipStill }, signal) {
+    const [rate, had] = [meter.rate, this.#shown];
+    const next = this.#open(at, { speed: String(speed), skip_still: String(skipStill) }, signal);
+    let cue = await next();
+    for (let origin = now(), waited = 0; cue; ) {
+      const late = now() - origin - cue.start;
+      if (late > lateness) [origin, waited] = [origin + late, waited + late];
+      this.#paint(cue, had, { at: cue.at, waiting: false });
+      if (waited > hunger && meter.rate < 0.7 * rate) return false;
+      const coming = next();
+      coming.catch(() => {}); // it is awaited below
+      await this.#dwell(cue, origin + cue.start, speed, signal);
+      const timer = setTimeout(() => signal.aborted || this.#set({ waiting: true }), lateness);
+      cue = await coming.finally(() => clearTimeout(timer));
+      signal.throwIfAborted();
+    }
+    return true;
+  }
+
+  /**
+   * Lets a cue's time pass. The clock stops short of any change that the canvas does not show.
+   * @param {Cue} cue
+   * @param {number} began
+   * @param {number} speed
+   * @param {AbortSignal} signal
+   */
+  async #dwell(cue, began, speed, signal) {
+    for (let left = began + cue.length - now(); left > 0; left = began + cue.length - now()) {
+      await sleep(Math.min(left, tick));
+      signal.throwIfAborted();
+      const at = Math.min(cue.at + Math.floor(Math.min(now() - began, cue.length) * speed), cue.next - 1);
+      if (left > tick && at > this.state.at) this.#set({ at });
+    }
+  }
+
+  /**
+   * @param {Decoded} cue
+   * @param {Pick<Cue, "since"> | undefined} had the picture on the canvas when the cue's stream began
+   * @param {Partial<State>} change
+   */
+  #paint({ since, next, absent, exact, steps }, had, change) {
+    const surface = this.#surface;
+    for (const step of steps) {
+      if ("inTurn" in step) throw new Error("replay: it holds video");
+      step(surface);
+    }
+    if (absent && !this.state.absent) {
+      const all = surface.clip({ x: 0, y: 0, width: Infinity, height: Infinity });
+      surface.paintRows(all, (pixels, at) => pixels.fill(opaque(0, 0, 0), at, at + all.width));
+    }
+    // A new stream begins with coarse photos, which must not replace better ones of the same picture.
+    const same = since === had?.since && !absent && !this.state.absent;
+    if (exact || !same) surface.present();
+    else surface.withhold();
+    this.#shown = { since, next };
+    this.#set({ ...change, absent, exact: exact || (same && this.state.exact) });
   }
 }

@@ -1,0 +1,8 @@
+package relay
+
+import (
+	"github.com/screenrelay/screenrelay/internal/picture"
+	"github.com/screenrelay/screenrelay/relay/internal/patch"
+)
+
+func init() { picture.NewTranscoder = patch.NewTranscoder }
