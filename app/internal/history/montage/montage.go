@@ -2,6 +2,7 @@
 package montage
 
 import (
+	"cmp"
 	"context"
 	"image"
 	"io"
@@ -32,6 +33,7 @@ type Source interface {
 type Options struct {
 	Since     time.Time // where the source stands
 	Until     time.Time // zero for the end of the recordings
+	Growing   bool      // the source's last moment lasts until now
 	Speed     float64
 	Interval  time.Duration // of playing; each shot lasts a multiple of it
 	SkipStill bool
@@ -69,7 +71,7 @@ func New(source Source, o Options) *Montage {
 // Next returns io.EOF after the last shot.
 func (m *Montage) Next(ctx context.Context) (Shot, error) {
 	if m.over {
-		return Shot{}, io.EOF
+		return Shot{}, m.ending(ctx)
 	}
 	if err := m.catchUp(ctx); err != nil {
 		return Shot{}, err
@@ -86,9 +88,9 @@ func (m *Montage) Next(ctx context.Context) (Shot, error) {
 	limit, last := m.limit()
 	absent := m.source.Now().Absent
 	if m.over = last; last && absent == playback.Gap && m.played > 0 {
-		return Shot{}, io.EOF // the recordings end on their last picture
+		return Shot{}, m.ending(ctx) // the recordings end on their last picture
 	}
-	length := time.Duration(float64(limit.Sub(m.at).Abs()) / m.Speed)
+	length := time.Duration(float64(limit.Sub(m.at)) / m.Speed)
 	if absent != "" {
 		shot := m.shot(min(max(length, shortestAbsence), longestShot))
 		m.at, m.over = limit, last || limit.Equal(m.Until)
@@ -101,18 +103,32 @@ func (m *Montage) Next(ctx context.Context) (Shot, error) {
 	return shot, nil
 }
 
+// ending tells a source that has ended from one that has failed.
+func (m *Montage) ending(ctx context.Context) (err error) {
+	if _, more := m.source.NextAt(); !more {
+		_, err = m.source.Next(ctx)
+	}
+	return cmp.Or(err, io.EOF)
+}
+
 func (m *Montage) pastTheEnd(t time.Time) bool { return !m.Until.IsZero() && t.After(m.Until) }
 
 // limit is when the present picture gives way or the span ends. If that has come, the next shot is the last.
 func (m *Montage) limit() (_ time.Time, reached bool) {
 	next, more := m.source.NextAt()
-	switch {
-	case !more:
-		return m.at, true
-	case m.pastTheEnd(next):
-		return m.Until, !m.at.Before(m.Until)
+	if more && !m.pastTheEnd(next) {
+		return next, false
 	}
-	return next, false
+	if !more && (!m.Growing || m.source.Now().Absent == playback.Gap) {
+		return m.at, true
+	}
+	if now := time.Now(); !more && !m.pastTheEnd(now) {
+		m.Until = now // once, or the playing would follow the live screen
+	}
+	if m.pastTheEnd(m.at) {
+		m.at = m.Until
+	}
+	return m.Until, m.at.Equal(m.Until)
 }
 
 func (m *Montage) dull() bool {

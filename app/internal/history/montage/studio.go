@@ -8,8 +8,6 @@ import (
 	"time"
 
 	"golang.org/x/sync/semaphore"
-
-	"github.com/screenrelay/screenrelay/app/internal/history/playback"
 )
 
 // patience is how long a call waits for room. A page that scrubs frees its last call's within a round trip.
@@ -49,13 +47,4 @@ func (s *Studio) Enter(ctx context.Context) (leave func(), err error) {
 		return nil, context.Cause(ctx)
 	}
 	return func() { s.room.Release(1) }, nil
-}
-
-// Seek opens a cursor in turn.
-func Seek(ctx context.Context, library *playback.Library, at time.Time) (cursor *playback.Cursor, err error) {
-	err = InTurn(ctx, func() error {
-		cursor, err = library.Seek(ctx, at)
-		return err
-	})
-	return cursor, err
 }

@@ -1,10 +1,13 @@
 package replay
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 // The rates of a page's link, in bytes a second.
 const (
-	MinRate     = 8 << 10
+	minRate     = 8 << 10
 	DefaultRate = 200 << 10 // fits 2 Mbit/s
 	// fastRate carries sharp photos at once, which takes less work than coarse ones first.
 	fastRate = 1 << 20
@@ -15,6 +18,8 @@ type link struct {
 	rate   int
 	freeAt time.Duration // of playing
 }
+
+func newLink(rate uint64) link { return link{rate: int(min(max(rate, minRate), math.MaxInt32))} }
 
 // budget is the size of an update that holds the link for a fifth of a second; 0 for no limit.
 func (l *link) budget() int {

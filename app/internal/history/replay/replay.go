@@ -29,19 +29,20 @@ const (
 // Options say what a page asks for.
 type Options struct {
 	At        time.Time // where the source stands
-	Speed     float64   // 0 for the one picture, which is then made exact
+	Hold      bool      // it wants only that picture, and then exactly
+	Speed     float64
 	SkipStill bool
-	Rate      int // of its link, in bytes a second
+	Rate      uint64 // of its link, in bytes a second
 }
 
 // Stream writes a whole message with each Write, until the recordings end or that fails or ctx ends.
 func Stream(ctx context.Context, out io.Writer, source montage.Source, o Options) error {
 	s := stream{
-		out: out, link: link{rate: o.Rate}, transcoder: picture.NewTranscoder(picture.BuiltinProfile), appendUpdate: picture.NewAppender(),
-		montage: montage.New(source, montage.Options{Since: o.At, Speed: max(o.Speed, 1), Interval: interval, SkipStill: o.SkipStill}),
+		out: out, link: newLink(o.Rate), transcoder: picture.NewTranscoder(picture.BuiltinProfile), appendUpdate: picture.NewAppender(),
+		montage: montage.New(source, montage.Options{Since: o.At, Growing: true, Speed: o.Speed, Interval: interval, SkipStill: o.SkipStill}),
 	}
 	send := s.play
-	if o.Speed == 0 {
+	if o.Hold {
 		send = s.hold
 	}
 	if err := send(ctx); err != nil && !errors.Is(err, io.EOF) {
@@ -117,10 +118,11 @@ func (s *stream) cut(ctx context.Context) error {
 	return nil
 }
 
-// mayDrop reports whether a new picture would arrive after its time, so that the last had better stay. A picture that
-// nothing follows yet is always sent, and so is one that follows an absence.
+// mayDrop reports whether a new picture would arrive after its time, so that the last had better stay. The newest
+// picture is always sent, and so is one that follows an absence.
 func (s *stream) mayDrop(shot montage.Shot) bool {
-	return s.link.freeAt > shot.Start+shot.Length && s.shown.Picture != nil && !s.unsent.Empty() && !shot.Next.IsZero()
+	replaces := s.shown.Picture != nil && !s.shown.Next.IsZero() && !s.unsent.Empty()
+	return replaces && !shot.Next.IsZero() && s.link.freeAt > shot.Start+shot.Length
 }
 
 func (s *stream) show(shot montage.Shot) {

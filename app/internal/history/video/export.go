@@ -92,7 +92,7 @@ func export(ctx context.Context, source *files, total time.Duration, path string
 		}
 	}
 	if errors.Is(err, io.EOF) {
-		err = source.damage
+		err = nil
 	}
 	length, closeErr := out.close()
 	if closeErr != nil {

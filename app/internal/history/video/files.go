@@ -69,6 +69,9 @@ func (f *files) Picture() *rfb.Picture { return f.picture }
 func (f *files) NextAt() (time.Time, bool) { return f.next.At, f.more }
 
 func (f *files) Next(ctx context.Context) (playback.Moment, error) {
+	if !f.more {
+		return f.now.Moment, cmp.Or(f.damage, io.EOF)
+	}
 	f.now = f.next
 	f.adopt(f.now.Changed)
 	err := f.readAhead(ctx)

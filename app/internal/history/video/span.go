@@ -34,14 +34,16 @@ func (s Span) Write(ctx context.Context, library *playback.Library, file io.Writ
 	if err != nil {
 		return err
 	}
-	cursor, err := montage.Seek(ctx, library, s.Since)
+	cursor, err := library.Seek(ctx, s.Since)
 	if err != nil {
 		return err
 	}
 	defer cursor.Close()
 	f := newFilm(newWebM(file, size, spanFPS), size, spanFPS)
 	f.captionAt = s.caption
-	shots := montage.New(cursor, montage.Options{Since: s.Since, Until: s.Until, Speed: s.Speed, Interval: time.Second / spanFPS, SkipStill: s.SkipStill})
+	shots := montage.New(cursor, montage.Options{
+		Since: s.Since, Until: s.Until, Growing: true, Speed: s.Speed, Interval: time.Second / spanFPS, SkipStill: s.SkipStill,
+	})
 	for err == nil {
 		err = montage.InTurn(ctx, func() error {
 			shot, err := shots.Next(ctx)
@@ -63,7 +65,7 @@ func (s Span) caption(at time.Time) string {
 
 // firstSize is that of the span's first picture, which the cards before it need too.
 func (s Span) firstSize(ctx context.Context, library *playback.Library) (image.Point, error) {
-	cursor, err := montage.Seek(ctx, library, s.Since)
+	cursor, err := library.Seek(ctx, s.Since)
 	if err != nil {
 		return image.Point{}, err
 	}

@@ -61,4 +61,6 @@ func (t *tight) show(_ context.Context, shot montage.Shot) error {
 	return nil
 }
 
-func (t *tight) close() (time.Duration, error) { return t.written, cmp.Or(t.file.Sync(), t.file.Close()) }
+func (t *tight) close() (time.Duration, error) {
+	return t.written, cmp.Or(t.file.Sync(), t.file.Close())
+}

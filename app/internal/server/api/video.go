@@ -1,0 +1,82 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"mime"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/screenrelay/screenrelay/app/internal/history/video"
+)
+
+// proxyPatience is well within the minute for which proxies wait for a byte.
+const proxyPatience = 20 * time.Second
+
+func planVideo(c *call) (production, error) {
+	span, err := videoSpanIn(c)
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context, out *answer) error {
+		draft, err := video.NewDraft(filepath.Dir(string(c.screen.History.Recordings())))
+		if err != nil {
+			return err
+		}
+		defer draft.Close()
+		name := fmt.Sprintf("%s-%s.webm", span.Screen, span.Since.UTC().Format("20060102T150405Z"))
+		out.header.Set("Content-Type", "video/webm")
+		out.header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+		sent, err := trickle(out, video.Signature(), func() error { return span.Write(ctx, c.screen.History.Playback(), draft) })
+		if err != nil {
+			return err
+		}
+		info, err := draft.Stat()
+		if err != nil {
+			return err
+		}
+		out.header.Set("Content-Length", strconv.FormatInt(info.Size(), 10))
+		_, err = io.Copy(out, io.NewSectionReader(draft, sent, info.Size()-sent))
+		return err
+	}, nil
+}
+
+// trickle keeps proxies waiting for a file that takes long to make, with a byte of its known beginning now and then.
+func trickle(out io.Writer, beginning []byte, work func() error) (sent int64, _ error) {
+	done := make(chan error)
+	go func() { done <- work() }()
+	for tick := time.Tick(proxyPatience); ; {
+		select {
+		case err := <-done:
+			return sent, err
+		case <-tick:
+			n, _ := out.Write(beginning[sent:min(int(sent)+1, len(beginning))]) // a caller that has gone ends the work
+			sent += int64(n)
+		}
+	}
+}
+
+func videoSpanIn(c *call) (video.Span, error) {
+	query := c.r.URL.Query()
+	since, sinceErr := timeIn(query, "since")
+	until, untilErr := timeIn(query, "until")
+	pace, paceErr := paceIn(query)
+	if err := cmp.Or(sinceErr, untilErr, paceErr); err != nil {
+		return video.Span{}, err
+	}
+	switch now := time.Now(); {
+	case !query.Has("since"):
+		return video.Span{}, badRequest("since must say where the video begins, such as 2026-12-25T03:12:00Z")
+	case query.Has("until") && !until.After(since):
+		return video.Span{}, badRequest("until must be later than since")
+	case !query.Has("until") || until.After(now):
+		until = now
+	}
+	if until.Sub(since).Seconds()/pace.Speed > video.MaxPlaying.Seconds() {
+		return video.Span{}, badRequest("the span would play for over the limit of an hour at a speed of %g; shorten it, or raise speed", pace.Speed)
+	}
+	return video.Span{Screen: c.screen.Name, Since: since, Until: until, Speed: pace.Speed, SkipStill: pace.SkipStill}, nil
+}
