@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,7 +16,9 @@ import (
 
 	"github.com/screenrelay/screenrelay/app/internal/history/video"
 	"github.com/screenrelay/screenrelay/internal/codec/fbs"
+	"github.com/screenrelay/screenrelay/internal/codec/packed"
 	"github.com/screenrelay/screenrelay/internal/rig"
+	"github.com/screenrelay/screenrelay/internal/rig/workload"
 	"github.com/screenrelay/screenrelay/rfb"
 )
 
@@ -59,7 +62,8 @@ func export(ctx context.Context, t *testing.T, name string, o video.Options, rec
 }
 
 func probe(t *testing.T, path string) string {
-	return strings.TrimSpace(rig.Output(t, exec.Command("ffprobe", "-v", "error", "-show_entries", "stream=codec_name,width,height,duration", "-of", "csv=p=0", "file:"+path)))
+	out := rig.Output(t, exec.Command("ffprobe", "-v", "error", "-show_entries", "stream=codec_name,width,height:format=duration", "-of", "csv=p=0", "file:"+path))
+	return strings.Join(strings.Fields(out), ",")
 }
 
 // colours has a letter for the middle of each frame, as ffmpeg decodes it.
@@ -88,6 +92,7 @@ func TestFFmpegSeesTheStory(t *testing.T) {
 	}{
 		{"whole.avi", false, [][]byte{whole}, "mjpeg,201,151,25.200000", frames(10, 100, 16), 0},
 		{"-a b:%d.MP4", false, [][]byte{whole}, "h264,202,152,25.200000", frames(10, 100, 16), 0},
+		{"twice.webm", false, [][]byte{whole, whole}, "vp8,201,151,50.200000", frames(10, 100, 15) + frames(10, 100, 16), 0},
 		{"skipped.avi", true, [][]byte{whole}, "mjpeg,201,151,4.200000", frames(5, 10, 6), 0},
 		{"torn.avi", false, [][]byte{whole[:len(whole)-20], whole[:20], nil, whole}, "mjpeg,201,151,34.200000", frames(10, 35, 0) + frames(10, 100, 16), 3},
 	} {
@@ -103,6 +108,63 @@ func TestFFmpegSeesTheStory(t *testing.T) {
 				t.Errorf("frames\n%s, want\n%s", got, c.frames)
 			}
 		})
+	}
+}
+
+// steps returns the changes of a recording, and fails on a block that other players would not know.
+func steps(t *testing.T, path string) (title string, times []time.Duration, last *image.RGBA) {
+	file, err := os.ReadFile(path)
+	rig.Check(t, err)
+	if bytes.Contains(file, []byte("SRp1")) {
+		t.Error("it holds a packed block")
+	}
+	player, err := fbs.NewPlayer(bytes.NewReader(file))
+	rig.Check(t, err)
+	for step, err := player.Next(); !errors.Is(err, io.EOF); step, err = player.Next() {
+		if rig.Check(t, err); !step.Changed.Empty() {
+			times = append(times, step.At)
+		}
+	}
+	return player.Title(), times, player.Picture().Image()
+}
+
+type packable struct{ *rfb.Picture }
+
+func (p packable) Read(dst []uint32, r image.Rectangle) {
+	for y := range r.Dy() {
+		copy(dst[y*r.Dx():][:r.Dx()], p.Pix[(r.Min.Y+y)*p.Size.X+r.Min.X:])
+	}
+}
+
+func TestAPackedRecordingBecomesStandardWithItsNoticeAndItsSharpening(t *testing.T) {
+	const title = "desk 2026-01-02T03:04:05.000Z"
+	var file bytes.Buffer
+	var encoder packed.Encoder
+	w := fbs.NewWriter(&file)
+	rig.Check(t, w.WriteBlock(fbs.Greeting(screen.Max, title), 0))
+	add := func(ms int, seed uint64, notice, sharpens bool) *image.RGBA {
+		photo := rig.Photo(screen.Max, seed)
+		encoder.Begin(screen.Max)
+		encoder.Photo(screen, packable{&rfb.Picture{Size: screen.Max, Pix: workload.Pixels(photo)}})
+		rig.Check(t, w.WriteBlock(encoder.End(notice, sharpens), time.Duration(ms)*time.Millisecond))
+		return photo
+	}
+	add(7, 1, false, false)
+	add(1500, 2, true, false)
+	add(1517, 3, false, false)
+	rig.Check(t, w.WriteBlock(rfb.AppendUpdateHeader(nil, 0), 2*time.Second))
+	sharp := add(2400, 4, false, true)
+
+	out, _, err := export(t.Context(), t, "standard.fbs", video.Options{}, file.Bytes())
+	rig.Check(t, err)
+	got, times, last := steps(t, out)
+	if rig.SamePicture(t, sharp, last); got != title || fmt.Sprint(times) != "[7ms 1.5s 1.517s]" {
+		t.Errorf("%q changes at %v", got, times)
+	}
+	out, _, err = export(t.Context(), t, "joined.fbs", video.Options{}, file.Bytes(), story())
+	rig.Check(t, err)
+	if got, _, last = steps(t, out); got != "desk" || last.Rect.Max != screen.Max.Mul(2) {
+		t.Errorf("joined files have the title %q, and end at %v", got, last.Rect)
 	}
 }
 

@@ -15,6 +15,8 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/devtools"
 	"github.com/screenrelay/screenrelay/app/internal/files"
 	"github.com/screenrelay/screenrelay/app/internal/help"
+	"github.com/screenrelay/screenrelay/app/internal/history/montage"
+	"github.com/screenrelay/screenrelay/app/internal/history/video"
 	"github.com/screenrelay/screenrelay/app/internal/screens"
 	"github.com/screenrelay/screenrelay/app/internal/service"
 	"github.com/screenrelay/screenrelay/app/internal/token"
@@ -64,6 +66,10 @@ var causes = []struct {
 	{activity.ErrUnknownCapture, http.StatusNotFound, "no_such_capture"},
 	{activity.ErrTooManyWaits, http.StatusTooManyRequests, "too_many_waits"},
 	{budget.ErrBusy, http.StatusServiceUnavailable, "busy"},
+	{montage.ErrBusy, http.StatusServiceUnavailable, "busy"},
+	{video.ErrNothing, http.StatusNotFound, "not_recorded"},
+	{video.ErrTooLarge, http.StatusRequestEntityTooLarge, "too_large"},
+	{video.ErrDiskFull, http.StatusInsufficientStorage, folder.CodeDiskFull},
 	{relay.ErrHumanHasControl, http.StatusLocked, "human_has_control"},
 	{desktop.ErrNoBrowser, http.StatusConflict, "no_browser"},
 	{devtools.ErrHungUp, http.StatusServiceUnavailable, host.CodeBrowserFailed},
