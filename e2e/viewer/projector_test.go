@@ -104,7 +104,7 @@ func TestTheProjectorAlwaysTellsTheTimeOfWhatItShows(t *testing.T) {
 		t.Error("the gap was not shown")
 	}
 	if wrong := browser.Eval[string](p.Tab, `JSON.stringify(seen.filter(({at, red, absent, problem}) => {
-		const picture = at < 0 ? 0 : at < 8000 ? 1 + Math.floor(at / 1000) : at < 60000 ? 0 : Math.floor(at / 1000) - 51;
+		const picture = at < 0 ? 0 : at <= 8000 ? Math.min(1 + Math.floor(at / 1000), 8) : at < 60000 ? 0 : Math.min(Math.floor(at / 1000) - 51, 16);
 		return problem || red !== 10 * picture || (at >= 0 && !!absent !== (picture === 0));
 	}))`); wrong != "[]" {
 		t.Errorf("these states were not those of the canvas: %s", wrong)
@@ -120,7 +120,7 @@ func TestTheProjectorAlwaysTellsTheTimeOfWhatItShows(t *testing.T) {
 		const context = new OffscreenCanvas(1, 1).getContext("2d");
 		context.drawImage(video, 0, 0);
 		return [video.duration, Math.round(context.getImageData(0, 0, 1, 1).data[0] / 10)].join();
-	})()`); got != "17,12" {
+	})()`); got != "17.2,12" {
 		t.Errorf("the saved video's duration, and its picture at 12.5 s, are %s", got)
 	}
 }

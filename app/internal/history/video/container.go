@@ -18,14 +18,15 @@ const track = 1
 type container struct {
 	file    io.WriterAt
 	size    image.Point
-	body    int64 // where the segment's content begins, from which positions count
+	frame   time.Duration // how long the last lasts
+	body    int64         // where the segment's content begins, from which positions count
 	end     int64
 	cluster element.Cluster
 	cues    element.Cues
 }
 
-func newContainer(file io.WriterAt, size image.Point) *container {
-	c := &container{file: file, size: size}
+func newContainer(file io.WriterAt, size image.Point, frame time.Duration) *container {
+	c := &container{file: file, size: size, frame: frame}
 	c.body = int64(len(Signature()) + len(segmentStart(0)))
 	c.end = c.body + int64(len(c.describe(0, 0)))
 	return c
@@ -103,7 +104,8 @@ func (c *container) describe(duration time.Duration, cuesAt int64) []byte {
 	head.Info.TimecodeScale, head.Info.Duration = uint64(time.Millisecond), float64(duration.Milliseconds())
 	head.Info.MuxingApp, head.Info.WritingApp = "ebml-go", "screenrelay"
 	head.Tracks.TrackEntry = []element.TrackEntry{{
-		TrackNumber: track, TrackUID: track, TrackType: 1, CodecID: "V_VP8", Video: &element.Video{PixelWidth: uint64(c.size.X), PixelHeight: uint64(c.size.Y)},
+		TrackNumber: track, TrackUID: track, TrackType: 1, CodecID: "V_VP8", DefaultDuration: uint64(c.frame),
+		Video: &element.Video{PixelWidth: uint64(c.size.X), PixelHeight: uint64(c.size.Y)},
 	}}
 	return marshal(&head)
 }

@@ -50,7 +50,9 @@ type closing struct {
 func (c closing) close() error { return cmp.Or(c.encoder.close(), c.file.Close()) }
 
 func newWebM(file io.WriterAt, size image.Point, fps int) *webm {
-	return &webm{container: newContainer(file, size), encoder: vp8.NewEncoder(size), pix: make([]uint32, size.X*size.Y), fps: fps}
+	w := &webm{encoder: vp8.NewEncoder(size), pix: make([]uint32, size.X*size.Y), fps: fps}
+	w.container = newContainer(file, size, w.timeOf(1))
+	return w
 }
 
 func (w *webm) add(frame *image.RGBA, changed bool) error {

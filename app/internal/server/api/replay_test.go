@@ -64,10 +64,10 @@ func TestASpanIsSavedAsAVideoWithACardForItsGap(t *testing.T) {
 		}
 		return string(letters)
 	}
-	if got, want := pixelsAt(5, 5), strings.Repeat("r", 10)+strings.Repeat("-", 10)+strings.Repeat("b", 21); got != want {
+	if got, want := pixelsAt(5, 5), strings.Repeat("r", 11)+strings.Repeat("-", 10)+strings.Repeat("b", 21); got != want {
 		t.Errorf("frames\n%s, want\n%s", got, want)
 	}
-	if got := pixelsAt(2, 158); got != strings.Repeat("-", 41) {
+	if got := pixelsAt(2, 158); got != strings.Repeat("-", 42) {
 		t.Errorf("some frames lack the caption: %s", got)
 	}
 

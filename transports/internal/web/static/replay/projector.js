@@ -53,6 +53,8 @@ export class Projector {
   #landed = Promise.resolve();
   /** @type {Pick<Cue, "since" | "next"> | undefined} of the picture on the canvas */
   #shown;
+  /** The canvas has its pixels from an earlier stream. */
+  #inherited = false;
 
   /** @param {{canvas: HTMLCanvasElement, request: Request, onChange(): void}} parts */
   constructor({ canvas, request, onChange }) {
@@ -156,6 +158,7 @@ export class Projector {
    */
   #open(at, query, signal) {
     signal.throwIfAborted();
+    this.#inherited = true;
     const cues = openCues(this.#request, { at: new Date(at).toISOString(), rate: String(meter.rate), build, ...query }, signal);
     return async () => {
       const { value: cue } = await cues.read();
@@ -177,9 +180,8 @@ export class Projector {
     return new Promise((landed) => {
       const refine = async () => {
         const next = this.#open(at, { hold: "1" }, signal);
-        const had = this.#shown;
         for (let cue = await next(); cue; cue = await next()) {
-          this.#paint(cue, had, { at: timeOf(cue), waiting: wish !== this.#wish });
+          this.#paint(cue, { at: timeOf(cue), waiting: wish !== this.#wish });
           landed();
         }
       };
@@ -220,13 +222,13 @@ export class Projector {
    * @returns {Promise<boolean>} false if it should be asked for again, at a lower rate
    */
   async #playStream(at, { speed, skipStill }, signal) {
-    const [rate, had] = [meter.rate, this.#shown];
+    const { rate } = meter;
     const next = this.#open(at, { speed: String(speed), skip_still: String(skipStill) }, signal);
     let cue = await next();
     for (let origin = now(), waited = 0; cue; ) {
       const late = now() - origin - cue.start;
       if (late > lateness) [origin, waited] = [origin + late, waited + late];
-      this.#paint(cue, had, { at: cue.at, waiting: false });
+      this.#paint(cue, { at: cue.at, waiting: false });
       if (waited > hunger && meter.rate < 0.7 * rate) return false;
       const coming = next();
       coming.catch(() => {}); // it is awaited below
@@ -256,10 +258,9 @@ export class Projector {
 
   /**
    * @param {Decoded} cue
-   * @param {Pick<Cue, "since"> | undefined} had the picture on the canvas when the cue's stream began
    * @param {Partial<State>} change
    */
-  #paint({ since, next, absent, exact, steps }, had, change) {
+  #paint({ since, next, absent, exact, steps }, change) {
     const surface = this.#surface;
     for (const step of steps) {
       if ("inTurn" in step) throw new Error("replay: it holds video");
@@ -270,10 +271,10 @@ export class Projector {
       surface.paintRows(all, (pixels, at) => pixels.fill(opaque(0, 0, 0), at, at + all.width));
     }
     // A new stream begins with coarse photos, which must not replace better ones of the same picture.
-    const same = since === had?.since && !absent && !this.state.absent;
-    if (exact || !same) surface.present();
-    else surface.withhold();
+    this.#inherited &&= since === this.#shown?.since && !this.state.absent && !exact;
+    if (this.#inherited) surface.withhold();
+    else surface.present();
     this.#shown = { since, next };
-    this.#set({ ...change, absent, exact: exact || (same && this.state.exact) });
+    this.#set({ ...change, absent, exact: this.#inherited ? this.state.exact : exact });
   }
 }
