@@ -51,7 +51,7 @@ func linkFlags() *linkOptions {
 	subsetFlag(&o.links, "links", func(p link.Profile) string { return p.Name }, flawless)
 	subsetFlag(&o.footages, "footage", func(f workload.Footage) string { return f.Name })
 	pflag.IntSliceVar(&o.crowds, "crowds", []int{1, 10, 100}, "the `numbers` of viewers in the measure film-crowd")
-	pflag.Uint64Var(&o.seed, "seed", 1, "the seed of the links' losses")
+	pflag.Uint64Var(&o.seed, "seed", 1, "the seed of the links' losses, and of the bot's choices")
 	pflag.IntVar(&o.passes, "passes", 1, "how often each client browses, or sees a film, on each link")
 	pflag.StringVar(&o.charts, "charts", "", "draw the measure readable as `DIR`/LINK-link.svg")
 	pflag.StringVar(&o.shots, "shots", "", "save pictures of the glass in `DIR`")

@@ -48,6 +48,7 @@ var measures = []measure{
 	{"photos", "time from an action to readable photos over each link, on the glass", photosOverLinks},
 	{"neighbours", "the delay for a fast viewer beside ten on poor links", poorNeighbours},
 	{"peers", "CPU and memory for 100 viewers over WebRTC", hundredPeers},
+	{"recording", "bytes on disk and CPU of recording a bot's browsing, against ffmpeg's H.264", recordingCost},
 	{"capture", "time for a PNG of the screen, against ImageMagick", captures},
 	{"timers", "the relay's latency metrics against a viewer's own clock, on a slow link", latencyMetrics},
 	{"pools", "the relay's memory metrics against its heap profile", memoryMetrics},
@@ -61,6 +62,7 @@ var measures = []measure{
 type bench struct {
 	*rig.Scope
 	linkOptions
+	recordingOptions
 	profile   string   // where the relay's CPU profile goes, if anywhere
 	xvncFlags []string // for the testbeds made from now on
 }
@@ -70,7 +72,7 @@ func main() {
 	only := pflag.StringSlice("only", nil, "run only these `measures`, separated by commas")
 	profiles := pflag.String("profiles", "", "save the relay's CPU profile for each workload played as `DIR`/MEASURE.prof")
 	replay := pflag.String("replay", "", "measure one viewer of the recording in `FILE`, and nothing else")
-	links := linkFlags()
+	links, recordings := linkFlags(), recordingFlags()
 	pflag.Usage = usage
 	pflag.Parse()
 	chosen, err := choose(*only, pflag.Args())
@@ -84,7 +86,7 @@ func main() {
 	}
 	fmt.Print(tableHeader)
 	for _, m := range chosen {
-		for _, r := range run(m, *profiles, *links) {
+		for _, r := range run(m, *profiles, *links, *recordings) {
 			fmt.Println(r)
 		}
 	}
@@ -115,8 +117,8 @@ func choose(names, stray []string) ([]measure, error) {
 	return chosen, nil
 }
 
-func run(m measure, profiles string, links linkOptions) []row {
-	b := &bench{Scope: rig.ConsoleScope(), linkOptions: links}
+func run(m measure, profiles string, links linkOptions, recordings recordingOptions) []row {
+	b := &bench{Scope: rig.ConsoleScope(), linkOptions: links, recordingOptions: recordings}
 	defer b.Close()
 	if profiles != "" {
 		rig.Check(b, os.MkdirAll(profiles, 0o750))

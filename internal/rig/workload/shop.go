@@ -39,13 +39,8 @@ func shop(tb rig.TB, display *rig.Display) Script {
 	tb.Helper()
 	titles := []string{"New arrivals", "Best sellers"}
 	cards := make([]string, len(titles))
-	n := 0
-	for _, photos := range shopPhotos {
-		for file := range strings.FieldsSeq(photos.files) {
-			path := rig.Footage(tb, "opencv-doc", filepath.Join("usr/share/doc/opencv-doc", photos.folder, file))
-			cards[n%len(titles)] += fmt.Sprintf(`<div><img src="file://%s">Print no. %d, %.16s<b>$%d.%02d</b></div>`, path, n+1, file, 9+n*7%80, n*37%100)
-			n++
-		}
+	for n, path := range shopPhotoPaths(tb) {
+		cards[n%len(titles)] += fmt.Sprintf(`<div><img src="file://%s">%s</div>`, path, priceTag(n, path))
 	}
 	var pages []string
 	for i, title := range titles {
@@ -56,4 +51,18 @@ func shop(tb rig.TB, display *rig.Display) Script {
 	rig.NewNetwork(tb).Do(func() { display.StartChromium(pages...) })
 	return inTwoTabs(display, titles[0], titles[1], 2*time.Second,
 		"page down", "wheel down", "next tab", "page down", "tab seen before", "page up")
+}
+
+func shopPhotoPaths(tb rig.TB) (paths []string) {
+	tb.Helper()
+	for _, photos := range shopPhotos {
+		for file := range strings.FieldsSeq(photos.files) {
+			paths = append(paths, rig.Footage(tb, "opencv-doc", filepath.Join("usr/share/doc/opencv-doc", photos.folder, file)))
+		}
+	}
+	return paths
+}
+
+func priceTag(n int, photo string) string {
+	return fmt.Sprintf(`Print no. %d, %.16s<b>$%d.%02d</b>`, n+1, filepath.Base(photo), 9+n*7%80, n*37%100)
 }
