@@ -36,9 +36,9 @@ type freshness struct {
 	onVerdict func(conn *upstream.Conn, usable bool)
 
 	conn     atomic.Pointer[upstream.Conn] // nil while offline
-	watched  atomic.Bool
-	upToDate atomic.Bool // the screen has been watched since it was last confirmed, so no change can be waiting
-	moved    wait.Signal // at each proof and each new verdict
+	interval atomic.Int64                  // at which the viewers want changes
+	upToDate atomic.Bool                   // all changes have been read since the screen was last confirmed, so none can be waiting
+	moved    wait.Signal                   // at each proof and each new verdict
 
 	mu          sync.Mutex
 	verdict     Freshness
@@ -57,7 +57,7 @@ func (f *freshness) describe() State {
 // follow takes proofs from a new connection, until ended is called.
 func (f *freshness) follow(conn *upstream.Conn) (ended func()) {
 	f.conn.Store(conn)
-	conn.Watch(f.watched.Load())
+	conn.Watch(time.Duration(f.interval.Load()))
 	return func() { f.conn.Store(nil) }
 }
 
@@ -207,14 +207,14 @@ func (f *freshness) probe() time.Time {
 // awaitUpToDate holds back a first picture, since a screen that nobody watches is read only twice a second.
 func (f *freshness) awaitUpToDate(ctx context.Context) {
 	if !f.upToDate.Load() && f.confirm(ctx) == nil {
-		f.upToDate.Store(f.watched.Load())
+		f.upToDate.Store(f.interval.Load() == 0)
 	}
 }
 
-func (f *freshness) watch(watched bool) {
-	f.watched.Store(watched)
+func (f *freshness) watch(interval time.Duration) {
+	f.interval.Store(int64(interval))
 	f.upToDate.Store(false)
 	if conn := f.conn.Load(); conn != nil {
-		conn.Watch(watched)
+		conn.Watch(interval)
 	}
 }

@@ -77,6 +77,7 @@ type Screen struct {
 	curtain   curtain
 	seat      seat
 	company   company
+	demand    demand
 	source    source
 	freshness freshness
 	pointer   pointer
@@ -108,6 +109,7 @@ func Open(config Config) (*Screen, error) {
 	s.config, s.log = config, cmp.Or(config.Logger, slog.Default()).With("screen", config.Name)
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.assemble()
+	s.demand.open()
 	s.control.open()
 	s.workers.Go(func() { s.analyser.Run(s.ctx) })
 	s.workers.Go(func() { s.publisher.Run(s.ctx) })
@@ -125,12 +127,13 @@ func (s *Screen) assemble() {
 	s.source = source{commons: c, freshness: &s.freshness, onEvent: s.control.handle}
 	s.freshness = freshness{commons: c, verdict: Offline, edge: newEdge(s.config), onVerdict: s.control.setUpstream}
 	s.seat.onHandOver, s.company.changed = s.control.changeSeat, &s.changed
+	s.demand.onChange = s.freshness.watch
 	s.bot.screen = s
 	s.analyser = analytics.New(analysed{s})
 	s.analyser.OnStuck = s.config.OnStuck
 	s.meter = meter{observer: s.config.Observer, read: s.source.traffic}
 	s.publisher = feed.NewPublisher(feed.Hooks{
-		Watched: s.freshness.watch, Current: s.curtain.awaitFirstPicture, Prove: s.freshness.probe,
+		Watched: func(bool) {}, Current: s.curtain.awaitFirstPicture, Prove: s.freshness.probe,
 		Encoded: s.meter.timer(StageEncode), Waited: s.meter.timer(StageLinkWait),
 		Delivered: s.meter.timer(StageDelivery), RoundTrip: s.meter.timer(StageViewerRoundTrip),
 	})

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/screenrelay/screenrelay/internal/picture"
 	"github.com/screenrelay/screenrelay/relay/internal/feed"
@@ -24,6 +25,8 @@ type ViewerConfig struct {
 	Unattended bool
 	// Recorder makes it see what the bot may see: nothing of any takeover.
 	Recorder bool
+	// Interval says that it needs at most one picture in so long. The screen is read only as often as some viewer needs.
+	Interval time.Duration
 	// Guest makes it see no takeover but its own, and lets it take over only from the bot: see [Takeover.Guest].
 	Guest bool
 
@@ -83,6 +86,7 @@ func (s *Screen) Join(config ViewerConfig) (*Viewer, error) {
 		v.visitor = rand.Text()
 	}
 	v.ctx, v.cancel = context.WithCancel(s.ctx)
+	s.demand.join(v)
 	s.seat.admit(v)
 	v.join = s.company.count(v, 1)
 	return v, nil
@@ -96,6 +100,7 @@ func (v *Viewer) Leave() {
 			v.sender.Leave()
 		}
 		v.feed.Leave()
+		v.screen.demand.leave(v)
 		v.screen.seat.dismiss(v)
 		v.screen.company.count(v, -1)
 	})
@@ -111,9 +116,25 @@ func (v *Viewer) Context(ctx context.Context) context.Context {
 // Config returns what the viewer joined with.
 func (v *Viewer) Config() ViewerConfig { return v.config }
 
+// viewerFeed lets a screen know what a transport tells its viewer's feed.
+type viewerFeed struct {
+	picture.Feed
+	viewer *Viewer
+}
+
+func (f viewerFeed) Acknowledge(number uint32, held time.Duration) {
+	f.viewer.answers.Add(1)
+	f.Feed.Acknowledge(number, held)
+}
+
+func (f viewerFeed) Pause(paused bool) {
+	f.viewer.screen.demand.pause(f.viewer, paused)
+	f.Feed.Pause(paused)
+}
+
 func init() {
 	picture.FeedOf = func(viewer any) picture.Feed {
 		v := viewer.(*Viewer)
-		return answeredFeed{v.feed, &v.answers}
+		return viewerFeed{v.feed, v}
 	}
 }

@@ -11,12 +11,14 @@ import (
 	"sync"
 	"time"
 
+	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/relay/internal/frame"
 )
 
 const (
-	// lookGap is the pause between two looks at the screen.
-	lookGap = 5 * time.Millisecond
+	// lookGap is the pause between two looks at the screen, and idleGap that while nothing is urgent. Each look wakes the
+	// relay and the server several times, and most of a bot's actions are followed by seconds of thought.
+	lookGap, idleGap = 5 * time.Millisecond, 50 * time.Millisecond
 	// lookPatience is how long a screen may take to show itself before the watch is given up.
 	lookPatience = 2 * time.Second
 )
@@ -34,17 +36,19 @@ type Screen interface {
 type Watcher struct {
 	ctx     context.Context
 	looking sync.WaitGroup
+	hurry   chan struct{} // ends an idle gap
 
 	mu     sync.Mutex
 	screen Screen // nil unless it is being looked at
 	motion motion
 	flight *flight // the latest; never nil
 	pace   pace
+	idling bool // the last look is older than lookGap
 }
 
 // NewWatcher returns a watcher that works until ctx ends.
 func NewWatcher(ctx context.Context) *Watcher {
-	w := &Watcher{ctx: ctx, flight: newFlight(), pace: newPace()}
+	w := &Watcher{ctx: ctx, hurry: make(chan struct{}, 1), flight: newFlight(), pace: newPace()}
 	w.flight.land()
 	return w
 }
@@ -56,7 +60,7 @@ func (w *Watcher) Wait() { w.looking.Wait() }
 func (w *Watcher) Watching() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.screen != nil
+	return w.screen != nil && !w.idling
 }
 
 // Expect notes input that is about to be sent. The screen's newest frame must be current.
@@ -67,6 +71,8 @@ func (w *Watcher) Expect(screen Screen, in Input) {
 	if w.screen == nil {
 		w.motion.resume(screen.Frame(), now)
 		w.looking.Go(w.watch)
+	} else if w.idling {
+		w.motion.see(screen.Frame(), now, w.flight.keys) // or what changed before this input would pass for its effect
 	}
 	w.screen = screen
 	if in.Elsewhere {
@@ -82,6 +88,7 @@ func (w *Watcher) Expect(screen Screen, in Input) {
 	}
 	w.flight.add(in, now)
 	w.pace.unchecked += in.Keys
+	w.hurryLocked()
 }
 
 // Confirm says that the application has itself confirmed the input so far, so that it need not show.
@@ -116,14 +123,26 @@ func (w *Watcher) HasBarrier() bool {
 func (w *Watcher) Consumed() <-chan struct{} {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.nextLocked()
+	return w.awaitLocked(w.nextLocked())
 }
 
 // Landed is like Consumed, but allows for longer pauses in the screen's reaction.
 func (w *Watcher) Landed() <-chan struct{} {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.flight.landed
+	return w.awaitLocked(w.flight.landed)
+}
+
+func (w *Watcher) awaitLocked(s signal) signal {
+	w.flight.await(s)
+	w.hurryLocked()
+	return s
+}
+
+func (w *Watcher) hurryLocked() {
+	if w.idling && w.flight.urgent() {
+		wait.Nudge(w.hurry)
+	}
 }
 
 func (w *Watcher) nextLocked() signal {
@@ -134,7 +153,22 @@ func (w *Watcher) nextLocked() signal {
 }
 
 func (w *Watcher) watch() {
-	for w.look() {
+	for w.pause(); w.look(); w.pause() {
+	}
+}
+
+// pause returns when the next look is due.
+func (w *Watcher) pause() {
+	time.Sleep(lookGap)
+	w.mu.Lock()
+	w.idling = !w.flight.urgent()
+	idling := w.idling
+	w.mu.Unlock()
+	if idling {
+		select {
+		case <-time.After(idleGap - lookGap):
+		case <-w.hurry:
+		}
 	}
 }
 
@@ -142,7 +176,6 @@ func (w *Watcher) watch() {
 func (w *Watcher) look() bool {
 	ctx, cancel := context.WithTimeout(w.ctx, lookPatience)
 	defer cancel()
-	time.Sleep(lookGap)
 	w.mu.Lock()
 	screen := w.screen
 	w.mu.Unlock()
@@ -151,7 +184,7 @@ func (w *Watcher) look() bool {
 
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if err == nil && w.ctx.Err() == nil {
+	if w.idling = false; err == nil && w.ctx.Err() == nil {
 		w.motion.see(screen.Frame(), asked, w.flight.keys)
 		w.flight.judge(w.motion.reaction(), asked, &w.pace)
 	} else {

@@ -27,6 +27,7 @@ type page struct {
 	ball      bool          // an animation that moves about
 	roundTrip time.Duration
 
+	looks   int
 	began   time.Time
 	handled []time.Time // when each key was or will be
 	shown   []time.Time // likewise, painted
@@ -66,6 +67,7 @@ func (p *page) backlog() time.Duration {
 func (p *page) Frame() *frame.Frame { return p.frame }
 
 func (p *page) Refresh(context.Context) error {
+	p.looks++
 	age, echoed := time.Since(p.began), len(p.shown)
 	for echoed > 0 && p.shown[echoed-1].After(time.Now()) {
 		echoed--
@@ -205,4 +207,44 @@ func TestKeysWaitForAShortcutToShow(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestTheScreenIsSeldomLookedAtWhileNothingWaits(t *testing.T) {
+	click := echo.Input{Keys: 1, Barrier: true, Patience: time.Second, Rest: 100 * ms, Unhurried: true}
+	run := func(name string, test func(t *testing.T, p *page, w *echo.Watcher)) {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				p := &page{cost: 30 * ms}
+				w := p.watch(t)
+				w.Expect(p, click)
+				p.send(1)
+				test(t, p, w)
+			})
+		})
+	}
+	run("a click alone", func(t *testing.T, p *page, w *echo.Watcher) {
+		time.Sleep(2 * time.Second)
+		if w.HasBarrier() || p.looks > 10 {
+			t.Errorf("after %d looks, the click is in flight: %v", p.looks, w.HasBarrier())
+		}
+	})
+	run("keys that come to wait", func(t *testing.T, p *page, w *echo.Watcher) {
+		time.Sleep(10 * ms)
+		<-w.Consumed()
+		if waited := time.Since(p.began); waited < 130*ms || waited > 140*ms {
+			t.Errorf("they went after %v, want 100 ms after the click showed", waited)
+		}
+	})
+	run("a change between two looks", func(t *testing.T, p *page, w *echo.Watcher) {
+		if time.Sleep(40 * ms); w.Watching() {
+			t.Fatal("a frame of 40 ms ago passes for current")
+		}
+		_ = p.Refresh(t.Context())
+		p.cost = 400 * ms
+		w.Expect(p, click)
+		p.send(1)
+		if <-w.Consumed(); p.backlog() > 0 {
+			t.Error("the first click's effect passed for the second's")
+		}
+	})
 }

@@ -31,6 +31,8 @@ type Input struct {
 	Patience time.Duration
 	// Rest, if set, is how long it must rest.
 	Rest time.Duration
+	// Unhurried says that it can be found consumed a little late if nothing waits for that, as between a bot's steps.
+	Unhurried bool
 }
 
 // flight is the input that has been sent since the last was consumed.
@@ -45,6 +47,7 @@ type flight struct {
 	shown     bool
 
 	consumed, landed signal
+	awaited          signal // the later of the two that someone waits for; nil for neither
 }
 
 func newFlight() *flight { return &flight{consumed: make(signal), landed: make(signal)} }
@@ -58,6 +61,19 @@ func (f *flight) add(in Input, now time.Time) {
 	}
 	f.due = f.due.Add(time.Duration(in.Keys) * blindKeyTime)
 	f.keys, f.barrier, f.last, f.sent = f.keys+in.Keys, f.barrier || in.Barrier, in, now
+}
+
+// await notes that someone waits for one of its signals.
+func (f *flight) await(s signal) {
+	if f.awaited != f.landed {
+		f.awaited = s
+	}
+}
+
+// urgent reports whether the screen must be followed closely. The echo of typing always is, since the pace is learned from it.
+func (f *flight) urgent() bool {
+	typing := f.last.Patience == 0 && !f.consumed.happened()
+	return !f.last.Unhurried || typing || f.awaited != nil && !f.awaited.happened()
 }
 
 func (f *flight) land() {

@@ -193,6 +193,7 @@ func (w *writer) expectKeys(t turn, j job, strokes []keymap.Stroke, g keymap.Ges
 	case !paced:
 		return
 	}
+	in.Unhurried = j.sender == w.gate.bot
 	// A person sees for themselves whether a page is busy.
 	in.MustShow = j.sender == w.gate.bot && (j.input.Kind == Text || g == keymap.Typing || g == keymap.Shortcut)
 	for _, s := range strokes {
@@ -230,7 +231,7 @@ func (w *writer) expectButtons(t turn, j job) {
 		return
 	}
 	delays := w.focusDelays(j)
-	in := echo.Input{Barrier: true, Elsewhere: true, Patience: delays.click, Rest: delays.rest}
+	in := echo.Input{Barrier: true, Elsewhere: true, Patience: delays.click, Rest: delays.rest, Unhurried: j.sender == w.gate.bot}
 	if changed&j.input.Buttons != 0 {
 		in.Keys = 1
 	}

@@ -48,7 +48,7 @@ type Conn struct {
 	isRelay   bool // the server has said so; only the reader writes it
 	hasFences bool
 	canStream bool
-	watched   bool
+	demand    demand
 	requested bool // an update has been asked for and has not come
 	askAgain  bool // the last update brought nothing new, so the request is made again
 	repaint   bool // the whole screen must be asked for
@@ -69,7 +69,7 @@ type Conn struct {
 func Handshake(wire io.ReadWriteCloser, config Config, sink Sink) (*Conn, error) {
 	c := &Conn{
 		config: config, wire: &timedWire{ReadWriteCloser: wire}, sink: sink, wake: make(chan struct{}, 1), done: make(chan struct{}),
-		repaint: true, delays: delays{shortest: math.MaxInt64},
+		demand: demand{interval: Heartbeat}, repaint: true, delays: delays{shortest: math.MaxInt64},
 	}
 	config.Login.Encodings = encodings(config.Remote)
 	client, err := rfb.NewClient(c.wire, config.Login)
@@ -98,14 +98,6 @@ func (w *timedWire) Read(p []byte) (int, error) {
 	n, err := w.ReadWriteCloser.Read(p)
 	w.readAt.Store(time.Now().UnixNano())
 	return n, err
-}
-
-// Watch says whether anyone wants every change. If not, the screen is read twice a second.
-func (c *Conn) Watch(watched bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.watched = watched
-	c.nudge()
 }
 
 func (c *Conn) nudge() { wait.Nudge(c.wake) }

@@ -9,7 +9,7 @@ import (
 	"github.com/screenrelay/screenrelay/rfb"
 )
 
-// Heartbeat is how often an unwatched screen is read, and its frame proved. A watched one is proved twice
+// Heartbeat is how often an unwatched screen is read, and its frame proved. One that is read at full speed is proved twice
 // as often, which leaves more of picture.MaxAge to the links beyond.
 const Heartbeat = 500 * time.Millisecond
 
@@ -54,7 +54,7 @@ func (c *Conn) drive() error {
 func (c *Conn) beat() time.Duration {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.nextLocked().proves = true; c.watched {
+	if c.nextLocked().proves = true; c.eagerLocked() {
 		return Heartbeat / 2
 	}
 	return Heartbeat
@@ -80,7 +80,8 @@ func (c *Conn) due() dueMessages {
 		due.stream, c.requested = due.screen, false
 		return due
 	}
-	wanted := c.watched || c.askAgain || c.askedAt.After(c.provedAt)
+	due.again = c.untilWantedLocked(now)
+	wanted := c.demand.watched() && due.again <= 0 || c.askAgain || c.askedAt.After(c.provedAt)
 	// The pixel brings the damage only of what has been asked for, and an update on its way may have used up the last request.
 	due.update = (!due.pixel.Empty() || wanted && !c.requested) && !due.repaint
 	c.requested = c.requested || due.update || due.repaint
@@ -96,7 +97,7 @@ func (c *Conn) dueWithoutFencesLocked(due dueMessages, now time.Time) dueMessage
 	p, untilProbe := c.launchLocked(now)
 	untilRequest := max(c.hushLocked(now), c.restLocked(now))
 	due.again = soonest(untilProbe, untilRequest, untilWarm)
-	due.update = (c.watched || c.askAgain || !c.warm) && !c.requested && untilRequest <= 0 && (p != nil || len(c.sent) == 0)
+	due.update = (c.eagerLocked() || c.askAgain || !c.warm) && !c.requested && untilRequest <= 0 && (p != nil || len(c.sent) == 0)
 	if p != nil && p.proves {
 		p.bare = c.requested && c.askAgain && len(c.sent) == 1
 		due.update = !p.bare
@@ -129,7 +130,7 @@ func soonest(waits ...time.Duration) (shortest time.Duration) {
 }
 
 // streamsLocked reports whether the server is to send changes unasked.
-func (c *Conn) streamsLocked() bool { return c.watched && c.canStream && c.hasFences }
+func (c *Conn) streamsLocked() bool { return c.eagerLocked() && c.canStream && c.hasFences }
 
 func (c *Conn) send(due dueMessages, streamChanged bool) error {
 	var errs [7]error

@@ -61,7 +61,7 @@ func (c *Conn) restLocked(now time.Time) time.Duration {
 	if c.pixels.fruitless < maxFruitless {
 		return 0
 	}
-	if c.watched {
+	if c.eagerLocked() {
 		return c.pixels.requestedAt.Add(pollEvery).Sub(now)
 	}
 	return c.pixels.requestedAt.Add(Heartbeat).Sub(now)

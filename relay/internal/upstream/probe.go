@@ -142,7 +142,7 @@ func (c *Conn) updated(u update) (provedAt time.Time, warm bool) {
 	}
 	c.rouser.traits = c.rouser.traits.With(u.traits)
 	if c.pixels.fruitless++; u.changed {
-		c.pixels.fruitless = 0
+		c.pixels.fruitless, c.demand.changedAt = 0, time.Now()
 	}
 	c.answerPixelsLocked(u)
 	// A request that brought nothing new is made again, so that the next change need not wait for a heartbeat.
