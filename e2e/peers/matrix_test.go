@@ -123,6 +123,7 @@ func (r *row) checkQuietMinute() {
 	}
 }
 
+// history leaves out the bot's actions.
 func (r *row) history() string {
-	return string(r.relay.Get("/api/v1/screens/desk/history", r.relay.Token("watch")))
+	return string(r.relay.Get("/api/v1/screens/desk/history?type=screen.live,screen.stale,control.taken,control.returned", r.relay.Token("watch")))
 }

@@ -1,10 +1,7 @@
 package agent
 
 import (
-	"bytes"
 	"image"
-	"image/draw"
-	"image/png"
 	"os"
 	"regexp"
 	"slices"
@@ -19,20 +16,6 @@ import (
 
 func anySize(t *rapid.T, label string) image.Point {
 	return image.Pt(rapid.IntRange(1, 70).Draw(t, label+" width"), rapid.IntRange(1, 70).Draw(t, label+" height"))
-}
-
-func TestPNGIsExact(t *testing.T) {
-	photo := rig.Photo(image.Pt(150, 150), 1)
-	draw.Draw(photo, image.Rect(0, 20, 150, 40), image.White, image.Point{}, draw.Src)
-	rapid.Check(t, func(t *rapid.T) {
-		corner := anySize(t, "corner")
-		part := photo.SubImage(image.Rectangle{corner, corner.Add(anySize(t, "part"))}).(*image.RGBA)
-		got, err := png.Decode(bytes.NewReader(encodePNG(part)))
-		rig.Check(t, err)
-		want := image.NewRGBA(part.Rect.Sub(corner))
-		draw.Draw(want, want.Rect, part, corner, draw.Src)
-		rig.Check(t, rig.Compare(want, got.(*image.RGBA)))
-	})
 }
 
 func TestCoordinatesComeBackFromTheScreen(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/app/internal/budget"
 	"github.com/screenrelay/screenrelay/client"
+	"github.com/screenrelay/screenrelay/internal/codec/png"
 	"github.com/screenrelay/screenrelay/internal/scale"
 	"github.com/screenrelay/screenrelay/relay"
 )
@@ -64,7 +65,7 @@ func capture(ctx context.Context, screen *relay.Screen, account *budget.Account,
 
 func (v view) job(snapshot relay.Snapshot) budget.Job {
 	screen := snapshot.Size()
-	cost := 4*screen.X*screen.Y + 2*maxPNGSize(v.size)
+	cost := 4*screen.X*screen.Y + 2*png.MaxSize(v.size)
 	if v.size != screen {
 		cost += 4 * v.size.X * v.size.Y
 	}
@@ -73,6 +74,6 @@ func (v view) job(snapshot relay.Snapshot) budget.Job {
 		if !v.region.Empty() {
 			pixels = pixels.SubImage(v.region).(*image.RGBA)
 		}
-		return encodePNG(scale.To(pixels, v.size))
+		return png.Encode(scale.To(pixels, v.size))
 	}}
 }
