@@ -8,6 +8,8 @@ import (
 	"os"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/screenrelay/screenrelay/internal/wait"
 	"github.com/screenrelay/screenrelay/rfb"
 )
@@ -18,6 +20,9 @@ const (
 	// lookAgain is how often a file is looked at, while a moment is awaited that it is about to have.
 	lookAgain = 20 * time.Millisecond
 )
+
+// seeks bounds how many there are at once, on all screens, since each holds some pictures.
+var seeks = semaphore.NewWeighted(4)
 
 // A walker goes through a library's time, forwards, and says what there is at each moment.
 type walker struct {
@@ -35,11 +40,11 @@ type walker struct {
 
 // locate takes a fresh look at the files, for the one that answers for t.
 func (w *walker) locate(ctx context.Context, t instant) error {
-	tapes, err := w.library.list()
+	files, err := w.library.shelf()
 	if err != nil {
 		return err
 	}
-	s, err := stretchAt(ctx, tapes, t)
+	s, err := files.stretchAt(ctx, t)
 	if err != nil {
 		return err
 	}
@@ -48,29 +53,35 @@ func (w *walker) locate(ctx context.Context, t instant) error {
 	} else if w.reel != nil {
 		w.reel.blocks.extend(s.outline.End.Offset)
 	}
-	w.stretch, w.listedAt = s, instantOf(time.Now())
+	w.stretch, w.listedAt = s, files.now
 	w.takeovers, err = w.library.takeovers.spans() // after the files, so that it knows of all that they hold
 	return err
 }
 
-// growing reports whether the file is the newest, and was written so lately that more is to be expected.
-func (w *walker) growing() bool {
-	end := w.stretch.recordedUntil()
-	return w.stretch.last && end <= w.listedAt+1 && w.listedAt < end+seam
+// visit goes to a time, and calls arrived.
+func (w *walker) visit(ctx context.Context, at time.Time, arrived func() error) error {
+	if err := w.await(ctx, instantOf(at)); err != nil {
+		return err
+	}
+	if err := seeks.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer seeks.Release(1)
+	if err := w.moveTo(ctx, instantOf(at)); err != nil {
+		return err
+	}
+	return arrived()
 }
 
-// seek goes to t, and waits if that has passed but has yet to be written.
-func (w *walker) seek(ctx context.Context, t instant) error {
+// await locates t, and waits if that has passed but has yet to be written.
+func (w *walker) await(ctx context.Context, t instant) error {
 	err := w.locate(ctx, t)
-	for past := t <= w.listedAt; err == nil && past && w.growing() && t >= w.stretch.recordedUntil(); {
+	for past := t <= w.listedAt; err == nil && past && w.stretch.growing && t >= w.stretch.recordedUntil(); {
 		if err = wait.For(ctx, lookAgain); err == nil {
 			err = w.locate(ctx, t)
 		}
 	}
-	if err != nil {
-		return err
-	}
-	return w.moveTo(ctx, t)
+	return err
 }
 
 func (w *walker) moveTo(ctx context.Context, t instant) error {
@@ -80,7 +91,7 @@ func (w *walker) moveTo(ctx context.Context, t instant) error {
 		}
 	}
 	takeover, held := w.takeovers.around(t)
-	recorded, covered := w.stretch.covered.within(span{-never, w.listedAt + 1}).around(t)
+	recorded, covered := w.stretch.covered.within(span{w.stretch.Start, w.listedAt + 1}).around(t)
 	w.at, w.lasts = t, span{max(takeover.Start, recorded.Start), min(takeover.End, recorded.End, w.stretch.End)}
 	switch {
 	case held && t <= w.listedAt:
@@ -117,12 +128,8 @@ func (w *walker) play(ctx context.Context, t instant) (err error) {
 		}
 	}
 	o := w.stretch.outline
-	from := o.Marks[0]
-	if o.Packed {
-		from = o.Marks[o.markBefore(t)]
-	}
-	if w.reel == nil || from.Offset > w.reel.blocks.offset || w.reel.broken && from.Offset == w.reel.blocks.offset {
-		if w.reel, err = openReel(w.file, o, from); err != nil {
+	if key := o.Marks[o.markBefore(t)]; w.reel == nil || o.Packed && w.reel.isShortOf(key) {
+		if w.reel, err = w.stretch.tape.reelFor(ctx, w.file, o, t); err != nil {
 			return err
 		}
 	}
@@ -150,7 +157,7 @@ func (w *walker) upcoming() instant {
 func (w *walker) step(ctx context.Context) error {
 	for fresh := false; ; {
 		before, next := w.absent, w.upcoming()
-		if next > w.listedAt || w.growing() && next >= w.stretch.recordedUntil() {
+		if next > w.listedAt || w.stretch.growing && next >= w.stretch.recordedUntil() {
 			if fresh {
 				return io.EOF
 			}
