@@ -3,21 +3,24 @@ package playback
 import (
 	"cmp"
 	"context"
+	"iter"
 	"math"
+	"slices"
 	"time"
 
+	"github.com/screenrelay/screenrelay/app/internal/history/journal"
 	"github.com/screenrelay/screenrelay/client"
 )
 
 // Timeline sums up the time from since to until, either of which may be zero for as far as anything is kept.
 // Both ends of each of its spans are within that span.
 func (l *Library) Timeline(ctx context.Context, since, until time.Time, buckets int) (client.Timeline, error) {
-	tapes, err := l.list()
+	files, err := l.shelf()
 	if err != nil {
 		return client.Timeline{}, err
 	}
-	now := instantOf(time.Now())
-	kept, err := l.extent(ctx, tapes, now)
+	now := files.now
+	kept, err := l.kept(ctx, files.tapes, now)
 	if err != nil {
 		return client.Timeline{}, err
 	}
@@ -37,12 +40,12 @@ func (l *Library) Timeline(ctx context.Context, since, until time.Time, buckets 
 		return line, err
 	}
 	for t := start; t <= min(end, now); {
-		s, err := stretchAt(ctx, tapes, t)
+		s, err := files.stretchAt(ctx, t)
 		if err != nil {
 			return line, err
 		}
 		if s.tape != nil {
-			sum.add(s, s.covered.within(span{t, min(end, now) + 1}).without(s.outline.Notices.shifted(s.tape.start)).without(takeovers))
+			sum.add(s, s.covered.within(span{t, min(s.End, min(end, now)+1)}).without(s.outline.notices().shifted(s.tape.start)).without(takeovers))
 		}
 		t = s.End
 	}
@@ -50,34 +53,32 @@ func (l *Library) Timeline(ctx context.Context, since, until time.Time, buckets 
 	for i, changed := range sum.changed {
 		line.Activity[i] = int(math.Ceil(100 * math.Sqrt(min(1, changed/sum.width()))))
 	}
-	for e, err := range l.journal.After(0) {
+	for action, err := range l.journal.Marks(journal.Query{Since: start.time(), Until: end.time(), Types: []client.EventType{client.ActionDone}}) {
 		if err != nil {
 			return line, err
 		}
-		if at := instantOf(e.Time.Time); e.Type == client.ActionDone && start <= at && at <= end {
-			line.Actions[sum.bucket(at)]++
-		}
+		line.Actions[sum.bucket(instantOf(action.Time))]++
 	}
 	return line, nil
 }
 
-// extent spans all that the recordings and the journal keep.
-func (l *Library) extent(ctx context.Context, tapes []*tape, now instant) (span, error) {
+// kept spans all that the recordings and the journal keep.
+func (l *Library) kept(ctx context.Context, tapes []*tape, now instant) (span, error) {
 	kept := span{never, -never}
-	for _, t := range tapes {
-		o, err := t.look(ctx)
-		if err != nil {
-			return kept, err
-		}
-		if covered := o.Covered.shifted(t.start).within(span{-never, now + 1}); len(covered) > 0 {
-			kept = span{min(kept.Start, covered[0].Start), max(kept.End, covered[len(covered)-1].End)}
+	for _, inwards := range []iter.Seq2[int, *tape]{slices.All(tapes), slices.Backward(tapes)} {
+		for _, t := range inwards {
+			o, err := t.look(ctx)
+			if err != nil {
+				return kept, err
+			}
+			if covered := o.Covered.shifted(t.start).within(span{-never, now + 1}); len(covered) > 0 {
+				kept = span{min(kept.Start, covered[0].Start), max(kept.End, covered[len(covered)-1].End)}
+				break
+			}
 		}
 	}
-	for oldest, err := range l.journal.After(0) {
-		if recent := l.journal.Recent(); err == nil && len(recent) > 0 {
-			kept = span{min(kept.Start, instantOf(oldest.Time.Time)), max(kept.End, instantOf(recent[len(recent)-1].Time.Time)+1)}
-		}
-		return kept, err
+	if first, last := l.journal.Extent(); !first.IsZero() {
+		kept = span{min(kept.Start, instantOf(first)), max(kept.End, instantOf(last)+1)}
 	}
 	return kept, nil
 }
@@ -92,7 +93,7 @@ type tally struct {
 func (t *tally) width() float64 { return float64(t.End-t.Start) / float64(len(t.changed)) }
 
 func (t *tally) bucket(at instant) int {
-	return min(int(float64(at-t.Start)/t.width()), len(t.changed)-1)
+	return min(max(0, int(float64(at-t.Start)/t.width())), len(t.changed)-1)
 }
 
 // add takes those parts of a stretch that have a picture.
