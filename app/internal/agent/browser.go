@@ -24,6 +24,7 @@ type browser struct {
 	screen  *relay.Screen
 	desktop Desktop
 	log     *slog.Logger
+	follower *follower
 	relayID string // tells this relay's sessions from an earlier one's
 
 	navigated atomic.Bool // a DevTools client has asked for a page since the bot's last action
@@ -78,6 +79,7 @@ func (b *browser) dial(ctx context.Context, epoch uint64) (*devtools.Conn, error
 	if err := b.screen.Bot().Act(ctx, epoch); err != nil {
 		return nil, err
 	}
+	b.follower.botActs(epoch)
 	conn, err := b.open(ctx, epoch, b.desktop.DialDevTools)
 	if errors.Is(err, devtools.ErrHungUp) { // it was closing, and a new one can start now
 		return b.open(ctx, epoch, b.desktop.DialDevTools)

@@ -176,6 +176,7 @@ func (s *session) note(command *devtools.Command) {
 	s.agent.desktop.Touch()
 	if command = command.Innermost(); actingCommands[[2]string{command.Method, command.Text("type")}] {
 		s.agent.Runs.note("")
+		s.agent.browser.follower.botActs(s.epoch)
 		s.agent.screen.Analytics().NoteAction()
 		if !strings.HasPrefix(command.Method, "Input.") {
 			s.agent.browser.navigated.Store(true)

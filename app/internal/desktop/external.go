@@ -56,6 +56,11 @@ func (e External) DialHub(ctx context.Context) (net.Conn, error) {
 	return chromium.Profile(e.BrowserProfile).DialHub(ctx)
 }
 
+// AwaitHub is DialHub that waits for someone to start the browser.
+func (e External) AwaitHub(ctx context.Context) (net.Conn, error) {
+	return chromium.Profile(e.BrowserProfile).AwaitHub(ctx, e.HasBrowser)
+}
+
 // DialDevTools connects to the hub of the browser, which it starts if need be.
 func (e External) DialDevTools(ctx context.Context) (net.Conn, error) {
 	if !e.HasBrowser() {

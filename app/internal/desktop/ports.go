@@ -54,6 +54,16 @@ func (p Ports) DialHub(ctx context.Context) (net.Conn, error) {
 	return conn, err
 }
 
+// AwaitHub is DialHub that waits a while for someone to start the browser.
+func (p Ports) AwaitHub(ctx context.Context) (net.Conn, error) {
+	last := p.site.note()
+	if !last.Started {
+		return nil, devtools.ErrNoHub
+	}
+	conn, _, err := p.site.hostAt(last.Place).Dial(ctx, host.PortNextHub)
+	return conn, err
+}
+
 func (p Ports) dial(ctx context.Context, port string) (net.Conn, []byte, error) {
 	place, err := p.site.place()
 	if err != nil {

@@ -168,6 +168,9 @@ func (h *Hub) take(s *session, command *Command) {
 		return
 	}
 	h.botsTurn = true
+	if t := h.tabs[s.target]; t != nil && navigates(command) {
+		t.sent = true
+	}
 	switch command.Method {
 	case "Target.attachToTarget", "Target.setAutoAttach":
 		command.set("flatten", true) // the hub does the wrapping, so that it sees every command and answer

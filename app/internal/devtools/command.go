@@ -1,6 +1,6 @@
 // Package devtools shares one connection to Chromium's DevTools protocol among several clients, and knows at all times
-// which of their commands can still take effect. A [Hub] runs beside the browser; the relay reaches it with [Open]
-// and [Settle].
+// which of their commands can still take effect. A [Hub] runs beside the browser; the relay reaches it with [Open],
+// [Settle] and [Follow].
 package devtools
 
 import (

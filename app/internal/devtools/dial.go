@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 )
 
 // Version names how a relay and a hub talk. A hub outlives the relay, and so may be an older program's.
@@ -33,6 +34,7 @@ func (c Caller) supersedes(other Caller) bool {
 type hello struct {
 	Caller
 	Settle bool
+	Follow *time.Duration `json:",omitempty"` // how far back the news is to go
 }
 
 // Open begins a client on a stream to a hub, which it takes over. The client has the browser as if on a connection

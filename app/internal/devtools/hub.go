@@ -31,6 +31,10 @@ type Hub struct {
 	previews map[string]bool // the targets that are print previews
 	joined   bool            // the tabs that the browser had at first are known
 	botsTurn bool            // a client has sent a command since the last call of Settle
+
+	news        newsDesk
+	departures  map[string]time.Time // when each frame that is navigating began to
+	prerendered map[string]bool      // the targets that are pages loaded in advance
 }
 
 // A call is a command that the browser has yet to answer.
@@ -46,6 +50,7 @@ func NewHub(browser Transport) *Hub {
 		browser: browser, out: newOutbox(browser), own: newSession(nil, nil),
 		calls: map[int64]*call{}, sessions: map[string]*session{}, clients: map[*client]bool{},
 		tabs: map[string]*tab{}, previews: map[string]bool{},
+		news: newsDesk{readers: map[*outbox]time.Time{}}, departures: map[string]time.Time{}, prerendered: map[string]bool{},
 	}
 	h.changed.L = &h.mu
 	return h
@@ -85,6 +90,9 @@ func (h *Hub) Run(listen func() (net.Listener, error)) (err error) {
 			c.hangUp()
 		}
 		clear(h.clients)
+		for reader := range h.news.readers {
+			reader.to.Close()
+		}
 	})
 	return err
 }
@@ -118,6 +126,11 @@ func (h *Hub) locked(f func()) {
 	defer h.mu.Unlock()
 	f()
 	h.changed.Broadcast()
+}
+
+// after calls f under the lock, once some time has passed.
+func (h *Hub) after(d time.Duration, f func()) *time.Timer {
+	return time.AfterFunc(d, func() { h.locked(f) })
 }
 
 // send gives the command an id of the hub's, and returns that.
@@ -184,12 +197,16 @@ func (h *Hub) notify(s *session, m Message) {
 	}
 }
 
-// serve answers one caller of [Open] or [Settle], and returns when it has gone.
+// serve answers one caller of [Open], [Settle] or [Follow], and returns when it has gone.
 func (h *Hub) serve(stream io.ReadWriteCloser) {
 	defer stream.Close()
 	conn := NewConn(stream)
 	var greeting hello
 	if text, err := conn.Read(); err != nil || json.Unmarshal(text, &greeting) != nil {
+		return
+	}
+	if greeting.Follow != nil {
+		h.serveNews(conn, time.Now().Add(-*greeting.Follow))
 		return
 	}
 	if greeting.Settle {

@@ -1,6 +1,7 @@
 package devtools
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 )
@@ -41,10 +42,22 @@ func (m Message) encode(session string) []byte {
 type details struct {
 	SessionID, BrowserContextID, TargetID, FrameID string
 	dialog
-	Frame              struct{ ID string }
+	NavigationType     string
+	Frame              frame
+	FrameTree          struct{ Frame frame }
 	WaitingForDebugger bool
-	TargetInfo         struct{ TargetID, Type, URL string }
+	TargetInfo         targetInfo
+
+	GUID, SuggestedFilename, State string // of a download
+	ReceivedBytes                  float64
 }
+
+type targetInfo struct{ TargetID, Type, Subtype, URL string }
+
+type frame struct{ ID, URL, URLFragment, UnreachableURL string }
+
+// address is the one that was asked for, if the frame shows the browser's own error page.
+func (f frame) address() string { return cmp.Or(f.UnreachableURL, f.URL+f.URLFragment) }
 
 func detailsOf(object json.RawMessage) (d details) {
 	_ = json.Unmarshal(object, &d) // an error has no result

@@ -47,13 +47,11 @@ func (h *Hub) wake(t *tab) {
 func (h *Hub) expectAnswer(t *tab) {
 	t.stopWaiting()
 	var stall *time.Timer
-	stall = time.AfterFunc(StallPatience, func() {
-		h.locked(func() {
-			if t.stall == stall {
-				t.stalled = true
-				h.turnAway()
-			}
-		})
+	stall = h.after(StallPatience, func() {
+		if t.stall == stall {
+			t.stalled = true
+			h.turnAway()
+		}
 	})
 	t.stall = stall
 }

@@ -22,9 +22,7 @@ func (h *Hub) settle(caller Caller) {
 		}
 	}
 	if caller.Epoch > 0 { // a relay that has only restarted is in no hurry
-		defer time.AfterFunc(navigationPatience, func() {
-			h.locked(func() { each(h.stopNavigation) })
-		}).Stop()
+		defer h.after(navigationPatience, func() { each(h.stopNavigation) }).Stop()
 	}
 	for {
 		settled := true

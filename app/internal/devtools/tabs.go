@@ -17,6 +17,8 @@ type tab struct {
 	stall            *time.Timer // set while it owes an answer
 	stalled, crashed bool
 	unheard          bool // it is older than the hub and has yet to answer, so it may show a dialog that nobody was told of
+
+	itinerary
 }
 
 // watchTabs does without Target.setAutoAttach, under which Chromium pauses every popup and its opener.
@@ -26,6 +28,9 @@ func (h *Hub) watchTabs() {
 
 func (h *Hub) watch(target string) {
 	older := !h.joined
+	if h.departures[target] = time.Now(); older {
+		h.departures[target] = time.Time{}
+	}
 	h.send(h.own, attachment(target), func(m Message) {
 		t := &tab{watcher: newSession(nil, nil), unheard: older}
 		if t.watcher.id = detailsOf(m.Result).SessionID; t.watcher.id == "" {
@@ -34,6 +39,7 @@ func (h *Hub) watch(target string) {
 		t.watcher.target, h.tabs[target] = target, t
 		h.send(t.watcher, NewCommand("Page.enable", nil), nil)
 		h.findThread(t)
+		h.followTab(t)
 	})
 }
 
@@ -49,7 +55,9 @@ func (h *Hub) observe(m Message) {
 	}
 	for _, t := range h.tabs {
 		if t.watcher.id == m.SessionID {
-			h.observeTab(t, m.Method, detailsOf(m.Params))
+			d := detailsOf(m.Params)
+			h.observeTab(t, m.Method, d)
+			h.followFrames(t, m.Method, d)
 		}
 	}
 }
@@ -58,6 +66,7 @@ func (h *Hub) observeBrowser(event string, d details) {
 	switch info := d.TargetInfo; event {
 	case "Target.targetCreated":
 		if info.Type == "page" {
+			h.followPrerender(info)
 			h.watch(info.TargetID)
 		}
 	case "Target.detachedFromTarget":
@@ -68,13 +77,17 @@ func (h *Hub) observeBrowser(event string, d details) {
 			h.closeDialog(t)
 		}
 	case "Target.targetInfoChanged":
-		if IsPrintPreview(info.URL) {
+		if h.followPrerender(info); IsPrintPreview(info.URL) {
 			h.previews[info.TargetID] = true
 		} else {
 			delete(h.previews, info.TargetID)
 		}
 	case "Target.targetDestroyed":
 		delete(h.previews, d.TargetID)
+		delete(h.prerendered, d.TargetID)
+		h.forgetDeparture(d.TargetID)
+	case "Browser.downloadWillBegin", "Browser.downloadProgress":
+		h.followDownload(d)
 	}
 }
 

@@ -24,6 +24,9 @@ import (
 // closePatience is how long a browser that has lost its hub may take to close, after which a new one can start.
 const closePatience = 5 * time.Second
 
+// hubPollEvery can be slow, since a hub keeps its news for one who comes late.
+const hubPollEvery = 500 * time.Millisecond
+
 // DialHub connects to the hub that the browser's keeper serves.
 func (p Profile) DialHub(ctx context.Context) (net.Conn, error) {
 	conn, err := unixsock.Dial(ctx, p.file(socketFile))
@@ -34,6 +37,18 @@ func (p Profile) DialHub(ctx context.Context) (net.Conn, error) {
 		}
 	}
 	return conn, err
+}
+
+// AwaitHub is DialHub that waits for someone else to start the browser, for as long as that is possible.
+func (p Profile) AwaitHub(ctx context.Context, possible func() bool) (net.Conn, error) {
+	for {
+		if conn, err := p.DialHub(ctx); !errors.Is(err, devtools.ErrNoHub) || !possible() {
+			return conn, err
+		}
+		if err := wait.For(ctx, wait.UntilTick(hubPollEvery)); err != nil {
+			return nil, err
+		}
+	}
 }
 
 // HasHub reports whether a keeper may be serving the browser.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 
 	"github.com/screenrelay/screenrelay/app/internal/desktop/folder"
 	"github.com/screenrelay/screenrelay/client"
@@ -58,7 +59,7 @@ func RunHelper(ctx context.Context, dir, verb string, args []string, streams Str
 	// Once the relay has hung up, a pulse must not end the process in the middle of its work.
 	signal.Notify(make(chan os.Signal, 1), unix.SIGPIPE)
 	switch {
-	case verb == "exec":
+	case verb == "exec", verb == "dial" && slices.Equal(args, []string{PortNextHub}):
 		ctx = untilHangUp(ctx)
 	case verb == "plain-exec" && len(args) > 0: // for a resident helper, which writes the replies itself
 		return local(dir).Exec(ctx, args, streams)

@@ -67,7 +67,12 @@ const (
 	PortX11      = "x11"
 	PortDevTools = "devtools"
 	PortHub      = "hub" // PortDevTools, without starting the browser
+	// PortNextHub is PortHub that waits a while for a browser. It waits where the desktop is, since each question to a sandbox costs a command.
+	PortNextHub = "next-hub"
 )
+
+// nextHubPatience ends the wait of a resident helper, which does not notice that its caller has gone.
+const nextHubPatience = time.Minute
 
 // Report is what a host tells of itself and its desktop.
 type Report struct {
@@ -154,6 +159,10 @@ func (l local) Dial(ctx context.Context, port string) (net.Conn, []byte, error) 
 		return conn, []byte(devtools.Version), nil
 	case PortHub:
 		conn, err := l.session().Profile().DialHub(ctx)
+		return conn, nil, err
+	case PortNextHub:
+		began := time.Now()
+		conn, err := l.session().Profile().AwaitHub(ctx, func() bool { return time.Since(began) < nextHubPatience })
 		return conn, nil, err
 	}
 	return nil, nil, fmt.Errorf("a desktop has no port %q", port)
