@@ -33,6 +33,8 @@ type Desktop interface {
 	// DialDevTools starts the browser if need be, where DialHub fails with devtools.ErrNoHub.
 	DialDevTools(context.Context) (net.Conn, error)
 	DialHub(context.Context) (net.Conn, error)
+	// AwaitHub is DialHub that waits a while for someone to start the browser.
+	AwaitHub(context.Context) (net.Conn, error)
 	// OutOfReach reports that dialling is known to be in vain for now.
 	OutOfReach() bool
 }
@@ -76,7 +78,7 @@ func New(life context.Context, o Options) *Agent {
 	a.Runs = Runs{onNew: o.OnRun, actions: o.Metrics.Counter("agent_actions_total", "Pointer and keyboard actions of the agent.")}
 	a.CountRefusal = o.Metrics.Reasons("agent_refused_total", "Calls of the agent that were refused.",
 		"human_has_control", "stale_epoch", "capture_required", "screen_unreachable", "bad_request", "other")
-	a.browser = browser{life: life, screen: o.Screen, desktop: o.Desktop, log: o.Log, relayID: rand.Text()}
+	a.browser = browser{life: life, screen: o.Screen, desktop: o.Desktop, log: o.Log, follower: newFollower(life, o), relayID: rand.Text()}
 	a.browser.settleEarlierRelay(o.Workers)
 	return a
 }

@@ -20,12 +20,12 @@ const settleRetry = time.Second
 // browser connects the bot to the screen's Chromium, and keeps a takeover settling until nothing that the bot sent there
 // can still take effect. The browser's hub tracks those commands, since it outlasts the bot's connections and the relay.
 type browser struct {
-	life    context.Context
-	screen  *relay.Screen
-	desktop Desktop
-	log     *slog.Logger
+	life     context.Context
+	screen   *relay.Screen
+	desktop  Desktop
+	log      *slog.Logger
 	follower *follower
-	relayID string // tells this relay's sessions from an earlier one's
+	relayID  string // tells this relay's sessions from an earlier one's
 
 	navigated atomic.Bool // a DevTools client has asked for a page since the bot's last action
 

@@ -11,6 +11,8 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/screenrelay/screenrelay/app/internal/devtools"
+	"github.com/screenrelay/screenrelay/app/internal/devtools/diary"
+	"github.com/screenrelay/screenrelay/app/internal/history/deeds"
 	"github.com/screenrelay/screenrelay/internal/keepalive"
 	"github.com/screenrelay/screenrelay/relay"
 )
@@ -55,7 +57,12 @@ func (a *Agent) browse(ctx context.Context, epoch uint64, wishes Wishes, accept 
 	defer client.Close()
 	defer keepalive.Ping(client)()
 	client.SetReadLimit(devtools.MaxCommand)
-	return (&session{a, epoch, client, browser, handedBackAt(a.screen.Lease())}).run(ctx)
+	actions := diary.New(func(action deeds.Action) {
+		action.Epoch, action.Run = epoch, a.Runs.Latest().ID
+		a.deeds.Action(action)
+	})
+	defer actions.End()
+	return (&session{a, epoch, client, browser, actions, handedBackAt(a.screen.Lease())}).run(ctx)
 }
 
 // A session passes DevTools messages between the bot's client and the browser.
@@ -64,6 +71,7 @@ type session struct {
 	epoch      uint64
 	client     *websocket.Conn
 	browser    *devtools.Conn
+	diary      *diary.Diary
 	handedBack time.Time
 }
 
@@ -113,6 +121,11 @@ func (s *session) passCommands(ctx context.Context) error {
 			return err
 		}
 		s.note(command)
+		if waited := s.diary.Command(command, func(question *devtools.Command) {
+			_ = s.browser.Write(question.Encode()) // if it fails, so does the next
+		}); waited && s.fence(ctx) != nil {
+			return s.fence(ctx)
+		}
 		if err := s.browser.Write(command.Encode()); err != nil {
 			return errBrowserClosed
 		}
@@ -127,7 +140,7 @@ func (s *session) passEvents(ctx context.Context, end context.CancelCauseFunc) {
 			end(errBrowserClosed)
 			return
 		}
-		if err = s.fence(ctx); err == nil && !loggedBefore(message, s.handedBack) {
+		if err = s.fence(ctx); err == nil && !s.diary.Message(message) && !loggedBefore(message, s.handedBack) {
 			err = s.client.WriteMessage(websocket.TextMessage, message)
 		}
 		if err != nil {
