@@ -117,15 +117,15 @@ func (s *session) passCommands(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		s.diary.Command(command, func(question *devtools.Command) {
+			if s.fence(ctx) == nil {
+				_ = s.browser.Write(question.Encode()) // if it fails, so does the command
+			}
+		})
 		if err := s.fence(ctx); err != nil {
 			return err
 		}
 		s.note(command)
-		if waited := s.diary.Command(command, func(question *devtools.Command) {
-			_ = s.browser.Write(question.Encode()) // if it fails, so does the next
-		}); waited && s.fence(ctx) != nil {
-			return s.fence(ctx)
-		}
 		if err := s.browser.Write(command.Encode()); err != nil {
 			return errBrowserClosed
 		}

@@ -63,8 +63,8 @@ func New(note func(deeds.Action)) *Diary {
 }
 
 // Command takes each of the bot's commands before the browser gets it. It uses ask to send questions of its own ahead of
-// that, and reports whether it has waited a moment for the answers.
-func (d *Diary) Command(c *devtools.Command, ask func(*devtools.Command)) (waited bool) {
+// that, and may wait a moment for the answers.
+func (d *Diary) Command(c *devtools.Command, ask func(*devtools.Command)) {
 	var questions []*devtools.Command
 	var answered <-chan struct{}
 	d.locked(func() {
@@ -81,7 +81,6 @@ func (d *Diary) Command(c *devtools.Command, ask func(*devtools.Command)) (waite
 		case <-time.After(emulationPatience):
 		}
 	}
-	return answered != nil
 }
 
 // Message takes each message from the browser, and reports whether it answers a question of the diary's, and so is not for the bot.
