@@ -142,6 +142,7 @@ func (p *performer) perform(ctx context.Context) ([]client.Result, error) {
 		call := p.batch.callOf[i]
 		if results[call].Action = cmp.Or(p.batch.calls[call].Name, action.Action); verbs[action.Action].effect == acting {
 			p.agent.Runs.note(p.batch.Run)
+			p.agent.browser.follower.botActs(p.epoch)
 			p.agent.browser.awaitNewPage(ctx, p.epoch)
 		}
 		if err := p.witnessed(ctx, i, p.watched(i, steps[i]), &results[call]); err != nil {
