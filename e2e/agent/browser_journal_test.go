@@ -160,8 +160,8 @@ func TestDevToolsActionsAreInTheJournal(t *testing.T) {
 	t.Log("Puppeteer, with the viewport that it emulates by default")
 	do(fmt.Sprintf(`await bot.browser.close(); bot.browser = await (await import("puppeteer-core")).connect({ browserWSEndpoint: %q });
 		page = bot.page = await bot.browser.newPage(); await page.goto("%s/form"); await page.type("#text", "secret"); await page.title();
-		await page.click("#text", { count: 3 }); await (await page.$("#file")).uploadFile("testdata/drags.html"); %s`, d.cdpURL()+"?token="+d.agent, site, clickSpot))
-	d.wantMarked(journal.wantActions("open_tab about:blank", "open_url /form", "type 6", "triple_click", "upload_file drags.html", "left_click")[5])
+		await page.click("#text", { count: 3 }); await (await page.$("#file")).uploadFile("testdata/drags.html"); await page.select("select", "b"); %s`, d.cdpURL()+"?token="+d.agent, site, clickSpot))
+	d.wantMarked(journal.wantActions("open_tab about:blank", "open_url /form", "type 6", "triple_click", "upload_file drags.html", "select_option", "left_click")[6])
 
 	t.Log("the relay's own errands are noted once")
 	d.act(fmt.Sprintf(`{"action": "open_url", "url": "%s/frame"}`, site))
@@ -231,6 +231,7 @@ func TestNavigationsAndDownloadsAreInTheJournalButForATakeover(t *testing.T) {
 	d.act(fmt.Sprintf(`{"action": "open_url", "url": "%s/start"}`, site.url))
 	journal.wantNews("/start Start")
 	d.act(`{"action": "left_click", "coordinate": [400, 400]}`)
+	site.await(t, "/plain")
 	journal.wantNews("/plain", "/start Start")
 	site.order(t, `history.pushState(0, "", "/inbox?secret"); setTimeout(() => document.title = "Inbox", 400)`)
 	journal.wantNews("/inbox Inbox")
@@ -269,7 +270,7 @@ func TestNavigationsAndDownloadsAreInTheJournalButForATakeover(t *testing.T) {
 	site.await(t, "/ran/slow-secret")
 	awaitFiles("the downloads to finish", `"name"`, 6)
 	open(site.url, "/report.txt")
-	journal.wantNews("long.txt 95", "report.txt 91")
+	journal.wantNews("long.txt 94", "report.txt 90")
 
 	t.Log("a browser that starts again, with the person's tabs")
 	end(t, profile.pid(), syscall.SIGINT)

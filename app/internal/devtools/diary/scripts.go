@@ -17,10 +17,15 @@ const (
 	scriptRest = 10 * time.Second
 )
 
-// scriptedActions are those for which Playwright sends no input, by what its script calls.
-var scriptedActions = map[string]string{"injected.selectOptions(": "select_option", "injected.setInputFiles(": "upload_file"}
+// libraryScripts are the scripts of Playwright and Puppeteer, by a piece of their text, with the action that each is, if any.
+// The first that matches counts.
+var libraryScripts = []struct{ mark, action string }{
+	{"injected.selectOptions(", "select_option"}, {"ElementHandle.select%20", "select_option"},
+	{"injected.setInputFiles(", "upload_file"}, {"injected.dispatchEvent(", "script"},
+	{"(injected", ""}, {"([injected", ""}, {"const module = {};", ""}, {"pptr:internal", ""}, {"%2Fpuppeteer-core%2F", ""},
+}
 
-// scripts tells a bot's scripts from its library's. Playwright and Puppeteer run their own in isolated worlds, out of the page's sight.
+// scripts tells a bot's scripts from its library's, most of which run in an isolated world, out of the page's sight.
 type scripts struct {
 	isolated map[string]map[int]bool // execution contexts, by session
 	noted    time.Time               // zero if another action has come since
@@ -55,24 +60,31 @@ func worldOf(c *devtools.Command) int {
 	return world
 }
 
-func (d *Diary) readScript(c *devtools.Command) {
+// actionOf returns "" for a script that a library runs for its own ends.
+func (s *scripts) actionOf(c *devtools.Command) string {
 	script := c.Innermost()
+	for _, known := range libraryScripts {
+		for _, text := range script.Params {
+			if bytes.Contains(text, []byte(known.mark)) {
+				return known.action
+			}
+		}
+	}
+	if s.isolated[c.Session][worldOf(script)] {
+		return ""
+	}
+	return "script"
+}
+
+func (d *Diary) readScript(c *devtools.Command) {
 	if d.continues(c, "type") {
 		d.close() // it may move the focus
 	}
-	for call, name := range scriptedActions {
-		if bytes.Contains(script.Params["arguments"], []byte(call)) {
-			if !d.continues(c, name) { // it is tried until the element is ready
-				d.begin(c, deeds.Action{Name: name}, clickGap)
-			}
-			return
-		}
-	}
-	switch {
-	case d.scripts.isolated[c.Session][worldOf(script)], d.open != nil && d.open.stroke.held:
-	case d.continues(c, "script"):
+	switch name := d.scripts.actionOf(c); {
+	case name == "", d.open != nil && d.open.stroke.held:
+	case d.continues(c, name): // a library tries again until its element is ready
 		d.extend(c, scriptGap)
-	case time.Since(d.scripts.noted) >= scriptRest:
-		d.begin(c, deeds.Action{Name: "script"}, scriptGap)
+	case name != "script", time.Since(d.scripts.noted) >= scriptRest:
+		d.begin(c, deeds.Action{Name: name}, scriptGap)
 	}
 }
