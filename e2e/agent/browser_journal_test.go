@@ -33,7 +33,8 @@ func (r *journalReader) next(count int, types ...client.EventType) (entries []cl
 		page, err := r.asHuman().History(r.t.Context(), r.after)
 		rig.Check(r.t, err)
 		for _, e := range page.Events {
-			if r.after = e.Seq; slices.Contains(types, e.Type) {
+			ownLook := e.Action == "screenshot" && e.Via == "http" // of wantMarked
+			if r.after = e.Seq; slices.Contains(types, e.Type) && !ownLook {
 				entries, words = append(entries, e), append(words, r.describe(e))
 			}
 		}
@@ -226,7 +227,7 @@ func TestNavigationsAndDownloadsAreInTheJournalButForATakeover(t *testing.T) {
 	d, site := newDesk(t, "--browser-profile", string(profile)), newNewsSite(t)
 	profile.quitAfter(t)
 	journal := &journalReader{desk: d, site: site.url}
-	botActs := func() { d.act(`{"action": "screenshot"}`); d.act(`{"action": "mouse_move", "coordinate": [1, 1]}`) }
+	botActs := func() { d.expect("ok", "GET /capture", ""); d.act(`{"action": "mouse_move", "coordinate": [1, 1]}`) }
 
 	d.act(fmt.Sprintf(`{"action": "open_url", "url": "%s/start"}`, site.url))
 	journal.wantNews("/start Start")
