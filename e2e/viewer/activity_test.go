@@ -1,7 +1,11 @@
 package viewer_test
 
 import (
+	"encoding/json"
+	"fmt"
 	"image"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"testing"
 	"time"
@@ -12,7 +16,18 @@ import (
 
 func TestActivityPanelAndWallMarks(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t)
+	type links struct {
+		URL     string
+		LiveURL string `json:"live_url"`
+	}
+	told := make(chan links, 10)
+	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		var call struct{ Data links }
+		_ = json.NewDecoder(r.Body).Decode(&call) // the links are then empty
+		told <- call.Data
+	}))
+	t.Cleanup(receiver.Close)
+	d := newDeskWith(t, "--notify", receiver.URL)
 	p := d.open("Ada")
 	p.click("#activity-button")
 	p.WaitFor(`["still", "active", "blank"].includes(verdict.dataset.kind)`) // the analyser has its first picture, so the square is a change
@@ -35,8 +50,22 @@ func TestActivityPanelAndWallMarks(t *testing.T) {
 		time.Sleep(450 * time.Millisecond)
 		return p.Is(`verdict.dataset.kind === "stuck"`)
 	})
-	wall := openPage(t, plain(d.relay.URL)+"/#token="+d.relay.Token("watch"))
+	watch := d.relay.Token("watch")
+	wall := openPage(t, plain(d.relay.URL)+"/#token="+watch, phone)
 	wall.WaitFor(visible(`[data-mark="stuck"]`) + "&&" + visible(`[data-mark="blank"]`))
+
+	t.Log("the wall and the webhook lead to the player, at the moment when the bot became stuck")
+	stuck, err := d.as("watch").SearchHistory(t.Context(), client.HistoryQuery{Types: []client.EventType{client.ActivityStuck}})
+	rig.Check(t, err)
+	const leadsTo = `document.querySelector(".replay:not([hidden])")?.href === %q`
+	at, player := "at="+stuck.Events[0].Time.String(), plain(d.relay.URL)+"/screens/desk/replay/#token="+watch
+	wall.WaitFor(fmt.Sprintf(leadsTo, player+"&"+at))
+	look("wall-stuck", nil, wall)
+	rig.Eventually(t, "the webhook", func() bool { return len(told) > 0 })
+	live := d.relay.URL + "/screens/desk/"
+	if got, want := <-told, (links{live + "replay/#" + at, live}); got != want {
+		t.Errorf("the webhook got %+v, want %+v", got, want)
+	}
 
 	p.takeOver()
 	p.waitText("#verdict", "takeover")
@@ -48,8 +77,29 @@ func TestActivityPanelAndWallMarks(t *testing.T) {
 			t.Errorf("no %s among %+v", kind, history.Events)
 		}
 	}
-	wall.WaitFor(`!document.querySelector("[data-mark]")`)
+	wall.WaitFor(`!document.querySelector("[data-mark]") && ` + fmt.Sprintf(leadsTo, player))
 	d.x.Pause()
 	defer d.x.Resume()
 	wall.WaitFor(visible(`[data-mark="stale"]`))
+}
+
+func TestWallOffersAReplayOnlyWhereThereIsOne(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t, 1)
+	edge := rig.StartRelay(t, "--screen", "s01="+o.relay.Client(o.relay.Token("watch")).Screen("s01").RFBURL(false))
+	wall := o.openWall(o.relay.URL)
+	for link, offered := range map[string]bool{
+		o.relay.URL + "/#token=" + o.relay.Token("admin"): true,
+		o.relay.URL + "/#token=" + o.bot.Token:            false,
+		edge.URL + "/#token=" + edge.Token("watch"):       false,
+	} {
+		wall.Navigate("about:blank")
+		wall.Navigate(link)
+		wall.WaitFor(`performance.getEntriesByName(location.origin + "/api/v1/screens").length > 2`) // by when it knows its role
+		if offered {
+			wall.WaitFor(visible(".replay"))
+		} else if wall.Is(visible(".replay")) {
+			t.Errorf("%s offers a replay", link)
+		}
+	}
 }

@@ -72,6 +72,8 @@ func (s *schemas) checkParameter(schema json.RawMessage, text string) error {
 	switch compiled.Schema().Type {
 	case "integer":
 		value, err = strconv.Atoi(text)
+	case "number":
+		value, err = strconv.ParseFloat(text, 64)
 	case "boolean":
 		value, err = strconv.ParseBool(text)
 	}

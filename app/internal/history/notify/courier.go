@@ -3,7 +3,6 @@ package notify
 import (
 	"context"
 	"log/slog"
-	"slices"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -38,13 +37,13 @@ type attempt struct {
 
 // enqueue queues the events after the last one read that the webhook wants and has not had.
 func (c *courier) enqueue() {
-	now := time.Now()
-	for e, err := range c.journal.After(c.read) {
+	now, last := time.Now(), c.journal.Last()
+	for e, err := range c.journal.Find(journal.Query{After: c.read, Before: last + 1, Types: c.webhook.settings.Events}) {
 		if err != nil {
 			c.log.Error("cannot read the journal, so a webhook may miss events", "err", err)
 			return
 		}
-		if c.read = e.Seq; !slices.Contains(c.webhook.settings.Events, e.Type) || !c.start.owes(e) {
+		if c.read = e.Seq; !c.start.owes(e) {
 			continue
 		}
 		if urgent(e.Type) && c.webhook.settings.Format != config.Standard {
@@ -58,6 +57,7 @@ func (c *courier) enqueue() {
 			c.drop(d, overflow, "too many events wait for it")
 		}
 	}
+	c.read = last
 }
 
 func (c *courier) run(ctx context.Context, link func(client.Event) Links) {

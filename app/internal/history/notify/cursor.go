@@ -30,7 +30,7 @@ func openCursor(path string, j *journal.Journal, events []client.EventType, log 
 	}
 	at := cursor{After: j.Last(), Events: events}
 	if err == nil {
-		for e, readErr := range j.After(left.done()) {
+		for e, readErr := range j.Find(journal.Query{After: left.done(), Types: left.Events}) {
 			if err = readErr; err == nil && left.owes(e) && slices.Contains(left.Events, e.Type) {
 				at.Pending = append(at.Pending, e.Seq)
 			}

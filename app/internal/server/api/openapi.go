@@ -3,8 +3,6 @@ package api
 import (
 	"net/http"
 	"net/url"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/screenrelay/screenrelay/app/internal/server/api/openapi"
@@ -14,9 +12,6 @@ import (
 var document = sync.OnceValues(func() ([]byte, error) {
 	routeOf := routeFinder(new(api).routes())
 	return openapi.Document(func(method, path string) (roles []string) {
-		if last := path[strings.LastIndex(path, "/"):]; routeOf(method, path).roles == nil && slices.Contains([]string{"/frame", "/timeline", "/replay", "/video"}, last) {
-			return []string{"watch", "control", "admin"} // until these routes exist
-		}
 		for _, role := range routeOf(method, path).roles {
 			roles = append(roles, string(role))
 		}

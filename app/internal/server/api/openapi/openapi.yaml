@@ -604,7 +604,11 @@ paths:
         - {<<: *until, description: "Leaves out what is later. By default it is now."}
         - *speed
         - *skipStill
-      responses: {"200": {description: "VP8 at 10 frames a second, marked as a replay.", content: {video/webm: *bytes}}}
+      responses:
+        "200":
+          description: VP8 at 10 frames a second, marked as a replay.
+          headers: {Content-Disposition: {required: true, schema: {type: string}, description: "An attachment, named by the screen and the time."}}
+          content: {video/webm: *bytes}
       x-errors: [not_recorded, too_many_viewers, ticket_invalid, too_large, disk_full, busy]
 
   /api/v1/screens/{screen}/files:

@@ -477,14 +477,14 @@ History:
   required: [events, next]
   properties:
     events: {type: array, items: {$ref: "#/components/schemas/Event"}, description: "Oldest first. A page without any is the end."}
-    next: {type: integer, format: int64, description: "The `after` of the next page."}
+    next: {type: integer, format: int64, description: "The `after` of the next page. For the page before, pass the first event's `seq` as `before`."}
 
 Event:
   type: object
   description: One entry of a screen's journal. Empty fields are left out.
   required: [seq, time, type, screen]
   properties:
-    seq: {type: integer, format: int64, description: "Counts from 1."}
+    seq: {type: integer, format: int64, description: "Rises from 1, and may skip numbers."}
     time: *time
     type:
       type: string
@@ -497,7 +497,7 @@ Event:
     outcome: *helpOutcome
     note: {type: string, description: "What the person who answered wrote."}
     epoch: *epoch
-    name: {type: string, description: "That of the holder's token, or of a downloaded file."}
+    name: {type: string, description: "That of the holder's token, or of a file that was downloaded, put or deleted."}
     viewer_hash: {type: string, description: "Stands for the holder."}
     private: {type: boolean}
     since: {<<: *time, description: "When the takeover, lockout or action began."}
@@ -511,12 +511,12 @@ Event:
     via: {type: string, enum: [http, mcp, devtools], description: "How the action came."}
     coordinate: {type: array, items: {type: integer}, description: "x and y, in the screen's own pixels."}
     start_coordinate: {type: array, items: {type: integer}, description: "Where a drag began."}
-    keys: {type: string, description: "A key or chord that types no text."}
+    keys: {type: string, description: "A key or chord. One that types text is kept only with `history_text`."}
     length: {type: integer, description: "Of typed text, in characters."}
     text: {type: string, description: "What was typed. Only with the setting `history_text`."}
     run: {type: string, description: "The run that the action belongs to."}
-    error: {type: string, description: "Why the action failed."}
-    url: {type: string, description: "Of a navigation, without credentials, query or fragment."}
+    error: {type: string, description: "Why the action failed, as `CODE: message`."}
+    url: {type: string, description: "Of a navigation or an `open_url`, without credentials, query or fragment."}
     title: {type: string, description: "Of the page."}
     size: {type: integer, format: int64, description: "Of a download, in bytes."}
     stuck_reason: *stuckReason

@@ -28,7 +28,7 @@ export class ReplayLink {
     const at = this.#stuckAt;
     const href = linkTo(`screens/${encodeURIComponent(this.#screen)}/replay/`) + (at && `&at=${at}`);
     if (this.#link.href === href) return;
-    const label = at ? `Replay from ${new Date(at).toLocaleTimeString([], { timeStyle: "short" })}` : "Replay";
+    const label = at ? `Replay ${new Date(at).toLocaleTimeString([], { timeStyle: "short" })}` : "Replay";
     setText(this.#link, label);
     Object.assign(this.#link, { href, ariaLabel: `${label}: ${this.#screen}`, hidden: false });
   }
