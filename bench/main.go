@@ -49,6 +49,7 @@ var measures = []measure{
 	{"neighbours", "the delay for a fast viewer beside ten on poor links", poorNeighbours},
 	{"peers", "CPU and memory for 100 viewers over WebRTC", hundredPeers},
 	{"recording", "bytes on disk and CPU of recording a bot's browsing, against ffmpeg's H.264", recordingCost},
+	{"seek", "time and memory for a picture of any moment in eight hours of recording", seeking},
 	{"capture", "time for a PNG of the screen, against ImageMagick", captures},
 	{"timers", "the relay's latency metrics against a viewer's own clock, on a slow link", latencyMetrics},
 	{"pools", "the relay's memory metrics against its heap profile", memoryMetrics},

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -37,23 +36,15 @@ func recordingFlags() *recordingOptions {
 	o := &recordingOptions{pages: []string{onlyText, withPhotos}}
 	pflag.DurationVar(&o.length, "length", 3*time.Minute, "how long the measure recording browses")
 	pflag.StringVar(&o.keep, "keep", "", "keep its recordings, videos and samples in `DIR`")
-	pflag.StringSliceVar(&o.x264, "x264", []string{"veryfast:30", "ultrafast:30"}, "its baselines, each a `PRESET:CRF`; the targets are held against the first")
+	// The defaults are the highest CRFs at which the pages of text are still readable.
+	pflag.StringSliceVar(&o.x264, "x264", []string{"veryfast:38", "ultrafast:44"}, "its baselines, each a `PRESET:CRF`; the targets are held against the first")
 	subsetFlag(&o.pages, "pages", func(name string) string { return name })
 	return o
 }
 
 // recordingCost runs a desktop for each kind of pages, side by side. The relay and ffmpeg record each at once.
 func recordingCost(b *bench) (rows []row) {
-	var contests []*contest
-	for i, name := range b.pages {
-		contests = append(contests, &contest{surfing: b.startSurfing(name, b.seed+uint64(i))})
-	}
-	var running sync.WaitGroup
-	for _, c := range contests {
-		running.Go(c.run)
-	}
-	running.Wait()
-	for _, c := range contests {
+	for _, c := range sideBySide(b, runContest) {
 		rows = slices.Concat(rows, c.costRows(), c.pictureRows())
 	}
 	return rows
@@ -70,6 +61,8 @@ type contest struct {
 	theirs      []cost
 	xvncCPU     time.Duration
 	relayMemory int64
+
+	besideRecordings int64 // the bytes of the journal, the index and the lease
 }
 
 type cost struct {
@@ -77,8 +70,9 @@ type cost struct {
 	cpu   time.Duration
 }
 
-// run counts the CPU of each from the first move on, and all its bytes.
-func (c *contest) run() {
+// runContest counts the CPU of each from the first move on, and all its bytes.
+func runContest(s *surfing) *contest {
+	c := &contest{surfing: s}
 	for _, setting := range c.x264 {
 		c.grabbers = append(c.grabbers, startGrabber(c, c.xvnc.Display, c.dir, setting))
 	}
@@ -104,7 +98,7 @@ func (c *contest) run() {
 	time.Sleep(calm)
 	count()
 	c.logProgress()
-	c.relayMemory = c.relay.PeakMemory(c)
+	c.relayMemory, c.besideRecordings = c.relay.PeakMemory(c), bytesUnder(c.screenDir())-bytesUnder(c.recordingsDir())
 	for i, g := range c.grabbers {
 		c.rates = append(c.rates, g.finish())
 		c.theirs[i].bytes = g.bytes()
@@ -115,6 +109,7 @@ func (c *contest) run() {
 			c.Logf("%s: the recordings were not kept: %v: %s", c.name, err, out)
 		}
 	}
+	return c
 }
 
 func (c *contest) logProgress() {
@@ -139,7 +134,7 @@ func (c *contest) costRows() []row {
 		rows = append(rows, bytes, cpu, row{measure: "… its frames a second", baseline: fmt.Sprintf("%.1f", c.rates[i])})
 	}
 	return append(rows,
-		compare("… of the relay's bytes, those beside the recordings", 0, c.ours.bytes-bytesUnder(filepath.Join(c.screenDir(), "recordings")), size),
+		compare("… of the relay's bytes, those beside the recordings", 0, c.besideRecordings, size),
 		compare("… Xvnc's CPU, which serves them all and Chromium", 0, c.xvncCPU, seconds),
 		compare("… the relay's peak memory", 0, c.relayMemory, size))
 }

@@ -3,11 +3,12 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
 	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
+	"sync"
 	"time"
 
 	api "github.com/screenrelay/screenrelay/client"
@@ -19,6 +20,8 @@ const (
 	// stillFor is how long the screen must not have changed for a sample to be taken.
 	stillFor    = 400 * time.Millisecond
 	mostSamples = 120
+	// leastThought follows a move that took longer than its period, so that the next is chosen from its result.
+	leastThought = time.Second
 )
 
 // A surfing is a desktop on which a bot browses through the relay, which records it. It has a network of its own.
@@ -73,6 +76,21 @@ func (s *surfing) act(actions api.Actions) error {
 	return err
 }
 
+// sideBySide starts a desktop for each kind of pages, and then has them all do their work at once.
+func sideBySide[T any](b *bench, work func(*surfing) T) []T {
+	var desktops []*surfing
+	for i, name := range b.pages {
+		desktops = append(desktops, b.startSurfing(name, b.seed+uint64(i)))
+	}
+	results := make([]T, len(desktops))
+	var working sync.WaitGroup
+	for i, s := range desktops {
+		working.Go(func() { results[i] = work(s) })
+	}
+	working.Wait()
+	return results
+}
+
 // browse makes moves for a while, and calls between after each. A move that fails is only counted.
 func (s *surfing) browse(length time.Duration, between func()) {
 	began := time.Now()
@@ -80,11 +98,13 @@ func (s *surfing) browse(length time.Duration, between func()) {
 		move := s.surfer.Next()
 		next := time.Now().Add(move.Period)
 		s.moves++
-		s.logf("%s: %s", s.name, move.Name)
-		if err := s.act(move.Actions); err != nil {
+		err := s.act(move.Actions)
+		s.logf("%s: %s took %s", s.name, move.Name, wholeMilliseconds(move.Period-time.Until(next)))
+		if err != nil {
 			s.failed++
 			s.Logf("%s: %s failed: %v", s.name, move.Name, err)
 		}
+		next = slices.MaxFunc([]time.Time{next, time.Now().Add(leastThought)}, time.Time.Compare)
 		if time.Since(began) > time.Duration(len(s.samples))*max(length/mostSamples, 6*time.Second) {
 			time.Sleep(time.Until(next.Add(-stillFor)))
 			s.sample()
@@ -111,6 +131,8 @@ func (s *surfing) sample() {
 
 func (s *surfing) screenDir() string { return filepath.Join(s.relay.StateDir, "screens", screenName) }
 
+func (s *surfing) recordingsDir() string { return filepath.Join(s.screenDir(), "recordings") }
+
 // bytesUnder adds up the files in a folder and below.
 func bytesUnder(dir string) (total int64) {
 	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
@@ -127,11 +149,6 @@ func bytesUnder(dir string) (total int64) {
 // frameAt returns S/frame's PNG, and how long that took.
 func frameAt(watch api.Client, at time.Time) (file []byte, took time.Duration, err error) {
 	began := time.Now()
-	body, err := watch.Open(context.Background(), http.MethodGet, "/api/v1/screens/"+screenName+"/frame?at="+api.TimeOf(at).String(), nil)
-	if err != nil {
-		return nil, 0, err
-	}
-	defer body.Close()
-	file, err = io.ReadAll(body)
-	return file, time.Since(began), err
+	frame, err := watch.Screen(screenName).Frame(context.Background(), at)
+	return frame.PNG, time.Since(began), err
 }
