@@ -48,6 +48,8 @@ func notRecorded(c *call, at time.Time, absent playback.Absence) error {
 		why = "it lies in a takeover, of which nothing is recorded"
 	case absent == playback.Stale:
 		why = "the screen was stale, so there was no live picture to record"
+	case len(files) == 0 && c.screen.IsEdge:
+		why = "an edge has no recordings; ask its origin"
 	case len(files) == 0 && !c.screen.Records:
 		why = "the screen has no recordings; set `record: true` for it"
 	case len(files) == 0:
