@@ -28,7 +28,7 @@ type webm struct {
 
 	frames             int  // added
 	stored             int  // how many had been added when the last was stored
-	settling           bool // the last frame was so large that another may sharpen it
+	settling           bool // the last frame was over its target, so perhaps coarse, and another may sharpen it
 	keyAt              time.Duration
 	keyBytes, sinceKey int
 }
@@ -79,7 +79,7 @@ func (w *webm) store() error {
 		target *= 4 // or text would blur at each
 	}
 	data := w.encoder.Encode(w.pix, target, key)
-	if w.stored, w.settling, w.sinceKey = w.frames, len(data) > target/8, w.sinceKey+len(data); key {
+	if w.stored, w.settling, w.sinceKey = w.frames, len(data) > target, w.sinceKey+len(data); key {
 		w.keyAt, w.keyBytes, w.sinceKey = at, len(data), 0
 	}
 	return w.container.add(data, at, key)

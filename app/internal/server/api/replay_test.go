@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/screenrelay/screenrelay/app/internal/config"
+	"github.com/screenrelay/screenrelay/app/internal/history/video"
 	"github.com/screenrelay/screenrelay/app/internal/statedir"
 	"github.com/screenrelay/screenrelay/app/internal/token"
 	"github.com/screenrelay/screenrelay/internal/codec/fbs"
@@ -53,6 +54,9 @@ func TestASpanIsSavedAsAVideoWithACardForItsGap(t *testing.T) {
 	rig.Check(t, err)
 	if got := response.Header.Get("Content-Disposition"); got != "attachment; filename=desk-20200101T030000Z.webm" || response.ContentLength != int64(len(file)) {
 		t.Fatalf("%s, %q, %d bytes: %.200s", response.Status, got, response.ContentLength, file)
+	}
+	if !bytes.HasPrefix(file, video.Signature()) {
+		t.Error("the file does not begin with what a slow answer sends ahead")
 	}
 	path := filepath.Join(t.TempDir(), "span.webm")
 	rig.Check(t, os.WriteFile(path, file, 0o600))

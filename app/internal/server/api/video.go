@@ -8,9 +8,11 @@ import (
 	"mime"
 	"path/filepath"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/screenrelay/screenrelay/app/internal/history/video"
+	"github.com/screenrelay/screenrelay/internal/wait"
 )
 
 // proxyPatience is well within the minute for which proxies wait for a byte.
@@ -30,10 +32,12 @@ func planVideo(c *call) (production, error) {
 		name := fmt.Sprintf("%s-%s.webm", span.Screen, span.Since.UTC().Format("20060102T150405Z"))
 		out.header.Set("Content-Type", "video/webm")
 		out.header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
-		sent, err := trickle(out, video.Signature(), func() error { return span.Write(ctx, c.screen.History.Playback(), draft) })
-		if err != nil {
+		stop := trickle(out, video.Signature())
+		defer stop()
+		if err := span.Write(ctx, c.screen.History.Playback(), draft); err != nil {
 			return err
 		}
+		sent := stop()
 		info, err := draft.Stat()
 		if err != nil {
 			return err
@@ -45,18 +49,18 @@ func planVideo(c *call) (production, error) {
 }
 
 // trickle keeps proxies waiting for a file that takes long to make, with a byte of its known beginning now and then.
-func trickle(out io.Writer, beginning []byte, work func() error) (sent int64, _ error) {
-	done := make(chan error)
-	go func() { done <- work() }()
-	for tick := time.Tick(proxyPatience); ; {
-		select {
-		case err := <-done:
-			return sent, err
-		case <-tick:
-			n, _ := out.Write(beginning[sent:min(int(sent)+1, len(beginning))]) // a caller that has gone ends the work
-			sent += int64(n)
+func trickle(out io.Writer, beginning []byte) (stop func() (sent int64)) {
+	ctx, cancel := context.WithCancel(context.Background())
+	total := make(chan int64)
+	go func() {
+		sent := 0
+		for wait.For(ctx, proxyPatience) == nil && sent < len(beginning) {
+			n, _ := out.Write(beginning[sent:][:1]) // if the caller has gone, so does the work
+			sent += n
 		}
-	}
+		total <- int64(sent)
+	}()
+	return sync.OnceValue(func() int64 { cancel(); return <-total })
 }
 
 func videoSpanIn(c *call) (video.Span, error) {
