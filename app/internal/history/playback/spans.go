@@ -18,6 +18,8 @@ const (
 
 func instantOf(t time.Time) instant { return instant(t.UnixMilli()) }
 
+func now() instant { return instantOf(time.Now()) }
+
 func (t instant) time() time.Time { return time.UnixMilli(int64(t)).UTC() }
 
 // A span includes its Start, but not its End.
@@ -34,6 +36,16 @@ func (s spans) with(next span) spans {
 		s[last].End = max(s[last].End, next.End)
 	default:
 		s = append(s, next)
+	}
+	return s
+}
+
+// switched begins a span that has no end yet, or ends that one.
+func (s spans) switched(at instant, on bool) spans {
+	if on {
+		return s.with(span{at, never})
+	} else if last := len(s) - 1; last >= 0 && s[last].End == never {
+		return s[:last].with(span{s[last].Start, at})
 	}
 	return s
 }
