@@ -127,7 +127,7 @@ test("entries are told in plain words", () => {
   assert.equal(what({ action: "left_click_drag", start_coordinate: [1, 2], coordinate: [3, 4] }), "Dragged from 1, 2 to 3, 4");
   assert.equal(what({ action: "left_click", error: "refused" }), "Failed: Clicked");
   assert.equal(what({ action: "constructor" }), "constructor");
-  assert.deepEqual(words.describe({ type: "download", name: "a.pdf", size: 0 }), { what: "Downloaded a.pdf", detail: "0 B" });
+  assert.deepEqual(words.describe({ type: "download", name: "a.pdf", size: 0 }), { what: "Downloaded a.pdf", detail: "0 B", origin: "" });
   for (const type of Object.values(words.kinds).flat().slice(1)) {
     const { what, detail } = words.describe({ type });
     assert.doesNotMatch(`${what} ${detail}`, new RegExp(`undefined|NaN|^${type}`));

@@ -1,5 +1,6 @@
 // The player's page: joins the pictures, the timeline, the list of entries and the controls. It sends nothing to the screen.
-import { linkTo } from "./common/api.js";
+import { linkTo, Refusal } from "./common/api.js";
+import { reloadOutdated } from "./common/build.js";
 import { element, find, onClick, setText, showPressed } from "./common/dom.js";
 import { guardGestures } from "./common/gestures.js";
 import { askForAccess, isFinal } from "./replay/access.js";
@@ -12,6 +13,7 @@ import { attachShortcuts } from "./replay/keys.js";
 import { Landmarks } from "./replay/landmarks.js";
 import { List } from "./replay/list.js";
 import { Player, speeds } from "./replay/player.js";
+import { LostLink } from "./replay/projector-cues.js";
 import { Stage } from "./replay/stage.js";
 import { minute, parseTime, second } from "./replay/time.js";
 import { Timeline } from "./replay/timeline.js";
@@ -57,7 +59,7 @@ async function poll() {
 async function refresh() {
   await Promise.all([holdings.refresh(), landmarks.refresh(), list.excerpt.refresh(), actions.refresh()]);
   timeline.setExtent(holdings.kept ?? { start: holdings.now - minute, end: holdings.now });
-  const recovered = problems.relay;
+  const recovered = problems.relay || (player.wanted && stage.failure.error instanceof LostLink);
   problems.relay = "";
   if (!player.at) goToAddress(address.moment);
   else if (recovered && !player.playing) await player.retry();
@@ -134,13 +136,14 @@ function stepByEntry(direction) {
 
 function render() {
   const { at, chosen, side, playing } = player;
-  const { ended, problem } = stage.main.projector.state;
-  setText(element("#problem"), problems.relay || problem || (chosen && side === "both" && stage.second.projector.state.problem) || problems.address);
+  const { problem, error } = stage.failure;
+  if (error instanceof Refusal && error.code === "page_outdated") reloadOutdated();
+  setText(element("#problem"), problems.relay || problem || problems.address);
   if (!at || refused) return;
   if (!problems.relay && !actions.covers(at)) actions.follow(at).catch(failed);
   stage.renderPictures(player, actions.entries);
   list.render(chosen?.time ?? at, chosen);
-  stage.renderCaption(currentEntry(), chosen ? side : "", !chosen && (ended || wentToEnd));
+  stage.renderCaption(currentEntry(), chosen ? side : "", !chosen && (stage.main.projector.state.ended || wentToEnd));
   timeline.setPlayhead(at);
   if (!playing && !problems.address) address.keep(at);
   const play = element("#play");

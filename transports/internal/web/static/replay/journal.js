@@ -20,6 +20,14 @@ export function beginningOf({ type, since, time }) {
   return type.startsWith("control.") ? time : since;
 }
 
+/**
+ * Whether it is an action that changes nothing.
+ * @param {Entry} entry
+ */
+export function isLook({ action = "" }) {
+  return ["screenshot", "zoom", "cursor_position", "wait"].includes(action);
+}
+
 /** A stretch of the journal that slides along it, and so stays short however long that is. */
 export class Excerpt {
   /** @type {Entry[]} */

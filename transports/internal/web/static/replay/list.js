@@ -129,7 +129,7 @@ export class List {
     const [row, { what, detail }] = [instantiate("#entry"), describe(entry)];
     const texts = { ".date": longDate(beginningOf(entry)), time: clock(beginningOf(entry)), strong: what, small: detail };
     for (const [selector, text] of Object.entries(texts)) element(selector, row).textContent = text;
-    row.dataset.kind = entry.error ? "failed" : kindOf(entry);
+    row.dataset.kind = kindOf(entry);
     element("button", row).onclick = () => this.#listener.chosen(entry);
     return row;
   }

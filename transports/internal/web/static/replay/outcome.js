@@ -1,13 +1,11 @@
 // Which two pictures show what an entry did.
-import { beginningOf } from "./journal.js";
+import { beginningOf, isLook } from "./journal.js";
 import { second } from "./time.js";
 
 /** @typedef {import("./journal.js").Entry} Entry */
 
 // How long a screen may take to react.
 const patience = 5 * second;
-// These change nothing, so the screen's reaction to an earlier action goes on through them.
-const looks = ["screenshot", "zoom", "cursor_position", "wait"];
 
 /**
  * Only an action or a takeover is known from its start. Anything else is noticed once it has happened.
@@ -28,7 +26,7 @@ export async function timeAfter(entry, archive) {
     archive.read({ type: ["action", "control.taken", "control.returned"], since: done, limit: 50 }),
     archive.survey({ start: done, end: done + patience }, 1),
   ]);
-  const next = later.find((other) => (other.seq > entry.seq || beginningOf(other) > done) && !looks.includes(other.action ?? ""));
+  const next = later.find((other) => (other.seq > entry.seq || beginningOf(other) > done) && !isLook(other));
   const bound = Math.min(done + patience, next ? beginningOf(next) : Infinity);
   const end = recorded.findLast(({ start }) => start < bound)?.end ?? done;
   return Math.max(done, Math.min(end, bound) - 1);

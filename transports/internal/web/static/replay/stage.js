@@ -31,6 +31,12 @@ export class Stage {
     document.title = `Replay · ${screen} · screenrelay`;
   }
 
+  /** @returns {{problem: string, error?: unknown}} why a picture that should show does not */
+  get failure() {
+    const { state } = this.main.projector;
+    return state.problem || this.second.element.hidden ? state : this.second.projector.state;
+  }
+
   /**
    * @param {import("./player.js").Player} player
    * @param {Entry[]} actions those around the playhead
@@ -57,11 +63,12 @@ export class Stage {
    * @param {boolean} ended
    */
   renderCaption(entry, side, ended) {
-    const [caption, { what, detail }] = [element("#caption"), entry ? describe(entry) : { what: "", detail: "" }];
+    const [caption, { what = "", detail = "", origin = "" }] = [element("#caption"), entry ? describe(entry) : {}];
     [caption.hidden, element("#ended").hidden, element("#sides").hidden] = [ended, !ended, !entry];
-    caption.dataset.kind = entry ? (entry.error ? "failed" : kindOf(entry)) : "";
+    caption.dataset.kind = entry ? kindOf(entry) : "";
     setText(element("strong", caption), what);
     setText(element("small", caption), detail);
+    setText(element("#origin"), origin);
     element("p", caption).ariaLive = side ? "polite" : "off";
     for (const button of element("#sides").querySelectorAll("button")) showPressed(button, button.value === side);
   }

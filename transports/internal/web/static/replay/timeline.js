@@ -214,10 +214,11 @@ export class Timeline {
 }
 
 /**
- * What lies between the recorded spans.
+ * What lies between the recorded spans and the takeovers.
  * @param {import("./archive.js").Survey} survey
  */
-function gapsOf({ start, end, recorded }) {
-  const ends = [start, ...recorded.map((span) => span.end)];
-  return ends.map((from, index) => ({ start: from, end: recorded[index]?.start ?? end })).filter((gap) => lengthOf(gap) > 0);
+function gapsOf({ start, end, recorded, takeovers }) {
+  const spans = [...recorded, ...takeovers].sort((a, b) => a.start - b.start);
+  const ends = [start, ...spans.map((span) => span.end)];
+  return ends.map((from, index) => ({ start: from, end: spans[index]?.start ?? end })).filter((gap) => lengthOf(gap) > 0);
 }

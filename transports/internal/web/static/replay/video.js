@@ -133,6 +133,7 @@ export class VideoForm {
     const status = element("#video-status");
     status.classList.toggle("fault", fault);
     setText(status, text);
+    if (text) status.scrollIntoView({ block: "nearest" });
   }
 }
 

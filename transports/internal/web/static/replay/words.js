@@ -1,6 +1,7 @@
 // The journal's entries, and the lack of a picture, in plain words.
 import { describeMarks } from "../common/activity.js";
 import { bytes, count, duration } from "../common/words.js";
+import { isLook } from "./journal.js";
 import { clock, inFull, second } from "./time.js";
 
 /** @typedef {import("./journal.js").Entry} Entry */
@@ -15,8 +16,13 @@ export const kinds = {
   screen: ["screen.created", "screen.deleted", "screen.stale", "screen.live", "desktop.started", "desktop.stopped"],
 };
 
-/** @param {Entry} entry */
-export function kindOf({ type }) {
+/**
+ * What gives an entry its colour.
+ * @param {Entry} entry
+ */
+export function kindOf(entry) {
+  const { type, error } = entry;
+  if (error || isLook(entry)) return error ? "failed" : "look";
   return Object.keys(kinds).find((kind) => kinds[kind]?.includes(type)) ?? "screen";
 }
 
@@ -42,6 +48,9 @@ const deeds = new Map(Object.entries({
   type: "Typed",
   open_browser: "Opened the browser",
   open_url: "Opened an address",
+  put_file: "Stored a file",
+  delete_file: "Deleted a file",
+  unknown: "An unknown action",
   script: "Ran a script in the page",
   open_tab: "Opened a tab",
   close_tab: "Closed a tab",
@@ -77,24 +86,25 @@ const codes = new Map(Object.entries({
 }));
 
 const meaning = (code = "") => codes.get(code) ?? code;
+const joined = (/** @type {unknown[]} */ parts) => parts.filter(Boolean).join(" · ");
 const labelled = (/** @type {string} */ label, text = "") => text && `${label} ${text}`;
 
 /**
  * @param {Entry} entry
- * @returns {{what: string, detail: string}}
+ * @returns {{what: string, detail: string, origin: string}}
  */
 export function describe(entry) {
   const [what, ...details] = entry.type === "action" ? describeAction(entry) : describeEvent(entry);
-  return { what: String(what), detail: details.filter(Boolean).join(" · ") };
+  return { what: String(what), detail: joined(details), origin: joined([labelled("by", meaning(entry.via)), labelled("run", entry.run)]) };
 }
 
 /** @param {Entry} entry */
-function describeAction({ action = "", coordinate, start_coordinate: start, keys, length, text, url, via, run, error }) {
+function describeAction({ action = "", coordinate, start_coordinate: start, keys, length, text, url, name, error }) {
   const typed = text ? `“${text}”` : length && count(length, "character");
-  const object = keyActions.includes(action) ? keys || typed || "a key" : typed || labelled("with", keys);
+  const object = keyActions.includes(action) ? [keys, typed].filter(Boolean).join(" and ") || "a key" : typed || labelled("with", keys);
   const place = start ? `from ${start.join(", ")} to` : action === "mouse_move" || action === "left_click_drag" ? "to" : "at";
   const deed = [deeds.get(action) ?? action, object, labelled(place, coordinate?.join(", "))].filter(Boolean).join(" ");
-  return [error ? `Failed: ${deed}` : deed, error, url, labelled("by", meaning(via)), labelled("run", run)];
+  return [error ? `Failed: ${deed}` : deed, error, url, name];
 }
 
 /** @param {Entry} entry */
