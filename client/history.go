@@ -43,9 +43,6 @@ func EventTypes() []EventType {
 	}
 }
 
-// Routine reports whether events of this type come with each step of a bot's work, and so in great numbers.
-func (t EventType) Routine() bool { return t == ActionDone || t == Navigation || t == Download }
-
 // An Event is one entry of a screen's journal.
 type Event struct {
 	Seq    uint64    `json:"seq"` // from 1

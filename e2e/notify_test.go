@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -96,7 +97,7 @@ func TestAWebhookHearsOfHelpThroughAnOutageAndACrash(t *testing.T) {
 	down.Store(false)
 	relay.Restart()
 	after := next(accepted)
-	if after.id != before.id || after.Data.Event != before.Data.Event {
+	if after.id != before.id || !reflect.DeepEqual(after.Data.Event, before.Data.Event) {
 		t.Fatalf("before the crash it was %+v, and after it %+v", before, after)
 	}
 	page, guest, _ := strings.Cut(after.Data.URL, "#token=")

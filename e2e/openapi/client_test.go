@@ -43,7 +43,7 @@ func TestTheGoClientSucceedsAtEveryOperation(t *testing.T) {
 	})
 	o.http = &http.Client{Timeout: rig.Patience, Transport: o.documented.Transport(t, &http.Transport{DialContext: o.network.Dial, DisableKeepAlives: true})}
 	o.admin = o.as(o.relay.Token("admin"))
-	for _, part := range []func(){o.create, o.manageTokens, o.monitor, o.act, o.browse, o.watch, o.help, o.manageDesktop, o.erase} {
+	for _, part := range []func(){o.create, o.manageTokens, o.monitor, o.act, o.browse, o.watch, o.help, o.lookBack, o.manageDesktop, o.erase} {
 		part()
 	}
 	if unseen := o.documented.Unseen(); unseen != nil {
@@ -184,6 +184,27 @@ func (o *tour) help() {
 	o.want("the files", len(must(o.bot.Files(o.ctx))(o).Files), 0)
 }
 
+func (o *tour) lookBack() {
+	last := must(o.person.SearchHistory(o.ctx, client.HistoryQuery{Types: []client.EventType{client.HelpEnded, client.ScreenCreated}, Last: true, Limit: 1}))(o).Events[0]
+	o.want("the last request's note", last.Note, "There")
+	earlier := must(o.person.SearchHistory(o.ctx, client.HistoryQuery{Before: last.Seq, Limit: 1}))(o).Events[0]
+	o.want("the event before it", earlier.Seq, last.Seq-1)
+	var timeline client.Timeline
+	rig.Eventually(o, "a recording", func() bool {
+		timeline = must(o.person.Timeline(o.ctx, client.TimelineQuery{Buckets: 3}))(o)
+		return len(timeline.Recorded) > 0
+	})
+	o.want("the buckets", len(timeline.Activity), 3)
+	o.want("the takeovers", len(timeline.Takeovers), 1)
+	span := timeline.Recorded[0]
+	frame := must(o.person.Frame(o.ctx, span.Start.Time))(o)
+	o.want("the recorded size", rig.DecodePNG(o, frame.PNG).Rect.Max, image.Pt(640, 480))
+	o.want("when it appeared", client.TimeOf(frame.ShownSince), span.Start)
+	must(o.person.Replay(o.ctx, span.Start.Time, client.Pace{Speed: 2}))(o).Close()
+	o.begins("\x1a\x45\xdf\xa3", must(o.person.Video(o.ctx, span.Start.Time, span.End.Time, client.Pace{Speed: 16, SkipStill: true}))(o))
+	o.begins("FBS 001.000", must(o.person.GetRecording(o.ctx, must(o.person.Recordings(o.ctx))(o)[0].Name))(o))
+}
+
 func (o *tour) manageDesktop() {
 	o.want("its isolation", must(o.person.State(o.ctx))(o).Desktop.Isolated, false)
 	o.want("the started desktop", must(o.person.Start(o.ctx))(o).Desktop.State, client.DesktopRunning)
@@ -195,11 +216,6 @@ func (o *tour) manageDesktop() {
 }
 
 func (o *tour) erase() {
-	stored := must(o.admin.Screen("ada").Recordings(o.ctx))(o)
-	if len(stored) == 0 {
-		o.Fatal("nothing was recorded")
-	}
-	o.begins("FBS 001.000", must(o.admin.Screen("ada").GetRecording(o.ctx, stored[0].Name))(o))
 	rig.Check(o, o.admin.Screen("ada").Delete(o.ctx, client.Deletion{}))
 	rig.Check(o, o.admin.DeleteProfile(o.ctx, "logins"))
 	o.want("the profiles", len(must(o.admin.Profiles(o.ctx))(o)), 0)

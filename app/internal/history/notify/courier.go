@@ -130,7 +130,7 @@ func (c *courier) drop(d *delivery, reason, why string) {
 	tell := func() {
 		c.log.Error("a webhook will not get an event", "type", d.event.Type, "seq", d.event.Seq, "err", why)
 	}
-	if d.event.Type.Routine() {
+	if journal.Routine(d.event.Type) {
 		c.floodLog.Do(tell)
 	} else {
 		tell()

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/screenrelay/screenrelay/app/internal/history/journal"
 	"github.com/screenrelay/screenrelay/client"
 )
 
@@ -42,7 +43,7 @@ func (d *delivery) lanes() int {
 // rank is higher for a delivery that can less be spared.
 func (d *delivery) rank() int {
 	switch {
-	case d.event.Type.Routine():
+	case journal.Routine(d.event.Type):
 		return 0
 	case urgent(d.event.Type):
 		return 2
@@ -52,7 +53,7 @@ func (d *delivery) rank() int {
 
 // holdsBackRoutine reports whether routine events would keep this one waiting, or use up the requests that the receiver allows.
 func (d *delivery) holdsBackRoutine(now time.Time) bool {
-	return !d.event.Type.Routine() && (d.rationed || d.failures == 0 && now.Sub(d.due) >= overtakeAfter)
+	return !journal.Routine(d.event.Type) && (d.rationed || d.failures == 0 && now.Sub(d.due) >= overtakeAfter)
 }
 
 // A queue decides which of one webhook's deliveries goes when. They go one at a time, in order, and one that fails steps aside.
@@ -101,7 +102,7 @@ func (q *queue) next(now time.Time) (first *delivery, at time.Time) {
 	for _, d := range q.deliveries {
 		due := d.due
 		switch {
-		case d.sending, q.inTurn != nil && sending >= d.lanes(), pressed && d.event.Type.Routine():
+		case d.sending, q.inTurn != nil && sending >= d.lanes(), pressed && journal.Routine(d.event.Type):
 			continue
 		case q.inTurn != nil:
 			due = due.Add(overtakeAfter)

@@ -553,6 +553,7 @@ Timeline:
 
 Span:
   type: object
+  description: It includes both its ends.
   required: [start, end]
   properties:
     start: *time
