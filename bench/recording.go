@@ -37,7 +37,7 @@ func recordingFlags() *recordingOptions {
 	pflag.DurationVar(&o.length, "length", 3*time.Minute, "how long the measure recording browses")
 	pflag.StringVar(&o.keep, "keep", "", "keep its recordings, videos and samples in `DIR`")
 	// The defaults are the highest CRFs at which the pages of text are still readable.
-	pflag.StringSliceVar(&o.x264, "x264", []string{"veryfast:38", "ultrafast:44"}, "its baselines, each a `PRESET:CRF`; the targets are held against the first")
+	pflag.StringSliceVar(&o.x264, "x264", []string{"veryfast:38", "ultrafast:51"}, "its baselines, each a `PRESET:CRF`; the targets are held against the first")
 	subsetFlag(&o.pages, "pages", func(name string) string { return name })
 	return o
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -8,10 +9,12 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	api "github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/internal/rig/longplay"
 )
@@ -63,11 +66,10 @@ func recordTakes(s *surfing) []take {
 	}()
 	s.browse(takeLength, func() {})
 	cancel()
-	archived, err := filepath.Glob(filepath.Join(s.recordingsDir(), "*.fbs"))
-	if err != nil || len(archived) != 1 {
-		s.Fatalf("the archive is not one file: %v, %v", archived, err)
-	}
-	packed, err := os.ReadFile(archived[0])
+	archived, err := s.watch.Screen(screenName).Recordings(context.Background())
+	rig.Check(s, err)
+	largest := slices.MaxFunc(archived, func(a, b api.Recording) int { return cmp.Compare(a.Bytes, b.Bytes) }) // a stall begins a new file
+	packed, err := os.ReadFile(filepath.Join(s.recordingsDir(), largest.Name))
 	rig.Check(s, err)
 	return []take{{s.name + " pages, packed", packed}, {s.name + " pages, Tight", <-streamed}}
 }

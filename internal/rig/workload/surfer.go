@@ -17,6 +17,7 @@ type Surfer struct {
 	web     *web
 	random  *rand.Rand
 	visited map[string]bool
+	tried   map[string]bool // also those that never came, so that one bad link cannot hold it
 	tab     int
 	behind  [2]int // how many pages each tab can go back
 }
@@ -32,7 +33,7 @@ type Move struct {
 // manual. The other has a shop of photos, or else the manual too.
 func StartSurfer(tb rig.TB, display *rig.Display, withShop bool, seed uint64, flags ...string) *Surfer {
 	tb.Helper()
-	s := &Surfer{web: startWeb(tb, withShop), random: rand.New(rand.NewPCG(seed, 0)), visited: map[string]bool{}}
+	s := &Surfer{web: startWeb(tb, withShop), random: rand.New(rand.NewPCG(seed, 0)), visited: map[string]bool{}, tried: map[string]bool{}}
 	second := "/tutorial/controlflow.html"
 	if withShop {
 		second = shopPath + "1"
@@ -50,7 +51,7 @@ func (s *Surfer) Pages() int { return len(s.visited) }
 // Next chooses a move from what the screen now shows. Moves are 2 to 4 s apart.
 func (s *Surfer) Next() Move {
 	seen := s.web.seen.Load()
-	s.visited[seen.Path] = true
+	s.visited[seen.Path], s.tried[seen.Path] = true, true
 	var move Move
 	switch roll := s.random.IntN(100); {
 	case roll < 10:
@@ -100,14 +101,15 @@ func (s *Surfer) search(seen *sight) Move {
 func (s *Surfer) goOn(seen *sight) Move {
 	inShop := strings.HasPrefix(seen.Path, shopPath)
 	for _, i := range s.random.Perm(len(seen.Links)) {
-		if link := seen.Links[i]; !s.visited[link.Path] && (inShop || slices.Contains(s.web.manual, link.Path)) {
+		if link := seen.Links[i]; !s.tried[link.Path] && (inShop || slices.Contains(s.web.manual, link.Path)) {
+			s.tried[link.Path] = true
 			return Move{Name: "link", Actions: client.Actions{{Action: "left_click", Coordinate: link.At}}}
 		}
 	}
 	next := fmt.Sprint(shopPath, s.random.IntN(100_000))
 	if !inShop {
 		for _, i := range s.random.Perm(len(s.web.manual)) {
-			if next = s.web.manual[i]; !s.visited[next] {
+			if next = s.web.manual[i]; !s.tried[next] {
 				break
 			}
 		}
