@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/rig"
@@ -20,7 +21,7 @@ func TestFiveCustomers(t *testing.T) {
 	network := rig.NewNetwork(t)
 	network.Do(func() {
 		p := newPlatform(t, network, "tenant-ada", "tenant-bob", "tenant-cyd", "tenant-dee", "tenant-eve")
-		for _, chapter := range []func(){p.startWork, p.loseTheRelay, p.finishWork, p.stayApart, p.useCommands, p.comeBack, p.leaveNothing} {
+		for _, chapter := range []func(){p.startWork, p.loseTheRelay, p.finishWork, p.stayApart, p.keepThePastFromTheBot, p.useCommands, p.comeBack, p.leaveNothing} {
 			if chapter(); t.Failed() {
 				return
 			}
@@ -111,7 +112,7 @@ func (p *platform) finishWork() {
 const lookAround = `prefix=$1 state=$2; shift 2
 places="/tmp /run /home /var/tmp /dev/shm $HOME $state $SCREENRELAY_DESKTOP $SCREENRELAY_DESKTOP/../.."
 found=$(find -L $places \( -samefile /proc -o -name sys -o -samefile /usr -o -samefile /lib \) -prune -o ! -type d \( -name invoice.txt -o -name Cookies \
-	-o -name key -o -name lease.json -o -name Xauthority -o -name rfb.sock -o -name viewer.sock -o -name api.sock \) -printf '%D:%i %p\n' 2>/dev/null |
+	-o -name '*.jsonl' -o -name '*.fbs' -o -name key -o -name lease.json -o -name Xauthority -o -name rfb.sock -o -name viewer.sock -o -name api.sock \) -printf '%D:%i %p\n' 2>/dev/null |
 	sort -u -k1,1 | cut -d ' ' -f 2-)
 echo "$found" | while read -r file; do echo "file ${file##*/} $(grep -sho "$prefix.*" "$file")"; done | LC_ALL=C sort
 cat /proc/[0-9]*/cmdline 2>/dev/null | tr '\0' '\n' | grep '^-desktop='
@@ -177,10 +178,12 @@ func (p *platform) useCommands() {
 // comeBack deletes a screen, and creates it again: with the login, and with nothing else.
 func (p *platform) comeBack() {
 	c := p.customers[4]
-	old := *c
+	old, recorded := *c, p.recordedMoment(c)
 	rig.Check(p, p.admin.Screen(c.name).Delete(p.Context(), client.Deletion{}))
+	deleted := time.Now()
 	p.person.WaitFor(`app.dataset.freshness !== "live"`)
 	p.create(c)
+	p.wantNoPast(c, recorded, deleted)
 	for _, token := range []string{old.agent.Token, old.control.Token} {
 		_, err := p.as(token).Screen(c.name).State(p.Context())
 		p.wantRefusal("token_revoked", err)

@@ -37,6 +37,7 @@ type platform struct {
 type customer struct {
 	name, password, invoice string
 	colour                  color.RGBA // of the shop, once signed in
+	recorded                bool
 	agent, control          client.IssuedToken
 }
 
@@ -47,6 +48,7 @@ func newPlatform(t *testing.T, network *rig.Network, names ...string) *platform 
 	for i, name := range names {
 		p.customers = append(p.customers, &customer{
 			name: name, password: strings.ToLower(rand.Text()[:6]), invoice: secretPrefix + name, colour: color.RGBA{uint8(40 * (i + 1)), 200, 90, 255},
+			recorded: i == len(names)-1,
 		})
 	}
 	settings := filepath.Join(rig.Dir(t), "config.yaml")
@@ -101,7 +103,7 @@ func (p *platform) shopPages() http.Handler {
 }
 
 func (c *customer) request() client.NewScreen {
-	return client.NewScreen{Name: c.name, Profile: c.name, IdempotencyKey: "job of " + c.name}
+	return client.NewScreen{Name: c.name, Profile: c.name, Record: new(c.recorded), IdempotencyKey: "job of " + c.name}
 }
 
 // create makes a customer's screen and tokens.
