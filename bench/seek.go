@@ -43,6 +43,7 @@ func seeking(b *bench) (rows []row) {
 				compare("Eight hours of "+t.name, 0, night.bytes, size),
 				compare("… the first `S/frame`, with no index yet", 0, night.times[0], wholeMilliseconds))
 			rows = append(append(rows, frameTimeRows(night.times)...),
+				compare("… all the relay's CPU, for each", 0, night.cpu/seeks, wholeMilliseconds),
 				compare("… the relay's peak memory", 0, night.memory, size),
 				compare("… and with one hour", 0, hour.memory, size))
 		}
@@ -55,7 +56,7 @@ func recordTakes(s *surfing) []take {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	streamer := s.watch
-	streamer.Token, streamer.HTTP = s.relay.Token("admin"), &http.Client{Transport: s.watch.HTTP.Transport}
+	streamer.HTTP = &http.Client{Transport: s.watch.HTTP.Transport} // with no time limit
 	stream, err := streamer.Screen(screenName).Record(ctx, recordRate)
 	rig.Check(s, err)
 	defer stream.Close()
@@ -76,6 +77,7 @@ func recordTakes(s *surfing) []take {
 
 type sought struct {
 	times         []time.Duration // in the order of asking
+	cpu           time.Duration
 	bytes, memory int64
 }
 
@@ -97,7 +99,7 @@ func (b *bench) seekIn(t take, length time.Duration) (result sought) {
 		b.logf("%s, %v: %v took %s", t.name, length, at.Sub(start).Round(time.Second), wholeMilliseconds(took))
 		result.times = append(result.times, took)
 	}
-	result.bytes, result.memory = bytesUnder(dir), r.PeakMemory(s)
+	result.cpu, result.bytes, result.memory = r.CPU(s), bytesUnder(dir), r.PeakMemory(s)
 	return result
 }
 

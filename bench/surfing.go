@@ -53,6 +53,7 @@ func (b *bench) startSurfing(name string, seed uint64) *surfing {
 	// The limit is far above an hour's need, since a deleted file would flatter the result.
 	rig.Check(b, os.WriteFile(settings, fmt.Appendf(nil, "record: true\nrecord_limit: 8GB\nscreens: {%s: {source: %q, display: %q, browser_profile: %q}}\n",
 		screenName, s.xvnc.Source(), s.xvnc.Name, browserProfile), 0o600))
+	rig.Binary(b) // a build may need to download
 	network.Do(func() {
 		s.surfer = workload.StartSurfer(b, s.xvnc.Display, name == withPhotos, seed, "--user-data-dir="+browserProfile, "--remote-debugging-port=0")
 		r := rig.StartRelay(b, "--config", settings, "--pprof")
