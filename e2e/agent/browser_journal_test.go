@@ -115,7 +115,7 @@ func TestDevToolsActionsAreInTheJournal(t *testing.T) {
 	journal, expect := &journalReader{desk: d, site: site}, d.startPlaywright().expect
 	do := func(code string) {
 		t.Helper()
-		expect("done", "let page = bot.page; "+code+`; return "done"`)
+		expect("all went well", "let page = bot.page; "+code+`; return "all went well"`)
 	}
 	const clickSpot = `await page.frames()[1].click("#spot")`
 
@@ -142,6 +142,13 @@ func TestDevToolsActionsAreInTheJournal(t *testing.T) {
 		t.Errorf("a click that opens a dialog is %q", got)
 	}
 
+	t.Log("an emulated phone in a window of its own")
+	do(fmt.Sprintf(`page = bot.phone = await bot.browser.newPage({ viewport: { width: 500, height: 300 }, isMobile: true, hasTouch: true, deviceScaleFactor: 3 });
+		await page.goto("%s/frame"); await page.tap("#spot")`, site))
+	d.wantMarked(journal.wantActions("open_tab about:blank", "open_url /frame", "left_click")[2])
+	do(`await bot.phone.close()`)
+	journal.wantActions("close_tab")
+
 	t.Log("a zoomed page, and a page behind another")
 	d.act(`{"action": "left_click", "coordinate": [400, 400]}, {"action": "key", "text": "ctrl+plus", "repeat": 3}`)
 	do(`await page.waitForFunction(() => devicePixelRatio === 1.5)`)
@@ -153,12 +160,7 @@ func TestDevToolsActionsAreInTheJournal(t *testing.T) {
 		t.Errorf("a click in a hidden tab is marked at %v", behind.Coordinate)
 	}
 
-	t.Log("an emulated phone in a window of its own")
-	do(fmt.Sprintf(`page = await bot.browser.newPage({ viewport: { width: 500, height: 300 }, isMobile: true, hasTouch: true, deviceScaleFactor: 3 });
-		await page.goto("%s/frame"); await page.tap("#spot")`, site))
-	d.wantMarked(journal.wantActions("open_tab about:blank", "open_url /frame", "left_click")[2])
-
-	t.Log("Puppeteer, with the viewport that it emulates by default")
+	t.Log("Puppeteer, with the viewport that it emulates by default, and still zoomed")
 	do(fmt.Sprintf(`await bot.browser.close(); bot.browser = await (await import("puppeteer-core")).connect({ browserWSEndpoint: %q });
 		page = bot.page = await bot.browser.newPage(); await page.goto("%s/form"); await page.type("#text", "secret"); await page.title();
 		await page.click("#text", { count: 3 }); await (await page.$("#file")).uploadFile("testdata/drags.html"); await page.select("select", "b"); %s`, d.cdpURL()+"?token="+d.agent, site, clickSpot))
