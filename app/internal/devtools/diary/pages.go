@@ -14,7 +14,7 @@ const (
 	// The diary's own commands count down from here. Chromium allows a client no id beyond 32 bits.
 	firstOwnID = -1 << 40
 	// emulationPatience is how long a command that emulates a viewport waits for the real one to be measured.
-	emulationPatience = 500 * time.Millisecond
+	emulationPatience = time.Second
 )
 
 // Sizes of a window's parts, in the browser's own pixels.
@@ -81,19 +81,21 @@ func (d *Diary) endEmulation(session string) {
 }
 
 // followEmulation returns what a command must wait for, if it would hide the page's real size before that is known.
+// Playwright resizes the window just before it emulates, and for a moment the page then does not fit it.
 func (d *Diary) followEmulation(c *devtools.Command) (measured chan struct{}) {
-	p := d.pages.bySession[c.Session]
-	switch {
-	case p == nil:
-	case c.Method == "Emulation.clearDeviceMetricsOverride":
-		d.endEmulation(c.Session)
-	case c.Method == "Emulation.setDeviceMetricsOverride":
-		if p.emulator == nil {
-			measured = make(chan struct{})
-			d.locate(c, func(*view) { close(measured) })
-		}
+	p, emulates := d.pages.bySession[c.Session], c.Method == "Emulation.setDeviceMetricsOverride"
+	if p == nil {
+		return nil
+	}
+	if (emulates || c.Method == "Browser.setWindowBounds") && p.emulator == nil && p.toolbar == nil {
+		measured = make(chan struct{})
+		d.locate(c, func(*view) { close(measured) })
+	}
+	if emulates {
 		p.emulator, p.scale = &c.Session, 1
 		_ = json.Unmarshal(c.Params["scale"], &p.scale) // it is optional
+	} else if c.Method == "Emulation.clearDeviceMetricsOverride" {
+		d.endEmulation(c.Session)
 	}
 	return measured
 }
