@@ -14,7 +14,7 @@ import (
 
 const (
 	// The pause between two tries to follow the browser doubles from the first to the second while they fail at once.
-	followRetry, slowestFollowRetry = 250 * time.Millisecond, 8 * time.Second
+	followRetry, slowestFollowRetry = 250 * time.Millisecond, 4 * time.Second
 	// maxDownloads is how many may be under way and still be noted.
 	maxDownloads = 1024
 )
@@ -40,6 +40,8 @@ type botsTurn struct {
 	unheard time.Time // what was set going after this is yet to be heard of
 }
 
+func (t *botsTurn) lastsUnder(lease relay.Lease) bool { return !lease.Human && lease.Epoch == t.epoch }
+
 func newFollower(life context.Context, o Options) *follower {
 	f := &follower{screen: o.Screen, desktop: o.Desktop, deeds: o.Deeds, downloads: map[string]string{}}
 	if o.Screen.Lease().Epoch == 0 { // there has been no takeover
@@ -62,41 +64,51 @@ func (f *follower) botActs(epoch uint64) {
 }
 
 func (f *follower) run(life context.Context) {
-	for pause := followRetry; life.Err() == nil; {
-		begun, changed := f.begun.Next(), f.screen.Changed()
-		f.mu.Lock()
-		turn := f.turn
-		f.mu.Unlock()
-		if turn == nil || !f.lasts(turn) || f.screen.State().Freshness == relay.Offline {
-			select {
-			case <-life.Done():
-			case <-begun:
-			case <-changed:
-			}
-			pause = followRetry
-			continue
+	for {
+		var turn *botsTurn
+		if !f.await(life, func() bool { turn = f.present(); return turn != nil }) {
+			return
 		}
 		ctx, cancel := context.WithCancel(life)
 		go func() {
-			defer cancel()
-			select {
-			case <-ctx.Done():
-			case <-begun:
-			}
+			f.await(ctx, func() bool { return f.present() != turn })
+			cancel()
 		}()
-		began := time.Now()
-		f.follow(ctx, turn)
-		if pause = min(2*pause, slowestFollowRetry); ctx.Err() != nil || time.Since(began) > time.Second {
-			pause = followRetry
+		for pause := followRetry; ctx.Err() == nil; pause = min(2*pause, slowestFollowRetry) {
+			began := time.Now()
+			if f.follow(ctx, turn); time.Since(began) > slowestFollowRetry {
+				pause = followRetry
+			}
+			_ = wait.For(ctx, pause) // the loop sees its end
 		}
-		_ = wait.For(ctx, pause) // the loop sees its end
-		cancel()
 	}
 }
 
-func (f *follower) lasts(turn *botsTurn) bool {
-	lease := f.screen.Lease()
-	return !lease.Human && lease.Epoch == turn.epoch
+// present returns the turn in which to follow the browser now, or nil.
+func (f *follower) present() *botsTurn {
+	state := f.screen.State()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.turn == nil || !f.turn.lastsUnder(state.Lease) || state.Freshness == relay.Offline {
+		return nil
+	}
+	return f.turn
+}
+
+// await returns once something holds of the present turn, and reports false if ctx has ended instead.
+func (f *follower) await(ctx context.Context, holds func() bool) bool {
+	for ctx.Err() == nil {
+		begun, changed := f.begun.Next(), f.screen.Changed()
+		if holds() {
+			return true
+		}
+		select {
+		case <-ctx.Done():
+		case <-begun:
+		case <-changed:
+		}
+	}
+	return false
 }
 
 // follow returns when the browser or the turn has ended, or cannot be reached.
@@ -114,7 +126,7 @@ func (f *follower) follow(ctx context.Context, turn *botsTurn) {
 	for {
 		var news devtools.News
 		// The lease is reread after each item, so that it is known to have happened within the turn.
-		if text, err := conn.Read(); err != nil || json.Unmarshal(text, &news) != nil || !f.lasts(turn) {
+		if text, err := conn.Read(); err != nil || json.Unmarshal(text, &news) != nil || !turn.lastsUnder(f.screen.Lease()) {
 			turn.unheard = time.Now()
 			return
 		}
