@@ -14,8 +14,10 @@ const (
 	maxEffort                  = 100 * time.Millisecond
 	perStep, perByte, perPixel = 10 * time.Microsecond, 25 * time.Nanosecond, 2 * time.Nanosecond
 
+	maxRest = time.Second
+
 	// A file's snapshots may take minSnapshots and a share of its size. A tangled one has no shortcuts, and so needs more.
-	minSnapshots, snapshotShare, tangledShare = 1 << 20, 8, 2
+	minSnapshots, snapshotShare, tangledShare = 1 << 20, 32, 2
 )
 
 // A survey is what only decoding tells of a file that is not packed.
@@ -114,5 +116,5 @@ func (s *surveyor) pause(ctx context.Context) error {
 	if s.outline.Tangled {
 		return nil // seeking in it is slow until this is done
 	}
-	return wait.For(ctx, 2*time.Since(s.wokeAt))
+	return wait.For(ctx, min(2*time.Since(s.wokeAt), maxRest))
 }
