@@ -105,7 +105,7 @@ func TestASearchFindsJustItsEventsAndOpensJustTheirFiles(t *testing.T) {
 
 func TestNoTypeSharesItsBitWithActions(t *testing.T) {
 	for _, other := range client.EventTypes() {
-		if other != client.ActionDone && bitOf(other) == bitOf(client.ActionDone) {
+		if !other.Routine() && bitOf(other)&(bitOf(client.ActionDone)|bitOf(client.Navigation)|bitOf(client.Download)) != 0 {
 			t.Errorf("a search for %s would read every file", other)
 		}
 	}
