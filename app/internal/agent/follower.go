@@ -138,7 +138,7 @@ func (f *follower) note(epoch uint64, news devtools.News) {
 	switch news.Kind {
 	case devtools.Navigated:
 		if f.allows(news.ID) {
-			f.deeds.Navigation(epoch, news.URL, news.Title)
+			f.deeds.Navigation(epoch, time.Now().Add(-news.Age), news.URL, news.Title)
 		}
 	case devtools.DownloadBegan:
 		if len(f.downloads) == maxDownloads { // most were cancelled, or ended with their browser

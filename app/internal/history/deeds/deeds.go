@@ -75,10 +75,10 @@ func (b *Book) Action(a Action) {
 	}
 }
 
-// Navigation notes that a tab has come to a page, which it began to do under that epoch of the lease.
-func (b *Book) Navigation(epoch uint64, url, title string) {
+// Navigation notes that a tab came to a page at a time, under that epoch of the lease. Its title may have come later.
+func (b *Book) Navigation(epoch uint64, since time.Time, url, title string) {
 	if b.undisturbed(epoch) {
-		b.options.Add(client.Event{Type: client.Navigation, URL: harmlessURL(url), Title: harmlessTitle(title, url)})
+		b.options.Add(client.Event{Type: client.Navigation, Since: client.TimeOf(since), URL: harmlessURL(url), Title: harmlessTitle(title, url)})
 	}
 }
 

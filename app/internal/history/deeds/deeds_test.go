@@ -73,7 +73,7 @@ func TestAddressesLoseTheirSecrets(t *testing.T) {
 		"secret:secret@example.com":                                "",
 	} {
 		f := newFixture(false)
-		f.Navigation(0, address, "")
+		f.Navigation(0, time.Now(), address, "")
 		if got := noted(Action{URL: address}).URL; got != want || f.events[0].URL != want {
 			t.Errorf("%q became %q and %q, want %q", address, got, f.events[0].URL, want)
 		}
@@ -90,7 +90,7 @@ func TestATitleDoesNotRepeatTheAddress(t *testing.T) {
 		{"file:///a.html", "File: a list", "File: a list"},
 	} {
 		f := newFixture(false)
-		if f.Navigation(0, c[0], c[1]); f.events[0].Title != c[2] {
+		if f.Navigation(0, time.Now(), c[0], c[1]); f.events[0].Title != c[2] || f.events[0].Since.IsZero() {
 			t.Errorf("%q became %q, want %q", c[1], f.events[0].Title, c[2])
 		}
 	}
@@ -108,7 +108,7 @@ func TestNothingIsLearntDuringATakeover(t *testing.T) {
 		f := newFixture(true)
 		f.lease = lease
 		for epoch := range uint64(2) {
-			f.Navigation(epoch, "https://bank.example/", "Bank")
+			f.Navigation(epoch, time.Now(), "https://bank.example/", "Bank")
 			f.Download(epoch, "statement.pdf", 1)
 			f.Action(Action{Name: "open_url", Epoch: epoch, At: &image.Point{}, Text: "x", File: "x", URL: "http://x", Err: errors.New("the bank asks")})
 			f.Action(Action{Name: "open_url", Epoch: epoch, Idle: true}) // whose result the fence discards

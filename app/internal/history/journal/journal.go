@@ -52,7 +52,7 @@ func Open(dir, screen string, log *slog.Logger) *Journal {
 	j.report(j.store.survey())
 	j.last = max(j.counter.value, j.store.last)
 	j.offered, j.diskOnly = j.last, j.last
-	for e, err := range j.Find(Query{Types: slices.DeleteFunc(client.EventTypes(), client.EventType.Routine), Backward: true}) {
+	for e, err := range j.Find(Query{Types: slices.DeleteFunc(client.EventTypes(), Routine), Backward: true}) {
 		if err != nil || len(j.recent) == keptInMemory {
 			break
 		}
@@ -85,6 +85,11 @@ func (j *Journal) tend() (pause time.Duration) {
 	j.overgrown = err != nil
 	j.flushLocked()
 	return max(time.Second, min(tendEvery, cmp.Or(j.store.span(), tendEvery)))
+}
+
+// Routine reports whether events of a type are the bot's everyday doings, which come in thousands.
+func Routine(t client.EventType) bool {
+	return t == client.ActionDone || t == client.Navigation || t == client.Download
 }
 
 // Add numbers and stores an event, and returns it so. One that the disk refuses can still be read, and is written later.
@@ -122,11 +127,11 @@ func (j *Journal) enqueueLocked(e client.Event) client.Event {
 	e.Seq, e.Time, e.Screen = j.last, client.TimeOf(time.Now()), j.screen
 	boundTexts(&e)
 	if j.waiting = append(j.waiting, entryOf(e)); len(j.waiting) > maxWaiting {
-		spared := max(0, slices.IndexFunc(j.waiting, func(e entry) bool { return e.Type.Routine() }))
+		spared := max(0, slices.IndexFunc(j.waiting, func(e entry) bool { return Routine(e.Type) }))
 		j.waiting = slices.Delete(j.waiting, spared, spared+1)
 		j.dropped++
 	}
-	if !e.Type.Routine() {
+	if !Routine(e.Type) {
 		j.recent = append(j.recent[max(0, len(j.recent)+1-keptInMemory):], e)
 	}
 	return e
@@ -203,7 +208,7 @@ func (j *Journal) Last() uint64 {
 	return j.last
 }
 
-// Recent returns the last few events that are not routine, oldest first. The caller must not change them.
+// Recent returns the last few events that are not Routine, oldest first. The caller must not change them.
 func (j *Journal) Recent() []client.Event {
 	j.mu.Lock()
 	defer j.mu.Unlock()

@@ -81,7 +81,7 @@ func TestASearchFindsJustItsEventsAndOpensJustTheirFiles(t *testing.T) {
 			note(j, 99, longPage)
 			time.Sleep(time.Hour)
 		}
-		takeovers, hour := []client.EventType{client.ControlTaken}, func(n time.Duration) time.Time { return began.Add(n * time.Hour) }
+		takeovers, hour := []client.EventType{client.ControlTaken}, func(n int) time.Time { return began.Add(time.Duration(n) * time.Hour) }
 		for _, j := range []*Journal{j, open(dir)} {
 			want(t, j, Query{}, run(1, 600)...)
 			for after := uint64(340); after < 350; after++ { // where memory ends
@@ -105,7 +105,7 @@ func TestASearchFindsJustItsEventsAndOpensJustTheirFiles(t *testing.T) {
 
 func TestNoTypeSharesItsBitWithActions(t *testing.T) {
 	for _, other := range client.EventTypes() {
-		if !other.Routine() && bitOf(other)&(bitOf(client.ActionDone)|bitOf(client.Navigation)|bitOf(client.Download)) != 0 {
+		if !Routine(other) && bitOf(other)&(bitOf(client.ActionDone)|bitOf(client.Navigation)|bitOf(client.Download)) != 0 {
 			t.Errorf("a search for %s would read every file", other)
 		}
 	}
