@@ -85,7 +85,7 @@ func (d *Dictionary) enterLocked(instances []instance, shapes []uint32) *Piece {
 		if d.bytes+size > generationBytes {
 			return nil
 		}
-		m.entry = &entry{id: len(d.entries), width: m.rect.Dx(), pix: slices.Clone(pix), tone: toneOf(pix, m.background)}
+		m.entry = &entry{id: len(d.entries), width: m.rect.Dx(), pix: slices.Clone(pix), tone: toneOf(pix, m.background, toneBits)}
 		d.entries[key] = m.entry
 		d.bytes += size
 		novelPixels += len(pix)
@@ -100,7 +100,7 @@ func shapeKey(pix []uint32, width int) xxh3.Uint128 {
 }
 
 // toneOf hashes the background and the rough hue of the strongest ink.
-func toneOf(pix []uint32, background uint32) int {
+func toneOf(pix []uint32, background uint32, bits int) int {
 	ink, strongest := background, 0
 	for _, p := range pix {
 		if strength := contrast(p, background); p != 0 && strength > strongest {
@@ -109,5 +109,5 @@ func toneOf(pix []uint32, background uint32) int {
 	}
 	red, green, blue := channels(ink)
 	hue := uint32((red-green)/40*16 + (blue-green)/40)
-	return int((background + hue<<24) * 0x9E3779B1 >> (32 - toneBits))
+	return int((background + hue<<24) * 0x9E3779B1 >> (32 - bits))
 }

@@ -24,8 +24,8 @@ type Mark struct {
 // Key is the same for marks of the same glyph.
 func (m *Mark) Key() xxh3.Uint128 { return shapeKey(m.Pix, m.Rect.Dx()) }
 
-// Tone is below 32, and the same for glyphs of similar ink on the same background.
-func (m *Mark) Tone() int { return toneOf(m.Pix, m.Background) }
+// Tone is a hash of so many bits that is the same for glyphs of similar ink on the same background.
+func (m *Mark) Tone(bits int) int { return toneOf(m.Pix, m.Background, bits) }
 
 // A Cutter makes layouts. The zero value is ready.
 type Cutter struct {

@@ -5,7 +5,7 @@ import "math/bits"
 const (
 	// A blend weighs this many opinions of each bit.
 	opinions  = 4
-	blendBits = 18
+	blendBits = 17
 	// Logits are in 256ths, and within this of zero.
 	maxLogit = 2047
 )

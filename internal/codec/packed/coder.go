@@ -13,7 +13,7 @@ type coder struct {
 	beyond           int    // how many bytes were read past the end
 }
 
-// damage is what a coder panics with when its input cannot have been written by one. Apply recovers from it.
+// damage is what a coder panics with when its input cannot have been written by one. A Decoder recovers from it.
 type damage string
 
 // require stops the reading of a block that is damaged.
@@ -143,6 +143,11 @@ func (c *coder) signed(t *tally, v int) int {
 
 // near codes v by its distance from a guess.
 func (c *coder) near(t *tally, guess, v int) int { return guess + c.signed(t, v-guess) }
+
+// channel codes the low byte of v by its distance from that of a guess.
+func (c *coder) channel(t *tally, guess, v uint32) uint32 {
+	return (guess + uint32(c.signed(t, int(int8(v-guess))))) & 0xFF
+}
 
 func one(set bool) int {
 	if set {

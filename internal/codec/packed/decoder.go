@@ -17,7 +17,9 @@ const maxScreenSide = 8192
 
 // A Decoder plays blocks in order, from a key picture on. The zero value is ready.
 type Decoder struct {
-	script  *script // nil before a key picture, and after damage
+	font    *font   // nil before a key picture, and after damage
+	script  *script // nil from a skipped block to the next whole picture
+	defined int     // how many glyphs the font had before the present block
 	shelves [Shelves]rfb.Picture
 
 	coder   coder
@@ -28,21 +30,12 @@ type Decoder struct {
 
 // Apply draws a block that HeaderOf knows on the picture of the blocks before it. After an error that may hold a part of the block.
 func (d *Decoder) Apply(block []byte, p *rfb.Picture) (err error) {
-	defer func() {
-		switch why := recover().(type) {
-		case nil:
-		case damage:
-			d.script, err = nil, errors.New("a picture cannot be read: "+string(why))
-		default:
-			panic(why)
-		}
-	}()
-	h, _ := HeaderOf(block)
-	ops, attachments := split(block)
-	if h.Key {
+	defer d.report(&err)
+	h, ops, attachments := d.open(block)
+	if h.Whole {
 		d.restart(p, h.Changed.Size())
 	}
-	require(d.script != nil, "the key picture before it is missing")
+	require(d.script != nil, "the whole picture before it is missing")
 	require(h.Changed.In(p.Bounds()), "it does not fit the screen")
 	for d.coder.startReading(ops); ; {
 		o := d.script.op(&d.coder, op{}, p.Bounds())
@@ -55,12 +48,44 @@ func (d *Decoder) Apply(block []byte, p *rfb.Picture) (err error) {
 	}
 }
 
+// Skip passes over a block far sooner than Apply does. The next that is applied must be Whole.
+func (d *Decoder) Skip(block []byte) (err error) {
+	defer d.report(&err)
+	d.open(block)
+	d.script = nil
+	return nil
+}
+
+// open takes in a block's glyphs, and returns the rest.
+func (d *Decoder) open(block []byte) (h Header, ops, attachments []byte) {
+	h, _ = HeaderOf(block)
+	definitions, ops, attachments := split(block)
+	if h.Key {
+		d.font, d.script = newFont(), nil
+	}
+	require(d.font != nil, "the key picture before it is missing")
+	d.defined = len(d.font.shapes)
+	d.font.read(&d.coder, definitions)
+	return h, ops, attachments
+}
+
+// report turns damage into an error. It must be deferred.
+func (d *Decoder) report(err *error) {
+	switch why := recover().(type) {
+	case nil:
+	case damage:
+		d.font, *err = nil, errors.New("a picture cannot be read: "+string(why))
+	default:
+		panic(why)
+	}
+}
+
 func (d *Decoder) restart(p *rfb.Picture, size image.Point) {
 	require(min(size.X, size.Y) > 0 && max(size.X, size.Y) <= maxScreenSide, "its size is impossible")
 	if p.Size != size {
 		p.Resize(size)
 	}
-	d.script = new(script)
+	d.script = newScript(d.defined)
 	for i := range d.shelves {
 		d.shelves[i].Size = image.Point{}
 	}
@@ -100,12 +125,12 @@ func (d *Decoder) paintText(p *rfb.Picture, r image.Rectangle) {
 		}
 		copy(row(p, r, y), background)
 	}
-	d.script.prose.read(&d.coder, func(s *shape, at image.Point) {
+	d.script.prose.read(&d.coder, d.font, func(s *shape, at image.Point) {
 		at = at.Add(r.Min)
-		shown := image.Rectangle{at, at.Add(image.Pt(s.width, s.height()))}.Intersect(r)
+		shown := image.Rectangle{at, at.Add(s.size)}.Intersect(r)
 		for y := range shown.Dy() {
 			out := row(p, shown, y)
-			for x, ink := range s.pix[(shown.Min.Y-at.Y+y)*s.width+shown.Min.X-at.X:][:len(out)] {
+			for x, ink := range s.pix[(shown.Min.Y-at.Y+y)*s.size.X+shown.Min.X-at.X:][:len(out)] {
 				if ink != 0 {
 					out[x] = ink &^ glyph.Opaque
 				}

@@ -2,8 +2,12 @@
 // recording for each picture.
 //
 // What viewers are sent comes in pieces that stand alone, so that they can be shared. A recording has one reader, who gets
-// everything in order, so here each picture is coded with all that was learnt since the last key picture: glyphs (shapes.go),
-// words (prose.go), backgrounds (backdrop.go) and the operations themselves (script.go).
+// everything in order, so here each picture is coded with all that was learnt before it.
+//
+// That is forgotten on two scales, so that any moment is quick to reach. Glyphs (font.go, pen.go) are dear to learn and last from
+// one key picture to the next, some minutes apart. Words (prose.go), backgrounds (backdrop.go), operations (script.go) and the
+// pixels themselves start afresh at each whole picture. On the way to a moment, a reader takes only the glyphs from the blocks
+// before the last whole picture.
 //
 // People keep these files, so nothing that a Decoder does may change; testdata holds a sample. An Encoder may choose differently.
 package packed
@@ -16,7 +20,9 @@ import (
 
 // A block is an RFB update of one rectangle, which surrounds all that changes. Its data fill the rest of the block:
 //
-//	u8 flags, u32 CRC-32 of all else in the block, varint length, that many bytes of operations, their attachments
+//	u8 flags, u32 CRC-32 of all else in the block, definitions of glyphs, operations, their attachments
+//
+// Definitions and operations are arithmetic coded, and each follows its length as a varint.
 const (
 	opening  = "\x00\x00\x00\x01"
 	encoding = "SRp1"
@@ -30,11 +36,13 @@ const (
 	keyFlag = 1 << iota
 	noticeFlag
 	sharpensFlag
+	wholeFlag
 )
 
 // A Header is what a block says of itself.
 type Header struct {
-	Key      bool // it needs no block before it, and Changed is the whole screen
+	Key      bool // it needs no block before it, and is Whole
+	Whole    bool // it paints the whole screen, which Changed is, and needs only the glyphs of earlier blocks
 	Notice   bool // the picture stands in for the screen, which is in a takeover or not live
 	Sharpens bool // it only makes the picture before it exact
 	Changed  image.Rectangle
@@ -47,16 +55,22 @@ func HeaderOf(block []byte) (Header, bool) {
 	}
 	side := func(i int) int { return int(binary.BigEndian.Uint16(block[rectAt+2*i:])) }
 	flags := block[flagsAt]
-	return Header{flags&keyFlag != 0, flags&noticeFlag != 0, flags&sharpensFlag != 0, image.Rect(side(0), side(1), side(0)+side(2), side(1)+side(3))}, true
+	return Header{
+		Key: flags&keyFlag != 0, Whole: flags&wholeFlag != 0, Notice: flags&noticeFlag != 0, Sharpens: flags&sharpensFlag != 0,
+		Changed: image.Rect(side(0), side(1), side(0)+side(2), side(1)+side(3)),
+	}, true
 }
 
-func appendBlock(block []byte, h Header, ops, attachments []byte) []byte {
+func appendBlock(block []byte, h Header, definitions, ops, attachments []byte) []byte {
 	block = append(block, opening...)
 	for _, side := range [...]int{h.Changed.Min.X, h.Changed.Min.Y, h.Changed.Dx(), h.Changed.Dy()} {
 		block = binary.BigEndian.AppendUint16(block, uint16(side))
 	}
-	block = append(append(block, encoding...), byte(one(h.Key)*keyFlag|one(h.Notice)*noticeFlag|one(h.Sharpens)*sharpensFlag), 0, 0, 0, 0)
-	block = append(append(binary.AppendUvarint(block, uint64(len(ops))), ops...), attachments...)
+	block = append(append(block, encoding...), byte(one(h.Key)*keyFlag|one(h.Whole)*wholeFlag|one(h.Notice)*noticeFlag|one(h.Sharpens)*sharpensFlag), 0, 0, 0, 0)
+	for _, part := range [...][]byte{definitions, ops} {
+		block = append(binary.AppendUvarint(block, uint64(len(part))), part...)
+	}
+	block = append(block, attachments...)
 	binary.BigEndian.PutUint32(block[checksumAt:], checksum(block))
 	return block
 }
@@ -65,10 +79,15 @@ func checksum(block []byte) uint32 {
 	return crc32.Update(crc32.ChecksumIEEE(block[:checksumAt]), crc32.IEEETable, block[HeaderSize:])
 }
 
-func split(block []byte) (ops, attachments []byte) {
+func split(block []byte) (definitions, ops, attachments []byte) {
 	require(checksum(block) == binary.BigEndian.Uint32(block[checksumAt:]), "its checksum is wrong")
-	length, n := binary.Uvarint(block[HeaderSize:])
-	require(n > 0 && length <= uint64(len(block)-HeaderSize-n), "its length is wrong")
-	rest := block[HeaderSize+n:]
-	return rest[:length], rest[length:]
+	rest := block[HeaderSize:]
+	part := func() (part []byte) {
+		length, n := binary.Uvarint(rest)
+		require(n > 0 && length <= uint64(len(rest)-n), "its length is wrong")
+		part, rest = rest[n:][:length], rest[n:][length:]
+		return part
+	}
+	definitions, ops = part(), part()
+	return definitions, ops, rest
 }

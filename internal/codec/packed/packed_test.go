@@ -89,7 +89,7 @@ func (s *studio) change() {
 }
 
 func (s *studio) block(draw func()) []byte {
-	if s.encoder.Begin(s.Size); s.encoder.header.Key {
+	if s.encoder.Begin(s.Size); s.encoder.header.Whole {
 		s.shelved = [Shelves]*rfb.Picture{}
 		s.encoder.Paint(s.Bounds(), s)
 	}
@@ -161,7 +161,7 @@ func TestAKeyFallsDueWithTheWorkOfDecoding(t *testing.T) {
 	s := newStudio(4, image.Pt(1000, 500))
 	s.photograph(s.Bounds())
 	photos := 0
-	for ; !s.encoder.KeyDue() && photos < 100; photos++ {
+	for ; !s.encoder.RestartDue() && photos < 100; photos++ {
 		s.block(func() { s.encoder.Photo(s.Bounds(), s) })
 	}
 	if photos < 10 || photos > 50 {

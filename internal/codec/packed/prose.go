@@ -2,14 +2,11 @@ package packed
 
 import (
 	"image"
-	"slices"
-
-	"github.com/zeebo/xxh3"
 
 	"github.com/screenrelay/screenrelay/internal/codec/glyph"
 )
 
-// The symbols of text. A glyph's is firstGlyph plus its place among the shapes.
+// The symbols of text. A glyph's is firstGlyph plus its place among the letters.
 const (
 	endOfText = iota
 	newLine
@@ -21,10 +18,8 @@ const (
 const (
 	// spaceWidth is the gap from which glyphs count as different words. It changes only how well they are predicted.
 	spaceWidth = 4
-	// maxShapes, maxShapePixels and maxTokens bound what is remembered since a key picture.
-	maxShapes      = 60_000
-	maxShapePixels = 8 << 20
-	maxTokens      = 4 << 20
+	// maxLetters and maxTokens bound what is remembered since a whole picture.
+	maxLetters, maxTokens = 60_000, 4 << 20
 	// A run of tokens that came before is expected to go on as it did, once repeatAfter of them have matched.
 	repeatAfter = 4
 	repeatBits  = 17
@@ -39,13 +34,22 @@ type token struct {
 
 func (t token) hash() uint32 { return mingle(uint32(t.symbol), uint32(t.x)<<16^uint32(t.y)) }
 
+// A letter is a glyph that has been used since the last whole picture, with how it was last placed.
+type letter struct {
+	id            int // in the font
+	descent       int
+	before, after int // the gaps beside it, within a word
+}
+
 // prose codes where which glyphs stand, as a language: a letter is predicted from those before it, and a passage that was seen
 // before, as on going back, costs next to nothing.
 type prose struct {
-	shapes      []shape
-	shapePixels int
-	symbols     map[xxh3.Uint128]uint16 // a writer's index of shapes
-	drawing     drawing
+	letters    []letter
+	symbols    map[int]uint16 // a writer's index of them, by id
+	defined    int            // the id that the next newly defined glyph has
+	lastID     int
+	justNow    odds
+	idDistance tally
 
 	history  []token
 	seenAt   [1 << repeatBits]int32 // by a hash of some tokens, where in history the one after them is
@@ -55,7 +59,7 @@ type prose struct {
 
 	recent       uint64 // the last four symbols
 	word         uint32 // a hash of those since a space
-	letters      blend
+	language     blend
 	gaps         [1 << gapBits]int16 // by a hash of two glyphs, 1 + the gap between them
 	lineX, lineY [2]tally
 	gap          [3]tally
@@ -65,72 +69,66 @@ type prose struct {
 }
 
 // crowded reports whether it is time to start afresh.
-func (p *prose) crowded() bool {
-	return len(p.shapes) > maxShapes/8 || p.shapePixels > maxShapePixels/8 || len(p.history) > maxTokens/8
+func (p *prose) crowded() bool { return len(p.letters) > maxLetters/4 || len(p.history) > maxTokens/8 }
+
+// hasRoomFor reports whether the limits hold even if each of so many marks is a new letter on a new line.
+func (p *prose) hasRoomFor(marks int) bool {
+	return len(p.letters)+marks <= maxLetters && len(p.history)+2*marks < maxTokens
 }
 
-// hasRoomFor reports whether the limits hold even if every mark is a new glyph.
-func (p *prose) hasRoomFor(marks []glyph.Mark) bool {
-	pixels := 0
-	for i := range marks {
-		pixels += len(marks[i].Pix)
-	}
-	return len(p.shapes)+len(marks) <= maxShapes && p.shapePixels+pixels <= maxShapePixels && len(p.history)+2*len(marks) < maxTokens
-}
-
-func (p *prose) write(c *coder, marks []glyph.Mark) {
+// write codes marks, whose glyphs have these ids in the font.
+func (p *prose) write(c *coder, f *font, marks []glyph.Mark, ids []int) {
 	if p.symbols == nil {
-		p.symbols = map[xxh3.Uint128]uint16{}
+		p.symbols = map[int]uint16{}
 	}
 	var line image.Point
 	x := 0
 	for i := range marks {
 		m := &marks[i]
 		if m.Starts {
-			p.token(c, token{newLine, int16(m.Rect.Min.X - line.X), int16(m.Baseline - line.Y)}, nil)
+			p.token(c, f, token{newLine, int16(m.Rect.Min.X - line.X), int16(m.Baseline - line.Y)}, 0)
 			line, x = image.Pt(m.Rect.Min.X, m.Baseline), m.Rect.Min.X
 		}
-		key := m.Key()
-		symbol, known := p.symbols[key]
+		symbol, known := p.symbols[ids[i]]
 		if !known {
-			symbol, p.symbols[key] = newGlyph, uint16(firstGlyph+len(p.shapes))
+			symbol, p.symbols[ids[i]] = newGlyph, uint16(firstGlyph+len(p.letters))
 		}
-		p.token(c, token{symbol, int16(m.Rect.Min.X - x), int16(m.Rect.Max.Y - line.Y)}, m)
+		p.token(c, f, token{symbol, int16(m.Rect.Min.X - x), int16(m.Rect.Max.Y - line.Y)}, ids[i])
 		x = m.Rect.Max.X
 	}
-	p.token(c, token{symbol: endOfText}, nil)
+	p.token(c, f, token{symbol: endOfText}, 0)
 }
 
 // read calls stamp for each glyph, with its top left corner.
-func (p *prose) read(c *coder, stamp func(s *shape, at image.Point)) {
+func (p *prose) read(c *coder, f *font, stamp func(s *shape, at image.Point)) {
 	var line image.Point
 	for x := 0; ; {
-		switch t := p.token(c, token{}, nil); t.symbol {
+		switch t := p.token(c, f, token{}, 0); t.symbol {
 		case endOfText:
 			return
 		case newLine:
 			line = line.Add(image.Pt(int(t.x), int(t.y)))
 			x = line.X
 		default:
-			s := &p.shapes[t.symbol-firstGlyph]
-			stamp(s, image.Pt(x+int(t.x), line.Y+int(t.y)-s.height()))
-			x += int(t.x) + s.width
+			s := &f.shapes[p.letters[t.symbol-firstGlyph].id]
+			stamp(s, image.Pt(x+int(t.x), line.Y+int(t.y)-s.size.Y))
+			x += int(t.x) + s.size.X
 		}
 	}
 }
 
-// token codes the next token. A writer gives the mark of a new glyph.
-func (p *prose) token(c *coder, t token, mark *glyph.Mark) token {
+// token codes the next token. A writer gives the id of a new glyph.
+func (p *prose) token(c *coder, f *font, t token, id int) token {
 	require(len(p.history) < maxTokens, "it has too much text")
 	if p.repeatAt == 0 {
-		t = p.spell(c, t, mark)
+		t = p.spell(c, f, t, id)
 	} else if expected := p.history[p.repeatAt]; c.flag(&p.repeats[min(p.streak, 15)][one(expected.symbol < firstGlyph)], t == expected) {
 		t, p.repeatAt, p.streak = expected, p.repeatAt+1, p.streak+1
 		if t.symbol >= firstGlyph && t.x >= spaceWidth {
 			p.follow(space)
 		}
 	} else {
-		t, p.repeatAt, p.streak = p.spell(c, t, mark), 0, 0
+		t, p.repeatAt, p.streak = p.spell(c, f, t, id), 0, 0
 	}
 	p.follow(int(t.symbol))
 	p.history = append(p.history, t)
@@ -163,11 +161,11 @@ func (p *prose) symbol(c *coder, symbol int) int {
 	if last >= firstGlyph {
 		in[1] = mingle(2, last<<16)
 	}
-	return c.blendedNumber(&p.letters, &in, symbol)
+	return c.blendedNumber(&p.language, &in, symbol)
 }
 
 // spell codes a token part by part.
-func (p *prose) spell(c *coder, t token, mark *glyph.Mark) token {
+func (p *prose) spell(c *coder, f *font, t token, id int) token {
 	previous, symbol := int(p.recent&0xFFFF), int(t.symbol)
 	if symbol >= newGlyph && t.x >= spaceWidth {
 		symbol = space
@@ -188,10 +186,10 @@ func (p *prose) spell(c *coder, t token, mark *glyph.Mark) token {
 		p.lastLine = token{newLine, int16(c.signed(&p.lineX[one(y == 0)], int(t.x))), int16(y)}
 		return p.lastLine
 	case newGlyph:
-		symbol = p.define(c, mark)
+		symbol = p.introduce(c, f, id)
 	}
-	require(symbol-firstGlyph < len(p.shapes), "a glyph was never defined")
-	s := &p.shapes[symbol-firstGlyph]
+	require(symbol-firstGlyph < len(p.letters), "a glyph was never defined")
+	s := &p.letters[symbol-firstGlyph]
 	gap := 0
 	if previous >= firstGlyph {
 		gap = p.gapBetween(c, previous, symbol, spaced, int(t.x))
@@ -200,20 +198,23 @@ func (p *prose) spell(c *coder, t token, mark *glyph.Mark) token {
 	return token{uint16(symbol), int16(gap), int16(s.descent)}
 }
 
-func (p *prose) define(c *coder, mark *glyph.Mark) (symbol int) {
-	var s shape
-	tone := 0
-	if !c.reading {
-		s, tone = shape{width: mark.Rect.Dx(), pix: slices.Clone(mark.Pix)}, mark.Tone()
+// introduce makes a letter of a glyph. One that has just been defined is the next in the font, and an older one is often near the last.
+func (p *prose) introduce(c *coder, f *font, id int) (symbol int) {
+	if c.flag(&p.justNow, id == p.defined) {
+		id = p.defined
+		p.defined++
+	} else {
+		id = c.near(&p.idDistance, p.lastID, id)
+		p.lastID = id
 	}
-	p.drawing.shape(c, &s, tone)
-	p.shapes, p.shapePixels = append(p.shapes, s), p.shapePixels+len(s.pix)
-	require(len(p.shapes) <= maxShapes && p.shapePixels <= maxShapePixels, "it has too many glyphs")
-	return firstGlyph + len(p.shapes) - 1
+	require(id >= 0 && id < len(f.shapes), "a glyph was never defined")
+	require(len(p.letters) < maxLetters, "it has too many letters")
+	p.letters = append(p.letters, letter{id: id, descent: f.shapes[id].descent})
+	return firstGlyph + len(p.letters) - 1
 }
 
 func (p *prose) gapBetween(c *coder, previous, symbol int, spaced bool, gap int) int {
-	left, right := &p.shapes[previous-firstGlyph], &p.shapes[symbol-firstGlyph]
+	left, right := &p.letters[previous-firstGlyph], &p.letters[symbol-firstGlyph]
 	last := &p.gaps[mingle(uint32(one(spaced)), uint32(previous<<16|symbol))>>(32-gapBits)]
 	switch {
 	case *last > 0 && c.flag(&p.sameGap[one(spaced)], gap == int(*last)-1):

@@ -29,7 +29,7 @@ type op struct {
 	bytes int // of attachments
 }
 
-// A script holds all that a writer and a reader have both learnt since a key picture.
+// A script holds all that a writer and a reader have both learnt since the last whole picture.
 type script struct {
 	backdrop backdrop
 	prose    prose
@@ -41,6 +41,13 @@ type script struct {
 	sameSide            [1 << verbBits][4][2]odds
 	across, down, shelf tally
 	bytes               tally
+}
+
+// newScript takes how many glyphs were defined before its first picture.
+func newScript(defined int) *script {
+	s := new(script)
+	s.prose.defined = defined
+	return s
 }
 
 // op codes an operation on a picture of the given bounds, but for the stripes and glyphs of text.

@@ -56,7 +56,7 @@ func (*compact) options() picture.Options {
 }
 
 func (c *compact) restart()           { c.encoder.Restart() }
-func (c *compact) wantsRestart() bool { return c.encoder.KeyDue() }
+func (c *compact) wantsRestart() bool { return c.encoder.RestartDue() }
 
 func (c *compact) block(update picture.Update, size image.Point) []byte {
 	e := &c.encoder
