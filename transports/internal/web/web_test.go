@@ -17,7 +17,7 @@ import (
 
 var (
 	handler = http.StripPrefix("/prefix", web.Handler())
-	pages   = []string{"/prefix/", "/prefix/screens/desk/"}
+	pages   = []string{"/prefix/", "/prefix/screens/desk/", "/prefix/screens/desk/replay/"}
 )
 
 func get(path string, headers http.Header) *httptest.ResponseRecorder {
@@ -47,6 +47,23 @@ func TestOnlyAScreensScriptIsFetchedAndItIsKeptForGood(t *testing.T) {
 	}
 }
 
+func TestThePlayerHasAScriptOfItsOwn(t *testing.T) {
+	player := filesOf(pages[2])
+	if len(player) != 1 || slices.Equal(player, filesOf(pages[1])) || get(player[0], nil).Code != http.StatusOK {
+		t.Errorf("the player fetches %q", player)
+	}
+}
+
+func TestAMissingSlashIsAddedUnderAPrefix(t *testing.T) {
+	for _, page := range pages[1:] {
+		asked := &url.URL{Path: strings.TrimSuffix(page, "/"), RawQuery: "wall"}
+		to, err := asked.Parse(get(asked.String(), nil).Header().Get("Location"))
+		if err != nil || to.String() != page+"?wall" {
+			t.Errorf("%s leads to %s (%v)", asked, to, err)
+		}
+	}
+}
+
 func TestPagesAreRevalidated(t *testing.T) {
 	for _, page := range pages {
 		h := get(page, nil).Header()
@@ -71,6 +88,10 @@ func TestOnlyAScreenInAWindowOfItsOwnIsKept(t *testing.T) {
 func TestPagesFitTCPsFirstWindow(t *testing.T) {
 	const room = 12000 // ten packets of 1,400 bytes, less the headers and one that is partly empty
 	for _, page := range pages {
+		room := room
+		if page == pages[0] {
+			room += 400 // the wall has its script inside, and fills a little of that packet
+		}
 		if size := get(page, http.Header{"Accept-Encoding": {"gzip"}}).Body.Len(); size > room {
 			t.Errorf("%s has %d bytes, and more than %d cost every first visit a round trip", page, size, room)
 		}

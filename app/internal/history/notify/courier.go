@@ -3,8 +3,9 @@ package notify
 import (
 	"context"
 	"log/slog"
-	"slices"
 	"time"
+
+	"golang.org/x/time/rate"
 
 	"github.com/screenrelay/screenrelay/app/internal/config"
 	"github.com/screenrelay/screenrelay/app/internal/history/journal"
@@ -24,6 +25,8 @@ type courier struct {
 	queue   queue
 	read    uint64 // the last event that was queued or passed over
 	unsaved bool   // the cursor on disk would repeat an event
+
+	floodLog rate.Sometimes // a busy bot would fill the log with its dropped events
 }
 
 // An attempt is a delivery that has come back.
@@ -34,13 +37,13 @@ type attempt struct {
 
 // enqueue queues the events after the last one read that the webhook wants and has not had.
 func (c *courier) enqueue() {
-	now := time.Now()
-	for e, err := range c.journal.After(c.read) {
+	now, last := time.Now(), c.journal.Last()
+	for e, err := range c.journal.Find(journal.Query{After: c.read, Before: last + 1, Types: c.webhook.settings.Events}) {
 		if err != nil {
 			c.log.Error("cannot read the journal, so a webhook may miss events", "err", err)
 			return
 		}
-		if c.read = e.Seq; !slices.Contains(c.webhook.settings.Events, e.Type) || !c.start.owes(e) {
+		if c.read = e.Seq; !c.start.owes(e) {
 			continue
 		}
 		if urgent(e.Type) && c.webhook.settings.Format != config.Standard {
@@ -54,9 +57,10 @@ func (c *courier) enqueue() {
 			c.drop(d, overflow, "too many events wait for it")
 		}
 	}
+	c.read = last
 }
 
-func (c *courier) run(ctx context.Context, link func(client.Event) string) {
+func (c *courier) run(ctx context.Context, link func(client.Event) Links) {
 	back := make(chan attempt)
 	for ctx.Err() == nil {
 		added := c.journal.Added()
@@ -86,7 +90,7 @@ func (c *courier) run(ctx context.Context, link func(client.Event) string) {
 // dispatch starts the deliveries whose turn has come, and returns a channel that tells of the next turn.
 func (c *courier) dispatch(send func(*delivery)) <-chan time.Time {
 	for {
-		switch d, at := c.queue.next(); {
+		switch d, at := c.queue.next(time.Now()); {
 		case d == nil:
 			return nil
 		case time.Until(at) > 0:
@@ -123,7 +127,14 @@ func (c *courier) settle(ctx context.Context, a attempt) {
 }
 
 func (c *courier) drop(d *delivery, reason, why string) {
-	c.log.Error("a webhook will not get an event", "type", d.event.Type, "seq", d.event.Seq, "err", why)
+	tell := func() {
+		c.log.Error("a webhook will not get an event", "type", d.event.Type, "seq", d.event.Seq, "err", why)
+	}
+	if d.event.Type.Routine() {
+		c.floodLog.Do(tell)
+	} else {
+		tell()
+	}
 	c.dropped(reason)
 	c.finish(d)
 }
