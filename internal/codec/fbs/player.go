@@ -93,6 +93,14 @@ func (p *Player) Next() (Step, error) {
 	}
 }
 
+// Skip takes from a block only what later ones need. To begin at a Whole block, skip those from the Key before it, and play on from there.
+func (p *Player) Skip(block []byte) error {
+	if _, isPacked := HeaderOf(block); !isPacked {
+		return nil
+	}
+	return p.decoder.Skip(block)
+}
+
 // unpack draws a packed block, which the RFB client does not know, and gives it an empty update in its place.
 func (p *Player) unpack(block []byte) ([]byte, error) {
 	h, isPacked := HeaderOf(block)

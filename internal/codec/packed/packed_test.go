@@ -97,13 +97,17 @@ func (s *studio) block(draw func()) []byte {
 	return slices.Clone(s.encoder.End(false, false))
 }
 
-func TestEveryPictureIsExactFromAnyKey(t *testing.T) {
+func TestEveryPictureIsExactFromAnyWholeOne(t *testing.T) {
 	s := newStudio(1, image.Pt(300, 200))
 	var fromStart, fromKey Decoder
 	whole, part := rfb.NewPicture(image.Pt(1, 1)), new(rfb.Picture)
-	for i := range 400 {
-		if i%70 == 69 {
+	var sinceKey [][]byte
+	for i := range 200 {
+		if i%35 == 34 {
 			s.encoder.Restart()
+			if i == 104 {
+				s.encoder.font = nil
+			}
 		} else if i%150 == 149 {
 			s.Resize(s.Size.Add(image.Pt(17, -9)))
 		}
@@ -115,8 +119,15 @@ func TestEveryPictureIsExactFromAnyKey(t *testing.T) {
 		})
 		h, _ := HeaderOf(block)
 		if h.Key {
-			fromKey, part = Decoder{}, new(rfb.Picture)
+			sinceKey = nil
 		}
+		if h.Whole {
+			fromKey, part = Decoder{}, new(rfb.Picture)
+			for _, earlier := range sinceKey {
+				rig.Check(t, fromKey.Skip(earlier))
+			}
+		}
+		sinceKey = append(sinceKey, block)
 		rig.Check(t, fromStart.Apply(block, whole))
 		rig.Check(t, fromKey.Apply(block, part))
 		if !slices.Equal(whole.Pix, s.Pix) || !slices.Equal(part.Pix, s.Pix) {
@@ -157,15 +168,15 @@ func TestAStillIsNearItsPhoto(t *testing.T) {
 	}
 }
 
-func TestAKeyFallsDueWithTheWorkOfDecoding(t *testing.T) {
+func TestAWholePictureFallsDueWithTheWorkOfDecoding(t *testing.T) {
 	s := newStudio(4, image.Pt(1000, 500))
 	s.photograph(s.Bounds())
 	photos := 0
 	for ; !s.encoder.RestartDue() && photos < 100; photos++ {
 		s.block(func() { s.encoder.Photo(s.Bounds(), s) })
 	}
-	if photos < 10 || photos > 50 {
-		t.Errorf("a key is due after %d photos", photos)
+	if photos < 5 || photos > 25 {
+		t.Errorf("one is due after %d photos", photos)
 	}
 }
 

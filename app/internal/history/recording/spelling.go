@@ -45,7 +45,7 @@ type nativeRFB struct{}
 
 func (nativeRFB) Marshal(ops []picture.Op) []byte { return picture.MarshalRFB(ops, rfb.NativeFormat()) }
 
-// compact is far smaller, and has key pictures at which playing can begin.
+// compact is far smaller, and has whole pictures at which playing can begin.
 type compact struct{ encoder packed.Encoder }
 
 // A recording has room for every shelf that a feed may name.

@@ -76,14 +76,14 @@ func TestAnArchiveHasPhotosExactlyFromTheirFirstMoment(t *testing.T) {
 	})
 }
 
-func TestAnArchiveRenewsItsKeyPicture(t *testing.T) {
+func TestAnArchiveHasAWholePictureNowAndThen(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		d, dir, random := newDesk(t), t.TempDir(), rand.New(rand.NewPCG(3, 3))
 		home, other := scripted.Photo(random, size), scripted.Photo(random, size)
 		startArchive(t, d, dir, 1e9)
-		for i := range 250 {
+		for i := range 130 {
 			if time.Sleep(500 * time.Millisecond); i%5 == 4 {
-				d.show(home) // from a shelf, which each key empties
+				d.show(home) // from a shelf, which each whole picture empties
 				continue
 			}
 			for at := range other {
@@ -95,14 +95,14 @@ func TestAnArchiveRenewsItsKeyPicture(t *testing.T) {
 		shots, file := archived(t, dir)
 		blocks, err := fbs.NewReader(bytes.NewReader(file))
 		rig.Check(t, err)
-		keys := 0
+		whole := 0
 		for block, _, err := blocks.ReadBlock(); err == nil; block, _, err = blocks.ReadBlock() {
-			if h, _ := packed.HeaderOf(block); h.Key {
-				keys++
+			if h, _ := packed.HeaderOf(block); h.Whole {
+				whole++
 			}
 		}
-		if keys < 2 || keys > 20 {
-			t.Errorf("%d of %d pictures are keys", keys, len(shots))
+		if whole < 2 || whole > 20 {
+			t.Errorf("%d of %d pictures are whole", whole, len(shots))
 		}
 		rig.SamePicture(t, d.Picture().Image(), shots[len(shots)-1].picture.Image())
 	})
