@@ -216,8 +216,8 @@ func TestTheScreenIsSeldomLookedAtWhileNothingWaits(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				p := &page{cost: 30 * ms}
 				w := p.watch(t)
-				w.Expect(p, click)
 				p.send(1)
+				w.Expect(p, click)
 				test(t, p, w)
 			})
 		})
@@ -241,8 +241,8 @@ func TestTheScreenIsSeldomLookedAtWhileNothingWaits(t *testing.T) {
 		}
 		_ = p.Refresh(t.Context())
 		p.cost = 400 * ms
-		w.Expect(p, click)
 		p.send(1)
+		w.Expect(p, click)
 		if <-w.Consumed(); p.backlog() > 0 {
 			t.Error("the first click's effect passed for the second's")
 		}
