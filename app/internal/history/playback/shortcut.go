@@ -70,13 +70,11 @@ func (c *chunk) read(file io.ReaderAt, start mark, limit int64, until instant) e
 		if whole && b.at > until {
 			break
 		}
-		known, plain := len(c.rects), false
-		if c.rects, plain = rectsOf(c.rects, b.data); !whole || !plain {
+		rects, plain := rectsOf(c.rects, b.data)
+		if !whole || !plain || c.end.note(b.at, rects[len(c.rects):]) < 0 {
 			return errNoShortcut // the file has changed under its outline
 		}
-		if c.end.note(b.at, c.rects[known:]) < 0 {
-			return errNoShortcut
-		}
+		c.rects = rects
 		rest, c.end.Offset, c.end.At = rest[len(b.framed):], c.end.Offset+int64(len(b.framed)), b.at
 	}
 	return nil
