@@ -254,6 +254,12 @@ func (n night) replayOnAPhone(p *page) {
 	p.wantMark(clickedAt)
 	p.click(".whole")
 	p.WaitFor("canvas.clientWidth < 390")
+	p.run(`for (const type of ["down", "up"]) addEventListener("pointer" + type, (event) => Object.defineProperty(event, "timeStamp", {value: 0}), true)`) // however slow the machine
+	for _, outcome := range []string{"canvas.clientWidth >= 799", "canvas.clientWidth < 390"} {
+		p.tap(spot)
+		p.tap(spot)
+		p.WaitFor(outcome)
+	}
 
 	p.run(fmt.Sprintf("location.hash = %q", "at="+n.dusk.UTC().Format(time.RFC3339Nano)))
 	for _, as := range postures {
@@ -262,12 +268,12 @@ func (n night) replayOnAPhone(p *page) {
 		}
 		call(p, cdppage.SetFontSizes, cdppage.SetFontSizesParams{FontSizes: &cdppage.FontSizes{Standard: as.text}})
 		phoneOf(as.width, as.height)(p)
-		p.WaitFor(fmt.Sprintf("app.clientWidth === %d && document.body.scrollWidth === %[1]d && canvas.clientHeight > 100", as.width))
-		p.run("document.body.scrollTop = 9999")
+		p.WaitFor(fmt.Sprintf("app.clientWidth === %d && document.body.scrollWidth === %[1]d && deck.scrollWidth === deck.clientWidth && canvas.clientHeight > 100", as.width))
+		p.run("deck.scrollTop = 9999")
 		p.wantStamp(n.dusk)
 		look("replay-"+as.name, nil, p)
 	}
-	p.run("document.body.scrollTop = 0")
+	p.run("deck.scrollTop = 0")
 	p.audit("a phone")
 }
 
@@ -298,6 +304,14 @@ func TestALongHistoryWithoutRecordings(t *testing.T) {
 	p.WaitFor(`document.querySelectorAll("#entries li").length <= 250`)
 	p.click("#follow")
 	p.waitText("#entries [aria-current]", "page 25000.")
+
+	// The link has zoomed the timeline to 20 minutes, of which a key scrubs a hundredth.
+	p.run("track.focus()")
+	p.press("ArrowRight", "ArrowRight", 0)
+	p.waitText("#entries [aria-current]", "page 25012.")
+	p.press("+", "Equal", shift)
+	p.press("ArrowLeft", "ArrowLeft", 0)
+	p.waitText("#entries [aria-current]", "page 25008.")
 
 	p.run(`filter.value = "action"; filter.dispatchEvent(new Event("change"))`)
 	p.waitText("#entries", "No entries")
