@@ -68,9 +68,10 @@ test("an excerpt of 50,000 entries stays short, and walks both ways without a ho
     for (let steps = 0; steps < 320; steps++) {
       const next = await excerpt.beside(entry, direction);
       assert.equal(next.seq, entry.seq + direction);
-      assert.ok(excerpt.entries.length <= 250);
       entry = next;
     }
+    for (let pages = 0; pages < 8; pages++) await excerpt.extend(direction);
+    assert.deepEqual([excerpt.entries.length, excerpt.entries[249].seq - excerpt.entries[0].seq], [250, 249]);
   }
   assert.equal(await excerpt.beside(0, -1), undefined);
   assert.equal(await excerpt.beside(1e9, 1), undefined);
