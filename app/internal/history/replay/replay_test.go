@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"image"
 	"io"
+	"math/rand/v2"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -78,7 +79,11 @@ func stream(t *testing.T, o replay.Options) (p *page) {
 	synctest.Test(t, func(t *testing.T) {
 		source := &slides{began: time.Now().Add(-10 * time.Second)}
 		for seed := range uint64(3) {
-			source.photos = append(source.photos, workload.Pixels(rig.Photo(size, seed)))
+			photo, random := workload.Pixels(rig.Photo(size, seed)), rand.New(rand.NewPCG(seed, 0))
+			for i := range 64 * size.X { // black and white, which is always sent exactly
+				photo[i] = random.Uint32N(2) * 0xFFFFFF
+			}
+			source.photos = append(source.photos, photo)
 		}
 		p, o.At, o.Speed = &page{T: t, opened: time.Now()}, source.began, 1
 		rig.Check(t, replay.Stream(t.Context(), p, source, o))
@@ -91,7 +96,7 @@ func TestAStreamKeepsWithinItsLinkAndItsLead(t *testing.T) {
 	if p := stream(t, replay.Options{Rate: 10 << 20}); p.pictures != 101 || p.ahead != 4*time.Second || !p.ended {
 		t.Errorf("a fast link got %+v", p)
 	}
-	if p := stream(t, replay.Options{Rate: slow}); p.pictures < 20 || p.bytes > 11*slow || !p.ended {
+	if p := stream(t, replay.Options{Rate: slow}); p.pictures < 10 || p.bytes > 12*slow || !p.ended {
 		t.Errorf("a slow link got %+v", p)
 	}
 }
