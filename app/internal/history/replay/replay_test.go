@@ -35,7 +35,9 @@ func (s *slides) Now() playback.Moment {
 }
 
 func (s *slides) Picture() *rfb.Picture {
-	return &rfb.Picture{Size: size, Pix: s.photos[s.shown%len(s.photos)]}
+	pix := s.photos[s.shown%len(s.photos)]
+	pix[0] = uint32(s.shown) // so that no two are the same
+	return &rfb.Picture{Size: size, Pix: pix}
 }
 
 func (s *slides) NextAt() (time.Time, bool) { return s.timeOf(s.shown + 1), s.shown < 100 }
