@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -8,10 +9,12 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	api "github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/internal/rig/longplay"
 )
@@ -40,6 +43,7 @@ func seeking(b *bench) (rows []row) {
 				compare("Eight hours of "+t.name, 0, night.bytes, size),
 				compare("… the first `S/frame`, with no index yet", 0, night.times[0], wholeMilliseconds))
 			rows = append(append(rows, frameTimeRows(night.times)...),
+				compare("… all the relay's CPU, for each", 0, night.cpu/seeks, wholeMilliseconds),
 				compare("… the relay's peak memory", 0, night.memory, size),
 				compare("… and with one hour", 0, hour.memory, size))
 		}
@@ -52,7 +56,7 @@ func recordTakes(s *surfing) []take {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	streamer := s.watch
-	streamer.Token, streamer.HTTP = s.relay.Token("admin"), &http.Client{Transport: s.watch.HTTP.Transport}
+	streamer.HTTP = &http.Client{Transport: s.watch.HTTP.Transport} // with no time limit
 	stream, err := streamer.Screen(screenName).Record(ctx, recordRate)
 	rig.Check(s, err)
 	defer stream.Close()
@@ -63,17 +67,17 @@ func recordTakes(s *surfing) []take {
 	}()
 	s.browse(takeLength, func() {})
 	cancel()
-	archived, err := filepath.Glob(filepath.Join(s.recordingsDir(), "*.fbs"))
-	if err != nil || len(archived) != 1 {
-		s.Fatalf("the archive is not one file: %v, %v", archived, err)
-	}
-	packed, err := os.ReadFile(archived[0])
+	archived, err := s.watch.Screen(screenName).Recordings(context.Background())
+	rig.Check(s, err)
+	largest := slices.MaxFunc(archived, func(a, b api.Recording) int { return cmp.Compare(a.Bytes, b.Bytes) }) // a stall begins a new file
+	packed, err := os.ReadFile(filepath.Join(s.recordingsDir(), largest.Name))
 	rig.Check(s, err)
 	return []take{{s.name + " pages, packed", packed}, {s.name + " pages, Tight", <-streamed}}
 }
 
 type sought struct {
 	times         []time.Duration // in the order of asking
+	cpu           time.Duration
 	bytes, memory int64
 }
 
@@ -95,7 +99,7 @@ func (b *bench) seekIn(t take, length time.Duration) (result sought) {
 		b.logf("%s, %v: %v took %s", t.name, length, at.Sub(start).Round(time.Second), wholeMilliseconds(took))
 		result.times = append(result.times, took)
 	}
-	result.bytes, result.memory = bytesUnder(dir), r.PeakMemory(s)
+	result.cpu, result.bytes, result.memory = r.CPU(s), bytesUnder(dir), r.PeakMemory(s)
 	return result
 }
 
