@@ -13,6 +13,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/codec/fbs"
+	"github.com/screenrelay/screenrelay/internal/codec/packed"
 	"github.com/screenrelay/screenrelay/internal/rig"
 )
 
@@ -147,7 +148,7 @@ func TestDamageLosesNothingBeforeIt(t *testing.T) {
 		from := f.Len()
 		to := f.show(3*s, 0xb).Len()
 		f.paint(image.Rect(1, 1, 9, 9), plain(0xf))
-		f.end(4 * s).packer.Restart()
+		f.end(4 * s).packer = packed.Encoder{} // for a key picture
 		whole := f.show(6*s, 0xc).Bytes()
 		harm := func(at int, with ...byte) []byte {
 			return slices.Replace(slices.Clone(whole), at, at+len(with), with...)

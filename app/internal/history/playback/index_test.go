@@ -5,6 +5,7 @@ import (
 	"image"
 	"io"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -72,6 +73,23 @@ func TestShortcutsFollowMovedPixels(t *testing.T) {
 			a.put(0, file)
 			a.restart()
 			a.wantPictures(pictures, 1)
+		}
+	})
+}
+
+func TestSeekingDoesNotHoldTheFile(t *testing.T) {
+	inArchive(t, func(a *archive) {
+		f := newFilm("raw", small)
+		for i := range 300 {
+			f.show(time.Duration(i)*s, uint32(i))
+		}
+		a.put(0, f.Bytes())
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		a.wantAt(s, "1")
+		a.wantAt(290*s, "122")
+		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > uint64(f.Len()/2) {
+			a.Errorf("two seeks took %d bytes, in a file of %d", after.TotalAlloc-before.TotalAlloc, f.Len())
 		}
 	})
 }

@@ -25,6 +25,7 @@ type mark struct {
 	At     instant     // no earlier than the block before, and no later than that one
 	Since  instant     // when the picture before it had appeared
 	Size   image.Point // of that picture
+	Key    int64       // in a packed file, the offset of the last key picture, from which on its glyphs are defined
 }
 
 // A burst says how much of the screen changed within one second, in 255ths on a scale of square roots.
@@ -39,7 +40,7 @@ func (b burst) share() float64 { return float64(b.Level) * float64(b.Level) / (2
 type outline struct {
 	Greeting int64 // bytes, with the signature; 0 if the file cannot be played
 	End      mark  // after the last whole block, and with its time
-	Packed   bool  // its Marks are key pictures, and its Notices are known
+	Packed   bool  // its Marks are whole pictures, and its Notices are known
 	Tangled  bool  // not every block passes rectsOf
 	Beats    bool  // it notes the time on a still screen, so silence means that nothing was recorded
 
@@ -57,6 +58,14 @@ func (o *outline) notices() spans { return union(o.Notices, o.Survey.Notices) }
 // markBefore returns the last mark at or before a time, or else the first.
 func (o *outline) markBefore(t instant) int {
 	return max(0, sort.Search(len(o.Marks), func(i int) bool { return o.Marks[i].At > t })-1)
+}
+
+// endOf returns the offset of the mark after one, or of the end.
+func (o *outline) endOf(i int) int64 {
+	if i+1 < len(o.Marks) {
+		return o.Marks[i+1].Offset
+	}
+	return o.End.Offset
 }
 
 // extended returns the outline of the file's first size bytes. It leaves o as it is, for those who are reading it.
@@ -114,8 +123,12 @@ func (o *outline) wantsMark(next block) bool {
 
 func (o *outline) notePacked(here mark, h fbs.Header) {
 	o.Packed, o.Beats, o.Notices = true, true, o.Notices.switched(here.At, h.Notice)
+	if h.Key {
+		here.Key, o.End.Key = here.Offset, here.Offset
+	}
 	switch {
-	case h.Key: // paints everything, whatever has changed
+	case here.Key == 0: // damaged before its first picture
+	case h.Whole: // paints everything, whatever has changed
 		o.Marks, o.End.Size = append(o.Marks, here), h.Changed.Size()
 		o.noteChange(here.At, 1)
 	case !h.Sharpens:

@@ -34,13 +34,21 @@ func openReel(prelude []byte, file io.ReaderAt, o *outline, from mark) (_ *reel,
 	return r, nil
 }
 
-// reelFromKey begins at a file's first picture, or at a key picture of a packed one.
-func reelFromKey(file io.ReaderAt, o *outline, key mark) (*reel, error) {
+// reelFromWhole begins at a file's first picture, or at a whole picture of a packed one.
+func reelFromWhole(file io.ReaderAt, o *outline, whole mark) (*reel, error) {
 	greeting := make([]byte, o.Greeting)
 	if _, err := file.ReadAt(greeting, 0); err != nil {
 		return nil, err
 	}
-	return openReel(greeting, file, o, key)
+	r, err := openReel(greeting, file, o, whole)
+	if err != nil || whole.Key == 0 {
+		return r, err
+	}
+	earlier := readBlocks(file, mark{Offset: whole.Key, At: whole.At}, whole.Offset)
+	for b, ok := earlier.take(); ok && !r.broken; b, ok = earlier.take() {
+		r.broken = r.player.Skip(b.data) != nil
+	}
+	return r, earlier.err
 }
 
 // reelFromSnapshot begins with a snapshot, if there is one, and some updates of it, after which it is at a mark.
@@ -67,7 +75,7 @@ func reelFromSnapshot(file io.ReaderAt, o *outline, snapshot *fbs.Snapshot, upda
 // reelFor returns a reel from which the picture at a time is soon reached.
 func (t *tape) reelFor(ctx context.Context, file io.ReaderAt, o *outline, at instant) (*reel, error) {
 	if o.Packed {
-		return reelFromKey(file, o, o.Marks[o.markBefore(at)])
+		return reelFromWhole(file, o, o.Marks[o.markBefore(at)])
 	}
 	from, snapshot := t.snapshotBefore(o, at)
 	if !o.Tangled {
@@ -87,14 +95,14 @@ func (t *tape) reelFor(ctx context.Context, file io.ReaderAt, o *outline, at ins
 // resumeReel begins at a snapshot or, without one, at the file's start.
 func resumeReel(file io.ReaderAt, o *outline, snapshot *fbs.Snapshot, at mark) (*reel, error) {
 	if snapshot == nil {
-		return reelFromKey(file, o, at)
+		return reelFromWhole(file, o, at)
 	}
 	return reelFromSnapshot(file, o, snapshot, nil, at)
 }
 
-// isShortOf reports whether beginning anew at a key picture would save work, or get past damage.
-func (r *reel) isShortOf(key mark) bool {
-	return key.Offset > r.blocks.offset || r.broken && key.Offset == r.blocks.offset
+// isShortOf reports whether beginning anew at a whole picture would save work, or get past damage.
+func (r *reel) isShortOf(whole mark) bool {
+	return whole.Offset > r.blocks.offset || r.broken && whole.Offset == r.blocks.offset
 }
 
 // upcoming returns the next block that does more than note the time. Of one that is partly played it has only the time.

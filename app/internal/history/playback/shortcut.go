@@ -12,7 +12,7 @@ import (
 )
 
 // maxShortcut bounds a shortcut's memory. One that is longer would save little.
-const maxShortcut = 16 << 20
+const maxShortcut = 8 << 20
 
 var errNoShortcut = errors.New("too much is needed to make the picture")
 
@@ -37,15 +37,15 @@ type chunk struct {
 func findShortcut(ctx context.Context, file io.ReaderAt, o *outline, from mark, t instant) (*shortcut, error) {
 	var s *shortcut
 	var c chunk
-	for i, limit := o.markBefore(t), o.End.Offset; i >= 0 && limit > from.Offset && ctx.Err() == nil; i-- {
+	for i := o.markBefore(t); i >= 0 && o.endOf(i) > from.Offset && ctx.Err() == nil; i-- {
 		start := o.Marks[i]
 		if start.Offset < from.Offset {
 			start = from
 		}
-		if err := c.read(file, start, limit, t); err != nil {
+		if err := c.read(file, start, o.endOf(i), t); err != nil {
 			return nil, err
 		}
-		if limit = start.Offset; s == nil {
+		if s == nil {
 			s = &shortcut{to: c.end, needed: wholeRegion(c.end.Size)}
 		}
 		if s.trace(c.rects); s.bytes > maxShortcut {

@@ -108,7 +108,7 @@ func (s *surveyor) pause(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		taken.Mark = mark{in.offset, in.at, s.reel.since, s.reel.player.Picture().Size}
+		taken.Mark = mark{Offset: in.offset, At: in.at, Since: s.reel.since, Size: s.reel.player.Picture().Size}
 		s.Snapshots = append(s.Snapshots, taken)
 		s.tape.publish(s.outline, s.survey)
 	}

@@ -120,7 +120,7 @@ func (w *walker) moveTo(ctx context.Context, t instant) error {
 	return err
 }
 
-// play brings the reel to a time of its file, by way of a key picture if there is one between.
+// play brings the reel to a time of its file, by way of a whole picture if there is one between.
 func (w *walker) play(ctx context.Context, t instant) (err error) {
 	if w.file == nil {
 		if w.file, err = w.stretch.tape.open(); err != nil {
@@ -128,7 +128,7 @@ func (w *walker) play(ctx context.Context, t instant) (err error) {
 		}
 	}
 	o := w.stretch.outline
-	if key := o.Marks[o.markBefore(t)]; w.reel == nil || o.Packed && w.reel.isShortOf(key) {
+	if whole := o.Marks[o.markBefore(t)]; w.reel == nil || o.Packed && w.reel.isShortOf(whole) {
 		if w.reel, err = w.stretch.tape.reelFor(ctx, w.file, o, t); err != nil {
 			return err
 		}
@@ -144,8 +144,8 @@ func (w *walker) upcoming() instant {
 	}
 	start, o := w.stretch.tape.start, w.stretch.outline
 	b, ok := w.reel.upcoming()
-	if key := o.markBefore(w.at-start) + 1; w.reel.broken && o.Packed && key < len(o.Marks) {
-		b.at, ok = o.Marks[key].At, true
+	if whole := o.markBefore(w.at-start) + 1; w.reel.broken && o.Packed && whole < len(o.Marks) {
+		b.at, ok = o.Marks[whole].At, true
 	}
 	if ok && start+b.at > w.at {
 		return min(next, start+b.at)
