@@ -3,6 +3,7 @@ package agent_test
 import (
 	"bytes"
 	"fmt"
+	"image"
 	"image/color"
 	"image/png"
 	"io/fs"
@@ -95,10 +96,21 @@ func (d *desk) wantMarked(e client.Event) {
 	if len(e.Coordinate) != 2 {
 		d.t.Fatalf("%s has no coordinate", e.Action)
 	}
-	rig.Eventually(d.t, fmt.Sprint("the red spot at ", e.Coordinate), func() bool {
+	rig.Retry(d.t, "the mark", func() error {
 		screen, err := png.Decode(bytes.NewReader(d.expect("ok", "GET /capture", "").body))
 		rig.Check(d.t, err)
-		return color.RGBAModel.Convert(screen.At(e.Coordinate[0], e.Coordinate[1])) == color.RGBA{R: 255, A: 255}
+		var spot image.Rectangle
+		for y := range screen.Bounds().Dy() {
+			for x := range screen.Bounds().Dx() {
+				if color.RGBAModel.Convert(screen.At(x, y)) == (color.RGBA{R: 255, A: 255}) {
+					spot = spot.Union(image.Rect(x, y, x+1, y+1))
+				}
+			}
+		}
+		if at := image.Pt(e.Coordinate[0], e.Coordinate[1]); spot.Dx() > 10 || spot.Dy() > 10 || !at.In(spot.Inset(-1)) {
+			return fmt.Errorf("it is at %v, and the spot at %v", at, spot)
+		}
+		return nil
 	})
 }
 
@@ -143,11 +155,11 @@ func TestDevToolsActionsAreInTheJournal(t *testing.T) {
 	}
 
 	t.Log("an emulated phone in a window of its own")
-	do(fmt.Sprintf(`page = bot.phone = await bot.browser.newPage({ viewport: { width: 500, height: 300 }, isMobile: true, hasTouch: true, deviceScaleFactor: 3 });
+	do(fmt.Sprintf(`await page.goto("about:blank"); page = bot.phone = await bot.browser.newPage({ viewport: { width: 500, height: 300 }, isMobile: true, hasTouch: true, deviceScaleFactor: 3 });
 		await page.goto("%s/frame"); await page.tap("#spot")`, site))
-	d.wantMarked(journal.wantActions("open_tab about:blank", "open_url /frame", "left_click")[2])
-	do(`await bot.phone.close()`)
-	journal.wantActions("close_tab")
+	d.wantMarked(journal.wantActions("open_url about:blank", "open_tab about:blank", "open_url /frame", "left_click")[3])
+	do(`await bot.phone.close(); await page.goto("`+site+`/form")`)
+	journal.wantActions("close_tab", "open_url /form")
 
 	t.Log("a zoomed page, and a page behind another")
 	d.act(`{"action": "left_click", "coordinate": [400, 400]}, {"action": "key", "text": "ctrl+plus", "repeat": 3}`)

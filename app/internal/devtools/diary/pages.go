@@ -19,7 +19,7 @@ const (
 
 // Sizes of a window's parts, in the browser's own pixels.
 const (
-	// usualBorder is that of a window that is not maximised.
+	// usualBorder stands in for the border of a window that could be measured only while maximised.
 	usualBorder = 4
 	// More than this beside or above a page is a panel, of which nothing tells on which side it is.
 	widestBorder, tallestToolbar = 16, 200
@@ -36,6 +36,7 @@ func newPages() pages { return pages{bySession: map[string]*page{}} }
 type page struct {
 	target    string
 	toolbar   *float64 // its height when it was last measured, which an emulated viewport makes impossible
+	border    float64  // of its window when that is not maximised
 	emulator  *string  // the session that has set such a viewport
 	scale     float64  // at which that is shown
 	measuring []func(*view)
@@ -59,7 +60,7 @@ func (d *Diary) attached(e event) {
 	if e.Params.TargetInfo.Type != "page" {
 		return
 	}
-	p := &page{target: e.Params.TargetInfo.TargetID}
+	p := &page{target: e.Params.TargetInfo.TargetID, border: usualBorder}
 	for _, known := range d.pages.bySession {
 		if known.target == p.target {
 			p = known
@@ -163,7 +164,7 @@ func (p *page) viewFrom(s survey, emulated bool) *view {
 	switch size := s.Result.Value; {
 	case emulated:
 		if scale *= p.scale; window.WindowState == "normal" {
-			border = usualBorder
+			border = p.border
 		}
 	case len(size) != 2:
 		return nil
@@ -172,6 +173,8 @@ func (p *page) viewFrom(s survey, emulated bool) *view {
 		toolbar := window.Height - size[1]*css.Zoom - border
 		if p.toolbar = &toolbar; border < -slack || border > widestBorder || toolbar < -slack || toolbar > tallestToolbar {
 			p.toolbar = nil
+		} else if window.WindowState == "normal" {
+			p.border = border
 		}
 	}
 	if p.toolbar == nil || s.hides(p.target) {
