@@ -52,9 +52,15 @@ type entry struct {
 	unplaced   bool
 	overdue    bool
 	timer      *time.Timer
+	due        time.Time // of the timer, which may have fired just as it was set anew
 
 	stroke stroke
 	view   *view // nil if it is not known where its page is
+}
+
+func (e *entry) wait(d time.Duration) {
+	e.due = time.Now().Add(d)
+	e.timer.Reset(d)
 }
 
 // New returns a diary that gives each action to note, soon after it has ended.
@@ -164,8 +170,12 @@ func (d *Diary) begin(c *devtools.Command, action deeds.Action, while time.Durat
 	e := &entry{Action: action, session: c.Session}
 	e.timer = time.AfterFunc(while, func() {
 		d.locked(func() {
-			if e.overdue = e != d.open; !e.overdue {
+			switch {
+			case time.Now().Before(e.due):
+			case e == d.open:
 				d.close()
+			default:
+				e.overdue = true
 			}
 		})
 	})
@@ -186,7 +196,7 @@ func (d *Diary) extend(c *devtools.Command, while time.Duration) {
 			}
 		}
 	}
-	if e.timer.Reset(while); while == 0 || time.Since(e.Since) > longestRun {
+	if e.wait(while); while == 0 || time.Since(e.Since) > longestRun {
 		d.close()
 	}
 }
@@ -198,7 +208,7 @@ func (d *Diary) continues(c *devtools.Command, names ...string) bool {
 
 func (d *Diary) close() {
 	if d.open != nil {
-		d.open.timer.Reset(answerPatience)
+		d.open.wait(answerPatience)
 		d.open = nil
 	}
 }
