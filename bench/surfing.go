@@ -65,6 +65,11 @@ func (b *bench) startSurfing(name string, seed uint64) *surfing {
 	calls := &http.Client{Transport: &http.Transport{DialContext: network.Dial}, Timeout: rig.Patience}
 	s.bot = api.Client{URL: s.relay.URL, Token: s.relay.Token("agent"), HTTP: calls}
 	s.watch = api.Client{URL: s.relay.URL, Token: s.relay.Token("watch"), HTTP: calls}
+	// The journal gets navigations from the relay's first call to the browser on.
+	rig.Retry(b, "the relay to reach the browser", func() error {
+		_, err := s.bot.Screen(screenName).BrowserVersion(context.Background())
+		return err
+	})
 	// Xvnc paints the pointer into what it sends until the relay has moved it.
 	rig.Retry(b, "the bot's first action", func() error {
 		return s.act(api.Actions{{Action: "mouse_move", Coordinate: []float64{900, 500}}})
