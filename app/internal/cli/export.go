@@ -32,14 +32,18 @@ If it ends in .fbs, it is a recording with the same pixels that any FBS player r
 		Example: `  screenrelay export checkout.fbs checkout.webm
   screenrelay export ~/.local/state/screenrelay/screens/desk/recordings night.mp4 --skip-still --clock`,
 		Args: cobra.MatchAll(cobra.MinimumNArgs(2), func(_ *cobra.Command, args []string) error {
-			return video.CheckName(args[len(args)-1])
+			out := args[len(args)-1]
+			if _, err := os.Lstat(out); err == nil && video.IsRecording(out) { // more likely, OUT was forgotten
+				return fmt.Errorf("%s is a recording, which export never replaces: name a new .fbs file, or a .webm, .avi or .mp4", out)
+			}
+			return video.CheckName(out)
 		}),
 		RunE: withConfig(flags.export),
 	}
 	cmd.Flags().Var((*rate)(&flags.FPS), "fps", "`N` frames a second")
 	cmd.Flags().BoolVar(&flags.SkipStill, "skip-still", false, "cut each still stretch to a second")
 	cmd.Flags().BoolVar(&flags.Clock, "clock", false, "write the time of day in a corner")
-	cmd.Flags().BoolVar(&flags.force, "force", false, "replace OUT if it exists")
+	cmd.Flags().BoolVar(&flags.force, "force", false, "replace OUT if it is a video that exists")
 	return cmd
 }
 

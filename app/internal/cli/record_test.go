@@ -70,7 +70,8 @@ func TestRecordAndExport(t *testing.T) {
 	expect("export DIR/stopped.fbs DIR/a.avi", 0, "Exporting: 100%")
 	expect("export DIR/stopped.fbs DIR/a.avi", 1, "--force")
 	expect("export DIR/a.avi DIR/a.avi --force", 1, "its own video")
-	expect("export DIR/stopped.fbs DIR/orphaned.fbs", 2, ".avi or .mp4")
+	expect("export DIR/stopped.fbs DIR/orphaned.fbs --force", 2, "never replaces")
+	expect("export DIR/stopped.fbs DIR/b.fbs --clock", 1, "are for videos")
 	expect("export /dev/null DIR/b.avi", 1, "neither a file nor a folder")
 	for name, line := range map[string]string{"a.avi": "export DIR/stopped.fbs", "stopped.fbs": "record --duration 100ms desk"} {
 		path := filepath.Join(t.TempDir(), name)
