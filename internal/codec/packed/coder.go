@@ -48,23 +48,6 @@ func (c *coder) shift() {
 	c.low, c.high = c.low<<8, c.high<<8|0xFF
 }
 
-// bit codes a bit that is 1 with a chance of so many 65,536ths.
-func (c *coder) bit(chance int32, set bool) bool {
-	middle := c.low + uint32(uint64(c.high-c.low)*uint64(chance)>>16)
-	if c.reading {
-		set = c.value <= middle
-	}
-	if set {
-		c.high = middle
-	} else {
-		c.low = middle + 1
-	}
-	for (c.low^c.high)>>24 == 0 {
-		c.shift()
-	}
-	return set
-}
-
 // An odds learns how often a bit is 1. The zero value is an even chance.
 type odds struct {
 	lean int16 // from a half, in 65,536ths
@@ -84,20 +67,20 @@ var steps = func() (steps [memory + 1]int32) {
 	return steps
 }()
 
-func (o *odds) chance() int32 { return 1<<15 + int32(o.lean) }
-
-func (o *odds) learn(set bool) {
-	goal := int32(-maxLean)
-	if set {
-		goal = maxLean
-	}
-	o.lean += int16((goal - int32(o.lean)) * steps[o.seen&memory] >> 15)
-	o.seen = min(o.seen+1, memory)
-}
-
+// flag codes a bit, and learns from it. Nothing here branches on the bit, which a processor could not predict.
 func (c *coder) flag(o *odds, set bool) bool {
-	set = c.bit(o.chance(), set)
-	o.learn(set)
+	lean := int32(o.lean)
+	middle := c.low + uint32(uint64(c.high-c.low)*uint64(1<<15+lean)>>16)
+	if c.reading {
+		set = c.value <= middle
+	}
+	ifSet := -uint32(one(set))
+	c.low, c.high = c.low&ifSet|(middle+1)&^ifSet, middle&ifSet|c.high&^ifSet
+	goal := int32(2*maxLean&ifSet) - maxLean
+	*o = odds{int16(lean + (goal-lean)*steps[o.seen&memory]>>15), min(o.seen+1, memory)}
+	for (c.low^c.high)>>24 == 0 {
+		c.shift()
+	}
 	return set
 }
 
@@ -130,7 +113,7 @@ func (c *coder) number(t *tally, v int) int {
 	learnt := min(n, learntDigits)
 	got := 1<<learnt | c.tree(t.digits[1<<learnt:], learnt, v>>(n-learnt))
 	for i := n - learnt - 1; i >= 0; i-- {
-		got = got<<1 | one(c.bit(1<<15, v>>i&1 == 1))
+		got = got<<1 | one(c.flag(new(odds), v>>i&1 == 1))
 	}
 	return got - 1
 }

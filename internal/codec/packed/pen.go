@@ -10,17 +10,19 @@ type pen struct {
 	guesses [1 << guessBits]guess
 	streak  int // of right guesses, up to 3
 
-	likeModel [4][2][2]odds
-	guessed   [4][2][2][16]odds
-	blank     [3][32]odds
-	likeAbove [32]odds
-	sameShade [2]odds
+	likeModel  [4][2][2]odds
+	guessed    [4][2][2][16]odds
+	blank      [3][32]odds
+	likeAbove  [32]odds
+	sameShade  [4]odds
+	shadesHeld int // a bit for each of the last two that were as before
 
-	levels    [levelClasses * levelClasses][256]odds
-	off       [8]tally
-	bends     [1 << toneBits][16]int8 // how far from a straight mapping of the model each tone's levels last were
-	red, blue tally
-	shades    [1 << toneBits][256]uint32 // smoothed ink mostly has one red and one blue for each green
+	levels [levelClasses * levelClasses][256]odds
+	off    [8]tally
+	bends  [1 << toneBits][16]int8 // how far from a straight mapping of the model each tone's levels last were
+	red    [2]tally
+	blue   [4]tally
+	shades [1 << toneBits][256]uint32 // smoothed ink mostly has one red and one blue for each green
 }
 
 // A guess is a pixel plus 1, with more of its context's hash in the bits above.
@@ -98,7 +100,7 @@ func (p *pen) spell(c *coder, pixel uint32, at *spot) uint32 {
 	} else {
 		level = at.s.paper - c.tree(p.levels[at.class(at.left)*levelClasses+at.class(at.above)][:], 8, at.s.paper-green(pixel))
 	}
-	return p.shade(c, pixel, level&0xFF, at.s.tone)
+	return p.shade(c, pixel, level&0xFF, at)
 }
 
 const levelClasses = 6
@@ -125,16 +127,33 @@ func (p *pen) nearModel(c *coder, level int, at *spot) int {
 }
 
 // shade codes the red and blue that go with a green.
-func (p *pen) shade(c *coder, pixel uint32, level, tone int) uint32 {
-	shades := &p.shades[tone]
-	if shades[level] != 0 && c.flag(&p.sameShade[one(p.streak == 0)], shades[level] == pixel) {
-		return shades[level]
+func (p *pen) shade(c *coder, pixel uint32, level int, at *spot) uint32 {
+	shades := &p.shades[at.s.tone]
+	known := shades[level] != 0
+	if known {
+		held := c.flag(&p.sameShade[p.shadesHeld], shades[level] == pixel)
+		if p.shadesHeld = (p.shadesHeld<<1 | one(held)) & 3; held {
+			return shades[level]
+		}
 	}
-	var like uint32
-	for step := 0; step < 256 && like == 0; step++ {
-		like = max(shades[max(level-step, 0)], shades[min(level+step, 255)])
+	// The nearer in green of the two neighbours, unless the tone has had a nearer still.
+	like := at.above
+	if like == 0 || at.left != 0 && abs(green(at.left)-level) <= abs(green(like)-level) {
+		like = at.left
+	}
+	reach := 255
+	if like != 0 {
+		reach = abs(green(like)-level) * one(p.shadesHeld != 0)
+	}
+	for step := one(known); step < reach; step++ {
+		if near := max(shades[max(level-step, 0)], shades[min(level+step, 255)]); near != 0 {
+			like = near
+			break
+		}
 	}
 	brighter := uint32(level) - like>>8
-	shades[level] = glyph.Opaque | c.channel(&p.red, like>>16+brighter, pixel>>16)<<16 | uint32(level)<<8 | c.channel(&p.blue, like+brighter, pixel)
+	red := c.channel(&p.red[one(known)], like>>16+brighter, pixel>>16)
+	redder := int8(red - like>>16 - brighter)
+	shades[level] = glyph.Opaque | red<<16 | uint32(level)<<8 | c.channel(&p.blue[min(abs(int(redder)), 3)], like+brighter-uint32(redder), pixel)
 	return shades[level]
 }

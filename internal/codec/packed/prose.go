@@ -21,8 +21,8 @@ const (
 	// maxLetters and maxTokens bound what is remembered since a whole picture.
 	maxLetters, maxTokens = 60_000, 4 << 20
 	// A run of tokens that came before is expected to go on as it did, once repeatAfter of them have matched.
-	repeatAfter = 4
-	repeatBits  = 17
+	repeatAfter = 6
+	repeatBits  = 16
 	gapBits     = 15
 )
 
@@ -52,14 +52,13 @@ type prose struct {
 	idDistance tally
 
 	history  []token
+	context  uint64                 // a hash of the last few
 	seenAt   [1 << repeatBits]int32 // by a hash of some tokens, where in history the one after them is
 	repeatAt int                    // where the next token is expected to be in history; 0 for nowhere
 	streak   int                    // of tokens that were
 	repeats  [16][2]odds
 
-	recent       uint64 // the last four symbols
-	word         uint32 // a hash of those since a space
-	language     blend
+	language     language
 	gaps         [1 << gapBits]int16 // by a hash of two glyphs, 1 + the gap between them
 	lineX, lineY [2]tally
 	gap          [3]tally
@@ -125,18 +124,17 @@ func (p *prose) token(c *coder, f *font, t token, id int) token {
 	} else if expected := p.history[p.repeatAt]; c.flag(&p.repeats[min(p.streak, 15)][one(expected.symbol < firstGlyph)], t == expected) {
 		t, p.repeatAt, p.streak = expected, p.repeatAt+1, p.streak+1
 		if t.symbol >= firstGlyph && t.x >= spaceWidth {
-			p.follow(space)
+			p.language.pass(space)
 		}
 	} else {
 		t, p.repeatAt, p.streak = p.spell(c, f, t, id), 0, 0
 	}
-	p.follow(int(t.symbol))
-	p.history = append(p.history, t)
-	var context uint32
-	for _, earlier := range p.history[max(0, len(p.history)-repeatAfter):] {
-		context = mingle(context+1, earlier.hash())
+	if p.language.pass(int(t.symbol)); t.symbol >= firstGlyph {
+		p.language.tone = f.shapes[p.letters[t.symbol-firstGlyph].id].tone
 	}
-	seenAt := &p.seenAt[context>>(32-repeatBits)]
+	p.history = append(p.history, t)
+	p.context = p.context<<(64/repeatAfter+1) + uint64(t.hash())
+	seenAt := &p.seenAt[p.context*0x9E3779B97F4A7C15>>(64-repeatBits)]
 	if at := int(*seenAt); p.repeatAt == 0 && at > 0 && p.history[at-1] == t {
 		p.repeatAt = at
 	}
@@ -144,37 +142,17 @@ func (p *prose) token(c *coder, f *font, t token, id int) token {
 	return t
 }
 
-func (p *prose) follow(symbol int) {
-	if p.recent, p.word = p.recent<<16|uint64(symbol), mingle(p.word+1, uint32(symbol)); symbol < firstGlyph {
-		p.word = 0
-	}
-}
-
-func (p *prose) symbol(c *coder, symbol int) int {
-	// A space says nothing of the typeface, so the glyph before it does.
-	last := uint32(p.recent & 0xFFFF)
-	face := last
-	if last < firstGlyph {
-		face = uint32(p.recent >> 16 & 0xFFFF)
-	}
-	in := contexts{mingle(1, uint32(one(last < firstGlyph))), mingle(2, last<<16|face&0xFFE0), mingle(3, uint32(p.recent)), mingle(4, p.word)}
-	if last >= firstGlyph {
-		in[1] = mingle(2, last<<16)
-	}
-	return c.blendedNumber(&p.language, &in, symbol)
-}
-
 // spell codes a token part by part.
 func (p *prose) spell(c *coder, f *font, t token, id int) token {
-	previous, symbol := int(p.recent&0xFFFF), int(t.symbol)
+	previous, symbol := p.language.last, int(t.symbol)
 	if symbol >= newGlyph && t.x >= spaceWidth {
 		symbol = space
 	}
-	symbol = p.symbol(c, symbol)
+	symbol = p.language.symbol(c, symbol)
 	spaced := symbol == space
 	if spaced {
-		p.follow(space)
-		symbol = p.symbol(c, int(t.symbol))
+		p.language.pass(space)
+		symbol = p.language.symbol(c, int(t.symbol))
 		require(symbol >= newGlyph, "a space has no glyph after it")
 	}
 	fresh := symbol == newGlyph

@@ -42,6 +42,7 @@ type recorder struct {
 
 func (r *recorder) record(ctx context.Context, out io.Writer) error {
 	r.who.ID, r.who.Name, r.who.Recorder = "recorder:"+rand.Text(), "Recorder", true
+	r.who.Interval = time.Second / time.Duration(r.rate)
 	if err := awaitSize(ctx, r.screen); err != nil {
 		return err
 	}
@@ -101,7 +102,7 @@ func (r *recorder) recordTurn(ctx context.Context) error {
 		case update.Patch != nil:
 			err = r.write(r.spelling.block(update, size), now)
 			beat.Reset(heartbeat)
-			time.Sleep(time.Until(now.Add(max(time.Second/time.Duration(r.rate), r.films.pauseAfter(update.Patch)))))
+			time.Sleep(time.Until(now.Add(max(r.who.Interval, r.films.pauseAfter(update.Patch)))))
 			if r.spelling.wantsRestart() {
 				feed.Forget(image.Rectangle{Max: size})
 				r.spelling.restart()
