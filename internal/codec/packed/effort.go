@@ -4,7 +4,7 @@ import "time"
 
 // Reaching a moment takes at most these two times. That leaves half of the 300 ms that are aimed at to slower machines and to the PNG.
 const (
-	maxSkipping, maxDrawing = 80 * time.Millisecond, 60 * time.Millisecond
+	maxSkipping, maxDrawing = 110 * time.Millisecond, 55 * time.Millisecond
 	// A very large screen would otherwise have nothing but whole pictures.
 	minPicturesWorth = 3
 )
