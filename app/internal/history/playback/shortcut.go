@@ -12,7 +12,7 @@ import (
 )
 
 // maxShortcut bounds a shortcut's memory. One that is longer would save little.
-const maxShortcut = 16 << 20
+const maxShortcut = 8 << 20
 
 var errNoShortcut = errors.New("too much is needed to make the picture")
 
@@ -37,15 +37,15 @@ type chunk struct {
 func findShortcut(ctx context.Context, file io.ReaderAt, o *outline, from mark, t instant) (*shortcut, error) {
 	var s *shortcut
 	var c chunk
-	for i, limit := o.markBefore(t), o.End.Offset; i >= 0 && limit > from.Offset && ctx.Err() == nil; i-- {
+	for i := o.markBefore(t); i >= 0 && o.endOf(i) > from.Offset && ctx.Err() == nil; i-- {
 		start := o.Marks[i]
 		if start.Offset < from.Offset {
 			start = from
 		}
-		if err := c.read(file, start, limit, t); err != nil {
+		if err := c.read(file, start, o.endOf(i), t); err != nil {
 			return nil, err
 		}
-		if limit = start.Offset; s == nil {
+		if s == nil {
 			s = &shortcut{to: c.end, needed: wholeRegion(c.end.Size)}
 		}
 		if s.trace(c.rects); s.bytes > maxShortcut {
@@ -70,13 +70,11 @@ func (c *chunk) read(file io.ReaderAt, start mark, limit int64, until instant) e
 		if whole && b.at > until {
 			break
 		}
-		known, plain := len(c.rects), false
-		if c.rects, plain = rectsOf(c.rects, b.data); !whole || !plain {
+		rects, plain := rectsOf(c.rects, b.data)
+		if !whole || !plain || c.end.note(b.at, rects[len(c.rects):]) < 0 {
 			return errNoShortcut // the file has changed under its outline
 		}
-		if c.end.note(b.at, c.rects[known:]) < 0 {
-			return errNoShortcut
-		}
+		c.rects = rects
 		rest, c.end.Offset, c.end.At = rest[len(b.framed):], c.end.Offset+int64(len(b.framed)), b.at
 	}
 	return nil
