@@ -133,7 +133,7 @@ func (s *Screen) assemble() {
 	s.analyser.OnStuck = s.config.OnStuck
 	s.meter = meter{observer: s.config.Observer, read: s.source.traffic}
 	s.publisher = feed.NewPublisher(feed.Hooks{
-		Watched: func(bool) {}, Current: s.curtain.awaitFirstPicture, Prove: s.freshness.probe,
+		Current: s.curtain.awaitFirstPicture, Prove: s.freshness.probe,
 		Encoded: s.meter.timer(StageEncode), Waited: s.meter.timer(StageLinkWait),
 		Delivered: s.meter.timer(StageDelivery), RoundTrip: s.meter.timer(StageViewerRoundTrip),
 	})

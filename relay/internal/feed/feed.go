@@ -178,10 +178,10 @@ func (f *Feed) Pause(paused bool) {
 	case f.left || paused != f.paused.IsZero():
 	case paused:
 		f.paused, f.projector.seat = time.Now(), film.Seat{} // a hidden page may lose its decoder
-		f.publisher.countLocked(-1)
+		f.publisher.watching--
 	default:
 		f.paused, f.resumedAt = time.Time{}, time.Now()
-		f.publisher.countLocked(1)
+		f.publisher.watching++
 		f.Wake()
 	}
 }

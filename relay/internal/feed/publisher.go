@@ -25,7 +25,6 @@ var placeholderSize = image.Pt(1024, 640)
 
 // Hooks are how a publisher reaches its screen. None may call back into the publisher.
 type Hooks struct {
-	Watched func(bool)            // whether any viewer wants pixels
 	Current func(context.Context) // waits until the frame is confirmed or the screen is known to be unreachable
 	Prove   func() time.Time      // has the screen probed, and returns the present
 
@@ -150,16 +149,8 @@ func (p *Publisher) Join(id string, audience visibility.Audience) *Feed {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.feeds[f] = struct{}{}
-	p.countLocked(1)
+	p.watching++
 	return f
-}
-
-func (p *Publisher) countLocked(watchers int) {
-	before := p.watching > 0
-	p.watching += watchers
-	if now := p.watching > 0; now != before {
-		p.hooks.Watched(now)
-	}
 }
 
 // Run frees memory every few seconds, until ctx ends.

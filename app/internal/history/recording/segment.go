@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
-	"golang.org/x/sys/unix"
 )
 
 const (
@@ -38,6 +37,7 @@ type segment struct {
 func (s *segment) Write(block []byte) (int, error) {
 	size := int64(len(block))
 	if s.file == nil {
+		s.began = time.Now() // before any slow step, since the file's name dates its pictures
 		if err := s.survey(); err != nil {
 			return 0, err
 		}
@@ -83,7 +83,6 @@ func (s *segment) survey() (err error) {
 }
 
 func (s *segment) create() (err error) {
-	s.began = time.Now()
 	s.file, err = os.OpenFile(filepath.Join(s.archive.Dir, s.began.UTC().Format(segmentName)), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	return err
 }
@@ -99,14 +98,7 @@ func (s *segment) makeRoom(size int64) error {
 		}
 		a.bytes.Add(-s.older[0].Size())
 	}
-	var disk unix.Statfs_t
-	if err := unix.Statfs(a.Dir, &disk); err != nil {
-		return fmt.Errorf("%s: %w", a.Dir, err)
-	}
-	if free := disk.Bavail * uint64(disk.Bsize); disk.Blocks > 0 && free < diskReserve+uint64(size) {
-		return fmt.Errorf("the disk of %s is full: %s is free, and recordings leave 64 MiB", a.Dir, humanize.IBytes(free))
-	}
-	return nil
+	return CheckRoom(a.Dir, size)
 }
 
 func (s *segment) Close() error {
