@@ -158,7 +158,7 @@ func TestDevToolsActionsAreInTheJournal(t *testing.T) {
 	do(fmt.Sprintf(`await page.goto("about:blank"); page = bot.phone = await bot.browser.newPage({ viewport: { width: 500, height: 300 }, isMobile: true, hasTouch: true, deviceScaleFactor: 3 });
 		await page.goto("%s/frame"); await page.tap("#spot")`, site))
 	d.wantMarked(journal.wantActions("open_url about:blank", "open_tab about:blank", "open_url /frame", "left_click")[3])
-	do(`await bot.phone.close(); await page.goto("`+site+`/form")`)
+	do(`await bot.phone.close(); await page.goto("` + site + `/form")`)
 	journal.wantActions("close_tab", "open_url /form")
 
 	t.Log("a zoomed page, and a page behind another")

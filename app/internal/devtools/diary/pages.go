@@ -50,7 +50,7 @@ func (v *view) onScreen(p *point) *image.Point {
 		return nil
 	}
 	x, y := math.Round(v.left+p.X*v.scale), math.Round(v.top+p.Y*v.scale)
-	if !(x >= 0 && y >= 0 && x <= math.MaxUint16 && y <= math.MaxUint16) { //nolint:staticcheck // so that NaN is outside too
+	if !(x >= 0 && y >= 0 && x <= math.MaxUint16 && y <= math.MaxUint16) { // so that NaN is outside too
 		return nil
 	}
 	return &image.Point{X: int(x), Y: int(y)}
