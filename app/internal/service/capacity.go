@@ -2,10 +2,7 @@ package service
 
 import (
 	"errors"
-	"math"
 	"syscall"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/screenrelay/screenrelay/app/internal/admission"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/host"
@@ -17,21 +14,6 @@ const desktopMemory, browserMemory = 100 << 20, 300 << 20
 
 // A new screen needs room for its browser's profile, beside the 64 MiB that uploads and recordings leave for takeovers.
 const diskBytes, diskFiles = 128 << 20, 2000
-
-// A disk's room is what it has free. One that sets no limit, or cannot be asked, has all there is.
-type room struct{ bytes, files uint64 }
-
-func roomAt(path string) room {
-	free := room{math.MaxUint64, math.MaxUint64}
-	var disk unix.Statfs_t
-	if unix.Statfs(path, &disk) == nil && disk.Blocks > 0 {
-		free.bytes = disk.Bavail * uint64(disk.Bsize)
-	}
-	if disk.Files > 0 {
-		free.files = disk.Ffree
-	}
-	return free
-}
 
 func full(format string, args ...any) error {
 	return host.Refuse(host.CodeHostFull, format+"; try again once a screen has ended", args...)
@@ -45,10 +27,11 @@ func (s *Service) reserveLocked(t *tenant, here bool) error {
 	if s.set.Door.Room(admission.Watcher) <= len(s.tenants) {
 		return full("the relay's `ulimit -n` would leave no viewer for another screen")
 	}
-	if free := s.diskRoom(string(s.set.Dir)); free.bytes < diskBytes {
-		return full("the state directory's disk has %d MiB free, and a new screen needs %d", free.bytes>>20, diskBytes>>20)
-	} else if free.files < diskFiles {
-		return full("the state directory's disk has room for %d files, and a new screen needs %d", free.files, diskFiles)
+	// A disk that cannot be asked fails the screen later, with the cause.
+	if free, _ := s.diskRoom(string(s.set.Dir)); free.Bytes < diskBytes {
+		return full("the state directory's disk has %d MiB free, and a new screen needs %d", free.Bytes>>20, diskBytes>>20)
+	} else if free.Files < diskFiles {
+		return full("the state directory's disk has room for %d files, and a new screen needs %d", free.Files, diskFiles)
 	}
 	if !here {
 		return nil

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/screenrelay/screenrelay/app/internal/config"
+	"github.com/screenrelay/screenrelay/app/internal/disk"
 	"github.com/screenrelay/screenrelay/app/internal/screens"
 	"github.com/screenrelay/screenrelay/app/internal/series"
 	"github.com/screenrelay/screenrelay/client"
@@ -21,7 +22,7 @@ type Service struct {
 	cfg      config.Config
 	set      *screens.Set
 	starters chan struct{} // full while this machine starts all the desktops that it can at once
-	diskRoom func(path string) room
+	diskRoom func(path string) (disk.Room, error)
 	counts   counts
 	working  sync.WaitGroup
 
@@ -47,7 +48,7 @@ type job struct {
 // Open serves the screens that were created earlier, and begins to erase those whose creation or deletion was cut short.
 func Open(life context.Context, cfg config.Config, set *screens.Set, metrics series.Set) *Service {
 	s := &Service{
-		life: life, cfg: cfg, set: set, starters: make(chan struct{}, runtime.GOMAXPROCS(0)), diskRoom: roomAt,
+		life: life, cfg: cfg, set: set, starters: make(chan struct{}, runtime.GOMAXPROCS(0)), diskRoom: disk.RoomAt,
 		tenants: map[string]*tenant{}, erasing: map[string]bool{},
 	}
 	s.measure(metrics)

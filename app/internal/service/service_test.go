@@ -16,6 +16,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/app/internal/config"
 	"github.com/screenrelay/screenrelay/app/internal/desktop/memory"
+	"github.com/screenrelay/screenrelay/app/internal/disk"
 	"github.com/screenrelay/screenrelay/app/internal/screens"
 	"github.com/screenrelay/screenrelay/app/internal/statedir"
 	"github.com/screenrelay/screenrelay/app/internal/token"
@@ -190,11 +191,11 @@ func TestAFullHostSaysSo(t *testing.T) {
 	rig.Check(t, f.Delete(t.Context(), "b", false))
 
 	t.Log("a disk is full before a start would fail on it")
-	for _, free := range []room{{diskBytes - 1, diskFiles}, {diskBytes, diskFiles - 1}} {
-		f.diskRoom = func(string) room { return free }
+	for _, free := range []disk.Room{{Bytes: diskBytes - 1, Files: diskFiles}, {Bytes: diskBytes, Files: diskFiles - 1}} {
+		f.diskRoom = func(string) (disk.Room, error) { return free, nil }
 		f.wantRefused("host_full", client.NewScreen{Name: "c"})
 	}
-	f.diskRoom = roomAt
+	f.diskRoom = disk.RoomAt
 
 	t.Log("memory that is promised to a starting screen is not free")
 	next := &tenant{record: record{Settings: f.cfg.Shared, Browser: true}}

@@ -10,17 +10,14 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/screenrelay/screenrelay/app/internal/disk"
 	"github.com/screenrelay/screenrelay/client"
 )
 
-const (
-	// diskReserve is left free, or a takeover could not be stored.
-	diskReserve = 64 << 20
-	// abandonedAfter is the age at which a file that never arrived is taken for what a crash left.
-	abandonedAfter = time.Hour
-)
+// abandonedAfter is the age at which a file that never arrived is taken for what a crash left.
+const abandonedAfter = time.Hour
 
-var errDiskFull = refuse(CodeDiskFull, "the disk of the screen's folder is full, but for a reserve of %d MiB; delete some files", diskReserve>>20)
+var errDiskFull = refuse(CodeDiskFull, "the disk of the screen's folder is full, but for a reserve of %d MiB; delete some files", disk.Reserve>>20)
 
 // put writes a draft outside the folder, and links it in once it is whole. A private file's draft stays, as its mark.
 func (f folder) put(r Request, content io.Reader) (file client.File, err error) {
@@ -96,8 +93,7 @@ func (d directory) write(name string, content io.Reader) error {
 type sparing struct{ file *os.File }
 
 func (s sparing) Write(p []byte) (int, error) {
-	var disk unix.Statfs_t
-	if unix.Fstatfs(int(s.file.Fd()), &disk) == nil && disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < diskReserve+uint64(len(p)) {
+	if disk.RoomFor(s.file).Bytes < disk.Reserve+int64(len(p)) {
 		return 0, errDiskFull
 	}
 	return s.file.Write(p)

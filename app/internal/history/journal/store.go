@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
-	"golang.org/x/sys/unix"
 
+	"github.com/screenrelay/screenrelay/app/internal/disk"
 	"github.com/screenrelay/screenrelay/app/internal/history/logfile"
 )
 
@@ -113,15 +113,11 @@ func (s *store) append(entries []entry) error {
 
 // room returns how many bytes may be written, or an error if that is less than needed.
 func (s *store) room(needed int) (int64, error) {
-	var disk unix.Statfs_t
-	if unix.Statfs(s.dir, &disk) != nil || disk.Blocks == 0 { // it does not say, so the write will
-		return math.MaxInt64, nil
+	free, _ := disk.RoomAt(s.dir) // if it does not say, the write will
+	if free.Bytes < diskReserve+int64(needed) {
+		return 0, fmt.Errorf("the disk of %s is full: %s is free, and the journal leaves %s", s.dir, humanize.IBytes(uint64(free.Bytes)), humanize.IBytes(diskReserve))
 	}
-	free := min(disk.Bavail*uint64(disk.Bsize), math.MaxInt64)
-	if free < diskReserve+uint64(needed) {
-		return 0, fmt.Errorf("the disk of %s is full: %s is free, and the journal leaves %s", s.dir, humanize.IBytes(free), humanize.IBytes(diskReserve))
-	}
-	return int64(free - diskReserve), nil
+	return free.Bytes - diskReserve, nil
 }
 
 // finish moves the growing file to the folder.

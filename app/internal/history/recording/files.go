@@ -9,7 +9,8 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
-	"golang.org/x/sys/unix"
+
+	"github.com/screenrelay/screenrelay/app/internal/disk"
 )
 
 // A Folder is where an archive keeps its files. Any other in it is neither counted, served nor deleted.
@@ -50,12 +51,12 @@ func StartOf(name string) time.Time {
 
 // CheckRoom fails unless the disk of dir can take size bytes and still have its reserve.
 func CheckRoom(dir string, size int64) error {
-	var disk unix.Statfs_t
-	if err := unix.Statfs(dir, &disk); err != nil {
+	free, err := disk.RoomAt(dir)
+	if err != nil {
 		return fmt.Errorf("%s: %w", dir, err)
 	}
-	if free := disk.Bavail * uint64(disk.Bsize); disk.Blocks > 0 && free < diskReserve+uint64(size) {
-		return fmt.Errorf("the disk of %s is full: %s is free, and recordings leave 64 MiB", dir, humanize.IBytes(free))
+	if free.Bytes < disk.Reserve+size {
+		return fmt.Errorf("the disk of %s is full: %s is free, and recordings leave %s", dir, humanize.IBytes(uint64(free.Bytes)), humanize.IBytes(disk.Reserve))
 	}
 	return nil
 }

@@ -17,8 +17,6 @@ const (
 	segmentTime    = time.Hour
 	segmentShare   = 8
 	longestSilence = 5 * heartbeat
-	// diskReserve is left free because on a full disk the lease cannot be stored, and so nobody can take over.
-	diskReserve = 64 << 20
 )
 
 var errSegmentDone = errors.New("it is time for the next file")

@@ -5,6 +5,8 @@ import (
 	"os"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/screenrelay/screenrelay/app/internal/disk"
 )
 
 const (
@@ -42,8 +44,7 @@ func (d Draft) WriteAt(p []byte, at int64) (int, error) {
 	if at+int64(len(p)) > maxDraft {
 		return 0, ErrTooLarge
 	}
-	var disk unix.Statfs_t
-	if unix.Fstatfs(int(d.Fd()), &disk) == nil && disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < diskReserve+uint64(len(p)) {
+	if disk.RoomFor(d.File).Bytes < diskReserve+int64(len(p)) {
 		return 0, ErrDiskFull
 	}
 	return d.File.WriteAt(p, at)
