@@ -64,16 +64,6 @@ func (p *Player) Title() string { return p.client.Name() }
 // Picture is the screen after the last step. After an error it may hold a part of an update.
 func (p *Player) Picture() *rfb.Picture { return p.canvas.Picture }
 
-// Show copies an area of the picture to the same place in img.
-func (p *Player) Show(img *image.RGBA, area image.Rectangle) {
-	for y := area.Min.Y; y < area.Max.Y; y++ {
-		out := img.Pix[img.PixOffset(area.Min.X, y):]
-		for x, v := range p.canvas.Pix[y*p.canvas.Size.X:][area.Min.X:area.Max.X] {
-			*(*[4]byte)(out[4*x:]) = [4]byte{byte(v >> 16), byte(v >> 8), byte(v), 0xFF}
-		}
-	}
-}
-
 // Next plays one update. The end is io.EOF, or ErrTorn if the file stops within a block or an update.
 func (p *Player) Next() (Step, error) {
 	p.canvas.changed, p.sharpens = image.Rectangle{}, false

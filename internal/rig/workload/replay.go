@@ -11,6 +11,7 @@ import (
 
 	"github.com/screenrelay/screenrelay/internal/codec/fbs"
 	"github.com/screenrelay/screenrelay/internal/rig"
+	"github.com/screenrelay/screenrelay/rfb"
 )
 
 // longestPause outlasts a server's refinement. More stillness would measure nothing.
@@ -31,9 +32,12 @@ func replay(tb rig.TB, path string, display *rig.Display) Script {
 	player := openRecording(tb, path)
 	paintNext := func() {
 		step, _ := nextChange(tb, player)
-		part := image.NewRGBA(step.Changed)
-		player.Show(part, step.Changed)
-		uploaded := display.Upload(part)
+		whole := player.Picture()
+		part := rfb.NewPicture(step.Changed.Size())
+		for y := range part.Size.Y {
+			copy(part.Pix[y*part.Size.X:][:part.Size.X], whole.Pix[(step.Changed.Min.Y+y)*whole.Size.X+step.Changed.Min.X:])
+		}
+		uploaded := display.Upload(part.Image())
 		display.Draw(step.Changed.Min, uploaded, image.Rectangle{Max: step.Changed.Size()})
 		xproto.FreePixmap(display.Conn(), xproto.Pixmap(uploaded))
 	}
