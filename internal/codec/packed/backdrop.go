@@ -7,7 +7,10 @@ import (
 	"github.com/screenrelay/screenrelay/internal/codec/glyph"
 )
 
-const stripeBits = 14
+const (
+	stripeBits = 14
+	maxStripes = 1 << 18 // of one area
+)
 
 // A backdrop codes the stripes behind text. Borders and boxes recur, so a stripe is guessed from the one before.
 type backdrop struct {
@@ -29,7 +32,7 @@ const maxColours = 255
 // stripes codes those of an area. A reader passes a slice to reuse.
 func (b *backdrop) stripes(c *coder, stripes []glyph.Stripe, size image.Point) []glyph.Stripe {
 	count := c.number(&b.count, len(stripes))
-	require(count <= size.X*size.Y, "it has more stripes than pixels")
+	require(count <= maxStripes, "it has too many stripes")
 	if c.reading {
 		stripes = stripes[:0]
 	}

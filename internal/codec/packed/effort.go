@@ -2,9 +2,9 @@ package packed
 
 import "time"
 
-// Reaching a moment takes at most these two times. That leaves half of the 300 ms that are aimed at to slower machines and to the PNG.
+// Reaching a moment takes at most these two times. That leaves half of the 300 ms that it may take to slower machines, and to the PNG.
 const (
-	maxSkipping, maxDrawing = 110 * time.Millisecond, 55 * time.Millisecond
+	maxSkipping, maxDrawing = 95 * time.Millisecond, 55 * time.Millisecond
 	// A very large screen would otherwise have nothing but whole pictures.
 	minPicturesWorth = 3
 )

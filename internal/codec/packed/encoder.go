@@ -131,7 +131,7 @@ func halves(r image.Rectangle) (first, second image.Rectangle) {
 func (e *Encoder) paintText(r image.Rectangle, from Source, margin int) bool {
 	around := r.Inset(-margin).Intersect(e.bounds)
 	layout := e.cutter.Cut(e.read(from, around), around.Dx(), r.Sub(around.Min))
-	if layout == nil || !e.font.hasRoomFor(layout.Marks) || !e.script.prose.hasRoomFor(len(layout.Marks)) {
+	if layout == nil || len(layout.Stripes) > maxStripes || !e.font.hasRoomFor(layout.Marks) || !e.script.prose.hasRoomFor(len(layout.Marks)) {
 		return false
 	}
 	known := e.font.pixels

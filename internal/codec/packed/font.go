@@ -53,11 +53,11 @@ type font struct {
 
 	// A writer's.
 	ids      map[xxh3.Uint128]int32
-	outlines [][]byte // for each shape, how much ink each pixel has
+	outlines map[image.Point][]outline // as bySize
 }
 
 func newFont() *font {
-	return &font{bySize: map[image.Point][]int32{}, ids: map[xxh3.Uint128]int32{}}
+	return &font{bySize: map[image.Point][]int32{}, ids: map[xxh3.Uint128]int32{}, outlines: map[image.Point][]outline{}}
 }
 
 // hasRoomFor reports whether the limits hold even if every mark is a new glyph.
@@ -79,10 +79,11 @@ func (f *font) idOf(c *coder, m *glyph.Mark) int {
 	if !known {
 		s := shape{size: m.Rect.Size(), pix: slices.Clone(m.Pix), descent: m.Rect.Max.Y - m.Baseline, tone: m.Tone(toneBits), paper: green(m.Background)}
 		s.findInk()
-		id, f.outlines = int32(len(f.shapes)), append(f.outlines, outline(&s))
-		f.ids[key] = id
+		id = int32(len(f.shapes))
+		alike, own := f.outlines[s.size], outlineOf(&s)
+		f.ids[key], f.outlines[s.size] = id, append(alike, own)
 		c.flag(&f.more, true)
-		f.define(c, s, f.likest(f.outlines[id], &s))
+		f.define(c, s, own.likest(alike))
 	}
 	return int(id)
 }
@@ -134,38 +135,4 @@ func (f *font) define(c *coder, s shape, back int) {
 	f.pen.draw(c, &s, model)
 	s.findInk()
 	f.bySize[s.size], f.shapes = append(alike, int32(len(f.shapes))), append(f.shapes, s)
-}
-
-func outline(s *shape) []byte {
-	levels, full := make([]byte, len(s.pix)), max(1, abs(s.ink-s.paper))
-	for i, p := range s.pix {
-		if p != 0 {
-			levels[i] = byte(8 + 247*abs(green(p)-s.paper)/full)
-		}
-	}
-	return levels
-}
-
-const (
-	// maxCandidates bounds the search for a model.
-	maxCandidates = 600
-	// A model's outline may be this far off, on average, or twice as far where its colours are the same.
-	maxUnlikeness = 12
-)
-
-// likest returns how far back the best model for a shape is among those of its size, or 0 if there is none.
-func (f *font) likest(levels []byte, s *shape) (back int) {
-	alike, least := f.bySize[s.size], 2*maxUnlikeness*len(levels)
-	for i := 1; i <= min(len(alike), maxCandidates); i++ {
-		id := alike[len(alike)-i]
-		other, weight := f.outlines[id][:len(levels)], 2-one(f.shapes[id].tone == s.tone)
-		unlikeness := 0
-		for at := 0; at < len(levels) && unlikeness < least; at++ {
-			unlikeness += weight * abs(int(levels[at])-int(other[at]))
-		}
-		if unlikeness < least {
-			back, least = i, unlikeness
-		}
-	}
-	return back
 }
