@@ -53,11 +53,11 @@ type font struct {
 
 	// A writer's.
 	ids      map[xxh3.Uint128]int32
-	outlines map[image.Point][]outline // as bySize
+	sketches map[image.Point][]sketch // as bySize
 }
 
 func newFont() *font {
-	return &font{bySize: map[image.Point][]int32{}, ids: map[xxh3.Uint128]int32{}, outlines: map[image.Point][]outline{}}
+	return &font{bySize: map[image.Point][]int32{}, ids: map[xxh3.Uint128]int32{}, sketches: map[image.Point][]sketch{}}
 }
 
 // hasRoomFor reports whether the limits hold even if every mark is a new glyph.
@@ -80,8 +80,8 @@ func (f *font) idOf(c *coder, m *glyph.Mark) int {
 		s := shape{size: m.Rect.Size(), pix: slices.Clone(m.Pix), descent: m.Rect.Max.Y - m.Baseline, tone: m.Tone(toneBits), paper: green(m.Background)}
 		s.findInk()
 		id = int32(len(f.shapes))
-		alike, own := f.outlines[s.size], outlineOf(&s)
-		f.ids[key], f.outlines[s.size] = id, append(alike, own)
+		alike, own := f.sketches[s.size], sketchOf(&s)
+		f.ids[key], f.sketches[s.size] = id, append(alike, own)
 		c.flag(&f.more, true)
 		f.define(c, s, own.likest(alike))
 	}

@@ -7,15 +7,15 @@ const (
 	maxUnlikeness = 12
 )
 
-// An outline is a glyph without its colours, by which a writer finds its model.
-type outline struct {
+// A sketch is a glyph without its colours, by which a writer finds its model.
+type sketch struct {
 	levels []byte   // how much ink each pixel has
 	sums   [8]int32 // of each eighth of them, which rule out most candidates at a glance
 	tone   int
 }
 
-func outlineOf(s *shape) outline {
-	o, full := outline{levels: make([]byte, len(s.pix)), tone: s.tone}, max(1, abs(s.ink-s.paper))
+func sketchOf(s *shape) sketch {
+	o, full := sketch{levels: make([]byte, len(s.pix)), tone: s.tone}, max(1, abs(s.ink-s.paper))
 	for i, p := range s.pix {
 		if p != 0 {
 			o.levels[i] = byte(8 + 247*abs(green(p)-s.paper)/full)
@@ -25,8 +25,8 @@ func outlineOf(s *shape) outline {
 	return o
 }
 
-// likest returns how far back the best model is among outlines of the same size, or 0 if none is good.
-func (o *outline) likest(alike []outline) (back int) {
+// likest returns how far back the best model is among sketches of the same size, or 0 if none is good.
+func (o *sketch) likest(alike []sketch) (back int) {
 	least := 2 * maxUnlikeness * len(o.levels)
 	for i := 1; i <= min(len(alike), maxCandidates); i++ {
 		other := &alike[len(alike)-i]
