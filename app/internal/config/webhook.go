@@ -14,6 +14,7 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/screenrelay/screenrelay/app/internal/history/journal"
 	"github.com/screenrelay/screenrelay/app/internal/typed"
 	"github.com/screenrelay/screenrelay/client"
 )
@@ -134,14 +135,15 @@ func (w *Webhook) setEvents(texts []string, dir string) error {
 	return nil
 }
 
-// eventTypes returns the types that a name or a pattern, such as help.*, stands for.
+// eventTypes returns the types that a name or a pattern, such as help.*, stands for. Routine ones must be named, since
+// a flood of them can use up a chat's quota and so delay a call for help.
 func eventTypes(pattern, _ string) ([]client.EventType, error) {
 	types := slices.DeleteFunc(client.EventTypes(), func(t client.EventType) bool {
 		matched, _ := path.Match(pattern, string(t)) // a broken pattern matches nothing
-		return !matched
+		return !matched || journal.Routine(t) && pattern != string(t)
 	})
 	if len(types) == 0 {
-		return nil, withOddCharacter(fmt.Errorf("%q is none of %v; * is a wildcard", pattern, client.EventTypes()), pattern)
+		return nil, withOddCharacter(fmt.Errorf("%q is none of %v; * is a wildcard, but not for action, navigation or download", pattern, client.EventTypes()), pattern)
 	}
 	return types, nil
 }

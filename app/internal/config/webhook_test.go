@@ -2,6 +2,7 @@ package config
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -36,6 +37,15 @@ notify:
 	check(mustLoad(t), usual("http://a/?tags=x,y", Standard), usual("http://b", Standard), usual("https://ntfy.sh.example/c", Standard))
 	check(mustLoad(t, "--notify=http://c/x,y", "--notify=http://d"), usual("http://c/x,y", Standard), usual("http://d", Standard))
 	check(mustLoad(t, "--notify="))
+}
+
+func TestAWildcardLeavesOutTheBotsSteps(t *testing.T) {
+	events := mustLoad(t, "--config", save(t, `notify: [{url: "http://a", events: ["*", download]}]`)).Notify[0].Events
+	for event, want := range map[client.EventType]bool{"action": false, "navigation": false, "download": true, "activity.stuck": true} {
+		if slices.Contains(events, event) != want {
+			t.Errorf("%s is sent: want %t", event, want)
+		}
+	}
 }
 
 func TestFaultsInWebhooksRepeatNoSecret(t *testing.T) {
