@@ -280,12 +280,25 @@ func TestNavigationsAndDownloadsAreInTheJournalButForATakeover(t *testing.T) {
 	open(site.url, "/long.txt") // the bot's own, which outlasts the takeovers
 	awaitFiles("the bot's download to begin", `"downloading":2`, 1)
 	takeover("outside", func() { d.writeLease("human", 1) }, func() { open(site.url, "/secret.txt") })
-	takeover("inside", d.takeOver, func() { open(site.other, "/slow-secret"); open(site.other, "/slow-secret.txt") })
+	takeover("private", func() {
+		_, err := d.asHuman().TakeOver(t.Context(), client.Takeover{Private: true})
+		rig.Check(t, err)
+	}, func() {
+		open(site.other, "/slow-secret")
+		open(site.other, "/slow-secret.txt")
+		site.order(t, `Object.assign(document.createElement("a"), { href: "/slow-link-secret.txt", download: "" }).click()`)
+		site.await(t, "/slow-link-secret.txt")
+	})
 	close(site.release)
 	site.await(t, "/ran/slow-secret")
-	awaitFiles("the downloads to finish", `"name"`, 6)
+	awaitFiles("the downloads to finish", `"name"`, 7)
+	if _, got := journal.next(2, client.Download); !slices.Equal(slices.Sorted(slices.Values(got)), []string{"", "long.txt 94"}) {
+		t.Fatalf("the downloads are %q, want the bot's, and one without a name", got)
+	}
 	open(site.url, "/report.txt")
-	journal.wantNews("long.txt 94", "report.txt 90")
+	journal.wantNews("report.txt 90")
+	site.order(t, `location = "/in-place.txt"`)
+	journal.wantNews("in-place.txt 92")
 
 	t.Log("a browser that starts again, with the person's tabs")
 	end(t, profile.pid(), syscall.SIGINT)

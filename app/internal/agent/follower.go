@@ -26,7 +26,7 @@ type follower struct {
 	desktop Desktop
 	deeds   *deeds.Book
 
-	downloads map[string]string // the names of those that began in a turn of the bot's, by id
+	downloads map[string]string // those that began in a turn of the bot's, by id; with their names if they are surely its own
 
 	mu        sync.Mutex
 	turn      *botsTurn // nil before the first
@@ -144,9 +144,12 @@ func (f *follower) note(epoch uint64, news devtools.News) {
 		if len(f.downloads) == maxDownloads { // most were cancelled, or ended with their browser
 			clear(f.downloads)
 		}
+		if news.Doubtful && epoch > 0 { // a person may have asked for it
+			news.Name = ""
+		}
 		f.downloads[news.ID] = news.Name
 	case devtools.DownloadDone:
-		if name, bots := f.downloads[news.ID]; bots && f.allows(anyTab) {
+		if name, known := f.downloads[news.ID]; known && f.allows(anyTab) {
 			f.deeds.Download(epoch, name, news.Size)
 		}
 		delete(f.downloads, news.ID)

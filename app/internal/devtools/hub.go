@@ -15,7 +15,8 @@ import (
 // Hub holds the one connection to a browser. Each client gets a browser session of its own within it, from
 // Target.attachToBrowserTarget, and Chromium keeps those apart as it does separate connections.
 type Hub struct {
-	browser Transport
+	browser  Transport
+	launched time.Time
 
 	mu       sync.Mutex
 	changed  sync.Cond // after each message from the browser
@@ -33,7 +34,8 @@ type Hub struct {
 	botsTurn bool            // a client has sent a command since the last call of Settle
 
 	news        newsDesk
-	departures  map[string]time.Time // when each frame that is navigating began to
+	departures  map[string]departure // of each frame that is navigating
+	opened      map[string]time.Time // when each frame's tab was, at the earliest
 	prerendered map[string]bool      // the targets that are pages loaded in advance
 }
 
@@ -44,13 +46,14 @@ type call struct {
 	answered func(Message) // may be nil
 }
 
-// NewHub takes the connection over.
-func NewHub(browser Transport) *Hub {
+// NewHub takes the connection over. launched is when the browser was, or zero if that is unknown.
+func NewHub(browser Transport, launched time.Time) *Hub {
 	h := &Hub{
-		browser: browser, out: newOutbox(browser), own: newSession(nil, nil),
+		browser: browser, launched: launched, out: newOutbox(browser), own: newSession(nil, nil),
 		calls: map[int64]*call{}, sessions: map[string]*session{}, clients: map[*client]bool{},
 		tabs: map[string]*tab{}, previews: map[string]bool{},
-		news: newsDesk{readers: map[*outbox]time.Time{}}, departures: map[string]time.Time{}, prerendered: map[string]bool{},
+		news: newsDesk{readers: map[*outbox]time.Time{}}, prerendered: map[string]bool{},
+		departures: map[string]departure{}, opened: map[string]time.Time{},
 	}
 	h.changed.L = &h.mu
 	return h

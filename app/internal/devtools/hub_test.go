@@ -26,7 +26,7 @@ func onBench(t *testing.T, test func(*bench)) {
 	synctest.Test(t, func(t *testing.T) {
 		ours, theirs := net.Pipe()
 		defer theirs.Close()
-		b := &bench{t: t, hub: NewHub(NewConn(ours)), browser: NewConn(theirs)}
+		b := &bench{t: t, hub: NewHub(NewConn(ours), time.Time{}), browser: NewConn(theirs)}
 		go func() { _ = b.hub.Run(nil) }() // Browser.getVersion is never answered
 		go b.play()
 		test(b)

@@ -31,13 +31,15 @@ type News struct {
 	ID               string
 	URL, Title, Name string
 	Size             int64
+	// Doubtful says that it may have been asked for before the time given to [Follow].
+	Doubtful bool
 	// Age is the time since it happened. A hub may be on a machine with another clock.
 	Age time.Duration
 }
 
 // Follow returns a connection on which each message is [News] of something that was set going after a time. A page or a
-// file that was asked for earlier is left out, however late it comes. Only DownloadDone, which names nothing, is told of
-// every download. The context bounds the opening alone.
+// file that was asked for earlier is left out however late it comes, or is Doubtful if the hub cannot tell. Only
+// DownloadDone, which names nothing, is told of every download. The context bounds the opening alone.
 func Follow(ctx context.Context, stream io.ReadWriteCloser, after time.Time) (*Conn, error) {
 	return greet(ctx, stream, hello{Follow: new(time.Since(after))}) // the greeting's delay errs towards telling less
 }
@@ -45,7 +47,8 @@ func Follow(ctx context.Context, stream io.ReadWriteCloser, after time.Time) (*C
 // A newsItem is News with the hub's own times.
 type newsItem struct {
 	News
-	caused, happened time.Time
+	earliest, caused time.Time // it was set going between these
+	happened         time.Time
 }
 
 // A newsDesk passes news on to its readers.
@@ -66,6 +69,7 @@ func (d *newsDesk) tell(reader *outbox, item newsItem) {
 	if item.caused.Before(d.readers[reader]) && item.Kind != DownloadDone {
 		return
 	}
+	item.Doubtful = item.earliest.Before(d.readers[reader])
 	if item.Age = time.Since(item.happened); reader.put(encode(item.News)) > maxUnreadNews {
 		reader.to.Close()
 	}

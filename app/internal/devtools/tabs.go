@@ -28,8 +28,9 @@ func (h *Hub) watchTabs() {
 
 func (h *Hub) watch(target string) {
 	older := !h.joined
-	if h.departures[target] = time.Now(); older {
-		h.departures[target] = time.Time{}
+	h.opened[target], h.departures[target] = time.Now(), departure{at: time.Now()}
+	if older {
+		h.opened[target], h.departures[target] = h.launched, departure{}
 	}
 	h.send(h.own, attachment(target), func(m Message) {
 		t := &tab{watcher: newSession(nil, nil), unheard: older}
@@ -85,7 +86,7 @@ func (h *Hub) observeBrowser(event string, d details) {
 	case "Target.targetDestroyed":
 		delete(h.previews, d.TargetID)
 		delete(h.prerendered, d.TargetID)
-		h.forgetDeparture(d.TargetID)
+		h.forgetFrame(d.TargetID)
 	case "Browser.downloadWillBegin", "Browser.downloadProgress":
 		h.followDownload(d)
 	}

@@ -14,8 +14,6 @@ const (
 	titleEvery, titlePatience = 250 * time.Millisecond, 2 * time.Second
 	// maxVisits is how many of a tab's visits may wait for their titles.
 	maxVisits = 16
-	// downloadLag is how long after a navigation has ended the browser may still tell that it became a download.
-	downloadLag = 2 * time.Second
 )
 
 // A visit is a tab's stay at one address.
@@ -56,10 +54,14 @@ func (h *Hub) followFrames(t *tab, event string, d details) {
 	switch top := t.watcher.target; event {
 	case "Page.frameStartedNavigating":
 		if t.followed && !strings.HasSuffix(strings.ToLower(d.NavigationType), "samedocument") {
-			h.departures[d.FrameID] = time.Now()
+			h.departures[d.FrameID] = departure{time.Now(), d.URL}
 		}
-	case "Page.frameStoppedLoading", "Page.frameDetached":
+	case "Page.frameAttached":
+		h.opened[d.FrameID] = h.opened[top]
+	case "Page.frameStoppedLoading":
 		h.forgetDeparture(d.FrameID)
+	case "Page.frameDetached":
+		h.forgetFrame(d.FrameID)
 	case "Page.frameNavigated":
 		if d.Frame.ID == top {
 			h.arrive(t, d.Frame.address(), false)
@@ -76,24 +78,6 @@ func (h *Hub) followFrames(t *tab, event string, d details) {
 	}
 }
 
-// departure returns when a frame set out for what has come now.
-func (h *Hub) departure(frame string) time.Time {
-	if began, known := h.departures[frame]; known {
-		return began
-	}
-	return time.Now()
-}
-
-func (h *Hub) forgetDeparture(frame string) {
-	if began, known := h.departures[frame]; known {
-		h.after(downloadLag, func() {
-			if h.departures[frame].Equal(began) {
-				delete(h.departures, frame)
-			}
-		})
-	}
-}
-
 var (
 	query       = regexp.MustCompile(`^([^?#]*)\?[^#]*`)
 	credentials = regexp.MustCompile(`^(\w+://)[^/?#]*@`)
@@ -105,7 +89,7 @@ func (h *Hub) arrive(t *tab, address string, sameDocument bool) {
 	case !v.first && !t.sent && query.ReplaceAllString(address, "$1") == query.ReplaceAllString(t.current.url, "$1"):
 		v.caused = t.current.caused // or a page that a person has left open would be told when it next refreshes
 	case !sameDocument || v.first:
-		*v.caused = h.departure(t.watcher.target)
+		*v.caused = h.departed(t.watcher.target)
 	}
 	t.current, t.sent = v, false
 	if v.first && isEmptyPage(address) || IsPrintPreview(address) || h.prerendered[t.watcher.target] {
@@ -183,16 +167,6 @@ func (h *Hub) tellVisit(t *tab, v *visit, list history) bool {
 		return false
 	}
 	t.title = v.title
-	h.news.publish(newsItem{News{Kind: Navigated, ID: t.watcher.target, URL: v.url, Title: v.title}, *v.caused, v.arrived})
+	h.news.publish(newsItem{News{Kind: Navigated, ID: t.watcher.target, URL: v.url, Title: v.title}, *v.caused, *v.caused, v.arrived})
 	return true
-}
-
-// followDownload takes an event that the browser sends if its connection has asked for that.
-func (h *Hub) followDownload(d details) {
-	switch now := time.Now(); d.State {
-	case "":
-		h.news.publish(newsItem{News{Kind: DownloadBegan, ID: d.GUID, Name: d.SuggestedFilename}, h.departure(d.FrameID), now})
-	case "completed":
-		h.news.publish(newsItem{News{Kind: DownloadDone, ID: d.GUID, Size: int64(d.ReceivedBytes)}, now, now})
-	}
 }

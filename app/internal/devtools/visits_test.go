@@ -25,7 +25,7 @@ func (b *bench) follow(while time.Duration) reader {
 		for text, err := conn.Read(); err == nil; text, err = conn.Read() {
 			var n News
 			_ = json.Unmarshal(text, &n)
-			r.news <- fmt.Sprint(n.Kind, " ", n.URL, n.Name, n.Title)
+			r.news <- fmt.Sprint(n.Kind, " ", n.URL, n.Name, n.Title, map[bool]string{true: "?"}[n.Doubtful])
 		}
 	}()
 	return r
@@ -38,12 +38,16 @@ func (b *bench) beginTab() {
 }
 
 func (b *bench) setOut() {
-	b.say(`{"method":"Page.frameStartedNavigating","sessionId":"tab","params":{"frameId":"tab"}}`)
+	b.say(`{"method":"Page.frameStartedNavigating","sessionId":"tab","params":{"frameId":"tab","url":"http://site/a#top"}}`)
 	time.Sleep(time.Second)
 }
 
 func (b *bench) comeTo(url string) {
 	b.say(`{"method":"Page.frameNavigated","sessionId":"tab","params":{"frame":{"id":"tab","url":%q}}}`, url)
+}
+
+func (b *bench) download(frame, name string) {
+	b.say(`{"method":"Browser.downloadWillBegin","params":{"frameId":%q,"url":"http://site/%s","suggestedFilename":"%[2]s.txt"}}`, frame, name)
 }
 
 // want plays a tab whose history has those entries, and returns how often it was asked for them.
@@ -79,7 +83,7 @@ func TestNewsIsOfWhatWasSetGoingSince(t *testing.T) {
 
 		b.setOut()
 		late := b.follow(0)
-		b.say(`{"method":"Browser.downloadWillBegin","params":{"frameId":"tab","guid":"1","suggestedFilename":"a.txt"}}`)
+		b.download("tab", "a")
 		r.want("", "download_began a.txt")
 		late.want("")
 
@@ -87,6 +91,23 @@ func TestNewsIsOfWhatWasSetGoingSince(t *testing.T) {
 		b.comeTo("http://ours/")
 		r.want(`{"url":"http://theirs/","title":"Theirs"},{"url":"http://user:password@ours/","title":"Ours"}`, "navigated http://ours/Ours")
 		b.follow(6*time.Second).want("", "navigated http://ours/Ours")
+	})
+}
+
+func TestADownloadThatNoNavigationAskedForMayBeAsOldAsItsTab(t *testing.T) {
+	onBench(t, func(b *bench) {
+		early := b.follow(time.Second)
+		b.beginTab()
+		time.Sleep(time.Second)
+		late := b.follow(0)
+		b.say(`{"method":"Page.frameAttached","sessionId":"tab","params":{"frameId":"inner"}}`)
+		b.setOut()
+		b.download("tab", "link")
+		b.download("tab", "a")
+		b.download("inner", "framed")
+		b.download("unknown", "stray")
+		early.want("", "download_began link.txt", "download_began a.txt", "download_began framed.txt", "download_began stray.txt?")
+		late.want("", "download_began link.txt?", "download_began a.txt", "download_began framed.txt?", "download_began stray.txt?")
 	})
 }
 

@@ -87,12 +87,13 @@ func (p Profile) keepPipe(ctx context.Context, cmd *exec.Cmd) error {
 		return err
 	}
 	cmd.ExtraFiles = []*os.File{itsCommands, itsMessages}
+	launched := time.Now()
 	browser, err := p.launch(ctx, cmd, ownProfile)
 	if err := errors.Join(err, itsCommands.Close(), itsMessages.Close()); err != nil {
 		return err
 	}
 	defer context.AfterFunc(ctx, func() { browser.Signal(syscall.SIGINT) })()
-	err = p.serve(devtools.NewConn(pipes{messages, commands}))
+	err = p.serve(devtools.NewConn(pipes{messages, commands}), launched)
 	for browser.Alive() { // whoever started the keeper takes its end for the browser's
 		time.Sleep(proc.PollEvery)
 	}

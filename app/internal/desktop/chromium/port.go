@@ -35,7 +35,7 @@ func (p Profile) keepPort(ctx context.Context, browser proc.ID) error {
 		socket, err := p.dialPort(ctx, only)
 		if err == nil {
 			context.AfterFunc(ctx, func() { socket.Close() })
-			return p.serve(port{socket})
+			return p.serve(port{socket}, time.Time{})
 		}
 		if ctx.Err() != nil || time.Since(began) > startPatience || !browser.Alive() && !p.Process().Alive() {
 			return err

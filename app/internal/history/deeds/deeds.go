@@ -82,10 +82,15 @@ func (b *Book) Navigation(epoch uint64, since time.Time, url, title string) {
 	}
 }
 
-// Download notes a finished download, which began under that epoch of the lease.
+// Download notes a finished download, which began under that epoch of the lease. One without a name may be a
+// person's, so its size is left out too.
 func (b *Book) Download(epoch uint64, name string, size int64) {
+	e := client.Event{Type: client.Download, Name: name}
+	if name != "" {
+		e.Size = &size
+	}
 	if b.undisturbed(epoch) {
-		b.options.Add(client.Event{Type: client.Download, Name: name, Size: &size})
+		b.options.Add(e)
 	}
 }
 
