@@ -3,7 +3,6 @@ package packed_test
 import (
 	"errors"
 	"hash/crc32"
-	"image"
 	"io"
 	"os"
 	"testing"
@@ -27,9 +26,10 @@ func TestARecordingThatWasKeptStillPlays(t *testing.T) {
 			break
 		}
 		if rig.Check(t, err); !step.Changed.Empty() {
-			changed := image.NewRGBA(step.Changed)
-			player.Show(changed, step.Changed)
-			sum.Write(changed.Pix)
+			img := player.Picture().Image()
+			for y := step.Changed.Min.Y; y < step.Changed.Max.Y; y++ {
+				sum.Write(img.Pix[img.PixOffset(step.Changed.Min.X, y):][:4*step.Changed.Dx()])
+			}
 			pictures++
 		}
 	}
