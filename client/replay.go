@@ -37,6 +37,14 @@ type Span struct {
 	End   Time `json:"end"`
 }
 
+// A HeldSpan is one takeover, or a time for which a damaged lease locked the bot out.
+type HeldSpan struct {
+	Span
+	Name   string `json:"name,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	Damage string `json:"damage,omitempty"`
+}
+
 // A Timeline sums up a span of a screen's past, which it divides evenly into buckets.
 type Timeline struct {
 	Start Time `json:"start"`
@@ -45,11 +53,11 @@ type Timeline struct {
 	Last  Time `json:"last,omitzero"`
 	Now   Time `json:"now"`
 
-	Recording bool   `json:"recording"` // the screen is set to record
-	Recorded  []Span `json:"recorded"`  // where there is a Frame
-	Takeovers []Span `json:"takeovers"`
-	Activity  []int  `json:"activity"` // for each bucket, how much the picture changed, from 0 to 100
-	Actions   []int  `json:"actions"`  // for each bucket, the number of the bot's actions
+	Recording bool       `json:"recording"` // the screen is set to record
+	Recorded  []Span     `json:"recorded"`  // where there is a Frame
+	Takeovers []HeldSpan `json:"takeovers"`
+	Activity  []int      `json:"activity"` // for each bucket, how much the picture changed, from 0 to 100
+	Actions   []int      `json:"actions"`  // for each bucket, the number of the bot's actions
 }
 
 // A TimelineQuery chooses a Timeline. The zero value is all that is kept.

@@ -4,8 +4,8 @@ import { test } from "node:test";
 
 process.env.TZ = "Europe/Berlin";
 const source = (name) => import(`../../../transports/internal/web/static/replay/${name}.js`);
-const [{ parseTime, typeable, hour, day }, { ticks, zoomed, within }, { Excerpt }, { Landmarks }, { timeBefore, timeAfter }, { Player }, { Trail }, words] =
-  await Promise.all(["time", "scale", "journal", "landmarks", "outcome", "player", "trail", "words"].map(source));
+const [{ parseTime, typeable, hour, day }, { ticks, zoomed, within }, { Excerpt }, { Landmarks }, { timeBefore, timeAfter }, { Player }, { Trail }, words, absence] =
+  await Promise.all(["time", "scale", "journal", "landmarks", "outcome", "player", "trail", "words", "absence"].map(source));
 
 /** Numbers the events, and answers as S/history does. */
 function journalOf(events) {
@@ -145,8 +145,9 @@ test("the lack of a picture is explained by the spell that it falls in", async (
     { type: "screen.live", time: 40000 },
   ]));
   await landmarks.refresh();
-  const why = (time, holdings) => words.describeAbsence("gap", time, landmarks, { now: 99000, recording: true, recorded: { start: 5000, end: 90000 }, ...holdings }).join("|");
+  const why = (time, holdings) => absence.describeAbsence("gap", time, landmarks, { now: 99000, recording: true, recorded: { start: 5000, end: 90000 }, takeovers: [], ...holdings }).join("|");
   assert.match(why(15000), /^Ada was in control\|From 01:00:10 to 01:00:20 \(10 s\)\|Reason: 2FA/);
+  assert.match(why(7000, { takeovers: [{ start: 6000, end: 8000, name: "Bo", reason: "Old" }] }), /^Bo was in control\|From 01:00:06 .*Reason: Old/);
   assert.match(why(35000), /^The desktop was off/);
   assert.match(why(45000), /^Nothing was recorded/);
   assert.match(why(45000, { recording: false }), /^Nothing was recorded/);

@@ -11,7 +11,7 @@ import (
 	"github.com/screenrelay/screenrelay/client"
 )
 
-// Read returns the type, time and Since of each change of control in the log at path, oldest first. It skips torn lines.
+// Read returns the type, time, who and why of each change of control in the log at path, oldest first. It skips torn lines.
 func Read(path string) (changes []client.Event, err error) {
 	types := map[string]client.EventType{}
 	for kind, name := range events {
@@ -27,7 +27,9 @@ func Read(path string) (changes []client.Event, err error) {
 		lines := bufio.NewScanner(file)
 		for lines.Buffer(nil, 16<<20); lines.Scan(); { // no line is longer than a file
 			if e := (entry{}); json.Unmarshal(lines.Bytes(), &e) == nil && types[e.Event] != "" {
-				changes = append(changes, client.Event{Type: types[e.Event], Time: client.TimeOf(e.Time), Since: client.TimeOf(e.Since)})
+				changes = append(changes, client.Event{
+					Type: types[e.Event], Time: client.TimeOf(e.Time), Since: client.TimeOf(e.Since), Name: e.Name, Reason: e.Reason, Damage: e.Damage,
+				})
 			}
 		}
 		if err := errors.Join(lines.Err(), file.Close()); err != nil {

@@ -25,7 +25,7 @@ const (
 type Source interface {
 	Now() playback.Moment
 	Picture() *rfb.Picture
-	NextAt() (time.Time, bool)
+	Peek() (_ playback.Moment, more bool)
 	Next(context.Context) (playback.Moment, error)
 }
 
@@ -33,7 +33,6 @@ type Source interface {
 type Options struct {
 	Since     time.Time // where the source stands
 	Until     time.Time // zero for the end of the recordings
-	Growing   bool      // the source's last moment lasts until now
 	Speed     float64
 	Interval  time.Duration // of playing; each shot lasts a multiple of it
 	SkipStill bool
@@ -44,6 +43,7 @@ type Shot struct {
 	Start, Length time.Duration // of playing; the length is 0 for a report of progress through a still stretch
 	At            time.Time     // the recorded time at its start
 	Since, Next   time.Time     // when the picture appeared, and when it gave way; Next is zero if it has yet to
+	Final         bool          // what follows the picture is an absence, or nothing yet
 	Absent        playback.Absence
 	Picture       *rfb.Picture    // nil if absent; valid until the next shot
 	Changed       image.Rectangle // from the shot before
@@ -105,7 +105,7 @@ func (m *Montage) Next(ctx context.Context) (Shot, error) {
 
 // ending tells a source that has ended from one that has failed.
 func (m *Montage) ending(ctx context.Context) (err error) {
-	if _, more := m.source.NextAt(); !more {
+	if _, more := m.source.Peek(); !more {
 		_, err = m.source.Next(ctx)
 	}
 	return cmp.Or(err, io.EOF)
@@ -115,15 +115,14 @@ func (m *Montage) pastTheEnd(t time.Time) bool { return !m.Until.IsZero() && t.A
 
 // limit is when the present picture gives way or the span ends. If that has come, the next shot is the last.
 func (m *Montage) limit() (_ time.Time, reached bool) {
-	next, more := m.source.NextAt()
-	if more && !m.pastTheEnd(next) {
-		return next, false
-	}
-	if !more && (!m.Growing || m.source.Now().Absent == playback.Gap) {
+	switch next, more := m.source.Peek(); {
+	case !more && next.Absent == playback.Gap:
 		return m.at, true
-	}
-	if now := time.Now(); !more && !m.pastTheEnd(now) {
-		m.Until = now // once, or the playing would follow the live screen
+	case m.pastTheEnd(next.At):
+	case more:
+		return next.At, false
+	default:
+		m.Until = next.At // once, or the playing would follow the live screen
 	}
 	if m.pastTheEnd(m.at) {
 		m.at = m.Until
@@ -136,11 +135,17 @@ func (m *Montage) dull() bool {
 	return m.SkipStill && !reached && m.source.Now().Absent == "" && !m.at.Before(m.stillFrom)
 }
 
-// catchUp brings the source to the next shot's time. It stops short at an absence, which no speed may hide.
+// catchUp brings the source to the next shot's time. It stops short at an absence, and at the picture before
+// one: no speed may hide either.
 func (m *Montage) catchUp(ctx context.Context) error {
 	for {
-		if next, more := m.source.NextAt(); !more || next.After(m.at) {
+		next, more := m.source.Peek()
+		if !more || next.At.After(m.at) {
 			return context.Cause(ctx)
+		}
+		if unshown := !m.changed.Empty(); unshown && next.Absent != "" {
+			m.at, m.stillFrom = next.At.Add(-time.Millisecond), next.At
+			return nil
 		}
 		wasAbsent := m.source.Now().Absent != ""
 		moment, err := m.source.Next(ctx)
@@ -176,8 +181,9 @@ func (m *Montage) shot(length time.Duration) Shot {
 		Start: m.played, Length: (length + m.Interval - 1).Truncate(m.Interval), At: m.at, Since: now.At,
 		Absent: now.Absent, Picture: m.source.Picture(), Changed: m.changed,
 	}
-	if next, more := m.source.NextAt(); more {
-		shot.Next = next
+	next, more := m.source.Peek()
+	if shot.Final = !more || next.Absent != ""; more {
+		shot.Next = next.At
 	}
 	m.played, m.changed = m.played+shot.Length, image.Rectangle{}
 	return shot

@@ -17,7 +17,7 @@ import (
 	"github.com/screenrelay/screenrelay/rfb"
 )
 
-// A beat is a moment of a story: a page of one colour, a caret's blink, or an absence.
+// A beat is a moment of a story: a page of one colour, a caret's blink, an absence, or how far it is recorded "so far".
 type beat struct {
 	second float64
 	what   string
@@ -42,26 +42,29 @@ func (s *story) Picture() *rfb.Picture {
 	return s.picture
 }
 
-func (s *story) NextAt() (time.Time, bool) {
+func (s *story) Peek() (playback.Moment, bool) {
 	if len(s.beats) == 0 {
-		return time.Time{}, false
+		return s.now, false
 	}
-	return s.began.Add(seconds(s.beats[0].second)), true
+	first := s.beats[0]
+	next := playback.Moment{At: s.began.Add(seconds(first.second))}
+	if len(first.what) > 1 && first.what != "blink" && first.what != "so far" {
+		next.Absent = playback.Absence(first.what)
+	}
+	return next, first.what != "so far"
 }
 
 func (s *story) Next(context.Context) (playback.Moment, error) {
-	at, more := s.NextAt()
+	next, more := s.Peek()
 	if !more {
 		return s.now, cmp.Or(s.end, io.EOF)
 	}
 	what := s.beats[0].what
-	switch s.beats, s.now = s.beats[1:], (playback.Moment{At: at}); {
+	switch s.beats, s.now = s.beats[1:], next; {
 	case what == "blink":
 		s.now.Changed = image.Rect(9, 9, 10, 10)
 		s.picture.Pix[9*s.picture.Size.X+9] ^= 1
-	case len(what) > 1:
-		s.now.Absent = playback.Absence(what)
-	default:
+	case next.Absent == "":
 		s.now.Changed = s.picture.Bounds()
 		s.picture.Fill(s.now.Changed, uint32(what[0]))
 	}
@@ -105,7 +108,11 @@ func TestShots(t *testing.T) {
 		want  string
 	}{
 		"a picture that stays is divided": {[]beat{{0, "a"}, {2.5, "b"}, {3, "gap"}}, montage.Options{Speed: 1}, 0, "a@0+1 a@1+1 a@2+0.5 b@2.5+0.5"},
-		"speed drops pictures":            {[]beat{{0, "a"}, {0.5, "b"}, {1, "c"}, {2, "d"}}, montage.Options{Speed: 16}, 0, "a@0+0.1 c@1.6+0.1 d@3.2+0.1"},
+		"speed drops pictures":            {[]beat{{0, "a"}, {0.5, "b"}, {1, "c"}, {2, "d"}}, montage.Options{Speed: 16}, 0, "a@0+0.1 c@1.6+0.1 d@2+0.1"},
+		"no speed hides the picture before an absence, or the last": {
+			[]beat{{0, "a"}, {0.25, "b"}, {0.5, "takeover"}, {2, "c"}, {2.25, "d"}, {2.5, "gap"}}, montage.Options{Speed: 16}, 0,
+			"a@0+0.1 b@0.499+0.1 takeover@0.5+0.5 c@2+0.1 d@2.499+0.1",
+		},
 		"no speed hides an absence": {
 			[]beat{{0, "a"}, {0.25, "takeover"}, {0.5, "b"}, {1, "gap"}, {50, "c"}}, montage.Options{Speed: 16}, 0,
 			"a@0+0.1 takeover@0.25+0.5 b@0.5+0.1 gap@1+1 c@50+0.1",
@@ -114,12 +121,15 @@ func TestShots(t *testing.T) {
 			append(night, beat{50, "b"}, beat{55, "stale"}, beat{56, "b"}), montage.Options{Speed: 16, SkipStill: true}, 0,
 			"a@0+0.1 a@1.6+0.1 a@35.125+0 b@50+0.4 stale@55+0.5 b@56+0.1",
 		},
+		"a blink before an absence is shown once": {
+			[]beat{{0, "a"}, {5, "blink"}, {6, "blink"}, {20, "blink"}, {30, "gap"}}, montage.Options{Speed: 16, SkipStill: true}, 0, "a@0+0.4 a@6.4+0.9 a@29.999+0.1",
+		},
 		"a span ends at its time":      {[]beat{{0, "a"}, {1, "b"}, {9, "c"}}, montage.Options{Speed: 1}, 1.5, "a@0+1 b@1+0.5 b@1.5+0.1"},
 		"a span may end in an absence": {[]beat{{0, "a"}, {1, "takeover"}, {9, "c"}}, montage.Options{Speed: 1}, 5, "a@0+1 takeover@1+1"},
-		"a live screen lasts until now, and no longer": {
-			[]beat{{0, "a"}}, montage.Options{Speed: 16, Growing: true}, 0, "a@0+1 a@16+1 a@32+1 a@48+0.8 a@60+0.1",
+		"a live screen lasts as far as it is recorded": {
+			[]beat{{0, "a"}, {59, "so far"}}, montage.Options{Speed: 16}, 0, "a@0+1 a@16+1 a@32+1 a@48+0.7 a@59+0.1",
 		},
-		"nothing but a gap is shown as one": {[]beat{{0, "gap"}}, montage.Options{Speed: 1, Growing: true}, 0, "gap@0+0.5"},
+		"nothing but a gap is shown as one": {[]beat{{0, "gap"}}, montage.Options{Speed: 1}, 0, "gap@0+0.5"},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			if got, err := tell(t, story{beats: c.beats}, c.Options, c.until); got != c.want || !errors.Is(err, io.EOF) {

@@ -2,7 +2,9 @@ package playback
 
 import (
 	"context"
+	"errors"
 	"image"
+	"io"
 	"time"
 
 	"github.com/screenrelay/screenrelay/rfb"
@@ -74,10 +76,18 @@ func (c *Cursor) Next(ctx context.Context) (Moment, error) {
 	return c.now, nil
 }
 
-// NextAt returns when Next's moment is, or false if Next would fail.
-func (c *Cursor) NextAt() (time.Time, bool) {
-	c.ahead = c.ahead || c.walker.step(context.Background()) == nil
-	return c.walker.at.time(), c.ahead
+// Peek returns the At and Absent of Next's moment. If Next would fail, it returns false, and the present moment
+// with the last time at which that is known to hold.
+func (c *Cursor) Peek() (_ Moment, more bool) {
+	if !c.ahead {
+		if err := c.walker.step(context.Background()); errors.Is(err, io.EOF) {
+			return Moment{At: c.walker.knownThrough().time(), Absent: c.now.Absent}, false
+		} else if err != nil {
+			return c.now, false
+		}
+	}
+	c.ahead = true
+	return Moment{At: c.walker.at.time(), Absent: c.walker.absent}, true
 }
 
 // arrive makes the walker's moment the cursor's.

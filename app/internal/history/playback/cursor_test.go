@@ -31,10 +31,10 @@ func inOurFormats(t *testing.T, test func(a *archive, film func() *film)) {
 func (a *archive) audit(lines ...string) {
 	var log []byte
 	for _, line := range lines {
-		var event, at, since string
-		_, _ = fmt.Sscan(line, &event, &at, &since)
+		var event, at, since, name string
+		_, _ = fmt.Sscan(line, &event, &at, &since, &name)
 		stamp := func(text string) client.Time { d, _ := time.ParseDuration(text); return client.TimeOf(origin.Add(d)) }
-		log = fmt.Appendf(log, "{\"time\":\"%v\",\"event\":%q,\"since\":\"%v\"}\n", stamp(at), event, stamp(since))
+		log = fmt.Appendf(log, "{\"time\":\"%v\",\"event\":%q,\"since\":\"%v\",\"name\":%q}\n", stamp(at), event, stamp(since), name)
 	}
 	a.write("audit.jsonl", append(log, "{\"time\":\"19"...))
 }
@@ -84,11 +84,43 @@ func TestTakeoversAndStaleSpellsHaveNoPicture(t *testing.T) {
 		line, err := a.Timeline(a.Context(), origin, origin.Add(time.Hour), 1)
 		rig.Check(a, err)
 		a.wantSpans(line.Recorded, "0s-9.999s", "20.03s-29.999s", "33s-39.999s", "41.001s-49.999s", "1m0s-1m10s")
-		a.wantSpans(line.Takeovers, "10s-20s", "40s-41s", "50s-52s")
+		a.wantTakeovers("10s-20s ", "40s-41s ", "50s-52s ")
 
 		a.audit("end 20s 10s") // after a rotation
 		a.wantAt(10*s, "takeover")
 		a.wantAt(51*s, "stale")
+	})
+}
+
+func TestTheAuditLogAloneTellsWhoTookOver(t *testing.T) {
+	inArchive(t, func(a *archive) {
+		a.audit("end 5s 2s Al", "takeover 10s 10s Ada", "made_private 11s 10s Ada", "end 20s 10s Ada", "takeover 20s 20s Bo", "takeover 30s 30s Cy", "end 40s 30s Cy")
+		a.wantTakeovers("2s-5s Al", "10s-20s Ada", "20s-29.999s Bo", "30s-40s Cy")
+	})
+}
+
+func (a *archive) wantTakeovers(want ...string) {
+	a.Helper()
+	line, err := a.Timeline(a.Context(), origin, origin.Add(time.Hour), 1)
+	rig.Check(a, err)
+	var got []string
+	for _, held := range line.Takeovers {
+		got = append(got, fmt.Sprint(held.Start.Sub(origin), "-", held.End.Sub(origin), " ", held.Name))
+	}
+	if !slices.Equal(got, want) {
+		a.Errorf("the takeovers are %q, want %q", got, want)
+	}
+}
+
+func TestTheNewestPictureLastsOnlyAsFarAsItIsRecorded(t *testing.T) {
+	inArchive(t, func(a *archive) {
+		began := time.Since(origin) - 11*s
+		a.put(began, newFilm("packed", small).show(0, 0xa).stillUntil(10*s).Bytes())
+		cursor := a.seek(began)
+		defer cursor.Close()
+		if last, more := cursor.Peek(); more || last.At.Sub(origin) != began+10*s {
+			a.Errorf("it lasts for %v, and there is more: %v", last.At.Sub(origin)-began, more)
+		}
 	})
 }
 

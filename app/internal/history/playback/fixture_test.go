@@ -97,12 +97,16 @@ func (a *archive) wantStory(from time.Duration, want ...string) {
 	defer cursor.Close()
 	before := told(cursor.Now(), cursor.Picture())
 	got := []string{before}
-	for at, more := cursor.NextAt(); more; at, more = cursor.NextAt() {
+	for next, more := cursor.Peek(); more; next, more = cursor.Peek() {
+		at := next.At
 		if now := told(cursor.Now(), cursor.Picture()); now != before {
 			a.Errorf("looking ahead to %v has turned %s into %s", at, before, now)
 		}
 		moment, err := cursor.Next(a.Context())
 		rig.Check(a, err)
+		if moment.Absent != next.Absent {
+			a.Errorf("%q was foreseen at %v, and %q came", next.Absent, at, moment.Absent)
+		}
 		a.wantAt(at.Sub(origin)-ms, before)
 		before = told(moment, cursor.Picture())
 		a.wantAt(at.Sub(origin), before)

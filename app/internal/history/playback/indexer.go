@@ -49,7 +49,7 @@ func (l *Library) Run(ctx context.Context) {
 // sweep goes from the newest file to the oldest. All get outlines, which is quick, before any gets a survey.
 func (l *Library) sweep(ctx context.Context, tapes []*tape) (err error) {
 	if len(tapes) > 0 {
-		_, err = l.takeovers.spans() // so that the first request need not read the logs
+		_, _, err = l.takeovers.list() // so that the first request need not read the logs
 	}
 	for _, surveying := range []bool{false, true} {
 		for _, t := range slices.Backward(tapes) {

@@ -26,27 +26,37 @@ type takeovers struct {
 	audited   []controlChange
 	seq       uint64
 	journaled []controlChange
+	each      []takeover
 	all       spans
 }
+
+// A takeover that goes on ends never.
+type takeover struct {
+	span
+	holder
+}
+
+type holder struct{ name, reason, damage string }
 
 type controlChange struct {
 	at, since instant
 	held      bool // by a person, afterwards
+	holder    holder
 }
 
 var controlTypes = []client.EventType{client.ControlTaken, client.ControlMadePrivate, client.ControlLockedOut, client.ControlReturned, client.ControlUnseen}
 
 func changeOf(e client.Event) controlChange {
 	at := instantOf(e.Time.Time)
-	change := controlChange{at, at, e.Type != client.ControlReturned && e.Type != client.ControlUnseen}
+	change := controlChange{at, at, e.Type != client.ControlReturned && e.Type != client.ControlUnseen, holder{e.Name, e.Reason, e.Damage}}
 	if !e.Since.IsZero() {
 		change.since = min(at, instantOf(e.Since.Time))
 	}
 	return change
 }
 
-// spans returns them all. One that goes on ends never.
-func (t *takeovers) spans() (spans, error) {
+// list returns each takeover, and the time that they cover together.
+func (t *takeovers) list() ([]takeover, spans, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	changed, err := t.readAudit()
@@ -61,9 +71,14 @@ func (t *takeovers) spans() (spans, error) {
 		}
 	}
 	if changed {
-		t.all = t.merged()
+		t.each = t.merged()
+		var all spans
+		for _, one := range t.each {
+			all = append(all, one.span)
+		}
+		t.all = union(all)
 	}
-	return t.all, err
+	return t.each, t.all, err
 }
 
 func (t *takeovers) readAudit() (reread bool, err error) {
@@ -84,21 +99,23 @@ func (t *takeovers) readAudit() (reread bool, err error) {
 
 // merged reads the two logs as one, so that either can supply a line that the other has lost. Each keeps its own order, in which
 // times may go back with the clock.
-func (t *takeovers) merged() spans {
-	var all spans
+func (t *takeovers) merged() (all []takeover) {
 	open := false
 	for i, change := range interleave(t.audited, t.journaled) {
 		switch {
 		case change.held && !open:
-			all = append(all, span{max(change.since, change.at-maxUnnoticed), never})
+			all = append(all, takeover{span{max(change.since, change.at-maxUnnoticed), never}, change.holder})
+		case change.held && change.holder != all[len(all)-1].holder: // the end of the one before is lost
+			all[len(all)-1].End = change.at
+			all = append(all, takeover{span{change.at, never}, change.holder})
 		case !change.held && open:
 			all[len(all)-1].End = change.at + 1
 		case i == 0 && change.since < change.at: // its beginning has been rotated away
-			all = append(all, span{change.since, change.at + 1})
+			all = append(all, takeover{span{change.since, change.at + 1}, change.holder})
 		}
 		open = change.held
 	}
-	return union(all)
+	return all
 }
 
 func interleave(a, b []controlChange) (both []controlChange) {

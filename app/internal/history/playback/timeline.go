@@ -35,7 +35,7 @@ func (l *Library) Timeline(ctx context.Context, since, until time.Time, buckets 
 	line.Start, line.End = start.json(), end.json()
 	sum := tally{span: span{start, end + 1}, changed: make([]float64, buckets)}
 
-	takeovers, err := l.takeovers.spans()
+	each, takeovers, err := l.takeovers.list()
 	if err != nil {
 		return line, err
 	}
@@ -49,7 +49,7 @@ func (l *Library) Timeline(ctx context.Context, since, until time.Time, buckets 
 		}
 		t = s.End
 	}
-	line.Recorded, line.Takeovers = sum.recorded.json(), takeovers.within(span{start, min(end, now) + 1}).json()
+	line.Recorded, line.Takeovers = sum.recorded.json(), heldWithin(each, span{start, min(end, now) + 1})
 	for i, changed := range sum.changed {
 		line.Activity[i] = int(math.Ceil(100 * math.Sqrt(min(1, changed/sum.width()))))
 	}
@@ -117,6 +117,16 @@ func (t *tally) spread(over span, share float64) {
 	for i := t.bucket(over.Start); i <= t.bucket(over.End); i++ {
 		t.changed[i] += share * max(0, min(to, float64(i+1)*t.width())-max(from, float64(i)*t.width()))
 	}
+}
+
+func heldWithin(each []takeover, bounds span) []client.HeldSpan {
+	all := []client.HeldSpan{}
+	for _, one := range each {
+		for _, part := range (spans{one.span}).within(bounds).json() {
+			all = append(all, client.HeldSpan{Span: part, Name: one.name, Reason: one.reason, Damage: one.damage})
+		}
+	}
+	return all
 }
 
 func (s spans) json() []client.Span {

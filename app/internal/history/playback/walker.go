@@ -54,7 +54,7 @@ func (w *walker) locate(ctx context.Context, t instant) error {
 		w.reel.blocks.extend(s.outline.End.Offset)
 	}
 	w.stretch, w.listedAt = s, files.now
-	w.takeovers, err = w.library.takeovers.spans() // after the files, so that it knows of all that they hold
+	_, w.takeovers, err = w.library.takeovers.list() // after the files, so that it knows of all that they hold
 	return err
 }
 
@@ -173,6 +173,16 @@ func (w *walker) step(ctx context.Context) error {
 			return nil
 		}
 	}
+}
+
+// knownThrough is how long the last moment is sure to last, once step has found no other. The recorder may be a second
+// behind the screen.
+func (w *walker) knownThrough() instant {
+	known := min(w.listedAt, w.upcoming()-1)
+	if w.absent == "" {
+		known = min(known, w.stretch.recordedUntil()-1)
+	}
+	return max(known, w.at)
 }
 
 // since is when the picture appeared, or the absence began.

@@ -39,7 +39,7 @@ type Options struct {
 func Stream(ctx context.Context, out io.Writer, source montage.Source, o Options) error {
 	s := stream{
 		out: out, link: newLink(o.Rate), transcoder: picture.NewTranscoder(picture.BuiltinProfile), appendUpdate: picture.NewAppender(),
-		montage: montage.New(source, montage.Options{Since: o.At, Growing: true, Speed: o.Speed, Interval: interval, SkipStill: o.SkipStill}),
+		montage: montage.New(source, montage.Options{Since: o.At, Speed: o.Speed, Interval: interval, SkipStill: o.SkipStill}),
 	}
 	send := s.play
 	if o.Hold {
@@ -118,11 +118,11 @@ func (s *stream) cut(ctx context.Context) error {
 	return nil
 }
 
-// mayDrop reports whether a new picture would arrive after its time, so that the last had better stay. The newest
-// picture is always sent, and so is one that follows an absence.
+// mayDrop reports whether a new picture would arrive after its time, so that the last had better stay. A picture
+// is always sent if an absence comes before it, or no other picture after it.
 func (s *stream) mayDrop(shot montage.Shot) bool {
 	replaces := s.shown.Picture != nil && !s.shown.Next.IsZero() && !s.unsent.Empty()
-	return replaces && !shot.Next.IsZero() && s.link.freeAt > shot.Start+shot.Length
+	return replaces && !shot.Final && s.link.freeAt > shot.Start+shot.Length
 }
 
 func (s *stream) show(shot montage.Shot) {

@@ -17,9 +17,11 @@ import (
 	"github.com/screenrelay/screenrelay/rfb"
 )
 
+const lastSlide = 100
+
 var size = image.Pt(256, 192)
 
-// slides is a recording of ten photos a second, for ten seconds.
+// slides is a recording of ten photos a second, for ten seconds, and then a gap.
 type slides struct {
 	began  time.Time
 	photos [][]uint32
@@ -30,9 +32,14 @@ func (s *slides) timeOf(slide int) time.Time {
 	return s.began.Add(time.Duration(slide) * 100 * time.Millisecond)
 }
 
-func (s *slides) Now() playback.Moment {
-	return playback.Moment{At: s.timeOf(s.shown), Changed: image.Rectangle{Max: size}}
+func (s *slides) moment(slide int) playback.Moment {
+	if slide > lastSlide {
+		return playback.Moment{At: s.timeOf(slide), Absent: playback.Gap}
+	}
+	return playback.Moment{At: s.timeOf(slide), Changed: image.Rectangle{Max: size}}
 }
+
+func (s *slides) Now() playback.Moment { return s.moment(s.shown) }
 
 func (s *slides) Picture() *rfb.Picture {
 	pix := s.photos[s.shown%len(s.photos)]
@@ -40,10 +47,10 @@ func (s *slides) Picture() *rfb.Picture {
 	return &rfb.Picture{Size: size, Pix: pix}
 }
 
-func (s *slides) NextAt() (time.Time, bool) { return s.timeOf(s.shown + 1), s.shown < 100 }
+func (s *slides) Peek() (playback.Moment, bool) { return s.moment(s.shown + 1), s.shown <= lastSlide }
 
 func (s *slides) Next(context.Context) (playback.Moment, error) {
-	if _, more := s.NextAt(); !more {
+	if _, more := s.Peek(); !more {
 		return s.Now(), io.EOF
 	}
 	s.shown++
@@ -98,8 +105,8 @@ func TestAStreamKeepsWithinItsLinkAndItsLead(t *testing.T) {
 	if p := stream(t, replay.Options{Rate: 10 << 20}); p.pictures != 101 || p.ahead != 4*time.Second || !p.ended {
 		t.Errorf("a fast link got %+v", p)
 	}
-	if p := stream(t, replay.Options{Rate: slow}); p.pictures < 10 || p.bytes > 12*slow || !p.ended {
-		t.Errorf("a slow link got %+v", p)
+	if p := stream(t, replay.Options{Rate: slow}); p.pictures < 10 || p.bytes > 12*slow || !p.ended || p.since != uint64(p.opened.UnixMilli()) {
+		t.Errorf("a slow link, which must end on the last slide too, got %+v", p)
 	}
 }
 

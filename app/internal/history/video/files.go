@@ -66,7 +66,7 @@ func (f *files) Now() playback.Moment { return f.now.Moment }
 
 func (f *files) Picture() *rfb.Picture { return f.picture }
 
-func (f *files) NextAt() (time.Time, bool) { return f.next.At, f.more }
+func (f *files) Peek() (playback.Moment, bool) { return f.next.Moment, f.more }
 
 func (f *files) Next(ctx context.Context) (playback.Moment, error) {
 	if !f.more {

@@ -42,7 +42,7 @@ func (s Span) Write(ctx context.Context, library *playback.Library, file io.Writ
 	f := newFilm(newWebM(file, size, spanFPS), size, spanFPS)
 	f.captionAt = s.caption
 	shots := montage.New(cursor, montage.Options{
-		Since: s.Since, Until: s.Until, Growing: true, Speed: s.Speed, Interval: time.Second / spanFPS, SkipStill: s.SkipStill,
+		Since: s.Since, Until: s.Until, Speed: s.Speed, Interval: time.Second / spanFPS, SkipStill: s.SkipStill,
 	})
 	for err == nil {
 		err = montage.InTurn(ctx, func() error {
@@ -71,7 +71,7 @@ func (s Span) firstSize(ctx context.Context, library *playback.Library) (image.P
 	}
 	defer cursor.Close()
 	for cursor.Picture() == nil {
-		if next, more := cursor.NextAt(); !more || next.After(s.Until) {
+		if next, more := cursor.Peek(); !more || next.At.After(s.Until) {
 			return image.Point{}, ErrNothing
 		}
 		if _, err := cursor.Next(ctx); err != nil {

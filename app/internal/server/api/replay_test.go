@@ -19,31 +19,36 @@ import (
 	"github.com/screenrelay/screenrelay/app/internal/history/video"
 	"github.com/screenrelay/screenrelay/app/internal/statedir"
 	"github.com/screenrelay/screenrelay/app/internal/token"
+	"github.com/screenrelay/screenrelay/client"
 	"github.com/screenrelay/screenrelay/internal/codec/fbs"
 	"github.com/screenrelay/screenrelay/internal/rig"
 	"github.com/screenrelay/screenrelay/rfb"
 )
 
-// startWithPast gives the screen two recordings of 2020-01-01: red from 03:00:00 to 03:00:02, and blue from 03:01 to 03:11.
 func startWithPast(t *testing.T, adjust ...func(*config.Config)) *fixture {
 	t.Parallel()
-	dir, area := rig.Dir(t), image.Rect(0, 0, 480, 160)
-	folder := filepath.Join(dir, "screens", "desk", "recordings")
+	dir := rig.Dir(t)
+	writePast(t, filepath.Join(dir, "screens", "desk", "recordings"))
+	return serveIn(t, statedir.Dir(dir), rig.StartXvnc(t, rig.XvncOptions{}), adjust...)
+}
+
+// writePast stores two recordings of 2020-01-01: red from 03:00:00 to 03:00:02, and blue and larger from 03:01 to 03:11.
+func writePast(t *testing.T, folder string) {
 	rig.Check(t, os.MkdirAll(folder, 0o700))
 	for minute, r := range []struct {
 		colour  uint32
 		seconds int
-	}{{0xFF0000, 2}, {0x0000FF, 600}} {
+		area    image.Rectangle
+	}{{0xFF0000, 2, image.Rect(0, 0, 480, 160)}, {0x0000FF, 600, image.Rect(0, 0, 723, 241)}} {
 		var file bytes.Buffer
 		w := fbs.NewWriter(&file)
-		rig.Check(t, w.WriteBlock(fbs.Greeting(area.Max, fmt.Sprintf("desk 2020-01-01T03:0%d:00.000Z", minute)), 0))
-		rig.Check(t, w.WriteBlock(rfb.AppendTightFill(rfb.AppendUpdateHeader(nil, 1), area, rfb.NativeFormat(), r.colour), 0))
+		rig.Check(t, w.WriteBlock(fbs.Greeting(r.area.Max, fmt.Sprintf("desk 2020-01-01T03:0%d:00.000Z", minute)), 0))
+		rig.Check(t, w.WriteBlock(rfb.AppendTightFill(rfb.AppendUpdateHeader(nil, 1), r.area, rfb.NativeFormat(), r.colour), 0))
 		for second := range r.seconds {
 			rig.Check(t, w.WriteBlock(rfb.AppendUpdateHeader(nil, 0), time.Duration(second+1)*time.Second))
 		}
 		rig.Check(t, os.WriteFile(filepath.Join(folder, fmt.Sprintf("20200101T030%d00.000Z.fbs", minute)), file.Bytes(), 0o600))
 	}
-	return serveIn(t, statedir.Dir(dir), rig.StartXvnc(t, rig.XvncOptions{}), adjust...)
 }
 
 func TestASpanIsSavedAsAVideoWithACardForItsGap(t *testing.T) {
@@ -109,4 +114,36 @@ func TestAReplayCountsAsAViewerAndIsCutOffWithItsTokenOrTheRelay(t *testing.T) {
 	lasting := f.open(route, f.token(token.Watch), nil)
 	f.stop()
 	wantCut("the relay's end", lasting)
+}
+
+func TestDeletingAScreenEndsItsReplayAndItsVideo(t *testing.T) {
+	f := start(t, func(c *config.Config) {
+		shared, _ := c.Template(config.DefaultTemplate)
+		shared.Source, shared.Isolate = c.Screens[0].Source, false
+		c.Templates = []config.Template{shared}
+	})
+	const acme = "/api/v1/screens/acme"
+	_, err := f.admin().CreateScreen(t.Context(), client.NewScreen{Name: "acme"})
+	rig.Check(t, err)
+	home := filepath.Join(string(f.dir), "screens", "acme")
+	writePast(t, filepath.Join(home, "recordings"))
+	admin, made := f.token(token.Admin), make(chan string, 1)
+	stream := f.open("GET "+acme+"/replay?at=2020-01-01T03:01:00Z", admin, nil)
+	go func() {
+		made <- outcome(f.open("GET "+acme+"/video?since=2020-01-01T03:01:00Z&until=2020-01-01T03:11:00Z", admin, nil))
+	}()
+	rig.Eventually(t, "the video's draft", func() bool {
+		open, _ := filepath.Glob("/proc/self/fd/*")
+		return slices.ContainsFunc(open, func(fd string) bool { path, _ := os.Readlink(fd); return strings.HasPrefix(path, home+"/video-") })
+	})
+	f.expect("ok", "DELETE "+acme, admin, "")
+	if _, err := io.Copy(io.Discard, stream.Body); !errors.Is(err, io.ErrUnexpectedEOF) {
+		t.Errorf("the replay ended with %v", err)
+	}
+	if got := <-made; got != "503 screen_unreachable" {
+		t.Errorf("the video got %s", got)
+	}
+	if _, err := os.Stat(home); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("the screen's folder is left: %v", err)
+	}
 }

@@ -3,6 +3,8 @@ import { linkTo, Refusal } from "./common/api.js";
 import { reloadOutdated } from "./common/build.js";
 import { element, find, onClick, setText, showPressed } from "./common/dom.js";
 import { guardGestures } from "./common/gestures.js";
+import { askRole } from "./common/role.js";
+import { describeAbsence } from "./replay/absence.js";
 import { askForAccess, isFinal } from "./replay/access.js";
 import { Address } from "./replay/address.js";
 import { Archive, explain } from "./replay/archive.js";
@@ -18,7 +20,6 @@ import { Stage } from "./replay/stage.js";
 import { minute, parseTime, second } from "./replay/time.js";
 import { Timeline } from "./replay/timeline.js";
 import { VideoForm } from "./replay/video.js";
-import { describeAbsence } from "./replay/words.js";
 
 const pollInterval = 2 * second;
 // A linked or typed moment is shown with this much of the timeline on each side.
@@ -57,7 +58,8 @@ async function poll() {
 }
 
 async function refresh() {
-  await Promise.all([holdings.refresh(), landmarks.refresh(), list.excerpt.refresh(), actions.refresh()]);
+  const [role] = await Promise.all([askRole(), holdings.refresh(), landmarks.refresh(), list.excerpt.refresh(), actions.refresh()]);
+  for (const link of document.querySelectorAll("a.live")) link.toggleAttribute("hidden", role !== "watch" && role !== "control");
   timeline.setExtent(holdings.kept ?? { start: holdings.now - minute, end: holdings.now });
   const recovered = problems.relay || (player.wanted && stage.failure.error instanceof LostLink);
   problems.relay = "";

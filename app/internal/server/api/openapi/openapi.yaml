@@ -557,7 +557,7 @@ paths:
           description: The exact picture.
           headers: {Screenrelay-Shown-Since: {required: true, schema: {type: string, format: date-time}, description: "When that picture appeared."}}
           content: {image/png: *bytes}
-      x-errors: [not_recorded]
+      x-errors: [not_recorded, busy]
 
   /api/v1/screens/{screen}/timeline:
     get:
@@ -587,7 +587,7 @@ paths:
         - {name: rate, in: query, schema: {type: integer}, description: "What the page's link carries, in bytes a second."}
         - *build
       responses: {"200": {description: "A stream of pictures, and of the spells without one.", content: {application/octet-stream: *bytes}}}
-      x-errors: [too_many_viewers, page_outdated, busy]
+      x-errors: [too_many_viewers, page_outdated, busy, screen_unreachable]
 
   /api/v1/screens/{screen}/video:
     get:
@@ -609,7 +609,7 @@ paths:
           description: VP8 at 10 frames a second, marked as a replay.
           headers: {Content-Disposition: {required: true, schema: {type: string}, description: "An attachment, named by the screen and the time."}}
           content: {video/webm: *bytes}
-      x-errors: [not_recorded, too_many_viewers, ticket_invalid, too_large, disk_full, busy]
+      x-errors: [not_recorded, too_many_viewers, ticket_invalid, too_large, disk_full, busy, screen_unreachable]
 
   /api/v1/screens/{screen}/files:
     get:

@@ -547,9 +547,20 @@ Timeline:
     now: {<<: *time, description: "By the relay's clock."}
     recording: {type: boolean, description: "The screen is set to record."}
     recorded: {type: array, items: {$ref: "#/components/schemas/Span"}, description: "Where `getFrame` has a picture."}
-    takeovers: {type: array, items: {$ref: "#/components/schemas/Span"}}
+    takeovers: {type: array, items: {$ref: "#/components/schemas/HeldSpan"}}
     activity: {type: array, items: {type: integer, minimum: 0, maximum: 100}, description: "For each bucket, how much the picture changed."}
     actions: {type: array, items: {type: integer}, description: "For each bucket, the number of the bot's actions."}
+
+HeldSpan:
+  type: object
+  description: One takeover, or a time for which a damaged lease locked the bot out. It includes both its ends.
+  required: [start, end]
+  properties:
+    start: *time
+    end: *time
+    name: {type: string, description: "Of who took over."}
+    reason: {type: string}
+    damage: {type: string, description: "What was wrong with the lease."}
 
 Span:
   type: object

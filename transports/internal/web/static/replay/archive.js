@@ -6,6 +6,7 @@ const timeout = 15000;
 
 /**
  * @typedef {import("./time.js").Span} Span
+ * @typedef {Span & {name?: string, reason?: string, damage?: string}} Takeover
  *
  * @typedef {object} Survey what S/timeline tells of a span
  * @property {number} start
@@ -14,7 +15,7 @@ const timeout = 15000;
  * @property {number} now on the relay's clock
  * @property {boolean} recording
  * @property {Span[]} recorded
- * @property {Span[]} takeovers
+ * @property {Takeover[]} takeovers
  * @property {number[]} activity from 0 to 100, for each equal part of the span
  * @property {number[]} actions likewise, a count
  */
@@ -56,7 +57,7 @@ export class Archive {
       kept: answer.first ? parseSpan({ start: answer.first, end: answer.last }) : null,
       now: Date.parse(answer.now),
       recorded: answer.recorded.map(parseSpan),
-      takeovers: answer.takeovers.map(parseSpan),
+      takeovers: answer.takeovers.map((/** @type {{start: string, end: string}} */ takeover) => ({ ...takeover, ...parseSpan(takeover) })),
     };
   }
 

@@ -12,6 +12,8 @@ export class Holdings {
   kept = null;
   /** @type {Span | null} from the first picture to the last */
   recorded = null;
+  /** @type {import("./archive.js").Takeover[]} as of the first look. The audit log has some that are older than the journal. */
+  takeovers = [];
   #archive;
 
   /** @param {Pick<import("./archive.js").Archive, "survey">} archive */
@@ -25,7 +27,8 @@ export class Holdings {
   }
 
   async refresh() {
-    const { now, recording, kept, recorded } = await this.#archive.survey(this.now ? { start: this.now - overlap } : {}, 1);
+    const { now, recording, kept, recorded, takeovers } = await this.#archive.survey(this.now ? { start: this.now - overlap } : {}, 1);
+    if (!this.now) this.takeovers = takeovers;
     [this.now, this.recording, this.kept] = [now, recording, kept];
     const last = recorded.at(-1);
     if (last) this.recorded = { start: Math.max(this.recorded?.start ?? recorded[0].start, kept?.start ?? 0), end: last.end };

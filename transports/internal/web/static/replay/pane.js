@@ -52,9 +52,10 @@ export class Pane {
    * @param {{label: string, marked: Entry[], words: string[], waiting: boolean}} view with words, there is no picture
    */
   render({ label, marked, words, waiting }) {
-    const { at, absent } = this.projector.state;
+    const { at, absent, exact, playing } = this.projector.state;
     this.element.classList.toggle("waiting", waiting);
     this.#picture.hidden = !at || Boolean(absent);
+    element(".coarse", this.element).hidden = exact || playing;
     element(".side", this.element).hidden = !label;
     setText(element(".side", this.element), `${label} · ${preciseClock(at)}`);
     const shown = { size: `${this.canvas.width}×${this.canvas.height}`, marks: marked.map(({ seq }) => seq).join(), words: words.join("\n") };

@@ -1,6 +1,6 @@
 import { linkTo, request, screenPath } from "../common/api.js";
 import { setText } from "../common/dom.js";
-import { askRole } from "./role.js";
+import { askRole } from "../common/role.js";
 
 const askTimeout = 10000;
 

@@ -1,5 +1,5 @@
 import { command } from "../common/desktop.js";
-import { askRole } from "./role.js";
+import { askRole } from "../common/role.js";
 
 /** A card's Start button. The card itself then says how the start went. */
 export class Starter {

@@ -1,4 +1,4 @@
-import { request } from "../common/api.js";
+import { request } from "./api.js";
 
 const askTimeout = 10000;
 
