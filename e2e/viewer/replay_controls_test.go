@@ -94,7 +94,7 @@ func (r reel) zoomAndPan() {
 		return hint.textContent.match(/(\d\d):(\d\d):(\d\d)/).slice(1).reduce((sum, part) => 60 * sum + Number(part), 0) }`)
 	after := func(gesture func(), outcome string) {
 		r.t.Helper()
-		r.run("window.was = {start: timeAt(0), middle: timeAt(0.5), length: timeAt(1) - timeAt(0)}")
+		r.run("window.was = {middle: timeAt(0.5), length: timeAt(1) - timeAt(0)}")
 		gesture()
 		r.WaitFor(fmt.Sprintf("((moved, grown) => %s)((timeAt(0.5) - was.middle) / was.length, (timeAt(1) - timeAt(0)) / was.length)", outcome))
 	}

@@ -557,7 +557,7 @@ paths:
           description: The exact picture.
           headers: {Screenrelay-Shown-Since: {required: true, schema: {type: string, format: date-time}, description: "When that picture appeared."}}
           content: {image/png: *bytes}
-      x-errors: [not_recorded, busy]
+      x-errors: [not_recorded]
 
   /api/v1/screens/{screen}/timeline:
     get:

@@ -110,7 +110,8 @@ export class Timeline {
     followFingers(element("#axis"), { tapped: scrub, dragged: (_, by) => this.#pan(-by.x), pinched });
     element("#ruler").addEventListener("wheel", (event) => {
       event.preventDefault();
-      if (event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY)) this.#pan(event.deltaX || event.deltaY);
+      if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) this.#pan(event.deltaX);
+      else if (event.shiftKey) this.#pan(event.deltaY);
       else this.zoom(wheelZoom(event), this.#timeAt(event.x));
     });
     this.#track.addEventListener("pointermove", ({ x }) => {
