@@ -168,6 +168,7 @@ func (f *film) begin() {
 	}
 }
 
+//go:norace
 func (f *film) paint(r image.Rectangle, colour func() uint32) {
 	pix := make([]uint32, r.Dx()*r.Dy())
 	for i := range pix {
@@ -191,6 +192,7 @@ func (f *film) paint(r image.Rectangle, colour func() uint32) {
 	}
 }
 
+//go:norace
 func (f *film) rawTiles(r image.Rectangle) (tiles []byte) {
 	for y := r.Min.Y; y < r.Max.Y; y += 64 {
 		for x := r.Min.X; x < r.Max.X; x += 64 {
@@ -291,9 +293,20 @@ func scribble(format string, seed uint64, changes int) (file []byte, pictures []
 			}
 		}
 		f.end(time.Duration(i) * 100 * ms)
-		pictures = append(pictures, f.picture.Image())
+		pictures = append(pictures, imageOf(f.picture))
 	}
 	return f.Bytes(), pictures
+}
+
+// imageOf is Picture.Image, which takes ten times as long when the race detector watches each pixel.
+//
+//go:norace
+func imageOf(picture *rfb.Picture) *image.RGBA {
+	img := image.NewRGBA(picture.Bounds())
+	for i, v := range slices.Clone(picture.Pix) { // which it does watch
+		*(*[4]byte)(img.Pix[4*i:]) = [4]byte{byte(v >> 16), byte(v >> 8), byte(v), 0xFF}
+	}
+	return img
 }
 
 // wantPictures seeks every so many of a scribble's pictures.
@@ -305,7 +318,7 @@ func (a *archive) wantPictures(pictures []*image.RGBA, every int) {
 		if cursor.Picture() == nil || !cursor.Now().At.Equal(origin.Add(at)) {
 			a.Fatalf("at %v there is %+v", at, cursor.Now())
 		}
-		rig.SamePicture(a, pictures[i], cursor.Picture().Image())
+		rig.SamePicture(a, pictures[i], imageOf(cursor.Picture()))
 		cursor.Close()
 	}
 }

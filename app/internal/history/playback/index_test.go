@@ -20,9 +20,13 @@ func TestEveryFormatGivesExactPicturesWithAndWithoutItsIndex(t *testing.T) {
 	for _, format := range formats {
 		t.Run(format, func(t *testing.T) {
 			inArchive(t, func(a *archive) {
-				file, pictures := scribble(format, 1, changes)
+				length := changes
+				if format == "packed" { // whose marks are its key pictures
+					length = 210
+				}
+				file, pictures := scribble(format, 1, length)
 				a.put(0, file)
-				a.wantPictures(pictures, 173)
+				a.wantPictures(pictures, length/5-7)
 
 				var size int64
 				files := a.index()
@@ -37,8 +41,8 @@ func TestEveryFormatGivesExactPicturesWithAndWithoutItsIndex(t *testing.T) {
 					a.Errorf("the index is %v, of %d bytes", files, size)
 				}
 				a.restart()
-				a.wantPictures(pictures, 97)
-				a.wantPlayed(pictures, 500)
+				a.wantPictures(pictures, length/9-4)
+				a.wantPlayed(pictures, length*2/3-20) // from before the resize
 			})
 		})
 	}
@@ -50,7 +54,7 @@ func (a *archive) wantPlayed(pictures []*image.RGBA, from int) {
 	defer cursor.Close()
 	var shown *image.RGBA
 	for _, want := range pictures[from:] {
-		got, changed := cursor.Picture().Image(), cursor.Now().Changed
+		got, changed := imageOf(cursor.Picture()), cursor.Now().Changed
 		if changed == got.Rect {
 			shown = got
 		}
