@@ -151,7 +151,7 @@ func TestAnotherSiteEmbedsTwoScreens(t *testing.T) {
 	p := newProduct(t)
 	ours, theirs := p.frame("desk"), p.frame("other")
 	rig.WaitSamePicture(t, p.other.Screenshot, theirs.picture)
-	if theirs.Is(`JSON.stringify([location, localStorage, sessionStorage]).includes("eyJ") || document.querySelector("a[href]") || ` + visible("#takeover")) {
+	if theirs.Is(`JSON.stringify([location, localStorage, sessionStorage]).includes("eyJ") || document.querySelector("a[href]") || ` + visible("#takeover") + "||" + visible("#replay")) {
 		t.Error("the frame keeps a token, has a link, or shows a button that its host has hidden")
 	}
 	deniedStorage(ours)
