@@ -220,6 +220,8 @@ func newNewsSite(t *testing.T) newsSite {
 				fmt.Fprint(w, order)
 			case <-r.Context().Done():
 			}
+		case "pause": // holds up the first frame, before which the browser drops clicks
+			time.Sleep(1500 * time.Millisecond)
 		case "moved":
 			http.Redirect(w, r, "/plain?secret#secret", http.StatusFound)
 		case "plain":
@@ -227,6 +229,7 @@ func newNewsSite(t *testing.T) newsSite {
 		case "start":
 			fmt.Fprint(w, `<!doctype html><title>Start</title><a href=/moved style="position: fixed; inset: 0"></a>
 				<script>onpageshow = async () => { for (;;) eval(await (await fetch("/orders", { signal: (window.asking = new AbortController()).signal })).text()) };
+				onload = () => requestAnimationFrame(() => { const pause = new XMLHttpRequest(); pause.open("GET", "/pause", false); pause.send() });
 				onpagehide = () => asking.abort()</script>`)
 		default:
 			fmt.Fprintf(w, `<!doctype html><title>%s</title><script>fetch("/ran" + location.pathname)</script>`, name)
@@ -265,7 +268,7 @@ func TestNavigationsAndDownloadsAreInTheJournalButForATakeover(t *testing.T) {
 	t.Log("what a person opens, and what follows from that after the hand-back")
 	takeover := func(name string, takeOver, meanwhile func()) {
 		takeOver()
-		site.order(t, fmt.Sprintf(`window.theirs = open("/secret-%s"); history.pushState(0, "", "/pushed-secret-%[1]s"); document.title = "secret"`, name))
+		site.order(t, fmt.Sprintf(`window.theirs?.close(); window.theirs = open("/secret-%s"); history.pushState(0, "", "/pushed-secret-%[1]s"); document.title = "secret"`, name))
 		site.await(t, "/ran/secret-"+name)
 		open(site.other, "/long-secret-"+name+".txt")
 		meanwhile()

@@ -12,9 +12,10 @@ import (
 )
 
 const (
-	sitePatience  = 30 * time.Second // for a page to begin, after which open_url fails
-	loadPatience  = 10 * time.Second // for the rest of it, after which it is shown as it is
-	focusPatience = time.Second
+	sitePatience = 30 * time.Second // for a page to begin, after which open_url fails
+	loadPatience = 10 * time.Second // for the rest of it, after which it is shown as it is
+	drawPatience = 5 * time.Second  // for its first frames, which a script or a busy machine can hold up
+	stopPatience = time.Second
 )
 
 // ErrLoadFailed says that the browser could not show an address.
@@ -26,9 +27,11 @@ var (
 	errOver      = errors.New("the new page has opened a dialog or closed")
 )
 
-// takesKeys resolves once the page has the focus and has been drawn. Until then Chromium drops input.
+// takesKeys resolves once the page has the focus and has been drawn. Until then Chromium drops input. One that stays
+// hidden is never drawn.
 const takesKeys = `new Promise((done) => { let frames = 60;
-	const check = () => requestAnimationFrame(document.hasFocus() || !frames-- ? done : check); requestAnimationFrame(check) })`
+	const check = () => requestAnimationFrame(document.hasFocus() || !frames-- ? done : check);
+	requestAnimationFrame(check); setTimeout(() => document.hidden && done(), 1000) })`
 
 // A visit takes the tab in front to an address.
 type visit struct {
@@ -107,7 +110,7 @@ func (v *visit) navigate(ctx context.Context, address string) error {
 }
 
 func (v *visit) stop(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), focusPatience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopPatience)
 	defer cancel()
 	_ = v.call(ctx, v.tab.session, "Page.stopLoading", nil, nil) // the visit has failed already
 }
@@ -132,7 +135,7 @@ func (v *visit) awaitPage(ctx context.Context) {
 }
 
 func (e *errand) awaitKeys(ctx context.Context, tab *frontTab) {
-	ctx, cancel := context.WithTimeout(ctx, focusPatience)
+	ctx, cancel := context.WithTimeout(ctx, drawPatience)
 	defer cancel()
 	_ = e.call(ctx, tab.session, "Runtime.evaluate", params{"expression": takesKeys, "awaitPromise": true}, nil) // it may never
 }
