@@ -132,6 +132,11 @@ func TestDevToolsActionsAreInTheJournal(t *testing.T) {
 	const clickSpot = `await page.frames()[1].click("#spot")`
 
 	do(fmt.Sprintf(`await bot.connect(); page = bot.page; await page.goto("%s/form?secret"); %s`, site, clickSpot))
+	atOnce, err := d.asHuman().History(t.Context(), 0)
+	rig.Check(t, err)
+	if !slices.ContainsFunc(atOnce.Events, func(e client.Event) bool { return e.Action == "left_click" }) {
+		t.Error("a click that has been answered is not yet in the journal")
+	}
 	click := journal.wantActions("open_tab about:blank", "open_url /form", "left_click")[2]
 	if d.wantMarked(click); click.Via != "devtools" || click.Run != d.state().Run.ID {
 		t.Errorf("the click is %+v", click)

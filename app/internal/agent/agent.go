@@ -55,7 +55,8 @@ type Options struct {
 
 // An Agent serves one screen's bot. It is safe for concurrent use.
 type Agent struct {
-	Runs Runs
+	Runs    Runs
+	Diaries Diaries
 	// CountRefusal counts a call that was refused with the API's code.
 	CountRefusal func(code string)
 

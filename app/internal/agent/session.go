@@ -61,6 +61,7 @@ func (a *Agent) browse(ctx context.Context, epoch uint64, wishes Wishes, accept 
 		action.Epoch, action.Run = epoch, a.Runs.Latest().ID
 		a.deeds.Action(action)
 	})
+	defer a.Diaries.add(actions)()
 	defer actions.End()
 	return (&session{a, epoch, client, browser, actions, handedBackAt(a.screen.Lease())}).run(ctx)
 }

@@ -51,6 +51,7 @@ type entry struct {
 	unanswered int // of the bot's commands
 	unplaced   bool
 	overdue    bool
+	noted      chan struct{}
 	timer      *time.Timer
 	due        time.Time // of the timer, which may have fired just as it was set anew
 
@@ -131,6 +132,21 @@ func (d *Diary) answer(to call, text []byte) (awaited bool) {
 // maxRead is in bytes. A longer answer is a picture or a script's result, and no error.
 const maxRead = 1 << 20
 
+// LongestGap is how long an action that the browser has answered waits for a command that would continue it.
+const LongestGap = max(keyGap, clickGap, scriptGap)
+
+// Answered returns, for each action that the browser has answered and that is yet to be noted, a channel that closes then.
+func (d *Diary) Answered() (noted []<-chan struct{}) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, e := range d.pending {
+		if e.unanswered == 0 && !e.stroke.held {
+			noted = append(noted, e.noted)
+		}
+	}
+	return noted
+}
+
 var errCutShort = errors.New("the connection ended before the browser answered")
 
 // End notes what is left, once the connection has ended.
@@ -159,6 +175,7 @@ func (d *Diary) locked(change func()) {
 		e.timer.Stop()
 		e.At, e.From = e.view.onScreen(e.stroke.at), e.view.onScreen(e.stroke.draggedFrom())
 		d.note(e.Action)
+		close(e.noted)
 		return true
 	})
 }
@@ -167,7 +184,7 @@ func (d *Diary) locked(change func()) {
 func (d *Diary) begin(c *devtools.Command, action deeds.Action, while time.Duration) *entry {
 	d.close()
 	action.Via, action.Since = deeds.DevTools, time.Now()
-	e := &entry{Action: action, session: c.Session}
+	e := &entry{Action: action, session: c.Session, noted: make(chan struct{})}
 	e.timer = time.AfterFunc(while, func() {
 		d.locked(func() {
 			switch {

@@ -155,3 +155,20 @@ func TestFailures(t *testing.T) {
 		b.want("type a " + errCutShort.Error())
 	})
 }
+
+func TestAnAnsweredActionIsNotedWithinTheLongestGap(t *testing.T) {
+	onBench(t, func(b *bench) {
+		if b.mouse("mousePressed", 100); len(b.Answered()) > 0 {
+			t.Error("a reader would wait for a button that is held")
+		}
+		b.mouse("mouseReleased", 100)
+		awaited := b.Answered()
+		if len(awaited) != 1 {
+			t.Fatalf("a reader would wait for %d actions, want the click", len(awaited))
+		}
+		began := time.Now()
+		if <-awaited[0]; len(b.noted) != 1 || time.Since(began) > LongestGap {
+			t.Errorf("after %v it has noted %q", time.Since(began), b.noted)
+		}
+	})
+}

@@ -26,6 +26,9 @@ func history(c *call) error {
 	if limit = cmp.Or(limit, new(uint64(defaultPage))); *limit < 1 || *limit > maxPage {
 		return badRequest("limit must be 1 to %d", maxPage)
 	}
+	if search.Before == 0 && (search.Until.IsZero() || search.Until.After(time.Now())) {
+		c.screen.Agent.Diaries.Await(c.r.Context())
+	}
 	page := client.History{Events: []client.Event{}, Next: search.After}
 	for e, err := range c.screen.History.Journal.Find(search) {
 		if err != nil {
