@@ -25,7 +25,8 @@ type webhookCall struct {
 	Type client.EventType
 	Data struct {
 		client.Event
-		Instance, URL string
+		Instance string
+		URL      string `json:"url"` // tagged, or the event's own URL would take it
 	}
 }
 
