@@ -3,8 +3,10 @@ package rig
 import (
 	"bufio"
 	"bytes"
+	"fmt"
 	"image"
 	"io"
+	"net"
 	"os"
 	"os/exec"
 	"slices"
@@ -32,13 +34,33 @@ type Display struct {
 	gc   xproto.Gcontext
 }
 
-// startDisplay runs an X server on the first free display.
+// reserveDisplay returns a display that is free until the test ends, far above those of the product's desktops. Left to choose, an X
+// server would take that of a desktop in another network, whose abstract socket it cannot see, and would delete its socket file.
+func reserveDisplay(tb TB) string {
+	tb.Helper()
+	for number := 400; number < 1000; number++ {
+		claim, err := net.Listen("unix", fmt.Sprint("@screenrelay-rig-display-", number))
+		if err != nil {
+			continue
+		}
+		tb.Cleanup(func() { claim.Close() })
+		leftOver, err := net.Dial("unix", fmt.Sprint("/tmp/.X11-unix/X", number)) // from a test that was killed
+		if err != nil {
+			return fmt.Sprint(":", number)
+		}
+		leftOver.Close()
+	}
+	tb.Fatalf("no X display is free")
+	return ""
+}
+
+// startDisplay runs an X server on a free display.
 func startDisplay(tb TB, server string, args ...string) *Display {
 	tb.Helper()
 	ready, announce, err := os.Pipe()
 	Check(tb, err)
 	defer ready.Close()
-	cmd := exec.Command(server, append([]string{"-displayfd", "3", "-noreset", "-nolisten", "tcp", "-s", "0"}, args...)...)
+	cmd := exec.Command(server, append([]string{reserveDisplay(tb), "-displayfd", "3", "-noreset", "-nolisten", "tcp", "-s", "0"}, args...)...)
 	cmd.ExtraFiles = []*os.File{announce}
 	d := &Display{Process: Start(tb, cmd), tb: tb}
 	Check(tb, announce.Close())

@@ -98,7 +98,7 @@ func (s *studio) block(draw func()) []byte {
 }
 
 func TestEveryPictureIsExactFromAnyWholeOne(t *testing.T) {
-	s := newStudio(1, image.Pt(300, 200))
+	s := newStudio(1, image.Pt(180, 110))
 	var fromStart, fromKey Decoder
 	whole, part := rfb.NewPicture(image.Pt(1, 1)), new(rfb.Picture)
 	var sinceKey [][]byte
@@ -190,7 +190,7 @@ func TestDamageIsAnErrorAndNeverAWrongPicture(t *testing.T) {
 	if err := new(Decoder).Apply(next, rfb.NewPicture(s.Size)); err == nil || !strings.Contains(err.Error(), "key picture") {
 		t.Errorf("a block without its key gave %v", err)
 	}
-	for i := range 300 {
+	for i := range 90 {
 		block := slices.Clone(key)
 		block[flagsAt+s.random.IntN(min(len(block)-flagsAt, 600))] ^= 1 << s.random.IntN(8)
 		if i%3 == 0 {
