@@ -1,6 +1,7 @@
 package packed_test
 
 import (
+	"encoding/binary"
 	"errors"
 	"hash/crc32"
 	"io"
@@ -26,14 +27,14 @@ func TestARecordingThatWasKeptStillPlays(t *testing.T) {
 			break
 		}
 		if rig.Check(t, err); !step.Changed.Empty() {
-			img := player.Picture().Image()
+			p := player.Picture()
 			for y := step.Changed.Min.Y; y < step.Changed.Max.Y; y++ {
-				sum.Write(img.Pix[img.PixOffset(step.Changed.Min.X, y):][:4*step.Changed.Dx()])
+				rig.Check(t, binary.Write(sum, binary.BigEndian, p.Pix[y*p.Size.X+step.Changed.Min.X:][:step.Changed.Dx()]))
 			}
 			pictures++
 		}
 	}
-	if pictures != 71 || sum.Sum32() != 0x9f654cde {
+	if pictures != 71 || sum.Sum32() != 0xf22ed96c {
 		t.Errorf("it has %d pictures with the checksum %#x", pictures, sum.Sum32())
 	}
 }
