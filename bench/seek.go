@@ -41,7 +41,7 @@ func seeking(b *bench) (rows []row) {
 			hour, night := b.seekIn(t, time.Hour), b.seekIn(t, 8*time.Hour)
 			rows = append(rows,
 				compare("Eight hours of "+t.name, 0, night.bytes, size),
-				compare("… the first `S/frame`, with no index yet", 0, night.times[0], wholeMilliseconds))
+				compare("… the slowest `S/frame` while the index is first made", 0, slices.Max(night.unindexed), wholeMilliseconds))
 			rows = append(append(rows, frameTimeRows(night.times)...),
 				compare("… all the relay's CPU, for each", 0, night.cpu/seeks, wholeMilliseconds),
 				compare("… the relay's peak memory", 0, night.memory, size),
@@ -76,31 +76,42 @@ func recordTakes(s *surfing) []take {
 }
 
 type sought struct {
-	times         []time.Duration // in the order of asking
-	cpu           time.Duration
-	bytes, memory int64
+	unindexed, times []time.Duration // before the relay had made its index, and after
+	cpu              time.Duration
+	bytes, memory    int64
 }
 
-func (b *bench) seekIn(t take, length time.Duration) (result sought) {
+func (b *bench) seekIn(t take, length time.Duration) sought {
 	s := rig.NewScope(b)
 	defer s.Close()
 	state, start := rig.Dir(s), time.Now().Add(-length-time.Hour)
 	dir := filepath.Join(state, "screens", screenName, "recordings")
 	_, err := longplay.Write(dir, t.file, start, start.Add(length), time.Hour)
 	rig.Check(s, err)
-	evict(s, dir)
-	r := rig.StartRelayIn(s, state, "--screen", screenName+"=unix:"+filepath.Join(state, "off.sock"))
-	watch, random := r.Client(r.Token("watch")), rand.New(rand.NewPCG(b.seed, 0))
-	for range seeks {
-		// A file has no picture before its first, or after its last heartbeat.
-		at := start.Add(time.Duration(random.IntN(int(length/time.Hour)))*time.Hour + 10*time.Second + time.Duration(random.Int64N(int64(time.Hour-20*time.Second))))
-		_, took, err := frameAt(watch, at)
-		rig.Check(s, err)
-		b.logf("%s, %v: %v took %s", t.name, length, at.Sub(start).Round(time.Second), wholeMilliseconds(took))
-		result.times = append(result.times, took)
+	hours, random := int(length/time.Hour), rand.New(rand.NewPCG(b.seed, 0))
+	askNewRelay := func() (r *rig.Relay, times []time.Duration) {
+		evict(s, dir)
+		r = rig.StartRelayIn(s, state, "--screen", screenName+"=unix:"+filepath.Join(state, "off.sock"))
+		watch := r.Client(r.Token("watch"))
+		for range seeks {
+			// A file has no picture before its first, or after its last heartbeat.
+			at := start.Add(time.Duration(random.IntN(hours))*time.Hour + 10*time.Second + time.Duration(random.Int64N(int64(time.Hour-20*time.Second))))
+			_, took, err := frameAt(watch, at)
+			rig.Check(s, err)
+			b.logf("%s, %v: %v took %s", t.name, length, at.Sub(start).Round(time.Second), wholeMilliseconds(took))
+			times = append(times, took)
+		}
+		return r, times
 	}
-	result.cpu, result.bytes, result.memory = r.CPU(s), bytesUnder(dir), r.PeakMemory(s)
-	return result
+	indexer, unindexed := askNewRelay()
+	rig.Eventually(s, "the index", func() bool {
+		outlines, _ := filepath.Glob(dir + ".index/*.outline*") // a valid pattern
+		return len(outlines) == hours
+	})
+	indexerMemory := indexer.PeakMemory(s)
+	indexer.Stop()
+	r, times := askNewRelay()
+	return sought{unindexed, times, r.CPU(s), bytesUnder(dir), max(indexerMemory, r.PeakMemory(s))}
 }
 
 // evict drops a folder's files from the page cache, where last night's would no longer be.
