@@ -1,20 +1,20 @@
 // The player's page: joins the pictures, the timeline, the list of entries and the controls. It sends nothing to the screen.
-import { linkTo, Refusal } from "./common/api.js";
+import { Refusal } from "./common/api.js";
 import { reloadOutdated } from "./common/build.js";
-import { element, find, onClick, setText, showPressed } from "./common/dom.js";
+import { element, find, setText, showPressed } from "./common/dom.js";
 import { guardGestures } from "./common/gestures.js";
 import { askRole } from "./common/role.js";
 import { describeAbsence } from "./replay/absence.js";
 import { askForAccess, isFinal } from "./replay/access.js";
 import { Address } from "./replay/address.js";
 import { Archive, explain } from "./replay/archive.js";
-import { askForTime, notATime, shareMoment } from "./replay/dialogs.js";
+import { attachControls } from "./replay/controls.js";
+import { notATime } from "./replay/dialogs.js";
 import { Holdings } from "./replay/holdings.js";
 import { Excerpt } from "./replay/journal.js";
-import { attachShortcuts } from "./replay/keys.js";
 import { Landmarks } from "./replay/landmarks.js";
 import { List } from "./replay/list.js";
-import { Player, speeds } from "./replay/player.js";
+import { Player } from "./replay/player.js";
 import { LostLink } from "./replay/projector-cues.js";
 import { Stage } from "./replay/stage.js";
 import { minute, parseTime, second } from "./replay/time.js";
@@ -45,7 +45,7 @@ const timeline = new Timeline(archive, landmarks, { scrubbed: goTo, failed });
 const video = new VideoForm(screen, archive, player, (span) => timeline.select(span));
 player.compares = matchMedia("(min-width: 60rem) and (min-height: 481px)").matches;
 
-attachControls();
+attachControls({ screen, holdings, player, stage, timeline, video }, { steer, goTo, visit, showSide, stepByEntry });
 poll();
 
 async function poll() {
@@ -154,48 +154,4 @@ function render() {
   find("#speed", HTMLSelectElement).value = String(player.speed);
   showPressed(element("#skip"), player.skipStill);
   for (const button of document.querySelectorAll(".needs-pictures")) button.toggleAttribute("disabled", !holdings.recorded);
-}
-
-function attachControls() {
-  const step = (/** @type {1 | -1} */ direction) => steer(() => player.step(direction));
-  const clicks = {
-    "#play": () => steer(() => player.toggle()),
-    "#again": () => steer(() => player.play(Math.max(timeline.view.start, holdings.recorded?.start ?? 0))),
-    "#step-back": () => step(-1),
-    "#step-on": () => step(1),
-    "#entry-back": () => stepByEntry(-1),
-    "#entry-on": () => stepByEntry(1),
-    "#skip": () => player.set({ skipStill: !player.skipStill }),
-    "#goto-button": () => player.at && askForTime(player.at, holdings.now, visit),
-    "#share-button": () => player.at && shareMoment(player.at),
-    "#video-button": () => holdings.recorded && video.open(holdings.recorded),
-    "#shortcuts-button": () => find("#shortcuts", HTMLDialogElement).showModal(),
-    // The whole page goes full screen, so that the mark stays in view.
-    "#fullscreen": () => (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen()),
-  };
-  for (const [selector, action] of Object.entries(clicks)) onClick(selector, action);
-  for (const side of /** @type {const} */ (["before", "after", "both"])) onClick(`#sides [value=${side}]`, () => showSide(side));
-  for (const button of document.querySelectorAll(".dismiss")) button.addEventListener("click", () => button.closest("dialog")?.close());
-  for (const link of document.querySelectorAll("a.live")) link.setAttribute("href", linkTo(`screens/${encodeURIComponent(screen)}/`));
-  find("#wall", HTMLAnchorElement).href = linkTo("");
-  const speed = find("#speed", HTMLSelectElement);
-  speed.onchange = () => player.set({ speed: Number(speed.value) });
-  element("#fullscreen").hidden = !document.fullscreenEnabled;
-  document.addEventListener("fullscreenchange", () => showPressed(element("#fullscreen"), !!document.fullscreenElement));
-
-  const press = (/** @type {string} */ selector) => () => element(selector).click();
-  const faster = (/** @type {number} */ by) => () => player.set({ speed: speeds[speeds.indexOf(player.speed) + by] });
-  const sideways = (/** @type {1 | -1} */ direction) => (/** @type {KeyboardEvent} */ { shiftKey, target }) => {
-    if (shiftKey) timeline.moveBy(direction * 10 * second);
-    else if (target === element("#track")) timeline.nudge(direction / 100);
-    else step(direction);
-  };
-  attachShortcuts({
-    " ": press("#play"), k: press("#play"), ArrowLeft: sideways(-1), ArrowRight: sideways(1), ",": () => step(-1), ".": () => step(1),
-    ArrowUp: press("#entry-back"), ArrowDown: press("#entry-on"), PageUp: () => timeline.nudge(-0.25), PageDown: () => timeline.nudge(0.25),
-    Home: () => goTo(holdings.recorded?.start ?? holdings.kept?.start ?? holdings.now), End: () => goTo(holdings.latest),
-    b: () => showSide("before"), a: () => showSide("after"), c: () => showSide("both"), "<": faster(-1), ">": faster(1), s: press("#skip"),
-    "+": press("#closer"), "=": press("#closer"), "-": press("#farther"), 0: press("#all"), z: () => stage.main.toggleZoom(),
-    g: press("#goto-button"), l: press("#share-button"), v: press("#video-button"), f: press("#fullscreen"), "?": press("#shortcuts-button"),
-  });
 }
