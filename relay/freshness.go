@@ -157,12 +157,14 @@ func (f *freshness) confirm(ctx context.Context) error {
 	defer timeout.Stop()
 	var asked *upstream.Conn
 	var askedAt time.Time
+	var waking bool // part of the wait went on a first picture
 	for {
 		f.mu.Lock()
 		verdict, cause, confirmedAt, originErr := f.verdict, f.cause, f.confirmedAt, f.edge.originErr()
 		conn, moved := f.conn.Load(), f.moved.Next()
 		f.mu.Unlock()
 		slow := errors.Is(cause, errSlow)
+		waking = waking || verdict == Offline
 		switch {
 		case (verdict == Live || slow) && asked != nil && !confirmedAt.Before(askedAt):
 			return nil
@@ -178,7 +180,7 @@ func (f *freshness) confirm(ctx context.Context) error {
 		select {
 		case <-moved:
 		case <-timeout.C:
-			if conn = f.conn.Load(); patience < slowTimeout && (slow || verdict == Offline && conn != nil && conn.Lag() > 0) {
+			if conn = f.conn.Load(); patience < slowTimeout && (slow || waking && conn != nil && conn.Lag() > 0) {
 				timeout.Reset(slowTimeout - patience)
 				patience = slowTimeout
 				continue

@@ -152,6 +152,40 @@ func TestWhatAServerKeptFromItsLastClientIsNeverShown(t *testing.T) {
 	})
 }
 
+// captureWhileSweeping returns how long the first capture took.
+func captureWhileSweeping(t *testing.T, roundTrip time.Duration, stall func() time.Duration) (took time.Duration) {
+	synctest.Test(t, func(t *testing.T) {
+		began := time.Now()
+		d := newPausingDesk(t, scripted.Sweeping(stall), newCable(0, roundTrip))
+		got, err := d.Capture(t.Context())
+		rig.Check(t, err)
+		took = time.Since(began)
+		for y := range got.Rect.Dy() {
+			if got.RGBAAt(16, y).B != d.colour {
+				t.Fatalf("line %d is old after %v", y, took)
+			}
+		}
+	})
+	return took
+}
+
+func TestAFirstPictureWaitsForEveryLineOfABusyServer(t *testing.T) {
+	for seed := range uint64(100) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		captureWhileSweeping(t, 0, func() time.Duration {
+			return []time.Duration{0, 0, 120 * time.Millisecond}[random.IntN(3)]
+		})
+	}
+}
+
+func TestAFirstPictureDoesNotWaitARoundTripForEachLine(t *testing.T) {
+	for _, roundTrip := range []time.Duration{0, poorTrip, 3 * poorTrip} {
+		if took := captureWhileSweeping(t, roundTrip, func() time.Duration { return 0 }); took > 2*time.Second+14*roundTrip {
+			t.Errorf("it took %v from %v away", took, roundTrip)
+		}
+	}
+}
+
 func TestACaptureAtAnEdgeIsNotItsServersOldCopy(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		d := newPausingDesk(t, scripted.Trailing, newCable(0, 0))

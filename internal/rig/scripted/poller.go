@@ -42,6 +42,23 @@ func Awake(p *Poller) {
 	p.sleep(20 * time.Millisecond)
 }
 
+// Sweeping is x11vnc as it catches up with what changed while it had no client: each look compares one line in 32.
+// A busy machine holds up each look for as long as stall returns.
+func Sweeping(stall func() time.Duration) Manner {
+	return func(p *Poller) {
+		if p.looks == 0 {
+			p.write(rfb.AppendEmptyRect(rfb.AppendUpdateHeader(nil, 1), rfb.EncodingServerIdentity))
+		}
+		for range 2 {
+			p.sleep(10 * time.Millisecond)
+			p.readAll()
+		}
+		p.answer()
+		p.sleep(stall())
+		p.lookAtLines()
+	}
+}
+
 // BackingOff is QEMU. It looks and answers at one moment, and less often each time, until a message other than a request comes.
 func BackingOff(p *Poller) {
 	const shortest = 30 * time.Millisecond
@@ -97,6 +114,7 @@ type Poller struct {
 	size     []byte            // the rectangle of it that is owed
 	deferred bool
 	interval time.Duration
+	looks    int
 }
 
 // DialLike returns a dialer for a server of that manner. Like x11vnc, it starts with the copy that it has now.
@@ -140,6 +158,20 @@ func (p *Poller) write(message []byte) {
 }
 
 func (p *Poller) look() { p.take(p.desktop.Picture()) }
+
+func (p *Poller) lookAtLines() {
+	const every, blindFor = 32, 500 * time.Millisecond
+	if p.looks++; time.Since(p.openedAt) < blindFor {
+		return
+	}
+	seen, width := p.desktop.Picture(), p.copy.Size.X
+	for y := range p.copy.Size.Y {
+		if y%every != p.looks%every {
+			copy(seen.Pix[y*width:][:width], p.copy.Pix[y*width:])
+		}
+	}
+	p.take(seen)
+}
 
 func (p *Poller) take(seen *rfb.Picture) {
 	p.copy, p.changed = seen, p.changed || !slices.Equal(seen.Pix, p.copy.Pix)

@@ -64,6 +64,7 @@ type Conn struct {
 	delays    delays
 	rouser    rouser
 	warm      bool // see untilWarmLocked
+	looks     int  // see sweepingLocked
 }
 
 func Handshake(wire io.ReadWriteCloser, config Config, sink Sink) (*Conn, error) {

@@ -91,7 +91,7 @@ func (c *Conn) due() dueMessages {
 // dueWithoutFencesLocked asks for changes only with a probe, or while none is in flight. That bounds the updates that can be on their way.
 func (c *Conn) dueWithoutFencesLocked(due dueMessages, now time.Time) dueMessages {
 	untilWarm := c.untilWarmLocked(now)
-	if !c.warm && untilWarm <= 0 && len(c.sent) == 0 {
+	if (!c.warm && untilWarm <= 0 || c.sweepingLocked()) && len(c.sent) == 0 {
 		c.nextLocked().proves = true
 	}
 	p, untilProbe := c.launchLocked(now)

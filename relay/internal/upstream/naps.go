@@ -4,8 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/screenrelay/screenrelay/rfb"
-
 	"github.com/screenrelay/screenrelay/internal/picture"
 )
 
@@ -19,8 +17,6 @@ const (
 	// warmUp is how long a server may serve what it saw when its last client left. x11vnc does so for half a second,
 	// and beyond that for as long as it naps.
 	warmUp = 500 * time.Millisecond
-	// x11vnc is not told of what changed while it had no client. It finds that by comparing one line in 32 at each look.
-	looksPerSweep, shortestLook = 32, 30 * time.Millisecond
 	// A dozing x11vnc reads one message every 250 ms, and a proof takes it three turns. A probe that comes sooner is answered
 	// no sooner, and proves less. So while answers take napDelay longer than they can, probes come slowBeat apart,
 	// and turn after the request for changes.
@@ -75,14 +71,5 @@ func (c *Conn) untilWarmLocked(at time.Time) time.Duration {
 	if c.warm || c.hasFences {
 		return 0
 	}
-	return warmUp + max(c.lagLocked(), c.sweepLocked()) - at.Sub(c.OpenedAt)
-}
-
-// sweepLocked is how long the server takes to compare all of its screen with its copy. A busy machine delays looks as it does answers.
-func (c *Conn) sweepLocked() time.Duration {
-	if c.rouser.traits&rfb.LibVNCServer == 0 {
-		return 0
-	}
-	look := shortestLook + max(0, slices.Max(c.delays.latest[:])-c.delays.shortest)
-	return min(looksPerSweep*look, maxLag)
+	return warmUp + c.lagLocked() - at.Sub(c.OpenedAt)
 }

@@ -119,6 +119,7 @@ func (c *Conn) answerPixelsLocked(u update) {
 	}
 	if c.pixelsOnlyLocked() {
 		c.delays.add(now.Sub(c.sent[0].sentAt) / time.Duration(c.pixels.doubts+1))
+		c.countLooksLocked(c.sent[0].sentAt)
 	}
 	for _, p := range c.sent[:newest+1] {
 		close(p.answered)

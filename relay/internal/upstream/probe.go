@@ -147,7 +147,7 @@ func (c *Conn) updated(u update) (provedAt time.Time, warm bool) {
 	c.answerPixelsLocked(u)
 	// A request that brought nothing new is made again, so that the next change need not wait for a heartbeat.
 	c.requested, c.askAgain = false, !u.hasPixels || !u.changed && (u.painted.has(corner) || c.pixelsOnlyLocked())
-	c.warm = c.hasFences || !c.reachedAt.IsZero() && c.untilWarmLocked(c.reachedAt) <= 0
+	c.warm = c.hasFences || !c.reachedAt.IsZero() && c.untilWarmLocked(c.reachedAt) <= 0 && !c.sweepingLocked()
 	if c.warm && !c.isRelay && (u.painted.has(corner) || c.pixelsOnlyLocked()) {
 		return c.reachedAt, true
 	}
