@@ -118,7 +118,8 @@ func (d *Display) StartX11vnc(args ...string) *X11vnc {
 	// Shared memory segments would outlive an x11vnc that is killed.
 	x.Server = x.Start("x11vnc", append([]string{"-rfbport", port, "-localhost", "-noipv6", "-no6", "-forever", "-shared",
 		"-nopw", "-norc", "-noshm", "-nocursor"}, args...)...)
-	WaitListening(d.tb, "tcp", x.Addr)
+	// A trial connection would count as a client that left, and put off until mid-test the pause in which x11vnc times its link.
+	Eventually(d.tb, "x11vnc to listen", func() bool { return strings.Contains(x.Server.Output(), "PORT=") })
 	return x
 }
 
