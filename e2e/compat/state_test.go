@@ -164,9 +164,13 @@ func TestDesktops(t *testing.T) {
 			rig.Output(r, relay.Command("screen", "start", "shopper", "--min-free-memory-mb=0"))
 			r.await(watcher.Screen("shopper"), "a picture", live)
 			address := "ws" + strings.TrimPrefix(relay.URL, "http") + "/api/v1/screens/shopper/cdp"
-			devTools, _, err := websocket.DefaultDialer.Dial(address, http.Header{"Authorization": {"Bearer " + agent}})
-			rig.Check(r, err)
-			defer devTools.Close()
+			rig.Retry(r, "a browser session", func() error { // a busy machine may make the screen stale
+				devTools, _, err := websocket.DefaultDialer.Dial(address, http.Header{"Authorization": {"Bearer " + agent}})
+				if err == nil {
+					r.Cleanup(func() { devTools.Close() })
+				}
+				return err
+			})
 			const profile = "state/screens/shopper/browser-profile/"
 			if _, err := os.Lstat(r.path(profile + "SingletonLock")); err != nil {
 				r.Errorf("the browser does not use the old profile: %v", err)

@@ -39,11 +39,9 @@ type Display struct {
 func reserveDisplay(tb TB) string {
 	tb.Helper()
 	for number := 400; number < 1000; number++ {
-		claim, err := net.Listen("unix", fmt.Sprint("@screenrelay-rig-display-", number))
-		if err != nil {
+		if !claim(tb, fmt.Sprint("display-", number)) {
 			continue
 		}
-		tb.Cleanup(func() { claim.Close() })
 		leftOver, err := net.Dial("unix", fmt.Sprint("/tmp/.X11-unix/X", number)) // from a test that was killed
 		if err != nil {
 			return fmt.Sprint(":", number)

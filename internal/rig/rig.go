@@ -9,6 +9,7 @@ package rig
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
@@ -82,13 +83,32 @@ func Dir(tb TB) string {
 	return dir
 }
 
-// FreeAddr returns a loopback address whose TCP port was free a moment ago.
+// FreeAddr returns a loopback address that is the test's until it ends. Its port lies below those that the kernel hands out,
+// one of which any other program could get before the test listens on it.
 func FreeAddr(tb TB) string {
 	tb.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	Check(tb, err)
-	defer listener.Close()
-	return listener.Addr().String()
+	const first, count = 20000, 10000
+	for _, offset := range rand.Perm(count) {
+		addr := fmt.Sprint("127.0.0.1:", first+offset)
+		if !claim(tb, addr) {
+			continue
+		}
+		if listener, err := net.Listen("tcp", addr); err == nil {
+			Check(tb, listener.Close())
+			return addr
+		}
+	}
+	tb.Fatalf("no port is free")
+	return ""
+}
+
+// claim reports whether the test is the only one to use a name, among all test processes, until it ends.
+func claim(tb TB, name string) bool {
+	holder, err := net.Listen("unix", "@screenrelay-rig-"+name)
+	if err == nil {
+		tb.Cleanup(func() { holder.Close() })
+	}
+	return err == nil
 }
 
 // WaitListening waits until a connection to addr succeeds.
