@@ -18,6 +18,8 @@ import (
 const (
 	// answerPatience is how long an action that is over waits for its answers. One behind a dialog may get none.
 	answerPatience = 35 * time.Second
+	// placePatience is how long one that has its answers waits to learn where its page is. Later actions wait behind it.
+	placePatience = 5 * time.Second
 	// maxPending is how many actions may wait. Beyond that the oldest is noted as it is.
 	maxPending = 256
 	// longestRun ends an action that the bot keeps adding to.
@@ -166,10 +168,19 @@ func (d *Diary) locked(change func()) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	change()
-	excess := len(d.pending) - maxPending
+	excess, heldUp := len(d.pending)-maxPending, false
 	d.pending = slices.DeleteFunc(d.pending, func(e *entry) bool {
 		excess--
-		if e == d.open || (e.unanswered > 0 || e.unplaced) && !e.overdue && !d.ended && excess < 0 {
+		mayWait := !e.overdue && !d.ended && excess < 0
+		switch {
+		case e == d.open, mayWait && e.unanswered > 0:
+			return false
+		case mayWait && e.unplaced:
+			if heldUp = true; time.Until(e.due) > placePatience {
+				e.wait(placePatience)
+			}
+			return false
+		case mayWait && heldUp:
 			return false
 		}
 		e.timer.Stop()

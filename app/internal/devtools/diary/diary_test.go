@@ -172,3 +172,19 @@ func TestAnAnsweredActionIsNotedWithinTheLongestGap(t *testing.T) {
 		}
 	})
 }
+
+func TestAClickKeepsItsTurnWhileItsPlaceIsSought(t *testing.T) {
+	onBench(t, func(b *bench) {
+		b.answers["Page.getLayoutMetrics"] = ""
+		b.click()
+		b.send("Page.reload", "")
+		began := time.Now()
+		for _, noted := range b.Answered() {
+			<-noted
+		}
+		if took := time.Since(began); took > placePatience {
+			t.Errorf("the journal was held up for %v", took)
+		}
+		b.want("left_click", "reload")
+	})
+}
