@@ -31,7 +31,7 @@ type itinerary struct {
 	untold   []*visit // oldest first
 	title    string   // of the last visit that was told
 	followed bool     // its events have begun, so a navigation that starts now is a new one
-	sent     bool     // a client has sent it somewhere
+	sent     bool     // a client has sent it somewhere, so the same holds
 	asking   bool     // for titles
 }
 
@@ -53,7 +53,7 @@ func isEmptyPage(address string) bool { return emptyPage.MatchString(address) }
 func (h *Hub) followFrames(t *tab, event string, d details) {
 	switch top := t.watcher.target; event {
 	case "Page.frameStartedNavigating":
-		if t.followed && !strings.HasSuffix(strings.ToLower(d.NavigationType), "samedocument") {
+		if (t.followed || t.sent) && !strings.HasSuffix(strings.ToLower(d.NavigationType), "samedocument") {
 			h.departures[d.FrameID] = departure{time.Now(), d.URL}
 		}
 	case "Page.frameAttached":

@@ -135,3 +135,23 @@ func TestAFloodOfVisitsCostsFewQuestions(t *testing.T) {
 		}
 	})
 }
+
+func TestATabFromBeforeTheHubIsNewsOnlyWhereTheBotSendsIt(t *testing.T) {
+	for _, c := range []struct {
+		sent       bool
+		transition string
+		want       []string
+	}{{true, "typed", []string{"navigated http://site/aA"}}, {false, "typed", nil}, {true, "reload", nil}} {
+		onBench(t, func(b *bench) {
+			r := b.follow(time.Hour)
+			b.say(`{"method":"Target.targetCreated","params":{"targetInfo":{"targetId":"tab","type":"page"}}}`)
+			if b.showThread("own"); c.sent { // and Page.getFrameTree is still unanswered
+				b.connect(Caller{}, "tab").send("Page.navigate", "")
+				b.take("Page.navigate")
+			}
+			b.setOut()
+			b.comeTo("http://site/a")
+			r.want(fmt.Sprintf(`{"url":"http://site/a","title":"A","transitionType":%q}`, c.transition), c.want...)
+		})
+	}
+}
