@@ -2,7 +2,9 @@ package compat_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"os/exec"
@@ -164,13 +166,19 @@ func TestDesktops(t *testing.T) {
 			rig.Output(r, relay.Command("screen", "start", "shopper", "--min-free-memory-mb=0"))
 			r.await(watcher.Screen("shopper"), "a picture", live)
 			address := "ws" + strings.TrimPrefix(relay.URL, "http") + "/api/v1/screens/shopper/cdp"
-			rig.Retry(r, "a browser session", func() error { // a busy machine may make the screen stale
-				devTools, _, err := websocket.DefaultDialer.Dial(address, http.Header{"Authorization": {"Bearer " + agent}})
-				if err == nil {
-					r.Cleanup(func() { devTools.Close() })
+			var devTools *websocket.Conn
+			rig.Eventually(r, "the screen to be reachable", func() bool { // a busy machine may make it stale
+				var answer *http.Response
+				var said []byte
+				devTools, answer, err = websocket.DefaultDialer.Dial(address, http.Header{"Authorization": {"Bearer " + agent}})
+				if errors.Is(err, websocket.ErrBadHandshake) {
+					said, _ = io.ReadAll(answer.Body)
+					err = fmt.Errorf("%w: %s %s", err, answer.Status, said)
 				}
-				return err
+				return !strings.Contains(string(said), "screen_unreachable")
 			})
+			rig.Check(r, err)
+			defer devTools.Close()
 			const profile = "state/screens/shopper/browser-profile/"
 			if _, err := os.Lstat(r.path(profile + "SingletonLock")); err != nil {
 				r.Errorf("the browser does not use the old profile: %v", err)
