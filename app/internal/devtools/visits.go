@@ -31,7 +31,7 @@ type itinerary struct {
 	untold   []*visit // oldest first
 	title    string   // of the last visit that was told
 	followed bool     // its events have begun, so a navigation that starts now is a new one
-	sent     bool     // a client has sent it somewhere, so the same holds
+	sent     bool     // a client has sent it somewhere, so a navigation is new even before it is followed
 	asking   bool     // for titles
 }
 
